@@ -22,6 +22,8 @@ from speed import IMPACT, START_FLOOR, compare
 
 import impact
 
+SETTLING = 1  # seconds for the refresh that a hook starts to take its lock, so that it does not slow the next floor
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
@@ -57,6 +59,7 @@ def main() -> None:
             file.write_text(original[:start] + original[start:].replace(old, new, 1), encoding="utf-8")
             given = {"file_path": str(file), "old_string": old, "new_string": new}
             taken = hook("PostToolUse", tool_name="Edit", tool_input=given, tool_response={"originalFile": original})
+            time.sleep(SETTLING)
             file.write_text(original, encoding="utf-8")
             impact.Index(folder).update()
             return taken

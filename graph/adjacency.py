@@ -107,6 +107,12 @@ class Adjacency:
             self._database = None
         return self
 
+    def at_least(self, weakest: float) -> Adjacency:
+        """The same graph, which is loaded whole, without its weaker edges."""
+        narrower = Adjacency(None, weakest=weakest)
+        narrower._incoming, narrower._through, narrower._slots = self._incoming, self._through, self._slots
+        return narrower
+
     def load(self, keys: Iterable[Key]) -> None:
         if (database := self._database) is None or not (keys := set(keys) - self._loaded):
             return
@@ -138,10 +144,12 @@ class Adjacency:
 
     def _ranked(self, keys: list[Key], outside_of: str) -> Users:
         found: list[User] = []
+        weakest = self._weakest
         for key in keys:
             for target, _, source, kind, confidence, roles, path in self._incoming.get(key, ()):
                 weight = confidence * WEIGHTS[kind] * (IN_TEST_CODE if roles & Role.TEST_CODE else 1)
-                found.append(User(weight, source, target, kind, confidence, roles, path))
+                if confidence >= weakest:
+                    found.append(User(weight, source, target, kind, confidence, roles, path))
             for slot, certainty in self._slots.get(key, ()):
                 for target, _, source, kind, confidence, roles, path in self._through.get(slot, ()):
                     weight = (
@@ -151,7 +159,7 @@ class Adjacency:
                         * DISPATCH
                         * (IN_TEST_CODE if roles & Role.TEST_CODE else 1)
                     )
-                    if source != key:
+                    if source != key and confidence >= weakest and certainty >= weakest:
                         found.append(User(weight, source, target, kind, confidence * certainty, roles, path))
         if not found:
             return _NOBODY

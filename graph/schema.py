@@ -31,6 +31,15 @@ class Blob(UserDefinedType[bytes]):
         return "BLOB USING COMPRESSION uncompressed"
 
 
+class PlainText(UserDefinedType[str]):
+    """Likewise: a few scattered rows of symbols are read by every query."""
+
+    cache_ok = True
+
+    def get_col_spec(self, **options: object) -> str:
+        return "TEXT USING COMPRESSION uncompressed"
+
+
 metadata = MetaData()
 
 Table("meta", metadata, Column("key", Text), Column("value", Text))
@@ -54,17 +63,17 @@ Table(
     "symbols",
     metadata,
     Column("key", BigInteger),
-    Column("path", Text),
-    Column("qualified_name", Text),
-    Column("name", Text),
-    Column("kind", Text),
+    Column("path", PlainText),
+    Column("qualified_name", PlainText),
+    Column("name", PlainText),
+    Column("kind", PlainText),
     Column("parent", BigInteger),
     Column("line", Integer),
     Column("first_line", Integer),
     Column("last_line", Integer),
-    Column("signature", Text),
+    Column("signature", PlainText),
     Column("roles", Integer),
-    Column("entry_point", Text),
+    Column("entry_point", PlainText),
 )
 
 # No index: a scan for a few targets takes milliseconds, and an index would slow every update.

@@ -13,10 +13,16 @@ from .locks import Lock
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 """Raise it with any change to the tables, to the facts, or to what is derived from them."""
 
-_CONFIGURATION: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+_CONFIGURATION: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "threads": 1,  # a reader's queries are too small to gain from more, and an idle engine must survive a fork
+}
+_idle_engines: list[DuckDBPyConnection] = []
+"""Starting DuckDB takes 20 ms and attaching a file 1 ms, so engines are kept. An idle one has no file open."""
 _Row = TypeVar("_Row")
 
 
@@ -32,6 +38,7 @@ class Database:
         self._writable = writable
         self._lock = Lock(path.with_suffix(".lock"))
         self._connection: DuckDBPyConnection | None = None
+        self._has_failed = False
 
     def __enter__(self) -> Database:
         return self
@@ -46,20 +53,36 @@ class Database:
         try:
             if self._connection is None:
                 self._lock.acquire()
-                # A reader's queries are too small to gain from threads.
-                configuration = _CONFIGURATION if self._writable else {**_CONFIGURATION, "threads": 1}
-                self._connection = duckdb.connect(self.path, read_only=not self._writable, config=configuration)
+                self._connection = self._attached()
             yield self._connection
         except duckdb.Error as error:
+            self._has_failed = True
             raise StoreError(f"the index at {self.path.parent} could not be used: {error}") from error
 
+    def _attached(self) -> DuckDBPyConnection:
+        import duckdb
+
+        try:
+            engine = _idle_engines.pop()
+        except IndexError:
+            engine = duckdb.connect(config=_CONFIGURATION)
+        literal = str(self.path).replace("'", "''")
+        options = "TYPE duckdb" if self._writable else "TYPE duckdb, READ_ONLY"
+        engine.execute(f"ATTACH '{literal}' AS store ({options}); USE store" + "; RESET threads" * self._writable)
+        return engine
+
     def close(self) -> None:
-        """Whatever is not committed is rolled back."""
+        """After a failure, whatever is not committed is rolled back, and the engine is not used again."""
         try:
             if self._connection is not None:
                 with self._connected() as connection:
-                    connection.close()
+                    if self._has_failed:
+                        connection.close()
+                    else:
+                        connection.execute("USE memory; DETACH store; SET threads = 1")
+                        _idle_engines.append(connection)
         finally:
+            self._has_failed = False
             self._connection = None
             self._lock.release()
 
@@ -92,6 +115,7 @@ class Database:
         try:
             yield
         except BaseException:
+            self._has_failed = True
             self.close()
             raise
         self.rows("COMMIT")

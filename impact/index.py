@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import os
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import TypeVar
 
 from .graph.errors import ImpactError, SettingsError
 from .graph.store import StoreError
-from .indexer.indexer import Indexer, Work
+from .indexer.indexer import Indexer, Reading, Work
 from .indexer.progress import Progress
 from .queries import edges, impact, lookup, status, tests
 from .queries.answers import (
@@ -101,20 +100,19 @@ class Index:
         from .indexer.versions.revisions import compare_revisions
         from .queries.diff.report import ServersFirst, diff
 
-        repository, settings = self._indexer.repository, self._indexer.inputs().settings
+        repository = self._indexer.repository
         comparison = compare_revisions(repository, base, staged)
         try:
-            return self._ask(lambda index: diff(index, repository, settings, comparison, may_ask=True))
+            return self._ask(lambda index: diff(index, repository, comparison, may_ask=True))
         except ServersFirst:
             self.update()
-            return self._ask(lambda index: diff(index, repository, settings, comparison, may_ask=False))
+            return self._ask(lambda index: diff(index, repository, comparison, may_ask=False))
 
     def diff_since(self, before: Mapping[str, bytes | None]) -> Diff:
         """What one edit did. `before` has the content that these files had; None for one that was not there."""
         from .queries.diff.report import diff_since
 
-        settings = self._indexer.inputs().settings
-        return self._ask(lambda index: diff_since(index, settings, before))
+        return self._ask(lambda index: diff_since(index, before), may_lag=before)
 
     def context(
         self,
@@ -137,9 +135,7 @@ class Index:
         _check_positive(budget=budget)
         names, told = _listed(symbols), frozenset(_listed(exclude))
         change = self.diff(base) if diff or base is not None else None
-        with self._indexer.repository.listing() as listed:
-            paths = functools.cache(listed)
-            return self._ask(lambda index: context(index, paths, names, prompt, change, budget, told))
+        return self._ask(lambda index: context(index, names, prompt, change, budget, told), is_quick=True)
 
     def outline(self, target: str, *, body: bool = False, budget: int | None = None) -> Outline:
         """What a file or a symbol declares, or with `body` its source. `budget` bounds the answer's `text`."""
@@ -167,9 +163,8 @@ class Index:
 
         _check_positive(limit=limit, budget=budget)
         compiled = patterns.Pattern(pattern, ignore_case, fixed)
-        outlines = self._ask(matches.Outlines)
-        with self._indexer.repository.listing() as listed:
-            chosen = files.selected(self.root, self._folder, listed(), _listed(paths))
+        outlines, listed = self._ask(lambda index: (matches.Outlines(index), index.paths()))
+        chosen = files.selected(self.root, self._folder, listed, _listed(paths))
         return matches.matches(self.root, outlines, chosen, compiled, limit, budget)
 
     def find(self, text: str, *, limit: int = 50) -> list[Symbol]:
@@ -206,12 +201,13 @@ class Index:
         with _explained():
             self._indexer.traces.clear()
 
-    def _ask(self, question: Callable[[Snapshot], _Answer]) -> _Answer:
-        def attempt() -> _Answer:
-            with self._indexer.fresh() as (database, inputs):
-                return question(Snapshot(database, self.root, self._folder, inputs.servers, self._indexer.traces))
+    def _ask(
+        self, question: Callable[[Snapshot], _Answer], *, is_quick: bool = False, may_lag: Collection[str] = ()
+    ) -> _Answer:
+        def ask(reading: Reading) -> _Answer:
+            return question(Snapshot(reading, self.root, self._folder, self._indexer.traces))
 
-        return self._repairing(attempt)
+        return self._repairing(lambda: self._indexer.answer(ask, is_quick=is_quick, may_lag=may_lag))
 
     def _repairing(self, action: Callable[[], _Answer]) -> _Answer:
         with _explained():

@@ -21,6 +21,10 @@ TOO_LARGE = f"it is larger than {LARGEST_FILE // 1_000_000} MB"
 _TOO_RECENT = 2_000_000_000  # within this many nanoseconds, a second write may leave the same times
 
 
+Contents = Mapping[str, bytes | str | None]
+"""For each path: its content, or why that is skipped, or None if the file is not there."""
+
+
 class Source(NamedTuple):
     row: FileRow
     data: bytes
@@ -33,6 +37,9 @@ class Changes(NamedTuple):
 
     def __bool__(self) -> bool:
         return bool(self.edited or self.removed)
+
+    def contents(self) -> Contents:
+        return dict.fromkeys(self.removed) | {path: row.problem or data for path, (row, data) in self.edited.items()}
 
 
 def candidates(paths: list[str], settings: Settings) -> dict[str, str]:

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
 from ..graph.model import FileRow
 from ..graph.store import FORMAT_VERSION, Database, Store, StoreError
-from .freshness import candidates, compare
+from .freshness import Contents, candidates, compare
 from .languages import LANGUAGES
 from .progress import Progress
 from .repository import Repository
 from .settings import Settings, load_settings
 from .traces.file import TraceFile
+
+_FEW_FILES = 20
+_Answer = TypeVar("_Answer")
 
 
 class Work(msgspec.Struct, frozen=True):
@@ -51,6 +54,15 @@ class Inputs(NamedTuple):
         }
 
 
+class Reading(NamedTuple):
+    """What a question is asked of."""
+
+    database: Database
+    inputs: Inputs
+    paths: Callable[[], list[str]]  # of all the repository's files
+    ahead: Contents  # the files that the index was allowed to stay behind in, as they are now
+
+
 class Indexer:
     def __init__(self, folder: Path, use_servers: bool, progress: Progress) -> None:
         self.repository = Repository(folder)
@@ -58,6 +70,7 @@ class Indexer:
         self.traces = TraceFile(self.repository.data_folder)
         self.progress = progress
         self._use_servers = use_servers
+        self._has_answered = False
 
     def inputs(self) -> Inputs:
         settings = load_settings(self.repository.root)
@@ -68,23 +81,27 @@ class Indexer:
         ]
         return Inputs(settings, servers, self.traces.stamp())
 
-    @contextlib.contextmanager
-    def fresh(self) -> Iterator[tuple[Database, Inputs]]:
-        """The index, brought up to date and open for reading."""
+    def answer(self, question: Callable[[Reading], _Answer], *, is_quick: bool, may_lag: Collection[str]) -> _Answer:
+        """Put a question to the index, brought up to date. It may stay behind in the files of `may_lag`."""
         inputs = self.inputs()
-        with self.store.reader() as database:
-            with self.repository.listing() as paths:
-                stored = _read(database)
-                wanted = candidates(paths(), inputs.settings) if stored else {}
+        with self.store.reader() as database, self.repository.listing() as paths:
+            stored, reading = _read(database), Reading(database, inputs, paths, {})
             if stored and inputs.as_meta().items() <= stored.meta.items():
-                changes = compare(self.repository.root, wanted, stored.files)
+                early = []
+                # In a new process, git lists the files while DuckDB is imported. Later it does during the question.
+                if is_quick and self._has_answered:
+                    with contextlib.suppress(Exception):  # it will fail again, unless a stale index was the cause
+                        early.append(question(reading))
+                self._has_answered = True
+                changes = compare(self.repository.root, candidates(paths(), inputs.settings), stored.files)
                 # Hashing a few files again is cheaper than noting their times.
-                if not changes and len(changes.touched) < 20:
-                    yield database, inputs
-                    return
+                if not changes and len(changes.touched) < _FEW_FILES:
+                    return early[0] if early else question(reading)
+                if changes and all(path in may_lag for path in (*changes.edited, *changes.removed)):
+                    return question(reading._replace(ahead=changes.contents()))
             database.close()
             self.update(full=False, ask=False)
-            yield database, inputs
+            return question(reading)
 
     def update(self, *, full: bool, ask: bool) -> Work:
         """Language servers are asked if `ask` is set, on a first build, and when one is newly switched on."""

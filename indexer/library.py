@@ -11,6 +11,17 @@ from .facts import FileFacts, decode_facts
 from .resolver.view import Posting, View
 from .settings import Settings
 
+_ROWS_FOR_A_READ = 50  # a scan reads the facts of this many files in the time of one look-up
+
+
+class Cache:
+    """What has been read from one index. Several libraries over it may share that."""
+
+    def __init__(self) -> None:
+        self.facts: dict[Key, bytes] = {}
+        self.decoded: dict[Key, FileFacts] = {}
+        self.postings: dict[Key, list[PostingRow]] = {}
+
 
 class Library:
     def __init__(
@@ -18,14 +29,14 @@ class Library:
         database: Database | None,
         digests: Mapping[str, Key],
         settings: Settings,
-        decoded: dict[Key, FileFacts] | None = None,
+        cache: Cache | None = None,
     ) -> None:
         self._database = database
         self.digests = digests
         self._settings = settings
-        self._decoded = {} if decoded is None else decoded
-        self._facts: dict[Key, bytes] = {}
-        self._stored: dict[Key, list[PostingRow]] = {}
+        cache = cache or Cache()
+        self._facts, self._decoded, self._stored = cache.facts, cache.decoded, cache.postings
+        self._single_reads = 0
         self._new: dict[Key, list[PostingRow]] = defaultdict(list)
         self._replaced: set[tuple[str, bool]] = set()
 
@@ -47,7 +58,12 @@ class Library:
         if digest in self._decoded:
             return self._decoded[digest]
         if digest not in self._facts and self._database is not None:
-            self._facts.update(self._database.rows("SELECT digest, data FROM facts WHERE digest = ?", digest))
+            self._single_reads += 1
+            # Once single reads have cost as much as reading all, more are likely to follow.
+            is_many = self._single_reads * _ROWS_FOR_A_READ > len(self.digests)
+            self._facts.update(
+                self._database.rows("SELECT * FROM facts" + f" WHERE digest = {digest:d}" * (not is_many))
+            )
         return self._decoded.setdefault(digest, decode_facts(self._facts[digest]))
 
     def postings(self, listing: Key) -> Sequence[Posting]:

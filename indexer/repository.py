@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 import subprocess
 from collections.abc import Callable, Iterator
@@ -96,6 +97,7 @@ class Repository:
         """
         process = _start_git(self.root, *_LIST) if self._git_folder else None
 
+        @functools.cache
         def paths() -> list[str]:
             listed = _output(process)
             return list(_walked(self.root, "", [])) if listed is None else _with_submodules(self.root, listed)

@@ -31,8 +31,7 @@ def unresolved(snapshot: Snapshot, symbol: SymbolRow, limit: int | None) -> tupl
 
 
 def _edges_to(snapshot: Snapshot, symbol: SymbolRow) -> dict[tuple[str, int, int], float]:
-    rows = snapshot.database.rows("SELECT path, line, byte, confidence FROM edges WHERE target = ?", symbol.key)
-    return {(path, line, byte): confidence for path, line, byte, confidence in rows}
+    return {edge[:3]: edge.confidence for edge in snapshot.edges_to(symbol.key)}
 
 
 def unresolved_within(snapshot: Snapshot, symbol: SymbolRow) -> list[Mention]:

@@ -63,8 +63,8 @@ def callees(snapshot: Snapshot, symbol: SymbolRow) -> Uses:
 
 def why(snapshot: Snapshot, source: SymbolRow, target: SymbolRow) -> Chain:
     """The best chain of uses from one symbol to another, or else the other way round. Guesses are the last resort."""
-    for weakest in (CLAIMED, 0):
-        adjacency = Adjacency(snapshot.database, weakest=weakest).load_all()
+    whole = Adjacency(snapshot.database, weakest=0).load_all()
+    for adjacency in (whole.at_least(CLAIMED), whole):
         for user, used in ((source, target), (target, source)):
             if steps := _chain(snapshot, adjacency, user, used):
                 confidence = round(math.prod(step.confidence for step in steps), 2)

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection
 from pathlib import Path
 
-from ..graph.model import Key, SymbolRow
-from ..graph.store import Database, among
+from ..graph.model import EdgeRow, Key, SymbolRow
+from ..graph.store import among
+from ..indexer.indexer import Reading
 from ..indexer.text import Unreadable, source_text
 from ..indexer.traces.file import TraceFile
 from .answers import Symbol
@@ -17,15 +18,17 @@ _LONGEST_LINE = 200
 class Snapshot:
     """An index that is fresh and open."""
 
-    def __init__(
-        self, database: Database, root: Path, folder: Path, servers: Collection[str], traces: TraceFile
-    ) -> None:
-        self.database = database
+    def __init__(self, reading: Reading, root: Path, folder: Path, traces: TraceFile) -> None:
+        self.database = reading.database
+        self.settings = reading.inputs.settings
+        self.servers = reading.inputs.servers  # those that are switched on
+        self.paths = reading.paths
+        self.ahead = reading.ahead
         self.root = root
         self.folder = folder  # where the user stands
-        self.servers = servers  # those that are switched on
         self.traces = traces
         self._lines: dict[str, list[str]] = {}
+        self._edges: dict[Key, list[EdgeRow]] = {}
 
     def symbols(self, keys: Collection[Key]) -> dict[Key, SymbolRow]:
         query = f"SELECT * FROM symbols WHERE key IN {among(keys)}"
@@ -33,6 +36,12 @@ class Snapshot:
 
     def all_symbols(self) -> dict[Key, SymbolRow]:
         return {row.key: row for row in self.database.select(SymbolRow, "SELECT * FROM symbols")}
+
+    def edges_to(self, key: Key) -> list[EdgeRow]:
+        """Guesses too."""
+        if key not in self._edges:
+            self._edges[key] = self.database.select(EdgeRow, f"SELECT * FROM edges WHERE target = {key:d}")
+        return self._edges[key]
 
     def line(self, path: str, number: int) -> str:
         if path not in self._lines:

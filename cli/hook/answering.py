@@ -35,7 +35,10 @@ class Answer:
         can_ask = index.is_ready and not build.is_running
         memory = Memory(index.folder / "hooks", self._event.conversation)
         if edits:
-            return _after_edit(index, memory, edits, can_ask)
+            text = _after_edit(index, memory, edits, can_ask)
+            if can_ask:
+                build.refresh()
+            return text
         with memory.open(Told) as told:
             if not isinstance(action, Prompt | Search):
                 told.symbols, told.breaks, told.others = [], [], []

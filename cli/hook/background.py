@@ -35,12 +35,19 @@ class Build:
             return
         self._running.parent.mkdir(parents=True, exist_ok=True)
         self._running.touch()
+        self._detach("build")
+
+    def refresh(self) -> None:
+        """An edit is judged in memory. This stores it, so that the next one starts from a warm index too."""
+        self._detach("refresh")
+
+    def _detach(self, job: str) -> None:
         flags = 0
         if sys.platform == "win32":
             flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
         # An agent waits until a hook's pipes are closed, and may then end its whole process group.
         subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, root],
+            [sys.executable, "-P", "-m", __name__, job, self._index.root],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -75,4 +82,5 @@ def _is_younger(file: Path, seconds: float) -> bool:
 
 
 if __name__ == "__main__":
-    Build(Index(sys.argv[1])).run()
+    index = Index(sys.argv[2])
+    Build(index).run() if sys.argv[1] == "build" else index.status()

@@ -12,11 +12,12 @@ from typing import NamedTuple
 
 from ...graph.confidence import confidence_of
 from ...graph.model import BlindSpotRow, Key, PostingRow, SlotRow, Use, key_of, symbol_id
-from ..expressions import Attribute, Call, Expr, Import
+from ..expressions import Call, Expr
 from ..facts import Mention, Reference, Trait
 from .computed import computed_name
 from .evaluator import Evaluator, Provider
 from .flows import Flows
+from .focus import Focus
 from .guesses import Guesses
 from .links import Links
 from .open_sites import OpenSites
@@ -48,8 +49,8 @@ class Linker:
         self.evaluator.arguments_of = self._flows.arguments
         self._unfinished: dict[str, _Unfinished] = {}
 
-    def first_pass(self, path: str, into: Links | None = None, only: Collection[str] | None = None) -> list[PostingRow]:
-        """With `only`, attributes of other names are left out, and nothing is learned."""
+    def first_pass(self, path: str, into: Links | None = None, only: Focus | None = None) -> list[PostingRow]:
+        """With `only`, what it does not cover is left out, and nothing is learned."""
         file, frame = self._view.file(path), self._view.memo.start()
         sources = {name: key_of(symbol_id(path, name)) for name in file.facts.places}
         links, _, open_sites = self._unfinished[path] = _Unfinished(into or Links(path), sources, [])
@@ -57,12 +58,7 @@ class Linker:
         calls: dict[Expr, list[Target]] = {}
         called = {reference.expr for reference in file.facts.references if reference.mention == Mention.CALL}
         for reference in file.facts.references:
-            if (
-                only is not None
-                and type(node := file.nodes.get(reference.expr)) is Attribute
-                and node.name not in only
-                and type(file.nodes.get(node.of)) is not Import
-            ):
+            if only is not None and not only.covers(file, reference):
                 continue
             if reference.mention == Mention.DYNAMIC:
                 (targets, spots), doubt = computed_name(self._targets, file, reference, called), None

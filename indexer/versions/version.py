@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path
 
@@ -12,11 +12,11 @@ from ...graph.model import FileRow, Key, SymbolRow
 from ...graph.store import Database
 from .. import frameworks
 from ..extraction import lowering_for
-from ..facts import FileFacts
-from ..freshness import Source, digest_of
+from ..freshness import Contents, Source, digest_of
 from ..languages import LANGUAGES, language_of
-from ..library import Library
+from ..library import Cache, Library
 from ..parsing import Parsed, parsing
+from ..resolver.focus import Focus
 from ..resolver.linker import Linker
 from ..resolver.links import Links
 from ..resolver.targets import Target
@@ -24,9 +24,6 @@ from ..resolver.view import changed_keys, changed_layout
 from ..servers.overlay import Overlay
 from ..settings import Settings
 from ..text import Unreadable, source_text
-
-Contents = Mapping[str, bytes | str | None]
-"""For each path: its content, or why that is skipped, or None if the file is not there."""
 
 
 class Resolved(Links, array_like=True):
@@ -47,16 +44,22 @@ class Version:
         settings: Settings,
         servers: Collection[str],
         contents: Contents,
-        decoded: dict[Key, FileFacts],
+        cache: Cache,
     ) -> None:
-        """`decoded` is shared between versions, most of whose files are the same."""
+        """`cache` is shared between versions, most of whose files are the same."""
         self._database = database
         self._root = root
         self._servers = servers
         self._stored = {file.path: file for file in database.select(FileRow, "SELECT * FROM files")}
-        self.contents = contents
-        self.digests = {path: file.digest for path, file in self._stored.items() if path not in contents}
-        sources = [_source(path, content) for path, content in contents.items() if content is not None]
+        self._contents = contents
+        given = {path: _source(path, content) for path, content in contents.items() if content is not None}
+        self.digests = {
+            path: file.digest
+            for path, file in self._stored.items()
+            if path not in contents or (path in given and given[path].row.digest == file.digest)
+        }
+        self.replaced = contents.keys() - self.digests.keys()  # the files that are not as the index has them
+        sources = [source for path, source in given.items() if path in self.replaced]
         languages = {LANGUAGES[source.row.language] for source in sources}
         sources += [
             _source(each.prelude, each.read_prelude()) for each in languages if each.prelude not in self.digests
@@ -68,11 +71,11 @@ class Version:
             with parsing(sources, settings) as results:
                 self._parsed = {each.file.path: each for each in results}
         self.digests.update({path: each.file.digest for path, each in self._parsed.items()})
-        self.library = Library(database, self.digests, settings, decoded)
+        self.library = Library(database, self.digests, settings, cache)
         for each in self._parsed.values():
             self.library.add_facts(each.file.digest, each.facts)
         self.library.replace_postings(
-            contents, False, (posting for each in self._parsed.values() for posting in each.postings)
+            self.replaced, False, (posting for each in self._parsed.values() for posting in each.postings)
         )
         self.view = self.library.view()
 
@@ -85,7 +88,7 @@ class Version:
 
     def symbols(self, paths: Collection[str]) -> list[SymbolRow]:
         query = "SELECT * FROM symbols WHERE path IN (SELECT unnest(?::TEXT[]))"
-        rows = self._database.select(SymbolRow, query, [path for path in paths if path not in self.contents])
+        rows = self._database.select(SymbolRow, query, [path for path in paths if path not in self.replaced])
         return rows + [row for path in paths if path in self._parsed for row in self._parsed[path].symbols]
 
     def text(self, path: str) -> str:
@@ -95,8 +98,8 @@ class Version:
             data = (
                 b""
                 if file is None or file.skipped
-                else self.contents[path]
-                if path in self.contents
+                else self._contents[path]
+                if path in self._contents
                 else (self._root / path).read_bytes()
             )
             return source_text(path, data) if isinstance(data, bytes) else ""
@@ -117,18 +120,16 @@ class Version:
             keys |= changed_keys(
                 path, self.library.facts_by_digest(self._stored[path].digest), self.view.file(path).facts
             )
-        return {*self.contents, *self.readers(keys)}
+        return {*self.replaced, *self.readers(keys)}
 
-    def resolve(
-        self, paths: Collection[str], only: Collection[str] | None = None, whole: Collection[str] = ()
-    ) -> list[Resolved]:
+    def resolve(self, paths: Collection[str], only: Focus | None = None, whole: Collection[str] = ()) -> list[Resolved]:
         """With the answers that language servers gave for the index, as far as their sites and targets are here.
 
         `only` narrows the work to some names, in all files but those in `whole`. What callers pass to a function
         is then taken from the index.
         """
         paths = sorted(path for path in paths if path in self.digests)
-        if paths:
+        if paths and (only is None or only.may_be_aliased):
             read = self._database.rows(
                 "SELECT DISTINCT unnest(keys) FROM reads WHERE path IN (SELECT unnest(?))", paths
             )
@@ -140,9 +141,9 @@ class Version:
             for posting in self.linker.first_pass(each.path, each, None if each.path in whole else only)
         ]
         if only is None:
-            self.library.replace_postings([*paths, *self.contents], True, learned)
+            self.library.replace_postings([*paths, *self.replaced], True, learned)
         for each in resolved:
-            self.linker.second_pass(each.path, only=only)
+            self.linker.second_pass(each.path, only=only and only.names)
         Overlay(self._database, self.library, self._root, sorted(self._servers), None, self.linker.evaluator).apply(
             resolved
         )

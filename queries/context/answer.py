@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 
 from ...graph.model import SymbolRow
 from ..answers import Context, Diff, Symbol
@@ -23,17 +23,15 @@ _WORTH_A_BLOCK = 200  # tokens. With less, it would be a title and a list of wha
 
 def context(
     snapshot: Snapshot,
-    paths: Callable[[], list[str]],
     names: Sequence[str],
     prompt: str | None,
     diff: Diff | None,
     budget: int,
     exclude: Collection[str],
 ) -> Context:
-    """`paths` lists the repository's files."""
     if not names and prompt is None and diff is None:
         return _answer([overview(snapshot, budget, exclude)], budget, [])
-    unparsed = functools.cache(lambda: Unparsed(snapshot.root, paths()))
+    unparsed = functools.cache(lambda: Unparsed(snapshot.root, snapshot.paths()))
     wanted: dict[str, SymbolRow | None] = dict.fromkeys(name.strip() for name in names)
     is_alone = len(wanted) == 1 and prompt is None and diff is None
     wanted.update(named_in(snapshot, prompt) if prompt else ())
@@ -53,14 +51,14 @@ def context(
                 raise
             blocks.append(_choice(f"{named(name)} is ambiguous; ask again with one of:", name, error.candidates))
         except SymbolNotFound as error:
-            if (block := unknown_block(snapshot.root, paths(), name, error)) is None and is_alone:
+            if (block := unknown_block(snapshot.root, snapshot.paths(), name, error)) is None and is_alone:
                 raise
             title = f"{named(name)} matches no symbol and no text{'; these are near:' if error.suggestions else '.'}"
             blocks.append(block or _choice(title, name, error.suggestions))
         else:
             if symbol.id not in told:
                 told.add(symbol.id)
-                blocks.append(symbol_block(snapshot, symbol, name, share, unparsed().mentions(symbol)))
+                blocks.append(symbol_block(snapshot, symbol, name, share, unparsed))
     return _answer(blocks, budget, unanswered)
 
 

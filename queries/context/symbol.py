@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from ...graph.model import Kind, SymbolRow
 from ..answers import Dependent, Impact, Mention
@@ -10,6 +10,7 @@ from ..impact import impact
 from ..outline import declaration_rows, declarations
 from ..snapshot import Snapshot
 from ..wording import counted
+from .mentions import Unparsed
 from .page import ALL, Block, Row, Section, remarks
 from .quoting import argument, name_in, named, quoted
 from .rows import continued, declared, entry_point_rows, note, test_rows, within
@@ -21,9 +22,12 @@ _NONE_FOUND = "No use was found, which does not show that there is none."
 _EXPORTED = "Exported: code outside the repository may use it."
 
 
-def symbol_block(snapshot: Snapshot, symbol: SymbolRow, asked: str, share: int, text_matches: Section | None) -> Block:
+def symbol_block(
+    snapshot: Snapshot, symbol: SymbolRow, asked: str, share: int, unparsed: Callable[[], Unparsed]
+) -> Block:
     """`asked` is a short way to name it in a command, and `share` about how many tokens it will get."""
     summary, users = impact(snapshot, symbol, None, False), users_of(snapshot, symbol)
+    text_matches = unparsed().mentions(symbol)  # last, since it waits for the list of files
     counts, word = summary.counts, argument(asked)
     callers, everything = f"impact callers {word}", f"impact show {word} --all"
     overrides, imports = (user_rows(snapshot, each, symbol) for each in (users.overrides, users.imports))

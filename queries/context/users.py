@@ -53,7 +53,7 @@ def users_of(snapshot: Snapshot, symbol: SymbolRow) -> Users:
         sites += _sites(snapshot, dispatched, symbol.key)
     own = [each for each in sites if each.kind == Use.OVERRIDE and each.target == symbol.key]
     uses = [each for each in sites if each.kind != Use.OVERRIDE]
-    return _sorted_out(uses, _with_theirs(snapshot, own, symbol), _bases(snapshot, symbol), symbol)
+    return _sorted_out(uses, _with_theirs(snapshot, own, symbol), _bases(snapshot, symbol) if slots else [], symbol)
 
 
 def _sites(snapshot: Snapshot, edges: str, *parameters: object) -> list[User]:

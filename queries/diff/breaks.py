@@ -38,15 +38,19 @@ class BreakFinder:
 
     def find(self) -> tuple[list[Break], list[Break]]:
         """Those that are certain, and those that cannot be told."""
-        suspects, names, whole = self.suspects.files(), self.suspects.names, self.suspects.held_in()
+        suspects, focus, whole = self.suspects.files(), self.suspects.focus(), self.suspects.held_in()
         if not suspects:
             return [], []
-        old = {each.path: Sites(self._before, each) for each in self._before.resolve(suspects, names, whole)}
+
+        def sites(version: Version) -> dict[str, Sites]:
+            resolved = version.resolve(suspects, focus, whole)
+            return {each.path: Sites(version, each, None if each.path in whole else focus) for each in resolved}
+
+        old = sites(self._before)
         moved = {new.partition("::")[0]: was.partition("::")[0] for was, new in self._successors.items()}
         found: dict[tuple[str, int, str], tuple[bool, Break]] = {}
-        for resolved in self._after.resolve(suspects, names, whole):
-            now = Sites(self._after, resolved)
-            before = old.get(resolved.path) or old.get(moved.get(resolved.path, ""))
+        for path, now in sites(self._after).items():
+            before = old.get(path) or old.get(moved.get(path, ""))
             for is_certain, each in self._in_file(now, before):
                 key = each.path, each.line, each.reason
                 found[key] = max(
@@ -70,10 +74,10 @@ class BreakFinder:
                         now, reference.line, reference.source, target.declaration, fault, confidence_of(target.evidence)
                     )
         if before is not None:
-            for culprit, cause, fault, confidence in (
-                *check_overrides(now, before),
-                *check_implementations(now, before, self._is_only_a_base),
-            ):
+            breaches = list(check_overrides(now, before))
+            if not self.suspects.are_methods_reshaped:
+                breaches += check_implementations(now, before, self._is_only_a_base)
+            for culprit, cause, fault, confidence in breaches:
                 line = culprit.file.facts.places[culprit.qualified_name].line
                 sites = now if culprit.file is now.file else Sites(self._after, Resolved(culprit.file.path))
                 yield _break(sites, line, culprit.qualified_name, cause, fault, confidence)

@@ -8,6 +8,7 @@ from ...graph.adjacency import Adjacency
 from ...graph.model import CLAIMED, Key, Kind, Role, SymbolRow, Use
 from ...graph.store import among
 from ...graph.summary import BOUNDED, Search, Step
+from ...indexer.resolver.focus import Focus
 from ...indexer.versions.version import Version
 from ..answers import Affected, EntryPoint, Site, Test
 from ..impact import Paths
@@ -23,19 +24,20 @@ _RUNNABLE = (Kind.FUNCTION, Kind.METHOD, Kind.PROPERTY, Kind.ROUTE)
 class Reach:
     """Walks the graph of the version after the change."""
 
-    def __init__(self, snapshot: Snapshot, after: Version, edits: list[Edit], broken: Collection[Key]) -> None:
+    def __init__(
+        self, snapshot: Snapshot, before: Version, after: Version, edits: list[Edit], broken: Collection[Key]
+    ) -> None:
         self._snapshot, self._after = snapshot, after
-        replaced = after.unlike_index() if after.contents else set()
+        stand = [{row.key for row in each.symbols(after.replaced)} for each in (before, after)]
+        # If the index has the version before, and it has the same symbols, its edges lead to the change as well.
+        replaced = after.unlike_index() if after.replaced and (before.replaced or stand[0] != stand[1]) else set()
         self._resolved = after.resolve(replaced)
-        self._symbols = {key: row for key, row in snapshot.all_symbols().items() if row.path not in after.contents}
-        self._symbols.update({row.key: row for row in after.symbols(after.contents)})
-        self._claimed = self._adjacency(replaced, CLAIMED)
+        self._symbols = {key: row for key, row in snapshot.all_symbols().items() if row.path not in after.replaced}
+        self._symbols.update({row.key: row for row in after.symbols(after.replaced)})
         has_tests = any(row.roles & Role.TEST for row in self._symbols.values())
-        self._finder = (
-            TestFinder(snapshot, self._symbols, self._adjacency(replaced, WEAKEST_EDGE).load_all())
-            if has_tests
-            else None
-        )
+        adjacency = self._adjacency(replaced, WEAKEST_EDGE if has_tests else CLAIMED).load_all()
+        self._claimed = adjacency.at_least(CLAIMED)
+        self._finder = TestFinder(snapshot, self._symbols, adjacency) if has_tests else None
         self._edits = [each for each in edits if each.after and each.after.key in self._symbols]
         self._inside = {each.row.key for each in self._edits} | set(broken)  # what is reported already
         self._broken = [self._symbols[key] for key in broken if key in self._symbols]
@@ -56,7 +58,7 @@ class Reach:
 
     def dependents(self) -> tuple[list[Affected], int, list[EntryPoint]]:
         """The best ones, how many more were seen, and the entry points."""
-        adjacency = self._claimed.load_all()
+        adjacency = self._claimed
         best: dict[Key, tuple[Step, Paths, SymbolRow]] = {}
         entries = {row.key: (1000, row, []) for each in self._edits if each.before and (row := each.row).entry_point}
         for cause in (each.row for each in self._edits if self._may_disturb(each)):
@@ -74,7 +76,7 @@ class Reach:
                 if step.score > entries.get(step.key, (0,))[0]:
                     entries[step.key] = step.score, self._symbols[step.key], [cause.id, *self._via(paths, step)]
         ranked = sorted(best.values(), key=lambda each: (-each[0].score, self._symbols[each[0].key].id))[:MOST_LISTED]
-        lines = self._lines({step.key for step, _, _ in ranked})
+        lines = self._lines([(step.key, paths.named_by(step)) for step, paths, _ in ranked])
         entry_points = [
             EntryPoint(id=row.id, name=row.entry_point, path=row.path, line=row.line, score=score / 1000, via=via)
             for score, row, via in sorted(entries.values(), key=lambda each: (-each[0], each[1].id))
@@ -91,12 +93,15 @@ class Reach:
     def _via(self, paths: Paths, step: Step) -> list[str]:
         return [self._symbols[each.key].id for each in paths.leading_to(step)]
 
-    def _lines(self, sources: set[Key]) -> dict[tuple[Key, Key], int]:
-        query = (
-            f"SELECT source, target, line FROM edges WHERE source IN {among(sources)} ORDER BY confidence, line DESC"
-        )
+    def _lines(self, uses: list[tuple[Key, Key]]) -> dict[tuple[Key, Key], int]:
+        sources, resolved = among({source for source, _ in uses}), self._resolved
+        query = f"SELECT source, target, line FROM edges WHERE source IN {sources} ORDER BY confidence, line DESC"
+        shifted = [(self._symbols[source].path, self._symbols[target].name) for source, target in uses if not resolved]
+        if shifted := [(path, name) for path, name in shifted if path in self._after.replaced]:
+            paths, names = map(set, zip(*shifted, strict=True))
+            resolved = self._after.resolve(paths, Focus(names, may_be_aliased=False))
         rows = self._snapshot.database.rows(query) + [
-            (e.source, e.target, e.line) for links in self._resolved for e in reversed(links.edges)
+            (e.source, e.target, e.line) for links in resolved for e in reversed(links.edges)
         ]
         return {(source, target): line for source, target, line in rows}
 

@@ -6,14 +6,14 @@ from collections.abc import Collection, Iterable, Mapping
 
 from msgspec.structs import replace
 
-from ...graph.model import Key, key_of
-from ...indexer.facts import FileFacts
-from ...indexer.freshness import LARGEST_FILE, TOO_LARGE, candidates
+from ...graph.model import key_of
+from ...indexer.freshness import LARGEST_FILE, TOO_LARGE, Contents, candidates
 from ...indexer.languages import LANGUAGES, UNREAD, is_source, language_of
+from ...indexer.library import Cache
 from ...indexer.repository import Repository
 from ...indexer.settings import Settings
 from ...indexer.versions.revisions import Comparison, read_objects
-from ...indexer.versions.version import Contents, Version
+from ...indexer.versions.version import Version
 from ..answers import Change, Diff, Problem
 from ..owners import owners
 from ..snapshot import Snapshot
@@ -28,15 +28,15 @@ class ServersFirst(Exception):
     """Uses of the names that changed wait for a language server."""
 
 
-def diff_since(snapshot: Snapshot, settings: Settings, before: Mapping[str, bytes | None]) -> Diff:
+def diff_since(snapshot: Snapshot, before: Mapping[str, bytes | None]) -> Diff:
     """For one edit. Uses of a name that it left without an import count as breaks too."""
-    covered = _covered(before, settings)
+    covered = _covered(before, snapshot.settings)
     old = {
         path: TOO_LARGE if data and len(data) > LARGEST_FILE else data
         for path, data in before.items()
         if path in covered
     }
-    was, now = _versions(snapshot, settings, old, {})
+    was, now = _versions(snapshot, old, snapshot.ahead)
     report = _compare(snapshot, was, now, sorted(before), covered, may_ask=False)
     broken = {(each.path, each.line) for each in report.breaks}
     unbound = [
@@ -48,9 +48,11 @@ def diff_since(snapshot: Snapshot, settings: Settings, before: Mapping[str, byte
     return replace(report, breaks=report.breaks + unbound)
 
 
-def _versions(snapshot: Snapshot, settings: Settings, *contents: Contents) -> list[Version]:
-    decoded: dict[Key, FileFacts] = {}
-    return [Version(snapshot.database, snapshot.root, settings, snapshot.servers, each, decoded) for each in contents]
+def _versions(snapshot: Snapshot, *contents: Contents) -> list[Version]:
+    cache = Cache()
+    return [
+        Version(snapshot.database, snapshot.root, snapshot.settings, snapshot.servers, each, cache) for each in contents
+    ]
 
 
 def _covered(paths: Iterable[str], settings: Settings) -> set[str]:
@@ -59,15 +61,15 @@ def _covered(paths: Iterable[str], settings: Settings) -> set[str]:
     }
 
 
-def diff(snapshot: Snapshot, repository: Repository, settings: Settings, comparison: Comparison, may_ask: bool) -> Diff:
-    covered = _covered([*comparison.before, *comparison.after], settings)
+def diff(snapshot: Snapshot, repository: Repository, comparison: Comparison, may_ask: bool) -> Diff:
+    covered = _covered([*comparison.before, *comparison.after], snapshot.settings)
     sides = [
         {path: entry for path, entry in side.items() if path in covered}
         for side in (comparison.before, comparison.after)
     ]
     objects = read_objects(repository, {entry for side in sides for entry in side.values() if entry})
     old, new = ({path: entry and objects[entry] for path, entry in side.items()} for side in sides)
-    before, after = _versions(snapshot, settings, old, new)
+    before, after = _versions(snapshot, old, new)
     changed = comparison.changed()
     report = _compare(snapshot, before, after, changed, covered, may_ask)
     outside = {each.path for each in (*report.breaks, *report.dependents)} - set(changed)
@@ -94,7 +96,7 @@ def _compare(
         [each for each in found if each.symbol.partition("::")[0] not in unreadable] for found in finder.find()
     )
     reach = (
-        Reach(snapshot, after, edits, {key_of(each.source) for each in (*breaks, *uncertain)})
+        Reach(snapshot, before, after, edits, {key_of(each.source) for each in (*breaks, *uncertain)})
         if edits or breaks
         else None
     )

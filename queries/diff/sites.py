@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from ...graph.confidence import confidence_of
 from ...graph.model import CLAIMED, Kind, Use
-from ...indexer.expressions import Declared, Import, Provided
 from ...indexer.facts import Mention, Reference
+from ...indexer.resolver.focus import Focus, written_name
 from ...indexer.resolver.targets import USES, Target
 from ...indexer.resolver.view import Declaration
 from ...indexer.versions.version import Resolved, Version
@@ -22,7 +22,7 @@ class Site(NamedTuple):
 
 
 class Sites:
-    def __init__(self, version: Version, resolved: Resolved) -> None:
+    def __init__(self, version: Version, resolved: Resolved, only: Focus | None = None) -> None:
         self.version = version
         self.file = file = version.view.file(resolved.path)
         kept = {(edge.line, edge.byte, edge.target) for edge in resolved.edges if edge.confidence >= CLAIMED}
@@ -39,20 +39,12 @@ class Sites:
         self.sites = [
             Site(
                 each,
-                self._name(each),
+                written_name(file, each),
                 [target for target in by_place.get((each.line, each.byte), ()) if _is_of(each, target)],
             )
             for each in file.facts.references
-            if each.mention in _CHECKED
+            if each.mention in _CHECKED and (only is None or only.covers(file, each))
         ]
-
-    def _name(self, reference: Reference) -> str:
-        node = self.file.nodes.get(reference.expr)
-        if type(node) is Provided and not node.name:
-            node = self.file.nodes.get(node.context)
-        if type(node) is Declared:
-            return self.file.facts.definitions[node.qualified_name].name
-        return node.name or node.module if type(node) is Import else getattr(node, "name", "")
 
     @cached_property
     def lines(self) -> list[str]:

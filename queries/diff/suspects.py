@@ -11,8 +11,9 @@ from ...graph.model import Key, Kind, SymbolRow, Use, symbol_id
 from ...graph.store import Database, among
 from ...indexer.facts import FileFacts, Trait
 from ...indexer.languages import language_of
+from ...indexer.resolver.focus import Focus
 from ...indexer.resolver.listings import keys_of_namesakes
-from ...indexer.resolver.view import CLASSES, lost_keys, lost_names
+from ...indexer.resolver.view import CLASSES, Declaration, lost_keys, lost_names
 from ...indexer.versions.version import Version
 from .changes import Edit
 
@@ -53,8 +54,31 @@ class Suspects:
             names |= {name for (name,) in self._database.rows(query, Kind.INTERFACE)}
         return names
 
+    def focus(self) -> Focus:
+        """A method is used by its own name. Anything else may be imported under another."""
+        return Focus(self.names, may_be_aliased=not self.are_methods_reshaped)
+
+    @cached_property
+    def are_methods_reshaped(self) -> bool:
+        """Whether all that may break a use is that some ordinary methods have another signature."""
+        return not self._lost and all(
+            each.change == "signature"
+            and each.row.kind in (Kind.METHOD, Kind.PROPERTY)
+            and not (each.row.name.endswith("__") or _reaches_heirs(each))
+            and len({symbol.traits for symbol in self._declarations(each)}) == 1
+            for each in self._edits
+        )
+
+    def _declarations(self, edit: Edit) -> list[Declaration]:
+        sides = (self._before, edit.before), (self._after, edit.after)
+        return [symbol for version, row in sides if row and (symbol := version.view.symbol(row.id))]
+
+    @cached_property
+    def _lost(self) -> set[Key]:
+        return {key for path, (old, new) in self._facts.items() for key in lost_keys(path, old, new)}
+
     def files(self) -> set[str]:
-        keys = {key for path, (old, new) in self._facts.items() for key in lost_keys(path, old, new)}
+        keys = set(self._lost)
         if not keys and not self._edits:
             return set()
         found = self._database.rows(f"SELECT DISTINCT path FROM edges WHERE target IN {self._keys}")
@@ -63,7 +87,7 @@ class Suspects:
         )
         found += self._users_of_heirs() if any(map(_reaches_heirs, self._edits)) else []
         keys.update(key for each in self._edits for key in self._listings(each))
-        return {*(path for (path,) in found), *self._after.readers(keys), *self._before.contents, *self._after.contents}
+        return {*(path for (path,) in found), *self._after.readers(keys), *self._before.replaced, *self._after.replaced}
 
     def held_in(self) -> set[str]:
         """The files that call one of the symbols under another name."""
@@ -86,13 +110,10 @@ class Suspects:
 
     def _listings(self, edit: Edit) -> list[Key]:
         """For the uses that have no edge in the index, because the symbol is gone or no longer has the shape."""
-        symbols = (
-            each.view.symbol(row.id) for each, row in ((self._before, edit.before), (self._after, edit.after)) if row
-        )
         return [
             key
-            for each in symbols
-            if each and (edit.change != "signature" or each.definition.shape)
+            for each in self._declarations(edit)
+            if edit.change != "signature" or each.definition.shape
             for key in keys_of_namesakes(each)
         ]
 

@@ -1,0 +1,33 @@
+"""Narrows the resolving of a file to the uses of some names."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from ..expressions import Attribute, Declared, Import, Provided
+from ..facts import Mention, Reference
+from .view import File
+
+
+class Focus(NamedTuple):
+    names: Collection[str]
+    may_be_aliased: bool  # so that any plain name, and any name of a module, may stand for one of them
+
+    def covers(self, file: File, reference: Reference) -> bool:
+        node = file.nodes.get(reference.expr)
+        if reference.mention == Mention.SIGNAL:
+            return False  # it names no symbol, and is slow to resolve
+        if self.may_be_aliased and (type(node) is not Attribute or type(file.nodes.get(node.of)) is Import):
+            return True
+        return written_name(file, reference) in self.names
+
+
+def written_name(file: File, reference: Reference) -> str:
+    """For what is imported under another name, the one that it was exported with."""
+    node = file.nodes.get(reference.expr)
+    if type(node) is Provided and not node.name:
+        node = file.nodes.get(node.context)
+    if type(node) is Declared:
+        return file.facts.definitions[node.qualified_name].name
+    return node.name or node.module if type(node) is Import else getattr(node, "name", "")
