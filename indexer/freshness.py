@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import stat
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from .text import Unreadable, source_text
 
 LARGEST_FILE = 5_000_000
 TOO_LARGE = f"it is larger than {LARGEST_FILE // 1_000_000} MB"
-_TOO_RECENT = 2_000_000_000  # within this many nanoseconds, a second write may leave the same times
+TOO_RECENT = 2_000_000_000  # within this many nanoseconds, a second write may leave the same times
 
 
 Contents = Mapping[str, bytes | str | None]
@@ -42,12 +43,17 @@ class Changes(NamedTuple):
         return dict.fromkeys(self.removed) | {path: row.problem or data for path, (row, data) in self.edited.items()}
 
 
-def candidates(paths: list[str], settings: Settings) -> dict[str, str]:
+def candidates(paths: Iterable[str], settings: Settings) -> Mapping[str, str]:
     """The language of each file that belongs in the index."""
+    return _candidates(tuple(paths), settings.exclude)
+
+
+@functools.lru_cache(maxsize=2)  # a server lists the same files on every call
+def _candidates(paths: tuple[str, ...], exclude: tuple[str, ...]) -> Mapping[str, str]:
     # Other people's code: an environment that git does not ignore, and Go's copies of dependencies.
     markers = (path.rpartition("/")[0] + "/" for path in paths if path.endswith(("/pyvenv.cfg", "vendor/modules.txt")))
     foreign = tuple(markers)
-    is_excluded = matcher(settings.exclude) if settings.exclude else lambda path: False
+    is_excluded = matcher(exclude) if exclude else lambda path: False
     return {
         path: language.name
         for path in paths
@@ -65,15 +71,16 @@ def compare(root: Path, wanted: Mapping[str, str], stored: Mapping[str, FileRow]
             status = os.lstat(prefix + path)
         except OSError:
             continue
-        if stat.S_ISDIR(status.st_mode):
-            continue
-        name = path if path.isprintable() else os.fsencode(path).decode(errors="replace")
-        present.add(name)
+        name = path if path in stored or path.isprintable() else os.fsencode(path).decode(errors="replace")
         known = stored.get(name)
         if known and known[3:6] == (status.st_size, status.st_mtime_ns, status.st_ctime_ns):
+            present.add(name)
             continue
+        if stat.S_ISDIR(status.st_mode):
+            continue
+        present.add(name)
         data, problem = _read(root, path, status) if name == path else (b"", "its name is not UTF-8")
-        modified = status.st_mtime_ns if now - status.st_ctime_ns > _TOO_RECENT else 0
+        modified = status.st_mtime_ns if now - status.st_ctime_ns > TOO_RECENT else 0
         digest = digest_of(name, data or problem.encode())
         row = FileRow(name, language, digest, status.st_size, modified, status.st_ctime_ns, bool(problem), problem)
         if not known or known.digest != digest:

@@ -70,7 +70,7 @@ class Indexer:
         self.traces = TraceFile(self.repository.data_folder)
         self.progress = progress
         self._use_servers = use_servers
-        self._has_answered = False
+        self._last_read: Stored | None = None
 
     def inputs(self) -> Inputs:
         settings = load_settings(self.repository.root)
@@ -85,14 +85,15 @@ class Indexer:
         """Put a question to the index, brought up to date. It may stay behind in the files of `may_lag`."""
         inputs = self.inputs()
         with self.store.reader() as database, self.repository.listing() as paths:
-            stored, reading = _read(database), Reading(database, inputs, paths, {})
+            has_answered = self._last_read is not None
+            stored = self._last_read = _read(database, self._last_read)
+            reading = Reading(database, inputs, paths, {})
             if stored and inputs.as_meta().items() <= stored.meta.items():
                 early = []
                 # In a new process, git lists the files while DuckDB is imported. Later it does during the question.
-                if is_quick and self._has_answered:
+                if is_quick and has_answered:
                     with contextlib.suppress(Exception):  # it will fail again, unless a stale index was the cause
                         early.append(question(reading))
-                self._has_answered = True
                 changes = compare(self.repository.root, candidates(paths(), inputs.settings), stored.files)
                 # Hashing a few files again is cheaper than noting their times.
                 if not changes and len(changes.touched) < _FEW_FILES:
@@ -130,11 +131,14 @@ class Indexer:
                 self.progress.finish()
 
 
-def _read(database: Database) -> Stored | None:
+def _read(database: Database, last: Stored | None = None) -> Stored | None:
+    """Every update leaves another `stamp`, so with the same meta the files are the same too."""
     if not database.path.exists():
         return None
     try:
         meta = dict(database.rows("SELECT * FROM meta"))
+        if last and last.meta == meta:
+            return last
         files = database.select(FileRow, "SELECT * FROM files") if meta.get("format") == str(FORMAT_VERSION) else []
     except StoreError:
         return None

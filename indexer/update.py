@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from collections.abc import Collection, Iterable
 from functools import cached_property
 from importlib import metadata
@@ -86,7 +87,13 @@ class Update:
                 database.delete("summaries", "key", summaries.gone)
                 database.append("summaries", rows, upsert=not self._is_first)
                 database.rows("DELETE FROM meta")
-                database.append("meta", {**self._inputs.as_meta(), **overlay.meta, "toolchain": toolchain()}.items())
+                meta = {
+                    **self._inputs.as_meta(),
+                    **overlay.meta,
+                    "toolchain": toolchain(),
+                    "stamp": os.urandom(8).hex(),
+                }
+                database.append("meta", meta.items())
         return Work(
             self._is_first,
             _users_files(self._changes.edited),

@@ -21,7 +21,7 @@ def impact(snapshot: Snapshot, symbol: SymbolRow, depth: int | None, everything:
         [(data,)] = snapshot.database.rows("SELECT data FROM summaries WHERE key = ?", symbol.key)
         summary = decode_summary(data)
     steps = [*summary.dependents, *summary.tests, *summary.entry_points]
-    rows = snapshot.symbols({key for step in steps for key in (step.key, step.target)})
+    rows = snapshot.symbols({symbol.parent, *(key for step in steps for key in (step.key, step.target))})
     paths = Paths(symbol.key, summary)
     sites = _sites(snapshot, paths, summary.dependents)
     dependents = [

@@ -28,11 +28,14 @@ class Snapshot:
         self.folder = folder  # where the user stands
         self.traces = traces
         self._lines: dict[str, list[str]] = {}
+        self._symbols: dict[Key, SymbolRow] = {}
         self._edges: dict[Key, list[EdgeRow]] = {}
 
     def symbols(self, keys: Collection[Key]) -> dict[Key, SymbolRow]:
-        query = f"SELECT * FROM symbols WHERE key IN {among(keys)}"
-        return {row.key: row for row in self.database.select(SymbolRow, query)} if keys else {}
+        if unread := set(keys) - self._symbols.keys():
+            query = f"SELECT * FROM symbols WHERE key IN {among(unread)}"
+            self._symbols.update({row.key: row for row in self.database.select(SymbolRow, query)})
+        return {key: self._symbols[key] for key in keys if key in self._symbols}
 
     def all_symbols(self) -> dict[Key, SymbolRow]:
         return {row.key: row for row in self.database.select(SymbolRow, "SELECT * FROM symbols")}

@@ -184,3 +184,14 @@ def test_an_unknown_base_and_a_shallow_clone_get_their_remedy(shop, tmp_path):
     assert "there is `origin/old`" in shallow.run("diff", "old", code=6).stderr
     assert "fetch-depth: 0" in shallow.run("diff", "origin/old", code=6).stderr
     assert "not a git repository" in Project(tmp_path / "plain", git=False).run("diff", code=6).stderr
+
+
+def test_an_edit_is_judged_alike_whether_or_not_the_index_has_taken_it_in(shop):
+    shop.write({"shop/cart.py": shop.read("shop/cart.py") + "\n\ndef sum_up(cart: Cart):\n    return cart.total()\n"})
+    index, before = shop.index(), {"shop/cart.py": shop.read("shop/cart.py").encode()}
+    index.update()
+    shop.replace("shop/cart.py", "tax=True):\n", "tax=True, rounded=False):\n        print()\n")
+    lagging = index.diff_since(before)
+    assert index.update().parsed == ("shop/cart.py",)
+    assert lagging == index.diff_since(before)
+    assert ("sum_up", 8) in {(each.name, each.site.line) for each in lagging.dependents}

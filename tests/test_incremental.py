@@ -193,7 +193,7 @@ def test_shifted_lines_make_no_summary_stale(shop):
 
 def test_an_edit_that_keeps_size_and_mtime_is_seen(project, monkeypatch):
     project.write({"a.py": "def f(): pass\ndef g(): pass\ndef h(): f()\n"})
-    monkeypatch.setattr("impact.indexer.freshness._TOO_RECENT", 0)
+    monkeypatch.setattr("impact.indexer.freshness.TOO_RECENT", 0)
     assert project.users("f") == {"h"}
     before = (project.root / "a.py").stat()
     time.sleep(0.02)

@@ -88,3 +88,18 @@ def test_a_query_on_a_fresh_index_loads_nothing_heavy(shop):
     ).stdout.split()
     assert "duckdb" in loaded
     assert not {"sqlalchemy", "networkx", "pygls", "tree_sitter", "pathspec", "impact.indexer.update"} & set(loaded)
+
+
+def test_an_index_that_has_answered_holds_no_file_and_sees_every_change(shop):
+    index = shop.index()
+    assert "place_order" in index.context(["Cart.total"]).text
+    shop.write({"shop/new.py": "from .cart import Cart\n\ndef fresh_user():\n    Cart().total()\n"})
+    assert "fresh_user" in index.context(["fresh_user", "Cart.total"]).symbols[0]
+    shop.write({"shop/new.py": None})
+    shop.run("index", "--full", timeout=60)
+    assert "fresh_user" not in index.context(["Cart.total"]).text
+
+
+def test_the_path_of_the_index_may_hold_a_quote(shop, monkeypatch, tmp_path):
+    monkeypatch.setenv("IMPACT_DIR", str(tmp_path / "it's; here"))
+    assert "place_order" in shop.users("Cart.total")

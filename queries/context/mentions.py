@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import re
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
 from ...graph.model import Kind, Role, SymbolRow
+from ...indexer.freshness import TOO_RECENT
 from ...indexer.languages import is_source
 from ..grep.files import readable, text_of
 from ..grep.search import Found, excerpt, search
@@ -34,10 +37,12 @@ class Unparsed:
     def __init__(self, root: Path, paths: Sequence[str]) -> None:
         self._texts: dict[str, str] = {}
         room = _MOST_BYTES
-        for path, size in readable(root, sorted({path for path in paths if path.endswith(_USES_CODE)})):
-            if size <= room // 4 and not path.endswith("-lock.yaml"):
-                room -= size
-                self._texts[path] = text_of(root, path) or ""
+        now = time.time_ns()
+        for path, status in readable(root, _using_code(tuple(paths))):
+            if status.st_size <= room // 4:
+                room -= status.st_size
+                stamp = status.st_ctime_ns if now - status.st_ctime_ns > TOO_RECENT else now
+                self._texts[path] = _text(root, path, (stamp, status.st_mtime_ns, status.st_size))
 
     def mentions(self, symbol: SymbolRow) -> Section | None:
         name = symbol.name
@@ -53,6 +58,17 @@ class Unparsed:
         ]
         heading, how = "Text matches in templates and configuration, not resolved", f"impact grep {argument(name)}"
         return Section(heading, map(_row, found), len(found), [(1, 5), (3, 7)], "text match", how) if found else None
+
+
+@functools.lru_cache(maxsize=1)
+def _using_code(paths: tuple[str, ...]) -> list[str]:
+    return sorted({path for path in paths if path.endswith(_USES_CODE) and not path.endswith("-lock.yaml")})
+
+
+@functools.lru_cache(maxsize=1000)
+def _text(root: Path, path: str, stamp: tuple[int, ...]) -> str:
+    """A server reads a file again only when its stamp differs."""
+    return text_of(root, path) or ""
 
 
 def _as_used(symbol: SymbolRow) -> str:

@@ -56,9 +56,7 @@ def _versions(snapshot: Snapshot, *contents: Contents) -> list[Version]:
 
 
 def _covered(paths: Iterable[str], settings: Settings) -> set[str]:
-    return {
-        path for path in candidates(list(paths), settings) if path.isprintable() and not path.endswith(tuple(UNREAD))
-    }
+    return {path for path in candidates(paths, settings) if path.isprintable() and not path.endswith(tuple(UNREAD))}
 
 
 def diff(snapshot: Snapshot, repository: Repository, comparison: Comparison, may_ask: bool) -> Diff:

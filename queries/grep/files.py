@@ -38,8 +38,8 @@ def _matching(paths: Sequence[str], pattern: str) -> list[str]:
         return []
 
 
-def readable(root: Path, paths: Iterable[str]) -> Iterator[tuple[str, int]]:
-    """The regular files that no link leads to, with their sizes."""
+def readable(root: Path, paths: Iterable[str]) -> Iterator[tuple[str, os.stat_result]]:
+    """The regular files that no link leads to, with their status."""
     prefix = os.path.join(root, "")
 
     @functools.cache
@@ -52,7 +52,7 @@ def readable(root: Path, paths: Iterable[str]) -> Iterator[tuple[str, int]]:
         except OSError:
             continue
         if stat.S_ISREG(status.st_mode) and is_direct(path.rpartition("/")[0]):
-            yield path, status.st_size
+            yield path, status
 
 
 def text_of(root: Path, path: str) -> str | None:

@@ -52,7 +52,8 @@ def search(
     kept: dict[bool, list[Found]] = {True: [], False: []}
     total, files, complete, skipped = 0, set[str](), True, []
     try:
-        for path, size in readable(root, paths):
+        for path, status in readable(root, paths):
+            size = status.st_size
             text = None if size > LARGEST_FILE else text_of(root, path)
             path = path.encode(errors="replace").decode()
             if text is None:
