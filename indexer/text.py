@@ -10,13 +10,20 @@ class Unreadable(Exception):
     """The file is skipped, for the reason given."""
 
 
-def source_text(path: str, data: bytes) -> str:
-    """With plain line ends, and without a byte order mark."""
+def encoding_of(path: str, data: bytes) -> str:
     language = language_of(path)
     declared = language.declared_encoding if language and is_source(path) else None
     try:
         is_wide = data.startswith((codecs.BOM_LE, codecs.BOM_BE))
-        text = data.decode(declared(data) if declared and not is_wide else json.detect_encoding(data), "replace")
-    except (SyntaxError, LookupError, ValueError) as error:
+        return declared(data) if declared and not is_wide else json.detect_encoding(data)
+    except SyntaxError as error:
+        raise Unreadable(f"its encoding is not known: {error}") from None
+
+
+def source_text(path: str, data: bytes) -> str:
+    """With plain line ends, and without a byte order mark."""
+    try:
+        text = data.decode(encoding_of(path, data), "replace")
+    except (LookupError, ValueError) as error:
         raise Unreadable(f"its encoding is not known: {error}") from None
     return text.replace("\r\n", "\n").replace("\r", "\n")

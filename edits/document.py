@@ -1,0 +1,94 @@
+"""A file as text, in such a way that a change to the text keeps every other byte."""
+
+from __future__ import annotations
+
+import bisect
+import codecs
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from ..indexer.text import Unreadable, encoding_of
+from .errors import EditRefused
+
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32-le",  # before that of UTF-16, which it starts with
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+_LINE_END = re.compile(r"\r\n?|\n")
+
+
+class Splice(NamedTuple):
+    """Puts `text` in the place of `Document.text[start:end]`."""
+
+    start: int
+    end: int
+    text: str
+
+
+class Document:
+    """`text` has plain line ends and no byte order mark. A byte that its encoding lacks is a lone surrogate there."""
+
+    def __init__(self, path: str, data: bytes) -> None:
+        self.path = path
+        self.data = data
+        self._mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
+        try:
+            self._encoding = _MARKS.get(self._mark) or encoding_of(path, data)
+            self._raw = data[len(self._mark) :].decode(self._encoding, "surrogateescape")
+        except (Unreadable, ValueError) as error:
+            raise EditRefused(f"{path} cannot be edited as text: {error}") from None
+        self.text = _LINE_END.sub("\n", self._raw) if "\r" in self._raw else self._raw
+
+    @cached_property
+    def starts(self) -> list[int]:
+        """The offset of each line."""
+        return [0, *(match.end() for match in re.finditer("\n", self.text))]
+
+    def line_at(self, offset: int) -> int:
+        return bisect.bisect_right(self.starts, offset)
+
+    def line(self, number: int) -> str:
+        start = self.starts[number - 1]
+        return self.text[start : self.starts[number] - 1] if number < len(self.starts) else self.text[start:]
+
+    def spliced(self, splices: Iterable[Splice]) -> bytes:
+        """The file's new bytes. Splices must not overlap; insertions at one place keep their order."""
+        if self._encoded(self._raw) != self.data:
+            raise EditRefused(f"{self.path} cannot be written back as {self._encoding} without changing other bytes")
+        pieces, done = [], 0
+        for start, end, text in sorted(splices, key=lambda each: each[:2]):
+            start, end = self._in_raw(start), self._in_raw(end)
+            if start < done:
+                raise EditRefused(f"two parts of the edit change the same text of {self.path}")
+            pieces += [self._raw[done:start], _LINE_END.sub(self._line_end_at(start), text)]
+            done = end
+        return self._encoded("".join([*pieces, self._raw[done:]]))
+
+    def _encoded(self, raw: str) -> bytes:
+        try:
+            return self._mark + raw.encode(self._encoding, "surrogateescape")
+        except UnicodeEncodeError as error:
+            raise EditRefused(f"{self.path} is {self._encoding}, which has no {raw[error.start]!a}") from None
+
+    @cached_property
+    def _doubled(self) -> list[int]:
+        """The offsets in `text` of the line ends that are two characters in the file."""
+        return [match.start() - count for count, match in enumerate(re.finditer("\r\n", self._raw))]
+
+    def _in_raw(self, offset: int) -> int:
+        return offset + bisect.bisect_left(self._doubled, offset)
+
+    def _line_end_at(self, offset: int) -> str:
+        """New lines end like the line that they are put in, since a file may mix its line ends."""
+        match = _LINE_END.search(self._raw, offset)
+        return match[0] if match else self._usual_line_end
+
+    @cached_property
+    def _usual_line_end(self) -> str:
+        return next((end for end, _ in Counter(_LINE_END.findall(self._raw)).most_common(1)), "\n")
