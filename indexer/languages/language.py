@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ..resolver.view import View
     from .calling import Calling
     from .lowering import Lowering
+    from .syntax import Syntax
 
 
 class Locator(Protocol):
@@ -81,6 +82,7 @@ class Language(Struct, frozen=True, eq=False):
     locator: Callable[[View], Locator]
     server: Server
     calling: Callable[[], Calling]
+    syntax: Callable[[], Syntax]
     runner: str  # the test runner whose ids `impact tests` gives
     # Regular expressions for the files whose exports, and whose imports, are offered to users outside the repository.
     public_exports: str

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from ...resolver.view import View
     from ..calling import Calling
     from ..lowering import Lowering
+    from ..syntax import Syntax
 
 
 def _lowering(suffix: str) -> type[Lowering]:
@@ -31,6 +32,12 @@ def _calling() -> Calling:
     return CALLING
 
 
+def _syntax() -> Syntax:
+    from .syntax import SYNTAX
+
+    return SYNTAX
+
+
 LANGUAGE = Language(
     name="go",
     suffixes=(".go",),
@@ -48,6 +55,7 @@ LANGUAGE = Language(
     lowering=_lowering,
     locator=_locator,
     calling=_calling,
+    syntax=_syntax,
     server=GOPLS,
     runner="go",
     public_exports=r"(?!(?:.*/)?internal/).*",

@@ -19,7 +19,7 @@ from ...scopes import Scope
 from ..lowering import children, only_child, point
 from .expressions import GoExpressions
 
-_USUAL_NAME = re.compile(r"(?:.*/)??(?:go-)?([^/.]+)(?:\.v\d+|/v\d+|\.go)?")
+USUAL_NAME = re.compile(r"(?:.*/)??(?:go-)?([^/.]+)(?:\.v\d+|/v\d+|\.go)?")
 _RECEIVER = re.compile(r"[(*\s]*(\w+)(?:\[(.*)\])?\)*")
 
 
@@ -48,7 +48,7 @@ class GoLowering(GoExpressions):
             self.bind_name(alias, imported)
         else:
             self.facts.unnamed_imports += (module,)
-            if usual := _USUAL_NAME.fullmatch(module):
+            if usual := USUAL_NAME.fullmatch(module):
                 self.bind_name(usual[1], imported)
 
     def _declare(self, name: Node, kind: str, whole: Node) -> Draft:

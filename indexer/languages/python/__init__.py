@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ...resolver.view import View
     from ..calling import Calling
     from ..lowering import Lowering
+    from ..syntax import Syntax
 
 
 def _lowering(suffix: str) -> type[Lowering]:
@@ -31,6 +32,12 @@ def _calling() -> Calling:
     from .calling import CALLING
 
     return CALLING
+
+
+def _syntax() -> Syntax:
+    from .syntax import SYNTAX
+
+    return SYNTAX
 
 
 LANGUAGE = Language(
@@ -85,6 +92,7 @@ LANGUAGE = Language(
     lowering=_lowering,
     locator=_locator,
     calling=_calling,
+    syntax=_syntax,
     server=TY,
     unread_suffixes=(".ipynb", ".pyx"),
     runner="pytest",

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from ...resolver.view import View
     from ..calling import Calling
     from ..lowering import Lowering
+    from ..syntax import Syntax
 
 _INDEX = r"(?:.*/)?(?:index|mod)\.[cm]?[jt]sx?"
 
@@ -31,6 +32,12 @@ def _calling() -> Calling:
     from .calling import CALLING
 
     return CALLING
+
+
+def _syntax() -> Syntax:
+    from .syntax import SYNTAX
+
+    return SYNTAX
 
 
 LANGUAGE = Language(
@@ -66,6 +73,7 @@ LANGUAGE = Language(
     lowering=_lowering,
     locator=_locator,
     calling=_calling,
+    syntax=_syntax,
     server=TSC,
     unread_suffixes=(".vue", ".svelte", ".astro"),
     runner="vitest",

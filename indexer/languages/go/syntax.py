@@ -1,0 +1,58 @@
+"""Go's syntax, for refactorings."""
+
+from __future__ import annotations
+
+import re
+
+from tree_sitter import Node
+
+from ..lowering import children
+from ..syntax import Declarator, Syntax
+from .statements import USUAL_NAME
+
+_KEYWORDS = """
+    break case chan const continue default defer else fallthrough for func go goto if import interface map package
+    range return select struct switch type var
+"""
+
+
+def _declarators(entry: Node) -> list[Declarator]:
+    names = [each for each in entry.children_by_field_name("name") if each.is_named]
+    if len(names) < 2:
+        return [Declarator(next(iter(names), None), entry)]
+    return [Declarator(name, name, entry.child_by_field_name("type")) for name in names]
+
+
+def _import_items(statement: Node) -> list[Node]:
+    if statement.type == "import_spec":
+        return [statement]
+    is_group = statement.type in ("import_declaration", "import_spec_list")
+    return [item for each in children(statement) for item in _import_items(each)] if is_group else []
+
+
+def _bound_name(item: Node) -> str:
+    first = (item.named_children[0].text or b"").decode(errors="replace")
+    if item.named_child_count > 1:
+        return "" if first in ("_", ".") else first
+    return usual[1] if (usual := USUAL_NAME.fullmatch(first[1:-1])) else ""
+
+
+SYNTAX = Syntax(
+    keywords=frozenset(_KEYWORDS.split()),
+    parameter_lists=frozenset({"parameter_list"}),
+    argument_lists=frozenset({"argument_list"}),
+    declarators=_declarators,
+    write_parameter=lambda name, type_: f"{name} {type_}".strip(),
+    import_items=_import_items,
+    bound_name=_bound_name,
+    needs_types=True,
+    spreads=frozenset({"variadic_argument"}),
+    keys={"selector_expression": "field"},
+    wrappers=frozenset({"type_declaration", "const_declaration", "var_declaration", "var_spec_list"}),
+    conventional=re.compile(
+        r"String|GoString|Error|Unwrap|Is|As|Format|Read|Write|Close|Seek|Flush|ServeHTTP|Len|Less|Swap|Set|Type|Scan"
+        r"|Value|(?:Unm|M)arshal\w+"
+    ),
+    is_public=lambda name: name[:1].isupper(),
+    rejects_unused=True,
+)

@@ -1,0 +1,50 @@
+"""Python's syntax, for refactorings."""
+
+from __future__ import annotations
+
+import keyword
+import re
+
+from tree_sitter import Node
+
+from ..syntax import Declarator, Syntax, last_word, with_annotation
+
+
+def _declarators(entry: Node) -> list[Declarator]:
+    name = entry
+    while name.named_child_count:
+        name = name.named_children[0]
+    return [Declarator(name if name.type == "identifier" else None, entry)]
+
+
+def _bound_name(item: Node) -> str:
+    words = (item.text or b"").decode(errors="replace").replace(".", " ").split()
+    if item.type != "aliased_import":
+        return words[0]
+    return "" if words[0] == words[-1] else last_word(item)  # `a as a` is there to be exported
+
+
+def _import_items(statement: Node) -> list[Node]:
+    is_import = statement.type in ("import_statement", "import_from_statement")
+    return statement.children_by_field_name("name") if is_import else []
+
+
+SYNTAX = Syntax(
+    keywords=frozenset(keyword.kwlist),
+    parameter_lists=frozenset({"parameters", "lambda_parameters"}),
+    argument_lists=frozenset({"argument_list", "generator_expression"}),
+    declarators=_declarators,
+    write_parameter=with_annotation,
+    import_items=_import_items,
+    bound_name=_bound_name,
+    marks=frozenset({"positional_separator", "keyword_separator"}),
+    keyword_argument="keyword_argument",
+    keyword_form="{name}={value}",
+    spreads=frozenset({"list_splat", "dictionary_splat"}),
+    keys={"keyword_argument": "name", "attribute": "attribute"},
+    wrappers=frozenset({"decorated_definition", "expression_statement"}),
+    rebinders=frozenset({"global_statement", "nonlocal_statement"}),
+    empty_block="pass",
+    conventional=re.compile(r"__\w+__|(?:setUp|tearDown)(?:Class)?"),
+    plain_decorators=re.compile(r"(?:static|class|abstract)method|overload|override|final|cache|lru_cache|.*manager"),
+)

@@ -1,0 +1,70 @@
+"""What refactorings must know of a language's syntax: mostly the types of some nodes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+
+class Declarator(NamedTuple):
+    """One entry in a list of parameters."""
+
+    name: Node | None  # None for a pattern, a bare type, or a mark such as Python's `*`
+    node: Node
+    shared_type: Node | None = None  # where several names have one type, which is then outside `node`
+
+
+def by_field(*fields: str) -> Callable[[Node], list[Declarator]]:
+    """For entries that lead to their name through these fields."""
+
+    def declarators(entry: Node) -> list[Declarator]:
+        name = entry
+        while inner := next(filter(None, map(name.child_by_field_name, fields)), None):
+            name = inner
+        return [Declarator(name if name.type.endswith("identifier") else None, entry)]
+
+    return declarators
+
+
+def last_word(item: Node) -> str:
+    return "".join(re.findall(r"[\w$]+", (item.text or b"").decode(errors="replace"))[-1:])
+
+
+def with_annotation(name: str, type_: str) -> str:
+    return f"{name}: {type_}" if type_ else name
+
+
+def type_first(name: str, type_: str) -> str:
+    return f"{type_} {name}"
+
+
+class Syntax(NamedTuple):
+    keywords: frozenset[str]
+    parameter_lists: frozenset[str]
+    argument_lists: frozenset[str]
+    declarators: Callable[[Node], list[Declarator]]  # of an entry in a list of parameters
+    write_parameter: Callable[[str, str], str]  # from its name and its type
+    import_items: Callable[[Node], list[Node]]  # the parts of a statement that each import or export a name
+    bound_name: Callable[[Node], str] = last_word  # by such a part; empty if it is there for another reason
+    needs_types: bool = False
+    marks: frozenset[str] = frozenset()  # entries in a list of parameters that are no parameter
+    keyword_argument: str = ""  # its first child is the name, and its last the value
+    keyword_form: str = ""  # with {name} and {value}
+    spreads: frozenset[str] = frozenset()
+    omitted_argument: str = ""  # stands for an optional argument before one that is given
+    variables: frozenset[str] = frozenset({"identifier"})
+    shorthands: frozenset[str] = frozenset()  # a key and a variable in one word
+    keys: Mapping[str, str] = {}  # the field in which a node of this type names a member, and no variable
+    wrappers: frozenset[str] = frozenset()  # around a declaration, and part of it
+    prefixes: frozenset[str] = frozenset()  # before a declaration, and part of it: its decorators
+    rebinders: frozenset[str] = frozenset()  # statements that name a variable of an outer scope
+    empty_block: str = ""  # what a block must hold if it has nothing else
+    name_pattern: re.Pattern[str] = re.compile(r"[^\W\d]\w*")
+    conventional: re.Pattern[str] = re.compile("(?!)")  # members that the language or its library calls by name
+    plain_decorators: re.Pattern[str] = re.compile(".*")  # those that leave the calls of a function as they are
+    is_public: Callable[[str], bool] = lambda name: True  # may other packages use such a name
+    rejects_unused: bool = False  # a variable that is never read is an error
+    is_export_key: Callable[[Node], bool] = lambda shorthand: False  # the key is the name that others import

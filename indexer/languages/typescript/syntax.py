@@ -1,0 +1,54 @@
+"""The syntax of TypeScript and JavaScript, for refactorings."""
+
+from __future__ import annotations
+
+import re
+
+from tree_sitter import Node
+
+from ..lowering import children
+from ..syntax import Syntax, by_field, last_word, with_annotation
+
+_KEYWORDS = """
+    await break case catch class const continue debugger default delete do else enum export extends false finally for
+    function if implements import in instanceof interface let new null package private protected public return static
+    super switch this throw true try typeof var void while with yield
+"""
+_GROUPS = ("import_clause", "named_imports", "export_clause")
+
+
+def _import_items(statement: Node) -> list[Node]:
+    if statement.type not in ("import_statement", "export_statement", *_GROUPS):
+        return []
+    parts = children(statement)
+    own = [each for each in parts if each.type not in _GROUPS and statement.type in _GROUPS]
+    return own + [item for each in parts if each.type in _GROUPS for item in _import_items(each)]
+
+
+def _is_export_key(shorthand: Node) -> bool:
+    assignment = shorthand.parent and shorthand.parent.parent
+    left = assignment and assignment.child_by_field_name("left")
+    return left is not None and left.text == b"module.exports"
+
+
+SYNTAX = Syntax(
+    keywords=frozenset(_KEYWORDS.split()),
+    parameter_lists=frozenset({"formal_parameters"}),
+    argument_lists=frozenset({"arguments"}),
+    declarators=by_field("pattern", "left"),
+    write_parameter=with_annotation,
+    import_items=_import_items,
+    bound_name=lambda item: "" if item.type == "export_specifier" else last_word(item),
+    spreads=frozenset({"spread_element"}),
+    omitted_argument="undefined",
+    shorthands=frozenset({"shorthand_property_identifier", "shorthand_property_identifier_pattern"}),
+    keys={"pair": "key", "pair_pattern": "key", "property_signature": "name", "member_expression": "property"},
+    wrappers=frozenset(
+        {"export_statement", "ambient_declaration", "lexical_declaration", "variable_declaration"}
+        | {"expression_statement", "assignment_expression", "member_expression"}
+    ),
+    prefixes=frozenset({"decorator"}),
+    name_pattern=re.compile(r"#?(?:[^\W\d]|\$)[\w$]*"),
+    conventional=re.compile(r"constructor|toString|toJSON|valueOf|then|handleEvent|\[.*"),
+    is_export_key=_is_export_key,
+)
