@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ..resolver.view import View
     from .calling import Calling
     from .lowering import Lowering
+    from .moving import Mender, Move
     from .syntax import Syntax
 
 
@@ -32,6 +33,7 @@ class Launch(Struct, frozen=True):
     environment: Mapping[str, str] = {}
     options: Mapping[str, Any] = {}  # sent at `initialize`
     configuration: Mapping[str, Any] = {}  # by section
+    language_ids: Mapping[str, str] = {}  # the protocol's name for the language of a file, by its suffix
 
 
 class Server(Struct, frozen=True):
@@ -88,6 +90,7 @@ class Language(Struct, frozen=True, eq=False):
     public_exports: str
     public_imports: str = "(?!)"
     unread_suffixes: tuple[str, ...] = ()  # of files that hold this language in a form that is not read
+    moving: Callable[[Move], Mender] | None = None  # without it, only the server mends imports after a move
     declared_encoding: Callable[[bytes], str] | None = None
 
     @property

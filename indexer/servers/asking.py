@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-import os
-import tempfile
+import functools
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
-from ...graph.errors import SettingsError
 from ...graph.model import AnswerRow, symbol_id
 from ..freshness import lines_as_parsed
 from ..languages.language import Language
 from ..library import Library
 from ..resolver.links import Question
 from ..resolver.view import View
-from .client import REFUSED, Position, find_definitions
+from .session import Session, converse
 
-PATIENCE = 30  # seconds
+_SLOWEST_RATE = 20  # answers a second, below which a server is given up even though it answers
 
 
 def ask(
@@ -36,38 +32,35 @@ def ask(
         for path in {question.row.path for question in questions}
     }
     questions = [question for question in questions if lines[question.row.path]]
-    positions = [
-        Position(
-            root / row.path, row.line - 1, lines[row.path][row.line - 1].encode()[: row.byte].decode(errors="ignore")
-        )
-        for row in (question.row for question in questions)
-    ]
-    definitions, failure = {}, ""
-    with tempfile.TemporaryDirectory(prefix="impact-") as scratch:
-        for launch in language.server.launch(program, root, Path(scratch), view):
-            definitions, failure = find_definitions(launch, root, positions, _patience(), advance)
-            if not failure.startswith(REFUSED):
-                break
-    paths = {uri: _path_of(uri, root) for uri in {uri for found in definitions.values() for uri, _ in found}}
+    definitions: dict[int, list[tuple[str, int]]] = {}  # the paths and lines, by the index of the question
+
+    async def dialogue(session: Session) -> None:
+        path_of = functools.cache(session.path)
+
+        async def find(index: int) -> None:
+            row = questions[index].row
+            before = lines[row.path][row.line - 1].encode()[: row.byte].decode(errors="ignore")
+            position = {"line": row.line - 1, "character": len(before.encode("utf-16-le", "replace")) // 2}
+            found = await session.ask(
+                "textDocument/definition", {"textDocument": {"uri": session.uri(row.path)}, "position": position}
+            )
+            if found is not None:
+                locations = [found] if found and isinstance(found, dict) else found
+                definitions[index] = [
+                    (path_of(each["uri"]), int(each["range"]["start"]["line"]) + 1) for each in locations
+                ]
+            advance(1)
+
+        await session.for_each(range(len(questions)), find)
+
+    failure = converse(language.server, program, root, view, dialogue, len(questions) / _SLOWEST_RATE)
     answers = []
     for index, found in definitions.items():
         row = questions[index].row
-        inside = [(paths[uri], at + 1) for uri, at in found if paths[uri] in library.digests]
+        inside = [(path, line) for path, line in found if path in library.digests]
         targets = sorted({target for path, line in inside if (target := _symbol_at(view, path, line, row.name))})
         answers.append(AnswerRow(row.path, questions[index].site, targets, bool(found) and not inside))
     return answers, failure
-
-
-def _patience() -> float:
-    try:
-        return float(os.environ.get("IMPACT_LSP_TIMEOUT") or PATIENCE)
-    except ValueError:
-        raise SettingsError("IMPACT_LSP_TIMEOUT must be a number of seconds") from None
-
-
-def _path_of(uri: str, root: Path) -> str:
-    file = Path(url2pathname(urlsplit(uri).path))
-    return file.relative_to(root).as_posix() if file.is_relative_to(root) else ""
 
 
 def _symbol_at(view: View, path: str, line: int, name: str) -> str | None:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from ...resolver.view import View
     from ..calling import Calling
     from ..lowering import Lowering
+    from ..moving import Mender, Move
     from ..syntax import Syntax
 
 
@@ -38,6 +39,12 @@ def _syntax() -> Syntax:
     return SYNTAX
 
 
+def _moving(move: Move) -> Mender:
+    from .moving import GoMender
+
+    return GoMender(move)
+
+
 LANGUAGE = Language(
     name="go",
     suffixes=(".go",),
@@ -56,6 +63,7 @@ LANGUAGE = Language(
     locator=_locator,
     calling=_calling,
     syntax=_syntax,
+    moving=_moving,
     server=GOPLS,
     runner="go",
     public_exports=r"(?!(?:.*/)?internal/).*",

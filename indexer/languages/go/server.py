@@ -22,13 +22,15 @@ _INERT = {
 
 
 def _launch(program: str, root: Path, scratch: Path, view: View) -> list[Launch]:
-    configuration = {"gopls": {"diagnosticsTrigger": "Save"}}
-    launches = [Launch([program, "serve"], _INERT, configuration=configuration)]
+    def launch(environment: dict[str, str], **more: object) -> Launch:
+        settings = {"diagnosticsTrigger": "Save", "pullDiagnostics": True, **more}
+        return Launch([program, "serve"], environment, settings, {"gopls": settings}, {".go": "go"})
+
+    launches = [launch(_INERT)]
     if lines := re.findall(r"^module\s.*\n", view.manifest("go.mod") + "\n", re.MULTILINE):
         # If the dependencies are not downloaded, or a newer Go is asked for, nothing loads. The module alone does.
         (alone := scratch / "alone.mod").write_text(lines[0] + "go 1.21\n", encoding="utf-8")
-        settings = {"gopls": {**configuration["gopls"], "buildFlags": [f"-modfile={alone}"]}}
-        launches.append(Launch([program, "serve"], {**_INERT, "GOWORK": "off"}, settings["gopls"], settings))
+        launches.append(launch({**_INERT, "GOWORK": "off"}, buildFlags=[f"-modfile={alone}"]))
     return launches
 
 

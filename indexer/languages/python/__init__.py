@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ...resolver.view import View
     from ..calling import Calling
     from ..lowering import Lowering
+    from ..moving import Mender, Move
     from ..syntax import Syntax
 
 
@@ -38,6 +39,12 @@ def _syntax() -> Syntax:
     from .syntax import SYNTAX
 
     return SYNTAX
+
+
+def _moving(move: Move) -> Mender:
+    from .moving import PythonMender
+
+    return PythonMender(move)
 
 
 LANGUAGE = Language(
@@ -93,6 +100,7 @@ LANGUAGE = Language(
     locator=_locator,
     calling=_calling,
     syntax=_syntax,
+    moving=_moving,
     server=TY,
     unread_suffixes=(".ipynb", ".pyx"),
     runner="pytest",

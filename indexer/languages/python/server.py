@@ -29,12 +29,13 @@ def _launch(program: str, root: Path, scratch: Path, view: View) -> list[Launch]
     roots = [str(root / folder) for folder in PythonLocator(view).shared_roots() if (root / folder).is_dir()]
     settings = scratch / "ty.toml"
     settings.write_text(f"[environment]\nroot = {json.dumps(roots, ensure_ascii=False)}\n", encoding="utf-8")
-    configuration = {"configurationFile": str(settings), "diagnosticMode": "off"}
+    configuration = {"configurationFile": str(settings), "diagnosticMode": "openFilesOnly"}
     return [
         Launch(
             [program, "server"],
             options={"untrustedWorkspace": True, "logLevel": "error", **configuration},
             configuration={"ty": configuration},
+            language_ids={".py": "python"},
         )
     ]
 

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from ...resolver.view import View
     from ..calling import Calling
     from ..lowering import Lowering
+    from ..moving import Mender, Move
     from ..syntax import Syntax
 
 _INDEX = r"(?:.*/)?(?:index|mod)\.[cm]?[jt]sx?"
@@ -38,6 +39,12 @@ def _syntax() -> Syntax:
     from .syntax import SYNTAX
 
     return SYNTAX
+
+
+def _moving(move: Move) -> Mender:
+    from .moving import NodeMender
+
+    return NodeMender(move)
 
 
 LANGUAGE = Language(
@@ -74,6 +81,7 @@ LANGUAGE = Language(
     locator=_locator,
     calling=_calling,
     syntax=_syntax,
+    moving=_moving,
     server=TSC,
     unread_suffixes=(".vue", ".svelte", ".astro"),
     runner="vitest",

@@ -10,6 +10,13 @@ from ..language import Launch, Server, on_path
 if TYPE_CHECKING:
     from ...resolver.view import View
 
+_LANGUAGE_IDS = {
+    **dict.fromkeys((".ts", ".mts", ".cts"), "typescript"),
+    **dict.fromkeys((".js", ".mjs", ".cjs"), "javascript"),
+    ".tsx": "typescriptreact",
+    ".jsx": "javascriptreact",
+}
+
 
 def _launch(program: str, root: Path, scratch: Path, view: View) -> list[Launch]:
     # Type acquisition would run npm, and use the network.
@@ -19,6 +26,7 @@ def _launch(program: str, root: Path, scratch: Path, view: View) -> list[Launch]
             [program, "--lsp", "--stdio"],
             options={"userPreferences": offline},
             configuration=dict.fromkeys(("js/ts", "typescript", "javascript"), offline),
+            language_ids=_LANGUAGE_IDS,
         )
     ]
 
