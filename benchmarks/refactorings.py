@@ -56,7 +56,7 @@ class Trial(NamedTuple):
     flags: list[str]  # as the command line takes them
     options: dict[str, Any] | None = None  # of `Index.signature`; None for a rename
 
-    def preview(self, index: impact.Index) -> "impact.Preview":
+    def preview(self, index: impact.Index) -> impact.Preview:
         if self.options is None:
             return index.rename(self.symbol.id, renamed(self.symbol.name))
         return index.signature(self.symbol.id, **self.options)
@@ -90,7 +90,7 @@ class Copy:
     def failure(self) -> str | None:
         """The end of the test command's output, unless it passes."""
         # Python would take bytecode for fresh if its source was restored within a second, and has the same size.
-        environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1", "NO_COLOR": "1"}
+        environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1"}
         with subprocess.Popen(
             self._command,
             cwd=self.root,

@@ -1,0 +1,178 @@
+"""Structural search and replace, which the graph can keep to the uses of one symbol."""
+
+from __future__ import annotations
+
+import functools
+import re
+import textwrap
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from ast_grep_py import SgNode, SgRoot
+
+from ...graph.evidence import Rule
+from ...graph.model import CLAIMED, Key, SymbolRow, Use
+from ...indexer.languages import is_source, language_of
+from ...queries import lookup
+from ...queries.grep import files
+from ...queries.snapshot import Snapshot
+from ..document import Document
+from ..errors import EditRefused
+from ..workspace import Workspace
+from .patterns import VARIABLE, Match, Pattern, dialect_of, words_of
+from .replacement import Replacer, Template, span
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_WRITTEN_USES = (Use.CALL, Use.INSTANTIATE, Use.DECORATE, Use.REFERENCE, Use.INHERIT)
+_GUESSING_RULES = (Rule.NAME, Rule.GLOBAL, Rule.COMPUTED, Rule.CHAINED, Rule.FLOW)
+# The fields of the grammars that lead from a call or a member to the name that it uses.
+_TOWARDS_NAME = ("function", "constructor", "macro", "attribute", "property", "field", "name", "type")
+
+
+class _Site(NamedTuple):
+    line: int
+    byte: int
+    is_guess: bool
+
+
+def rewrite(
+    snapshot: Snapshot,
+    workspace: Workspace,
+    pattern: str,
+    replacement: str,
+    *,
+    paths: Sequence[str],
+    calls_of: str | None,
+    guesses: bool,
+) -> None:
+    pattern, replacement = _tidied(pattern), _tidied(replacement)
+    if not pattern or VARIABLE.fullmatch(pattern):
+        raise ValueError("the pattern needs some code, and not a metavariable alone")
+    template, words = Template(pattern, replacement), words_of(pattern)
+    read_as = functools.cache(functools.partial(Pattern, pattern))
+    chosen = list(filter(is_source, files.selected(snapshot.root, snapshot.folder, snapshot.paths(), paths)))
+    sites = None if calls_of is None else _sites(snapshot, lookup.resolve(snapshot, calls_of))
+    dialects = {path: dialect_of(path[path.rfind(".") :]) for path in chosen}
+    if dialects and not any(read_as(each).is_valid for each in dialects.values()):
+        names = " or ".join(sorted({each.name for each in dialects.values()}))
+        raise ValueError(f"the pattern does not parse as one expression, statement or declaration of {names}")
+
+    problems = {path: row for path, *row in snapshot.database.rows("SELECT path, skipped, problem FROM files")}
+    count = 0
+    for path, _ in files.readable(snapshot.root, (each for each in dialects if each in problems)):
+        if sites is None:
+            text = files.text_of(snapshot.root, path) or ""
+            if not read_as(dialects[path]).is_valid or not all(word in text for word in words):
+                continue
+        elif path not in sites:
+            continue
+        is_skipped, problem = problems[path]
+        if problem:
+            workspace.warnings.append(f"{path} was {'not searched' if is_skipped else 'read only in part'}: {problem}")
+        if is_skipped:
+            continue
+        document = workspace.document(path)
+        root = SgRoot(_parsable(document.text), dialects[path].name).root()
+        matches = read_as(dialects[path]).matches(root)
+        if sites is not None:
+            matches = _at_sites(workspace, document, template, matches, sites[path], words, guesses)
+        if matches:
+            _replace(workspace, document, Replacer(template, document.text, root), matches)
+            count += len(matches)
+    if not count:
+        what = "nothing" if calls_of is None else f"no resolved use of `{calls_of}`"
+        raise EditRefused("; ".join([f"{what} matches the pattern", *workspace.warnings[:3]]), workspace.review)
+
+
+def _tidied(code: str) -> str:
+    if _SURROGATE.search(code):
+        raise ValueError("the pattern and the replacement must be valid UTF-8")
+    return textwrap.dedent(code.replace("\r\n", "\n")).strip()
+
+
+def _parsable(text: str) -> str:
+    """Character for character, so that offsets hold."""
+    return _SURROGATE.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def _replace(workspace: Workspace, document: Document, replacer: Replacer, matches: list[Match]) -> None:
+    path, splices = document.path, replacer.splices(matches)
+    workspace.review += [workspace.place(path, document.line_at(each), "overlap") for each in replacer.overlapped]
+    workspace.warnings += [f"the comment at {path}:{document.line_at(each)} is lost" for each in replacer.lost_comments]
+    workspace.splice(path, splices)
+
+
+def _sites(snapshot: Snapshot, symbol: SymbolRow) -> dict[str, list[_Site]]:
+    """Where the symbol or one of its override family is used, or may be."""
+    language = language_of(symbol.path)
+    query = "SELECT path, line, byte FROM open_sites WHERE name = ? AND language = ? AND confidence < ?"
+    is_guess = dict.fromkeys(snapshot.database.rows(query, symbol.name, language and language.name, CLAIMED), True)
+    for key in _family(snapshot, symbol.key):
+        for edge in snapshot.edges_to(key):
+            if edge.kind in _WRITTEN_USES:
+                is_weak = edge.confidence < CLAIMED or edge.evidence.partition("+")[0] in _GUESSING_RULES
+                is_guess[edge[:3]] = is_weak and is_guess.get(edge[:3], True)
+    found = defaultdict(list)
+    for (path, line, byte), is_weak in sorted(is_guess.items()):
+        found[path].append(_Site(line, byte, is_weak))
+    return found
+
+
+def _family(snapshot: Snapshot, key: Key) -> set[Key]:
+    query = """WITH RECURSIVE family(key) AS (
+                 SELECT $1::BIGINT UNION
+                 SELECT if(source = key, target, source) FROM family, edges
+                 WHERE kind = $2 AND confidence >= $3 AND key IN (source, target))
+               SELECT key FROM family"""
+    return {each for (each,) in snapshot.database.rows(query, key, Use.OVERRIDE, CLAIMED)}
+
+
+def _at_sites(
+    workspace: Workspace,
+    document: Document,
+    template: Template,
+    matches: list[Match],
+    sites: list[_Site],
+    words: Collection[str],
+    guesses: bool,
+) -> list[Match]:
+    """The matches that are uses of the symbol. Its other uses go to review."""
+    by_offset = {_offset(document, site): site for site in sites}
+    wanted = {offset for offset, site in by_offset.items() if guesses or not site.is_guess}
+    kept, left = [], dict(by_offset)
+    for match in matches:
+        if used := wanted.intersection(_own_names(document.text, template, match, words)):
+            kept.append(match)
+            for offset in used:
+                left.pop(offset, None)
+    lines = dict.fromkeys((site.line, "guess" if site.is_guess else "unmatched") for site in left.values())
+    workspace.review += [workspace.place(document.path, line, kind) for line, kind in lines]
+    return kept
+
+
+def _offset(document: Document, site: _Site) -> int:
+    before = _parsable(document.line(site.line)).encode()[: site.byte].decode(errors="ignore")
+    return document.starts[site.line - 1] + len(before)
+
+
+def _own_names(text: str, template: Template, match: Match, words: Collection[str]) -> list[int]:
+    """Where the match has its callee, and the other names that the pattern spells, as in `$V = total($X)`."""
+    head = _head(match.node)
+    captured = [span(node) for nodes in template.captures(match).values() for node in nodes]
+    spelled = [
+        word.start()
+        for word in re.compile(r"\w+").finditer(text, match.start, match.end)
+        if word[0] in words and word[0] != head.text()
+        if not any(start <= word.start() < end for start, end in captured)
+    ]
+    return [span(head)[0], *spelled] if head.is_leaf() else spelled
+
+
+def _head(node: SgNode) -> SgNode:
+    while True:
+        named = [each for each in node.children() if each.is_named()]
+        inner = next(filter(None, map(node.field, _TOWARDS_NAME)), named[0] if len(named) == 1 else None)
+        if inner is None:
+            return node
+        node = inner
