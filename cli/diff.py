@@ -48,13 +48,13 @@ def diff(invocation: Invocation, base: str | None, staged: bool, form: str | Non
 
         sys.stdout.write(formatted(answer, form))
     else:
-        invocation.answer(index, answer, lambda out: _render(out, answer))
+        invocation.answer(index, answer, lambda out: render_diff(out, answer))
     if fail_on and answer.breaks:
         sys.stdout.flush()
         click.get_current_context().exit(GATE_FAILED)
 
 
-def _render(out: Terminal, answer: Diff) -> None:
+def render_diff(out: Terminal, answer: Diff) -> None:
     if not answer.changes and not answer.breaks:
         out.line("No symbol changed.")
     else:
@@ -71,7 +71,7 @@ def _render(out: Terminal, answer: Diff) -> None:
     _breaks(out, "Breaks", answer.breaks, None)
     _breaks(out, "Cannot tell", answer.uncertain, _ROOM["others"])
     changes = _outermost(answer.changes)
-    _section(
+    section(
         out,
         "Changes",
         [[each.change, each.name, place(each.path, each.line), dim(_detail(each))] for each in changes],
@@ -85,22 +85,22 @@ def _render(out: Terminal, answer: Diff) -> None:
         ]
         for each in answer.dependents
     ]
-    _section(out, "May behave differently", rows, _ROOM["dependents"], answer.omitted)
+    section(out, "May behave differently", rows, _ROOM["dependents"], answer.omitted)
     rows = [
         [place(each.path, each.line), each.name, dim(f"via {name_of(each.via[-1])}" if each.via else "")]
         for each in answer.entry_points
     ]
-    _section(out, "Entry points", rows, _ROOM["entry points"])
-    _section(out, "Tests to run", [[Cell(each.id, file=each.path)] for each in answer.tests], _ROOM["tests"])
-    _section(out, "No test was found for", [[each] for each in answer.untested], _ROOM["others"])
-    _section(
+    section(out, "Entry points", rows, _ROOM["entry points"])
+    section(out, "Tests to run", [[Cell(each.id, file=each.path)] for each in answer.tests], _ROOM["tests"])
+    section(out, "No test was found for", [[each] for each in answer.untested], _ROOM["others"])
+    section(
         out, "Not analysed", [[place(each.path), dim(each.reason)] for each in answer.not_analysed], _ROOM["others"]
     )
     for each in answer.notes:
         out.line(dim(f"Note: {each}"))
 
 
-def _section(out: Terminal, heading: str, rows: Sequence[Sequence[Cell | str]], room: int, omitted: int = 0) -> None:
+def section(out: Terminal, heading: str, rows: Sequence[Sequence[Cell | str]], room: int, omitted: int = 0) -> None:
     if rows:
         out.heading(heading)
         out.table(rows[:room])

@@ -10,19 +10,20 @@ from typing import Any
 import click
 from click.shell_completion import CompletionItem
 
-from .. import AmbiguousSymbol, ImpactError, SettingsError, Symbol, SymbolNotFound
+from .. import AmbiguousSymbol, EditRefused, ImpactError, SettingsError, Symbol, SymbolNotFound
 from . import render
 from .commands import COMMANDS, examples
 from .comment.command import comment
 from .diff import diff
+from .editing import EDITING
 from .hook.command import hook
 from .mcp.command import mcp
 from .options import Invocation, common_options, complete_symbol, print_json
 from .reading import READING
 from .setup.command import setup
-from .terminal import Terminal, note
+from .terminal import Terminal, dim, note, place
 
-USAGE, AMBIGUOUS, NOT_FOUND, FAILURE = 2, 3, 4, 6
+USAGE, AMBIGUOUS, NOT_FOUND, REFUSED, FAILURE = 2, 3, 4, 5, 6
 _CANDIDATES_SHOWN = 30
 
 
@@ -60,6 +61,8 @@ class _Impact(click.Group):
             for command in difflib.get_close_matches(invocation.first_word, self.commands, 1, 0.8):
                 note(f"did you mean `impact {command}`?")
             ctx.exit(_fail(invocation, NOT_FOUND, message, "suggestions", error.suggestions))
+        except EditRefused as error:
+            ctx.exit(_refuse(invocation, error))
         except ImpactError as error:
             ctx.exit(_fail(invocation, USAGE if isinstance(error, SettingsError) else FAILURE, str(error)))
         except Exception as error:
@@ -79,10 +82,23 @@ def _fail(invocation: Invocation, code: int, message: str, field: str = "", symb
     return code
 
 
+def _refuse(invocation: Invocation, error: EditRefused) -> int:
+    first, *rest = str(error).split("\n")
+    note(first)
+    errors = Terminal(errors=True)
+    for line in rest:
+        errors.line(line)
+    errors.table([place(each.path, each.line), dim(each.text)] for each in error.places[:_CANDIDATES_SHOWN])
+    render.more(errors, len(error.places) - _CANDIDATES_SHOWN, "--json")
+    if invocation.as_json:
+        print_json({"error": str(error), "places": error.places})
+    return REFUSED
+
+
 @click.group(
     "impact",
     cls=_Impact,
-    commands=[*COMMANDS, diff, comment, *READING, mcp, setup, hook],
+    commands=[*COMMANDS, diff, comment, *READING, *EDITING, mcp, setup, hook],
     subcommand_metavar="SYMBOL | COMMAND [ARGS]...",
     context_settings={"help_option_names": ["-h", "--help"], "ignore_unknown_options": True, "max_content_width": 100},
     epilog=examples(

@@ -32,7 +32,10 @@ class Splice(NamedTuple):
 
 
 class Document:
-    """`text` has plain line ends and no byte order mark. A byte that its encoding lacks is a lone surrogate there."""
+    """`text` has plain line ends and no byte order mark. A byte that its encoding lacks is a lone surrogate there.
+
+    `raw` is the same with the line ends of the file.
+    """
 
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
@@ -40,10 +43,10 @@ class Document:
         self._mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
         try:
             self._encoding = _MARKS.get(self._mark) or encoding_of(path, data)
-            self._raw = data[len(self._mark) :].decode(self._encoding, "surrogateescape")
+            self.raw = data[len(self._mark) :].decode(self._encoding, "surrogateescape")
         except (Unreadable, ValueError) as error:
             raise EditRefused(f"{path} cannot be edited as text: {error}") from None
-        self.text = _LINE_END.sub("\n", self._raw) if "\r" in self._raw else self._raw
+        self.text = _LINE_END.sub("\n", self.raw) if "\r" in self.raw else self.raw
 
     @cached_property
     def starts(self) -> list[int]:
@@ -59,16 +62,16 @@ class Document:
 
     def spliced(self, splices: Iterable[Splice]) -> bytes:
         """The file's new bytes. Splices must not overlap; insertions at one place keep their order."""
-        if self._encoded(self._raw) != self.data:
+        if self._encoded(self.raw) != self.data:
             raise EditRefused(f"{self.path} cannot be written back as {self._encoding} without changing other bytes")
         pieces, done = [], 0
         for start, end, text in sorted(splices, key=lambda each: each[:2]):
             start, end = self._in_raw(start), self._in_raw(end)
             if start < done:
                 raise EditRefused(f"two parts of the edit change the same text of {self.path}")
-            pieces += [self._raw[done:start], _LINE_END.sub(self._line_end_at(start), text)]
+            pieces += [self.raw[done:start], _LINE_END.sub(self._line_end_at(start), text)]
             done = end
-        return self._encoded("".join([*pieces, self._raw[done:]]))
+        return self._encoded("".join([*pieces, self.raw[done:]]))
 
     def _encoded(self, raw: str) -> bytes:
         try:
@@ -79,16 +82,16 @@ class Document:
     @cached_property
     def _doubled(self) -> list[int]:
         """The offsets in `text` of the line ends that are two characters in the file."""
-        return [match.start() - count for count, match in enumerate(re.finditer("\r\n", self._raw))]
+        return [match.start() - count for count, match in enumerate(re.finditer("\r\n", self.raw))]
 
     def _in_raw(self, offset: int) -> int:
         return offset + bisect.bisect_left(self._doubled, offset)
 
     def _line_end_at(self, offset: int) -> str:
         """New lines end like the line that they are put in, since a file may mix its line ends."""
-        match = _LINE_END.search(self._raw, offset)
+        match = _LINE_END.search(self.raw, offset)
         return match[0] if match else self._usual_line_end
 
     @cached_property
     def _usual_line_end(self) -> str:
-        return next((end for end, _ in Counter(_LINE_END.findall(self._raw)).most_common(1)), "\n")
+        return next((end for end, _ in Counter(_LINE_END.findall(self.raw)).most_common(1)), "\n")

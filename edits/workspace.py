@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 import stat
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
 from ..queries.answers import Mention
 from .document import Document, Splice
 from .errors import EditRefused
+from .paths import check_name, writable
 
 LARGEST_EDIT = 20_000_000  # bytes; of an edit, and of a file that one changes
 _LONGEST_LINE = 200
@@ -25,14 +27,36 @@ class Workspace:
         self.warnings: list[str] = []  # reasons why the result may not be what was meant, or may not work
         self.review: list[Mention] = []  # places that were left as they are, and may have to follow
         self._documents: dict[str, Document] = {}
+        self._links: dict[str, str] = {}  # the files that were named by a link, and its name
+        self._spellings: dict[tuple[int, str], str] = {}
 
     def locate(self, typed: str) -> str:
         """A path as an edit or a user gives it, from the root. It is refused if it leads where we must not write."""
-        given = Path(typed.replace("\\", "/"))
-        file = Path(os.path.realpath(self._folder / given))
-        if not file.is_relative_to(self.root) or ".git" in file.relative_to(self.root).parts:
-            raise EditRefused(f"{typed} is outside the repository, or in .git")
-        return file.relative_to(self.root).as_posix()
+        check_name(typed)
+        given = self._meant(typed.replace("\\", "/"))
+        file = Path(os.path.realpath(given))
+        if not file.is_relative_to(self.root):
+            raise EditRefused(f"{typed} is outside the repository")
+        path = file.relative_to(self.root).as_posix()
+        writable(self.root, path)
+        if os.path.islink(given):
+            self._links[path] = typed
+        return path
+
+    def _meant(self, typed: str) -> Path:
+        """From where the user stands, unless more of the path exists from the root."""
+        near, far = self._folder / typed, self.root / typed
+        if near == far or {".", ".."} & set(typed.split("/")):
+            return near
+        if not self._missing_parts(near) and not self._missing_parts(far):
+            warning = f"{typed} is taken from the current folder, though the root has such a file too"
+            self.warnings += [warning] * (warning not in self.warnings)
+        return min(near, far, key=self._missing_parts)
+
+    def _missing_parts(self, file: Path) -> int:
+        if file.is_relative_to(self.root) and self.after.get(file.relative_to(self.root).as_posix()) is not None:
+            return 0
+        return sum(not os.path.lexists(each) for each in (file, *file.parents))
 
     def read(self, path: str) -> bytes | None:
         """With the changes made so far."""
@@ -49,6 +73,11 @@ class Workspace:
 
     def write(self, path: str, data: bytes | None) -> None:
         """None deletes the file."""
+        writable(self.root, path)
+        if data is None and path in self._links:
+            raise EditRefused(f"{self._links[path]} is a symbolic link, and an edit neither moves nor deletes one")
+        if data is not None and len(data) > LARGEST_EDIT:
+            raise too_large(f"after the edit, {path}")
         self.read(path)
         self.after[path] = data
 
@@ -71,12 +100,28 @@ class Workspace:
         return Mention(path=path, line=line, kind=kind, text=text)
 
     def _from_disk(self, path: str) -> bytes | None:
-        try:
-            status = (self.root / path).lstat()
-        except FileNotFoundError:
-            return None
+        if (data := read_file(self.root, path)) is not None:
+            # Where the file system ignores case, moving a.py to A.py would write the file and then delete it.
+            identity = (self.root / path).stat().st_ino, unicodedata.normalize("NFC", path).casefold()
+            if (other := self._spellings.setdefault(identity, path)) != path:
+                raise EditRefused(f"{path} and {other} are one file here; to change only its case, use `git mv`")
+        return data
+
+
+def read_file(root: Path, path: str) -> bytes | None:
+    """None if it is not there."""
+    try:
+        status = (root / path).lstat()
         if not stat.S_ISREG(status.st_mode):
             raise EditRefused(f"{path} is not a regular file")
         if status.st_size > LARGEST_EDIT:
-            raise EditRefused(f"{path} is larger than {LARGEST_EDIT // 1_000_000} MB")
-        return (self.root / path).read_bytes()
+            raise too_large(path)
+        return (root / path).read_bytes()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise EditRefused(f"{path} cannot be read: {error.strerror}") from None
+
+
+def too_large(what: str) -> EditRefused:
+    return EditRefused(f"{what} is larger than {LARGEST_EDIT // 1_000_000} MB")

@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from .edits.errors import EditRefused
     from .graph.errors import ImpactError, SettingsError
     from .index import Index
     from .indexer.indexer import Work
@@ -21,15 +22,20 @@ if TYPE_CHECKING:
         Counts,
         Declaration,
         Dependent,
+        Diagnostic,
         Diff,
         Edge,
         EntryPoint,
+        FileChange,
         Hit,
         Impact,
         Matches,
         Mention,
         Outline,
         Owner,
+        Plan,
+        PlannedFile,
+        Preview,
         Problem,
         Recording,
         ServerStatus,
@@ -54,9 +60,12 @@ __all__ = [
     "Counts",
     "Declaration",
     "Dependent",
+    "Diagnostic",
     "Diff",
     "Edge",
+    "EditRefused",
     "EntryPoint",
+    "FileChange",
     "Hit",
     "Impact",
     "ImpactError",
@@ -65,6 +74,9 @@ __all__ = [
     "Mention",
     "Outline",
     "Owner",
+    "Plan",
+    "PlannedFile",
+    "Preview",
     "Problem",
     "Progress",
     "Recording",
@@ -86,6 +98,7 @@ _HOMES = {
     **dict.fromkeys(__all__, ".queries.answers"),
     **dict.fromkeys(("ImpactError", "SettingsError"), ".graph.errors"),
     **dict.fromkeys(("AmbiguousSymbol", "SymbolNotFound"), ".queries.lookup"),
+    "EditRefused": ".edits.errors",
     "Index": ".index",
     "Progress": ".indexer.progress",
     "Work": ".indexer.indexer",

@@ -6,8 +6,9 @@ import contextlib
 import os
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
+from .edits.records import Records
 from .graph.errors import ImpactError, SettingsError
 from .graph.store import StoreError
 from .indexer.indexer import Indexer, Reading, Work
@@ -21,6 +22,7 @@ from .queries.answers import (
     Impact,
     Matches,
     Outline,
+    Preview,
     Recording,
     Status,
     Symbol,
@@ -28,6 +30,9 @@ from .queries.answers import (
     Uses,
 )
 from .queries.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from .edits.editor import Editor
 
 _Answer = TypeVar("_Answer")
 _SWITCH = {"on": True, "1": True, "true": True, "off": False, "0": False, "false": False}
@@ -50,6 +55,7 @@ class Index:
         with _explained():
             self._folder = Path(path).resolve()
             self._indexer = Indexer(self._folder, lsp, progress or Progress())
+            self._records = Records(self._indexer.repository)
 
     @property
     def root(self) -> Path:
@@ -98,21 +104,105 @@ class Index:
         It is compared with HEAD, or with its merge base with `base`. `base` may also be `A..B` or `A...B`.
         """
         from .indexer.versions.revisions import compare_revisions
-        from .queries.diff.report import ServersFirst, diff
+        from .queries.diff.report import diff
 
         repository = self._indexer.repository
+        self._recover()
         comparison = compare_revisions(repository, base, staged)
-        try:
-            return self._ask(lambda index: diff(index, repository, comparison, may_ask=True))
-        except ServersFirst:
-            self.update()
-            return self._ask(lambda index: diff(index, repository, comparison, may_ask=False))
+        return self._ask_after_servers(lambda index, may_ask: diff(index, repository, comparison, may_ask))
 
     def diff_since(self, before: Mapping[str, bytes | None]) -> Diff:
         """What one edit did. `before` has the content that these files had; None for one that was not there."""
         from .queries.diff.report import diff_since
 
         return self._ask(lambda index: diff_since(index, before), may_lag=before)
+
+    def preview(
+        self, edit: str | bytes, *, edit_format: str | None = None, path: str | None = None, check: bool = False
+    ) -> Preview:
+        """What an edit would do. Nothing is written, and `EditRefused` is raised if it does not fit.
+
+        `edit` is in one of the formats of agents, or is the JSON of a preview. `path` names the file where the edit
+        does not. `check` adds what language servers report after the edit and did not before.
+        """
+        return self._editor().preview(edit, edit_format, path, check)
+
+    def apply(
+        self,
+        edit: str | bytes | Preview,
+        *,
+        edit_format: str | None = None,
+        path: str | None = None,
+        check: bool = False,
+        fail_on_breaks: bool = False,
+        force: bool = False,
+    ) -> Preview:
+        """Write an edit or a preview: all files or none. One that adds a syntax error needs `force`.
+
+        `EditRefused` means that nothing was written, as when a file has changed since the preview.
+        """
+        return self._editor().apply(edit, edit_format, path, check, fail_on_breaks, force)
+
+    def undo(self) -> Preview:
+        """Take back the last edit that was applied, unless one of its files has changed since."""
+        return self._editor().undo()
+
+    def rename(self, target: str, new: str, *, guesses: bool = False, mentions: bool = False) -> Preview:
+        """Plan to rename a symbol or `SYMBOL.parameter`, or to move a file. `apply` writes the plan.
+
+        Uses that are only guessed, and mentions in comments, strings and docs, are left for `review` unless asked for.
+        """
+        from .edits.refactorings.rename import rename
+
+        return self._editor().refactor(rename, target, new, guesses=guesses, mentions=mentions)
+
+    def signature(
+        self,
+        symbol: str,
+        *,
+        add: Sequence[tuple[str, str]] = (),
+        remove: Sequence[str] = (),
+        rename: Mapping[str, str] | None = None,
+        order: Sequence[str] = (),
+        guesses: bool = False,
+    ) -> Preview:
+        """Plan to change a function's parameters, with its overrides and calls. `apply` writes the plan.
+
+        `add` has pairs of `NAME[: TYPE]` and the expression that calls pass for it.
+        """
+        from .edits.refactorings.signature import change_signature
+
+        return self._editor().refactor(
+            change_signature,
+            symbol,
+            add=add,
+            remove=_listed(remove),
+            rename=rename or {},
+            order=_listed(order),
+            guesses=guesses,
+        )
+
+    def delete(self, symbol: str) -> Preview:
+        """Plan to remove a symbol and its imports, unless it is used. `apply` writes the plan."""
+        from .edits.refactorings.delete import delete
+
+        return self._editor().refactor(delete, symbol)
+
+    def rewrite(
+        self,
+        pattern: str,
+        replacement: str,
+        *,
+        paths: Sequence[str] = (),
+        calls_of: str | None = None,
+        guesses: bool = False,
+    ) -> Preview:
+        """Plan to replace what an ast-grep pattern matches, or only the uses of `calls_of`. `apply` writes the plan."""
+        from .edits.refactorings.rewrite import rewrite
+
+        return self._editor().refactor(
+            rewrite, pattern, replacement, paths=_listed(paths), calls_of=calls_of, guesses=guesses
+        )
 
     def context(
         self,
@@ -188,6 +278,7 @@ class Index:
 
         if not command or isinstance(command, str):
             raise ValueError("command must be a list of a program and its arguments")
+        self._recover()
         with _explained():
             self._indexer.traces.read()  # if they cannot be added to, say so before a long run
             run = running.run(command, self._folder, self.root)
@@ -209,7 +300,31 @@ class Index:
 
         return self._repairing(lambda: self._indexer.answer(ask, is_quick=is_quick, may_lag=may_lag))
 
+    def _ask_after_servers(self, question: Callable[[Snapshot, bool], _Answer]) -> _Answer:
+        """The question is told whether it may still raise `ServersFirst`."""
+        from .queries.diff.report import ServersFirst
+
+        try:
+            return self._ask(lambda index: question(index, True))
+        except ServersFirst:
+            self.update()
+            return self._ask(lambda index: question(index, False))
+
+    def _editor(self) -> Editor:
+        from .edits.editor import Editor
+
+        self._recover()
+        return Editor(self.root, self._folder, self._records, self._ask_after_servers, self._indexer.progress.note)
+
+    def _recover(self) -> None:
+        """No question sees half an edit. This waits for a writer that is at work, and mends what a dead one left."""
+        if os.path.exists(self._records.pending):
+            from .edits.writer import Writer
+
+            Writer(self.root, self._records, self._indexer.progress.note).recover()
+
     def _repairing(self, action: Callable[[], _Answer]) -> _Answer:
+        self._recover()
         with _explained():
             try:
                 return action()

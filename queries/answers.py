@@ -265,3 +265,49 @@ class Matches(_Answer, frozen=True, kw_only=True):
     complete: bool  # otherwise the time ran out, and the counts are lower bounds
     skipped: list[Problem]  # files that may hold text and were not searched
     text: str  # for a model
+
+
+class Diagnostic(_Answer, frozen=True, kw_only=True):
+    """What a language server reports after an edit, and did not before."""
+
+    path: str
+    line: int
+    severity: str  # "error" or "warning"
+    message: str
+    server: str
+
+
+class FileChange(_Answer, frozen=True, kw_only=True):
+    path: str
+    change: str  # "added", "removed", "moved" or "modified"
+    previous_path: str | None  # of a moved file
+    added: int  # lines
+    removed: int
+
+
+class PlannedFile(_Answer, frozen=True, kw_only=True):
+    path: str
+    before: str | None  # the SHA-256 of its bytes; None if it is not there
+    after: str | None
+    origin: str | None  # the file that is moved here
+    splices: list[tuple[int, int, bytes]]  # these bytes replace that range of the file, or of its origin
+
+
+class Plan(_Answer, frozen=True, kw_only=True):
+    """An edit, exact to the byte, that fits only the files it was made for."""
+
+    format: int
+    files: list[PlannedFile]
+
+
+class Preview(Diff, frozen=True, kw_only=True):
+    """What an edit does. Lines are those after it, but for `review`."""
+
+    diff: str  # unified, as git prints it
+    files: list[FileChange]
+    syntax_errors: list[Problem]  # in files that had none
+    warnings: list[str]  # reasons why the result may not be what was meant, or may not work
+    review: list[Mention]  # places that were left as they are, and may have to follow
+    diagnostics: list[Diagnostic]  # empty unless a check was asked for
+    applied: bool
+    plan: Plan

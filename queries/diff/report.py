@@ -31,13 +31,34 @@ class ServersFirst(Exception):
 def diff_since(snapshot: Snapshot, before: Mapping[str, bytes | None]) -> Diff:
     """For one edit. Uses of a name that it left without an import count as breaks too."""
     covered = _covered(before, snapshot.settings)
-    old = {
+    was, now = _versions(snapshot, _contents(before, covered), snapshot.ahead)
+    return _compare_edit(snapshot, was, now, sorted(before), covered, may_ask=False)
+
+
+def diff_ahead(snapshot: Snapshot, after: Mapping[str, bytes | None], may_ask: bool) -> tuple[Diff, dict[str, str]]:
+    """For an edit that is not written. It also gives the reason for each file that could then be read only in part."""
+    covered = _covered(after, snapshot.settings)
+    # A file that is there and not in the index is one that git ignores. All of it would seem new.
+    covered -= {path for path in covered - set(snapshot.paths()) if (snapshot.root / path).exists()}
+    was, now = _versions(snapshot, {}, _contents(after, covered))
+    report = _compare_edit(snapshot, was, now, sorted(after), covered, may_ask)
+    outside = {each.path for each in (*report.breaks, *report.dependents)} - after.keys()
+    flaws = {path: file.problem for path in covered if (file := now.file(path)) and file.problem and not file.skipped}
+    return replace(report, owners=owners(snapshot.root, "HEAD", outside)), flaws
+
+
+def _contents(files: Mapping[str, bytes | None], covered: Collection[str]) -> Contents:
+    return {
         path: TOO_LARGE if data and len(data) > LARGEST_FILE else data
-        for path, data in before.items()
+        for path, data in files.items()
         if path in covered
     }
-    was, now = _versions(snapshot, old, snapshot.ahead)
-    report = _compare(snapshot, was, now, sorted(before), covered, may_ask=False)
+
+
+def _compare_edit(
+    snapshot: Snapshot, was: Version, now: Version, changed: list[str], covered: Collection[str], may_ask: bool
+) -> Diff:
+    report = _compare(snapshot, was, now, changed, covered, may_ask)
     broken = {(each.path, each.line) for each in report.breaks}
     unbound = [
         each
@@ -88,7 +109,7 @@ def _compare(
     paths = [path for path in changed if path in covered and path not in unreadable]
     edits = find_edits(before, after, paths)
     finder = BreakFinder(snapshot.database, before, after, paths, edits)
-    if may_ask and _waits(snapshot, finder.suspects.names):
+    if may_ask and waits(snapshot, finder.suspects.names):
         raise ServersFirst
     breaks, uncertain = (
         [each for each in found if each.symbol.partition("::")[0] not in unreadable] for found in finder.find()
@@ -136,10 +157,14 @@ def _problem(path: str, covered: Collection[str], before: Version, after: Versio
     return now.problem if now and not (was and was.problem) else ""
 
 
-def _waits(snapshot: Snapshot, names: Collection[str]) -> bool:
-    query = "SELECT DISTINCT language FROM open_sites WHERE waiting AND name IN (SELECT unnest(?))"
-    languages = (LANGUAGES[name] for (name,) in (snapshot.database.rows(query, names) if names else ()))
-    return any(server_status(snapshot, language).state == "waiting" for language in languages)
+def waits(snapshot: Snapshot, names: Collection[str] | None = None) -> bool:
+    """Whether a language server has yet to be asked about a site: any site, or one with these names."""
+    query = "SELECT DISTINCT language FROM open_sites WHERE waiting"
+    if names is None:
+        rows = snapshot.database.rows(query)
+    else:
+        rows = snapshot.database.rows(f"{query} AND name IN (SELECT unnest(?))", names) if names else []
+    return any(server_status(snapshot, LANGUAGES[name]).state == "waiting" for (name,) in rows)
 
 
 def _change(edit: Edit) -> Change:

@@ -1,0 +1,150 @@
+"""The way of every edit: fill a workspace, judge it against the index, pass the gates, and write."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Concatenate, ParamSpec
+
+from msgspec.structs import asdict, replace
+
+from ..graph.errors import ImpactError
+from ..queries.answers import Diff, Mention, Preview
+from ..queries.diff.report import ServersFirst, diff_ahead, waits
+from ..queries.snapshot import Snapshot
+from ..queries.wording import counted
+from .errors import EditRefused
+from .patch import patch_of
+from .paths import writable
+from .plan import Saved, plan_of, restore, saved_in
+from .records import Records
+from .syntax import new_syntax_errors
+from .workspace import LARGEST_EDIT, Workspace, too_large
+from .writer import Writer
+
+_Arguments = ParamSpec("_Arguments")
+_Ask = Callable[[Callable[[Snapshot, bool], Preview]], Preview]
+
+
+class Editor:
+    def __init__(self, root: Path, folder: Path, records: Records, ask: _Ask, note: Callable[[str], None]) -> None:
+        self._root = root
+        self._folder = folder
+        self._ask = ask
+        self._writer = Writer(root, records, note)
+
+    def preview(self, edit: str | bytes, edit_format: str | None, path: str | None, check: bool) -> Preview:
+        return self._judged(self._read(edit, edit_format, path), check)
+
+    def refactor(
+        self,
+        refactoring: Callable[Concatenate[Snapshot, Workspace, _Arguments], None],
+        *arguments: _Arguments.args,
+        **options: _Arguments.kwargs,
+    ) -> Preview:
+        def question(snapshot: Snapshot, may_ask: bool) -> Preview:
+            if may_ask and waits(snapshot):  # a use that only a server can place would be missed
+                raise ServersFirst
+            workspace = Workspace(self._root, self._folder)
+            refactoring(snapshot, workspace, *arguments, **options)
+            return _judge(snapshot, workspace, may_ask=False, check=False)
+
+        return self._ask(question)
+
+    def apply(
+        self,
+        edit: str | bytes | Preview,
+        edit_format: str | None,
+        path: str | None,
+        check: bool,
+        fail_on_breaks: bool,
+        force: bool,
+    ) -> Preview:
+        workspace = self._read(edit, edit_format, path)
+        # A preview's own files are as they were. Others may have changed, which matters to a gate.
+        preview = (
+            edit if isinstance(edit, Preview) and not (check or fail_on_breaks) else self._judged(workspace, check)
+        )
+        if preview.syntax_errors and not force:
+            errors = "; ".join(f"{each.path}: {each.reason}" for each in preview.syntax_errors[:3])
+            raise EditRefused(f"the edit adds a syntax error, so it is written only if forced: {errors}")
+        if preview.breaks and fail_on_breaks:
+            raise EditRefused(
+                f"the edit breaks {counted(len(preview.breaks), 'use')}, so nothing was written: "
+                + "; ".join(list(dict.fromkeys(each.reason for each in preview.breaks))[:3]),
+                [Mention(path=each.path, line=each.line, kind="break", text=each.text) for each in preview.breaks],
+            )
+        self._writer.write(workspace)
+        return replace(preview, applied=bool(preview.files))
+
+    def undo(self) -> Preview:
+        last, workspace = self._writer.last(), Workspace(self._root, self._folder)
+        for step in last.steps:
+            writable(self._root, step.path)
+            if workspace.read(step.path) != step.new:
+                raise EditRefused(f"{step.path} has changed since the last edit, so nothing was undone")
+            workspace.write(step.path, step.old)
+        try:
+            preview = self._judged(workspace, check=False)
+        except ImpactError as error:  # the edit may be what broke the settings
+            lists = {name: [] for name in Diff.__struct_fields__}
+            unjudged = Diff(**{**lists, "base": None, "head": None, "omitted": 0})
+            preview = _described(workspace, replace(unjudged, notes=[f"nothing was analysed: {error}"]))
+        self._writer.undo(last)
+        return replace(preview, applied=True)
+
+    def _read(self, edit: str | bytes | Preview, edit_format: str | None, path: str | None) -> Workspace:
+        workspace = Workspace(self._root, self._folder)
+        if isinstance(edit, Preview):
+            restore(workspace, Saved(edit.plan, edit.warnings, edit.review))
+            return workspace
+        text = _text(edit)
+        if edit_format is None and (saved := saved_in(text)):
+            restore(workspace, saved)
+        else:
+            from .formats import read_edit
+
+            read_edit(workspace, text, edit_format, path)
+        return workspace
+
+    def _judged(self, workspace: Workspace, check: bool) -> Preview:
+        return self._ask(lambda snapshot, may_ask: _judge(snapshot, workspace, may_ask, check))
+
+
+def _text(edit: str | bytes) -> str:
+    if len(edit) > LARGEST_EDIT or (isinstance(edit, str) and len(edit.encode(errors="replace")) > LARGEST_EDIT):
+        raise too_large("the edit")
+    if isinstance(edit, str):
+        return edit.removeprefix("\ufeff")
+    encoding = json.detect_encoding(edit)
+    try:
+        return edit.decode(encoding, "surrogateescape")  # a diff has the bytes of its file, in whatever encoding
+    except UnicodeDecodeError:
+        raise EditRefused(f"the edit starts as {encoding}, and is not valid as that") from None
+
+
+def _judge(snapshot: Snapshot, workspace: Workspace, may_ask: bool, check: bool) -> Preview:
+    diff, flaws = diff_ahead(snapshot, {path: workspace.after[path] for path in workspace.changed()}, may_ask)
+    preview = replace(_described(workspace, diff), syntax_errors=new_syntax_errors(snapshot, workspace, flaws))
+    if not check:
+        return preview
+    from .diagnostics import new_diagnostics
+
+    diagnostics, notes = new_diagnostics(snapshot, workspace)
+    return replace(preview, diagnostics=diagnostics, notes=[*preview.notes, *notes])
+
+
+def _described(workspace: Workspace, diff: Diff) -> Preview:
+    text, files = patch_of(workspace)
+    return Preview(
+        **asdict(diff),
+        diff=text,
+        files=files,
+        syntax_errors=[],
+        warnings=list(dict.fromkeys(workspace.warnings)),
+        review=list(dict.fromkeys(workspace.review)),
+        diagnostics=[],
+        applied=False,
+        plan=plan_of(workspace),
+    )

@@ -1,0 +1,105 @@
+"""Writes an edit as git would print it."""
+
+from __future__ import annotations
+
+import codecs
+import io
+import os
+from collections.abc import Iterator, Sequence
+
+from ..queries.answers import FileChange
+from .differences import Difference, differences
+from .document import Document
+from .errors import EditRefused
+from .workspace import Workspace
+
+_CONTEXT = 3  # lines
+
+
+def patch_of(workspace: Workspace) -> tuple[str, list[FileChange]]:
+    changed = workspace.changed()
+    gone = {path for path in changed if workspace.after[path] is None}
+    moves = {
+        path: origin
+        for path, origin in workspace.origins.items()
+        if origin in gone and workspace.before[path] is None and workspace.after[path] is not None
+    }
+    moved = set(moves.values())
+    text, files = [], []
+    for path in (each for each in changed if each not in moved):
+        source = moves.get(path, path)
+        before, after = workspace.before[source], workspace.after[path]
+        change = "moved" if path in moves else "added" if before is None else "removed" if after is None else "modified"
+        old, new = _lines(source, before), _lines(path, after)
+        names = _name("a", source, before), _name("b", path, after)
+        found = [] if old is None or new is None else list(differences(old, new))
+        text += _header(workspace, change, source, path)
+        if old is not None and new is not None and found:
+            text += [f"--- {names[0]}\n+++ {names[1]}\n", *_hunks(old, new, found)]
+        elif (before or b"") != (after or b""):
+            text.append(f"Binary files {names[0].rstrip()} and {names[1].rstrip()} differ\n")
+        files.append(
+            FileChange(
+                path=path,
+                change=change,
+                previous_path=moves.get(path),
+                added=sum(each.new_end - each.new_start for each in found),
+                removed=sum(each.end - each.start for each in found),
+            )
+        )
+    return "".join(text), files
+
+
+def _lines(path: str, data: bytes | None) -> list[str] | None:
+    """With their ends, and with the byte order mark of UTF-8, as git sees them. None for a binary file."""
+    try:
+        text = Document(path, data).raw if data else ""
+    except EditRefused:
+        return None
+    mark = "\ufeff" if data and data.startswith(codecs.BOM_UTF8) else ""
+    text = text.encode(errors="surrogateescape").decode(errors="replace")
+    return None if "\0" in text else io.StringIO(mark + text, newline="\n").readlines()
+
+
+def _name(side: str, path: str, data: bytes | None) -> str:
+    """A tab shows where a name with a blank ends."""
+    return "/dev/null" if data is None else f"{side}/{path}" + "\t" * (" " in path)
+
+
+def _header(workspace: Workspace, change: str, source: str, path: str) -> Iterator[str]:
+    yield f"diff --git a/{source} b/{path}\n"
+    if change == "moved":
+        yield f"rename from {source}\nrename to {path}\n"
+    elif change == "added":
+        yield "new file mode 100644\n"
+    elif change == "removed":
+        is_program = os.name == "posix" and os.access(workspace.root / path, os.X_OK)
+        yield f"deleted file mode {100755 if is_program else 100644}\n"
+
+
+def _hunks(old: Sequence[str], new: Sequence[str], found: Sequence[Difference]) -> Iterator[str]:
+    groups: list[list[Difference]] = []
+    for each in found:
+        if not groups or each.start - groups[-1][-1].end > 2 * _CONTEXT:
+            groups.append([])
+        groups[-1].append(each)
+    for group in groups:
+        first, last = group[0], group[-1]
+        above, below = min(_CONTEXT, first.start), min(_CONTEXT, len(old) - last.end)
+        done = first.start - above
+        yield f"@@ -{_range(done, last.end + below)} +{_range(first.new_start - above, last.new_end + below)} @@\n"
+        for each in group:
+            yield from _marked(" ", old[done : each.start])
+            yield from _marked("-", old[each.start : each.end])
+            yield from _marked("+", new[each.new_start : each.new_end])
+            done = each.end
+        yield from _marked(" ", old[done : done + below])
+
+
+def _range(start: int, end: int) -> str:
+    return f"{end}" if end - start == 1 else f"{start + (end > start)},{end - start}"
+
+
+def _marked(mark: str, lines: Sequence[str]) -> Iterator[str]:
+    for line in lines:
+        yield mark + line if line.endswith("\n") else f"{mark}{line}\n\\ No newline at end of file\n"

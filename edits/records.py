@@ -1,0 +1,18 @@
+"""Where the writer keeps its journals. Every query looks here, so this imports little."""
+
+from __future__ import annotations
+
+from ..graph.model import key_of
+from ..indexer.repository import Repository
+
+
+class Records:
+    """They cannot be rebuilt, so they are not beside the index."""
+
+    def __init__(self, repository: Repository) -> None:
+        is_linked = (repository.root / ".git").is_file()  # worktrees share the folder for data
+        name = f"edits-{key_of(ascii(str(repository.root))):016x}" if is_linked else "edits"
+        self.folder = repository.data_folder / name
+        self.pending = self.folder / "pending.json"  # there only while files are being written
+        self.last = self.folder / "last.json"  # what `undo` takes back
+        self.lock = self.folder / "lock"
