@@ -11,8 +11,7 @@ from typing import NamedTuple
 
 from ast_grep_py import SgNode, SgRoot
 
-from ...graph.evidence import Rule
-from ...graph.model import CLAIMED, Key, SymbolRow, Use
+from ...graph.model import CLAIMED, SymbolRow, Use
 from ...indexer.languages import is_source, language_of
 from ...queries import lookup
 from ...queries.grep import files
@@ -20,12 +19,12 @@ from ...queries.snapshot import Snapshot
 from ..document import Document
 from ..errors import EditRefused
 from ..workspace import Workspace
+from .family import family_of
 from .patterns import VARIABLE, Match, Pattern, dialect_of, words_of
 from .replacement import Replacer, Template, span
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _WRITTEN_USES = (Use.CALL, Use.INSTANTIATE, Use.DECORATE, Use.REFERENCE, Use.INHERIT)
-_GUESSING_RULES = (Rule.NAME, Rule.GLOBAL, Rule.COMPUTED, Rule.CHAINED, Rule.FLOW)
 # The fields of the grammars that lead from a call or a member to the name that it uses.
 _TOWARDS_NAME = ("function", "constructor", "macro", "attribute", "property", "field", "name", "type")
 
@@ -108,24 +107,13 @@ def _sites(snapshot: Snapshot, symbol: SymbolRow) -> dict[str, list[_Site]]:
     language = language_of(symbol.path)
     query = "SELECT path, line, byte FROM open_sites WHERE name = ? AND language = ? AND confidence < ?"
     is_guess = dict.fromkeys(snapshot.database.rows(query, symbol.name, language and language.name, CLAIMED), True)
-    for key in _family(snapshot, symbol.key):
-        for edge in snapshot.edges_to(key):
-            if edge.kind in _WRITTEN_USES:
-                is_weak = edge.confidence < CLAIMED or edge.evidence.partition("+")[0] in _GUESSING_RULES
-                is_guess[edge[:3]] = is_weak and is_guess.get(edge[:3], True)
+    family = family_of(snapshot, symbol)
+    for edges, is_weak in ((family.guesses, True), (family.uses, False)):
+        is_guess.update({edge[:3]: is_weak for edge in edges if edge.kind in _WRITTEN_USES})
     found = defaultdict(list)
     for (path, line, byte), is_weak in sorted(is_guess.items()):
         found[path].append(_Site(line, byte, is_weak))
     return found
-
-
-def _family(snapshot: Snapshot, key: Key) -> set[Key]:
-    query = """WITH RECURSIVE family(key) AS (
-                 SELECT $1::BIGINT UNION
-                 SELECT if(source = key, target, source) FROM family, edges
-                 WHERE kind = $2 AND confidence >= $3 AND key IN (source, target))
-               SELECT key FROM family"""
-    return {each for (each,) in snapshot.database.rows(query, key, Use.OVERRIDE, CLAIMED)}
 
 
 def _at_sites(
