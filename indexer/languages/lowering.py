@@ -32,6 +32,7 @@ class Lowering(FactsBuilder):
     # Node types that formatters turn into each other. One that maps to "" adds nothing to its children.
     spellings: ClassVar[Mapping[str, str]] = {"parenthesized_expression": ""}
     unbound: ClassVar[type[Free | Builtin]] = Free  # what a name is that no scope binds
+    is_untyped: ClassVar[bool] = False  # a dialect that has no annotations
     normal_form: ClassVar[Any] = "NFC"
     _handlers: ClassVar[dict[str, Callable[[Any, Node], Expr | None]]]
 

@@ -143,7 +143,7 @@ class View:
 
     def member(self, file: File, owner: str, name: str) -> Expr | None:
         if not file.is_prelude:
-            self.memo.frame.keys.append(key_of(f"member {file.path} {owner} {name}"))
+            self.memo.frame.keys.append(member_key(file.path, owner, name))
         members = file.facts.members.get(owner)
         return members.get(name) if members else None
 
@@ -170,6 +170,10 @@ class View:
         for path in sorted(self._paths):
             by_name[path.rpartition("/")[2]].append(path)
         return by_name
+
+
+def member_key(path: str, owner: str, name: str) -> Key:
+    return key_of(f"member {path} {owner} {name}")
 
 
 def changed_keys(path: str, old: FileFacts, new: FileFacts) -> set[Key]:

@@ -44,18 +44,21 @@ class Unparsed:
                 stamp = status.st_ctime_ns if now - status.st_ctime_ns > TOO_RECENT else now
                 self._texts[path] = _text(root, path, (stamp, status.st_mtime_ns, status.st_size))
 
-    def mentions(self, symbol: SymbolRow) -> Section | None:
+    def matches(self, symbol: SymbolRow) -> list[Found]:
         name = symbol.name
         if symbol.kind == Kind.MODULE or symbol.roles & Role.TEST_CODE or not name.isidentifier():
-            return None
+            return []
         pattern = _as_used(symbol)
-        found = [
+        return [
             Found(path, number, match.start(), match.end(), line)
             for path, text in self._texts.items()
             if name in text
             for number, line in enumerate(text.split("\n"), 1)
             if name in line and (match := re.search(pattern, line))
         ]
+
+    def mentions(self, symbol: SymbolRow) -> Section | None:
+        found, name = self.matches(symbol), symbol.name
         heading, how = "Text matches in templates and configuration, not resolved", f"impact grep {argument(name)}"
         return Section(heading, map(_row, found), len(found), [(1, 5), (3, 7)], "text match", how) if found else None
 

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import time
 
+from tree_sitter import Node
+
 from ...indexer.extraction import SLOWEST_PARSE, lowering_for, parse
+from ...indexer.languages.lowering import Lowering
 from .search import Found
 
 _CODE_IN_A_STRING = ("interpolation", "template_substitution")
@@ -20,11 +23,16 @@ class Syntax:
         """A match that starts with blanks is judged by what follows them."""
         start = len(found.text) - len(found.text[found.start :].lstrip())
         row, byte = found.line - 1, len(found.text[:start].encode(errors="replace"))
-        node, kind = self._root.descendant_for_point_range((row, byte), (row, byte + 1)), "use"
-        while node is not None and node.type not in _CODE_IN_A_STRING:
-            if self._lowering.is_comment(node):
-                return "comment"
-            if node.is_named and node.type in _STRINGS:
-                kind = "string"
-            node = node.parent
-        return kind
+        return kind_of(self._root.descendant_for_point_range((row, byte), (row, byte + 1)), self._lowering)
+
+
+def kind_of(node: Node | None, lowering: type[Lowering]) -> str:
+    """One of "use", "comment" and "string"."""
+    kind = "use"
+    while node is not None and node.type not in _CODE_IN_A_STRING:
+        if lowering.is_comment(node):
+            return "comment"
+        if node.is_named and node.type in _STRINGS:
+            kind = "string"
+        node = node.parent
+    return kind

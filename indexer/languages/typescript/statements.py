@@ -246,6 +246,7 @@ class TsxLowering(TypeScriptLowering):
 
 class JavaScriptLowering(TsxLowering):
     fields_are_declared = False
+    is_untyped = True
 
     @staticmethod
     def grammar() -> Grammar:

@@ -1,0 +1,124 @@
+"""Gives one call the arguments that a changed list of parameters needs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from ...indexer.facts import Parameter, Passing
+from ...indexer.languages.lowering import children
+from .lists import Item, between_brackets, relist
+from .source import Source, ancestors
+
+
+class Unfit(Exception):
+    """The call cannot be changed, for the reason given."""
+
+
+class Reshaping(NamedTuple):
+    """How the parameters of one function change."""
+
+    old: Sequence[Parameter]
+    new: Sequence[Parameter]
+    origins: Mapping[str, str]  # the old name of each that is kept
+
+    def moves_from(self) -> int:
+        """The first position that takes something else than before."""
+        old, new = ([each.name for each in side if each.passing <= Passing.EITHER_WAY] for side in (self.old, self.new))
+        new = [self.origins.get(name) for name in new]
+        same = next((at for at, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), None)
+        return same if same is not None else min(len(old), len(new)) if len(old) != len(new) else _NEVER
+
+
+_NEVER = 1_000_000
+
+
+def arguments_at(source: Source, callee: Node) -> Node | None:
+    """The list of arguments of the call whose callee ends in this name."""
+    end = callee.end_byte
+    for node in ancestors(callee):
+        following = [each for each in children(node) if each.start_byte >= end]
+        if found := next((each for each in following if each.type in source.syntax.argument_lists), None):
+            return found
+        if any("type_arg" not in each.type and "template_arg" not in each.type for each in following):
+            return None
+        if node.type in source.syntax.argument_lists or node.type.endswith("statement"):
+            return None
+        end = node.end_byte
+    return None
+
+
+def reshape_call(source: Source, listed: Node, skip: int, change: Reshaping, values: Mapping[str, str]) -> list[Node]:
+    """Gives the arguments that are dropped. The first `skip` are no parameter's, as in `Base.save(self)`."""
+    syntax = source.syntax
+    is_lone_generator = listed.type == "generator_expression"
+    nodes = [listed] if is_lone_generator else children(listed)
+    keywords = {source.text(each.children[0]): each for each in nodes if each.type == syntax.keyword_argument}
+    unnamed = [each for each in nodes if each.type != syntax.keyword_argument]
+    counted = next((at for at, each in enumerate(unnamed) if each.type in syntax.spreads), len(unnamed))
+    positional = [each.name for each in change.old if each.passing <= Passing.EITHER_WAY]
+    given = dict(zip(positional, unnamed[skip:counted], strict=False))
+    rest = unnamed[skip + len(given) :]
+    if any(not source.text(each).startswith("**") for each in rest[:1] if each.type in syntax.spreads):
+        if len(given) < len(positional) and change.moves_from() != _NEVER:
+            raise Unfit("it unpacks arguments, which cannot be counted")
+    elif not rest and any(not each.optional and each.name not in (*given, *keywords) for each in change.old):
+        raise Unfit("it does not pass what the function takes, so something else fills in")
+    if counted < len(unnamed) and any(name not in (*given, *keywords) for name in _given_up(change)):
+        raise Unfit("it unpacks arguments, which may name the parameter")
+    ordered = [each for each in rest if not source.text(each).startswith("**")]
+    items, named = _by_position(source, change, given, values, is_followed=bool(ordered))
+    renamed = {old: new for new, old in change.origins.items()}
+    kept = {name: node for name, node in keywords.items() if name in renamed or name not in _given_up(change)}
+    for name, node in kept.items():
+        if renamed.get(name, name) != name:
+            source.replace(node.children[0].byte_range, renamed[name])
+    later = [each for each in nodes if each in rest or each in kept.values()]
+    spread = next((at for at, each in enumerate(later) if source.text(each).startswith("**")), len(later))
+    new = [
+        *map(Item.kept, unnamed[:skip]),
+        *items,
+        *map(Item.kept, later[:spread]),
+        *named,
+        *map(Item.kept, later[spread:]),
+    ]
+    if new != [*map(Item.kept, nodes)]:
+        if is_lone_generator:
+            source.replace(listed.byte_range, "(", *[p for item in new for p in (", ", *item.pieces)][1:], ")")
+        else:
+            relist(source, between_brackets(listed), nodes, new)
+    return [each for each in nodes if each not in {item.was for item in new}]
+
+
+def _given_up(change: Reshaping) -> set[str]:
+    """The names by which a parameter can no longer be given."""
+    names = {each.name for each in change.old if each.passing in (Passing.EITHER_WAY, Passing.BY_KEYWORD)}
+    return names - {new for new, old in change.origins.items() if new == old}
+
+
+def _by_position(
+    source: Source, change: Reshaping, given: Mapping[str, Node], values: Mapping[str, str], is_followed: bool
+) -> tuple[list[Item], list[Item]]:
+    """The arguments that were positional and the new ones: those that go by position, and those that need a keyword."""
+    syntax = source.syntax
+    items: list[Item] = []
+    named: list[Item] = []
+    skipped = 0
+    for parameter in (each for each in change.new if each.passing < Passing.REST):
+        node = given.get(change.origins.get(parameter.name, ""))
+        item = Item.kept(node) if node else Item([values[parameter.name]]) if parameter.name in values else None
+        if item is None:
+            skipped += parameter.passing <= Passing.EITHER_WAY
+        elif parameter.passing == Passing.BY_KEYWORD or (skipped and parameter.passing == Passing.EITHER_WAY):
+            before, _, after = syntax.keyword_form.format(name=parameter.name, value="\0").partition("\0")
+            named.append(Item([before, *item.pieces, after], item.was))
+            if is_followed and parameter.passing != Passing.BY_KEYWORD:
+                raise Unfit("an argument would need a keyword, and others follow by position")
+        elif skipped and not syntax.omitted_argument:
+            raise Unfit("it leaves out an argument that now comes before another")
+        else:
+            items += [*[Item([syntax.omitted_argument])] * skipped, item]
+            skipped = 0
+    return items, named

@@ -1,0 +1,59 @@
+"""Where a symbol is declared in the syntax tree."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from ...graph.model import SymbolRow
+from ...indexer.languages.lowering import children
+from ...indexer.languages.syntax import Declarator
+from .source import Source, ancestors, descendants
+
+
+def declaring_names(source: Source, symbol: SymbolRow) -> list[Node]:
+    """Its own name first, then that of each overload, accessor and further block."""
+    place = source.file.facts.places[symbol.qualified_name]
+    own = source.token(place.line, place.byte)
+    container = statement_of(source, own).parent
+    return [own] + [
+        name
+        for name in source.names(symbol.name, container)
+        if name != own
+        and name.parent is not None
+        and name.parent.child_by_field_name("name") == name
+        and statement_of(source, name).parent == container
+        and not (source.symbol_at(name) or source.references_at(name) or source.is_key(name))
+    ]
+
+
+def statement_of(source: Source, name: Node) -> Node:
+    """The declaration of a name, with its `export` or its decorators, unless those serve other names too."""
+    node = name.parent or name
+    for parent in ancestors(node):
+        is_shared = sum(child.type == node.type for child in parent.named_children) > 1
+        if parent.type not in source.syntax.wrappers or is_shared:
+            break
+        node = parent
+    return node
+
+
+def parameters_of(source: Source, name: Node) -> Node | None:
+    """The list of parameters that belongs to a declared name, or the one parameter that stands without brackets."""
+    declaration = statement_of(source, name)
+    bodies = []
+    for node in descendants(declaration):
+        if node.start_byte < name.end_byte or any(body.start_byte <= node.start_byte for body in bodies):
+            bodies += filter(None, [node.child_by_field_name("body")])
+        elif node.type in source.syntax.parameter_lists:
+            return node
+        elif own := node.child_by_field_name("parameters") or node.child_by_field_name("parameter"):
+            return own
+        elif node.type in source.syntax.argument_lists:
+            return None
+    own = name.parent and name.parent.child_by_field_name("parameters")
+    return own if own and own.type in source.syntax.parameter_lists else None
+
+
+def declarators_in(source: Source, parameters: Node) -> list[Declarator]:
+    entries = children(parameters) if parameters.type in source.syntax.parameter_lists else [parameters]
+    return [each for entry in entries for each in source.syntax.declarators(entry)]

@@ -1,0 +1,143 @@
+"""Removes a symbol that nothing uses, with its imports and the imports that only it needed."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from tree_sitter import Node
+
+from ...graph.model import CLAIMED, EdgeRow, Kind, SymbolRow, Use
+from ...graph.store import among
+from ...indexer.languages import is_source
+from ...indexer.languages.lowering import children
+from ...queries.blind_spots import is_exported
+from ...queries.lookup import resolve
+from ...queries.snapshot import Snapshot
+from ...queries.wording import counted
+from ..errors import EditRefused
+from ..workspace import Workspace
+from . import leftovers
+from .declarations import declaring_names, statement_of
+from .family import Family, family_of
+from .imports import drop_items, import_item_at, unused_imports
+from .refactoring import Refactoring
+from .removal import extent, remove_statements
+from .source import Source, ancestors, position
+
+
+def delete(snapshot: Snapshot, workspace: Workspace, symbol: str) -> None:
+    refactoring, row = Refactoring(snapshot, workspace), resolve(snapshot, symbol)
+    inside = _inside(snapshot, row)
+    imports = _check_unused(refactoring, row, inside)
+    statements: dict[str, list[Node]] = defaultdict(list)
+    items: dict[str, list[Node]] = defaultdict(list)
+    own = [] if row.kind == Kind.MODULE else _statements(refactoring, row)
+    statements[row.path] += own
+    for edge in imports:
+        source = refactoring.source(edge.path)
+        item, statement = _import_at(source, source.token(edge.line, edge.byte))
+        items[edge.path] += [item] if item else []
+        statements[edge.path] += [statement] if statement else []
+    if own:
+        source = refactoring.source(row.path)
+        items[row.path] += unused_imports(refactoring, source, [extent(source, each, True) for each in own])
+    for path in {*statements, *items} - ({row.path} if row.kind == Kind.MODULE else set()):
+        source = refactoring.source(path)
+        remove_statements(source, {*statements[path], *drop_items(source, set(items[path]))}, own)
+    if row.kind != Kind.MODULE:
+        _note_what_may_use_it(refactoring, row, inside)
+    refactoring.finish()
+    if row.kind == Kind.MODULE:
+        workspace.write(row.path, None)
+
+
+def _inside(snapshot: Snapshot, symbol: SymbolRow) -> list[SymbolRow]:
+    """The symbol, and those that go with it."""
+    rows = snapshot.database.select(SymbolRow, "SELECT * FROM symbols WHERE path = ? ORDER BY line", symbol.path)
+    if symbol.kind == Kind.MODULE:
+        return rows
+    found = [symbol]
+    for each in found:
+        found += [row for row in rows if row.parent == each.key and symbol.first_line <= row.line <= symbol.last_line]
+    return found
+
+
+def _check_unused(refactoring: Refactoring, symbol: SymbolRow, inside: list[SymbolRow]) -> list[EdgeRow]:
+    """Gives its imports."""
+    database, keys = refactoring.snapshot.database, among(each.key for each in inside)
+    query = f"""SELECT * FROM edges WHERE confidence >= $1 AND source NOT IN {keys}
+                AND (target IN {keys} OR slot IN (SELECT slot FROM slots WHERE symbol = $2 AND confidence >= $1))"""
+    edges = database.select(EdgeRow, query, CLAIMED, symbol.key)
+    own_lines = range(symbol.first_line, symbol.last_line + 1)
+    edges = [each for each in edges if each.path != symbol.path or each.line not in own_lines]
+    uses = {each[:2] for each in edges if each.kind != Use.IMPORT or not is_source(each.path)}
+    declaration, hierarchy = refactoring.declaration(symbol), refactoring.evaluator.hierarchy
+    # Its methods may be declared elsewhere, and an interface may require it.
+    query = "SELECT path, line FROM symbols WHERE starts_with(qualified_name, ?)"
+    for path, line in database.rows(query, f"{symbol.qualified_name}.") if declaration.file.rules.package_wide else ():
+        if hierarchy.view.file(path).facts.package == declaration.file.facts.package and (
+            path != symbol.path or line not in own_lines
+        ):
+            uses.add((path, line))
+    if uses:
+        raise refactoring.refusal(
+            f"`{symbol.qualified_name or symbol.path}` is still used in {counted(len(uses), 'place')}", uses
+        )
+    query = """SELECT s.path, s.line FROM edges e JOIN symbols s ON s.key = e.target JOIN symbols o ON o.key = s.parent
+               WHERE e.source = ? AND e.kind = ? AND e.confidence >= ? AND o.kind = ?"""
+    if required := database.rows(query, symbol.key, Use.OVERRIDE, CLAIMED, Kind.INTERFACE):
+        raise refactoring.refusal(f"an interface requires `{symbol.qualified_name}`", required, "definition")
+    return edges
+
+
+def _statements(refactoring: Refactoring, symbol: SymbolRow) -> list[Node]:
+    source = refactoring.source(symbol.path)
+    statements = [statement_of(source, name) for name in declaring_names(source, symbol)]
+    statement = statements[0]
+    others = [
+        name
+        for name, place in source.file.facts.places.items()
+        if name != symbol.qualified_name
+        and place.parent == source.file.facts.places[symbol.qualified_name].parent
+        and statement.start_byte <= source.offset(place.line, place.byte) < statement.end_byte
+        and name
+    ]
+    is_listed = statement.parent is not None and any(each.type == "," for each in statement.parent.children)
+    starts_line = not source.code[source.line_start(statement.start_byte) : statement.start_byte].strip()
+    covers = position(statement)[0] <= symbol.line and statement.end_point[0] + 1 >= symbol.line
+    is_part = statement.type.endswith(("pattern", "_list", "attribute", "parameter"))
+    if others or is_part or not covers or (is_listed and not starts_line):
+        raise EditRefused(f"`{symbol.qualified_name}` has no statement of its own, so it must be removed by hand")
+    return statements
+
+
+def _import_at(source: Source, token: Node) -> tuple[Node | None, Node | None]:
+    """The item of a list that has to go, or else the statement."""
+    if item := import_item_at(source, token):
+        return item, None
+    for node in (token, *ancestors(token)):
+        parent = node.parent
+        if parent is not None and parent.type in ("list", "tuple", "expression_list", "object", "object_pattern"):
+            is_last = parent.type == "object_pattern" and len(children(parent)) == 1
+            if not is_last:
+                return node, None
+        if node.type.endswith(("statement", "declaration")):
+            return None, node
+    return None, None
+
+
+def _note_what_may_use_it(refactoring: Refactoring, symbol: SymbolRow, inside: list[SymbolRow]) -> None:
+    here = symbol.path, symbol.line
+    guesses = family_of(refactoring.snapshot, symbol).guesses
+    keys = {each.key for each in inside}
+    alone = Family([symbol], [], [each for each in guesses if each.target == symbol.key and each.source not in keys])
+    leftovers.note_guesses(refactoring, alone)
+    leftovers.note_spellings(refactoring, symbol, list(leftovers.spellings(refactoring, symbol)))
+    try:
+        leftovers.check_outside_bases(refactoring, alone, "deleted")
+    except EditRefused:
+        refactoring.warn("code outside the repository may call it through a base", *here, "definition")
+    if symbol.entry_point:
+        refactoring.warn(f"it is an entry point ({symbol.entry_point})", *here, "definition")
+    elif is_exported(refactoring.snapshot, symbol):
+        refactoring.warn("it is exported, so code outside the repository may use it", *here, "definition")

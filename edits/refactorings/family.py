@@ -1,0 +1,48 @@
+"""The symbols that must change together, and their uses."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ...graph.evidence import Rule
+from ...graph.model import CLAIMED, EdgeRow, Key, SymbolRow, Use
+from ...graph.store import among
+from ...queries.snapshot import Snapshot
+
+_GUESSES = (Rule.NAME, Rule.GLOBAL, Rule.CHAINED, Rule.COMPUTED)
+
+
+class Family(NamedTuple):
+    members: list[SymbolRow]  # the one that was asked for comes first
+    uses: list[EdgeRow]
+    guesses: list[EdgeRow]  # that were not taken for uses
+
+
+def is_guess(edge: EdgeRow) -> bool:
+    return edge.confidence < CLAIMED or edge.evidence.partition("+")[0] in _GUESSES
+
+
+def family_of(snapshot: Snapshot, symbol: SymbolRow, with_guesses: bool = False) -> Family:
+    """A symbol with its bases and overrides, and with the namesakes that one of its uses may mean as well."""
+    query = "SELECT * FROM symbols WHERE name = ? ORDER BY path, line"
+    namesakes = {row.key: row for row in snapshot.database.select(SymbolRow, query, symbol.name)}
+    edges = snapshot.database.select(EdgeRow, f"SELECT * FROM edges WHERE target IN {among(namesakes)} ORDER BY ALL")
+    groups: dict[object, set[Key]] = {}
+    for edge in edges:
+        if edge.kind == Use.OVERRIDE and not is_guess(edge):
+            groups[edge] = {edge.source, edge.target}
+        elif not (is_guess(edge) or edge.kind == Use.IMPLICIT or edge.evidence.startswith((Rule.HELD, Rule.OBSERVED))):
+            groups.setdefault(edge[:3], set()).add(edge.target)
+    keys = {symbol.key}
+    while joining := [group for group in groups.values() if keys & group and group - keys]:
+        keys.update(*joining)
+
+    def is_taken(edge: EdgeRow) -> bool:
+        return not is_guess(edge) or (with_guesses and edge.confidence >= CLAIMED)
+
+    own = [edge for edge in edges if edge.target in keys and edge.kind != Use.OVERRIDE]
+    return Family(
+        [symbol, *(row for key, row in namesakes.items() if key in keys and key != symbol.key)],
+        [edge for edge in own if is_taken(edge)],
+        [edge for edge in own if not is_taken(edge)],
+    )

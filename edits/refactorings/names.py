@@ -1,0 +1,83 @@
+"""Whether a new name can be taken."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...graph.model import Kind, SymbolRow, Use
+from ...graph.store import among
+from ...indexer.facts import MODULE, Trait
+from ...indexer.languages import is_source
+from ...indexer.resolver.view import Declaration
+from ..errors import EditRefused
+from .family import Family
+from .refactoring import Line, Refactoring
+from .source import position
+
+_TITLED = (Kind.TEST, Kind.SUITE, Kind.ROUTE, Kind.COMMAND)
+
+
+def check_name(refactoring: Refactoring, symbol: SymbolRow, new: str, is_variable: bool = False) -> None:
+    declaration = refactoring.declaration(symbol)
+    syntax, rules = declaration.file.language.syntax(), declaration.file.rules
+    if symbol.kind in _TITLED:
+        raise EditRefused(f"`{symbol.qualified_name}` is a {symbol.kind}, which has a title and no name")
+    # Where any word may follow a dot, a member may be named like a keyword.
+    may_be_keyword = declaration.definition.owner is not None and rules.surplus_arguments and not is_variable
+    if not syntax.name_pattern.fullmatch(new) or (new in syntax.keywords and not may_be_keyword):
+        raise ValueError(f"`{new}` is no name in {declaration.file.language.name}")
+    if is_variable:
+        return
+    if new == symbol.name:
+        raise EditRefused(f"`{symbol.qualified_name}` has that name already")
+    if symbol.name in rules.constructors or symbol.entry_point == symbol.name:
+        raise EditRefused(f"the language calls `{symbol.qualified_name}` by that name")
+
+
+def check_collisions(refactoring: Refactoring, family: Family, new: str) -> None:
+    if taken := {line for member in family.members for line in _namesakes(refactoring, member, new)}:
+        raise refactoring.refusal(f"`{new}` is taken", taken, "definition")
+    if taken := set(_imported_beside(refactoring, family, new)):
+        raise refactoring.refusal(f"`{new}` is taken where `{family.members[0].name}` is used", taken, "definition")
+
+
+def _namesakes(refactoring: Refactoring, member: SymbolRow, new: str) -> Iterator[Line]:
+    declaration, evaluator = refactoring.declaration(member), refactoring.evaluator
+    file, found = declaration.file, []
+    if owner := evaluator.hierarchy.owner_of(declaration):
+        stored = evaluator.hierarchy.stored_name(declaration).removesuffix(member.name) + new
+        members = (evaluator.hierarchy.member(each, stored) for each in [owner, *_heirs(refactoring, owner)])
+        found += [item for each in members if each for item in each.items]
+    elif not declaration.traits & Trait.LOCAL:
+        found += evaluator.modules.free(file, new)
+    found.append(evaluator.view.declaration(file, member.qualified_name.rpartition(member.name)[0] + new))
+    for each in found:
+        if type(each) is Declaration and each.is_symbol:
+            yield each.file.path, each.file.facts.places[each.qualified_name].line
+        elif type(each) is Declaration and owner:  # a member of a built-in base
+            yield member.path, member.line
+
+
+def _heirs(refactoring: Refactoring, owner: Declaration) -> list[Declaration]:
+    keys = {owner.key}
+    query = "SELECT DISTINCT source FROM edges WHERE kind = ? AND target IN "
+    while new := {key for (key,) in refactoring.snapshot.database.rows(query + among(keys), Use.INHERIT)} - keys:
+        keys |= new
+    return [refactoring.declaration(row) for row in refactoring.snapshot.symbols(keys - {owner.key}).values()]
+
+
+def _imported_beside(refactoring: Refactoring, family: Family, new: str) -> Iterator[Line]:
+    """A file that has the symbol among its own names may have the new name from elsewhere."""
+    symbol = family.members[0]
+    declaration = refactoring.declaration(symbol)
+    if declaration.definition.owner is not None or declaration.traits & Trait.LOCAL:
+        return
+    for path in filter(is_source, {symbol.path, *(edge.path for edge in family.uses if edge.kind == Use.IMPORT)}):
+        source = refactoring.source(path)
+        items = [item for statement in source.root.named_children for item in source.syntax.import_items(statement)]
+        bound = {source.syntax.bound_name(item): position(item)[0] for item in items}
+        if path == symbol.path or symbol.name in bound or symbol.name in source.file.facts.members.get(MODULE, ()):
+            if new in bound:
+                yield path, bound[new]
+            elif place := source.file.facts.places.get(new):
+                yield path, place.line

@@ -1,0 +1,125 @@
+"""A change to a function's parameters: what it means for each member of the family, and for its declarations."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+from tree_sitter import Node
+
+from ...indexer.facts import Parameter, Passing
+from ...indexer.languages.lowering import children
+from ...indexer.languages.syntax import Declarator
+from ..errors import EditRefused
+from .calls import Reshaping
+from .declarations import declarators_in
+from .lists import Item, between_brackets, relist
+from .source import Source
+
+
+class Addition(NamedTuple):
+    name: str
+    type: str
+    default: str
+    value: str  # what calls pass; empty if they leave it to the default
+
+
+class Request(NamedTuple):
+    add: Sequence[Addition]
+    remove: Sequence[str]
+    rename: Mapping[str, str]
+    order: Sequence[str]
+
+    def applied_to(self, old: Sequence[Parameter]) -> Reshaping:
+        """Names that the function lacks are passed over, since an override may leave them to its `**kwargs`."""
+        kept = [each for each in old if each.name not in self.remove]
+        new = [replace(each, name=self.rename.get(each.name, each.name)) for each in kept]
+        origins = {now.name: was.name for was, now in zip(kept, new, strict=True)}
+        for addition in self.add:
+            _insert(new, addition)
+        order = [self.rename.get(name, name) for name in self.order]
+        by_name = {each.name: each for each in new}
+        ordered = iter([by_name[name] for name in order if name in by_name])
+        return Reshaping(old, [next(ordered) if each.name in order else each for each in new], origins)
+
+    def translated(self, names: Mapping[str, str]) -> Request:
+        """For an override that has other names for the same positions. It keeps such a name."""
+        return Request(
+            self.add,
+            [names.get(each, each) for each in self.remove],
+            {old: new for old, new in self.rename.items() if names.get(old, old) == old},
+            [names.get(each, each) if names.get(each, each) != each else each for each in self.order],
+        )
+
+
+def _insert(parameters: list[Parameter], addition: Addition) -> None:
+    """As late as the language allows: a required parameter comes before the optional ones."""
+    positional = [each for each in parameters if each.passing <= Passing.EITHER_WAY]
+    at = len(positional) if addition.default else sum(not each.optional for each in positional)
+    at = max([at, *(index + 1 for index, each in enumerate(positional) if not each.optional)])
+    follows = parameters[at].passing if at < len(positional) else Passing.EITHER_WAY
+    parameters.insert(at, Parameter(addition.name, follows, bool(addition.default)))
+
+
+def check_order(change: Reshaping, name: str, has_keywords: bool) -> None:
+    old, new = (
+        [each for each in side if each.name in change.origins or each.name in change.origins.values()]
+        for side in (change.old, change.new)
+    )
+    if [each.passing for each in new] != sorted(
+        (each.passing for each in new), key=[each.passing for each in old].index
+    ):
+        raise EditRefused(f"in that order, `{name}` would take a parameter in another way than it does")
+    positional = [each.optional for each in change.new if each.passing <= Passing.EITHER_WAY]
+    was_ordered = (before := [each.optional for each in old if each.passing <= Passing.EITHER_WAY]) == sorted(before)
+    if positional != sorted(positional) and (was_ordered or has_keywords):
+        raise EditRefused(f"in `{name}`, a required parameter would follow an optional one")
+
+
+def declared(source: Source, listed: Node, receivers: int) -> list[Declarator]:
+    """The entries that are parameters, without the receiver."""
+    return [each for each in declarators_in(source, listed) if each.node.type not in source.syntax.marks][receivers:]
+
+
+def redeclare(source: Source, listed: Node, receivers: int, change: Reshaping, added: Sequence[Addition]) -> None:
+    """Names are changed elsewhere. Marks such as Python's `*` stay between the kinds of parameter that they part."""
+    if [change.origins.get(each.name) for each in change.new] == [each.name for each in change.old]:
+        return
+    syntax, entries = source.syntax, declarators_in(source, listed)
+    own = dict(zip((each.name for each in change.old), declared(source, listed, receivers), strict=False))
+    additions = {each.name: each for each in added}
+    is_named = not entries or any(each.name for each in entries) or not syntax.needs_types
+    marks = [each for each in entries if each.node.type in syntax.marks]
+    chosen: list[Declarator | str] = [*[each for each in entries if each not in marks][:receivers]]
+    passings = [each.passing for each in change.new]
+    for index, parameter in enumerate(change.new):
+        if parameter.passing == Passing.BY_KEYWORD and Passing.BY_KEYWORD not in passings[:index]:
+            chosen += [each for each in marks if source.text(each.node) == "*"]
+        if parameter.name in change.origins:
+            chosen.append(own[change.origins[parameter.name]])
+        else:
+            name, type_, default, _ = additions[parameter.name]
+            is_typed = type_ and not source.lowering.is_untyped
+            text = syntax.write_parameter(name * is_named, type_ if is_typed else "")
+            chosen.append(
+                text + (f" = {default}" if is_typed or not syntax.keyword_form else f"={default}") * bool(default)
+            )
+        if parameter.passing == Passing.BY_POSITION and Passing.BY_POSITION not in passings[index + 1 :]:
+            chosen += [each for each in marks if source.text(each.node) == "/"]
+    items = [_item(source, each, following) for each, following in zip(chosen, [*chosen[1:], None], strict=False)]
+    if listed.type in syntax.parameter_lists:
+        relist(source, between_brackets(listed), children(listed), items)
+    else:
+        source.replace(listed.byte_range, "(", *[p for item in items for p in (", ", *item.pieces)][1:], ")")
+
+
+def _item(source: Source, entry: Declarator | str, following: Declarator | str | None) -> Item:
+    if isinstance(entry, str):
+        return Item([entry])
+    if entry.shared_type is None:
+        return Item.kept(entry.node)
+    # Names that share a type go on sharing it as long as they stay together.
+    if isinstance(following, Declarator) and following.shared_type == entry.shared_type:
+        return Item([entry.node.byte_range])
+    return Item([entry.node.byte_range, " ", entry.shared_type.byte_range])

@@ -1,0 +1,244 @@
+"""Renames a symbol with its family and all their uses, a parameter, or a file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from ...graph.evidence import Rule
+from ...graph.model import EdgeRow, Kind, SymbolRow, Use
+from ...indexer.facts import MODULE, Mention, Reference
+from ...indexer.languages import is_source
+from ...indexer.languages.lowering import children
+from ...indexer.resolver.focus import written_name
+from ...indexer.resolver.view import folder_of
+from ...queries.lookup import SymbolNotFound, resolve
+from ...queries.snapshot import Snapshot
+from ..document import Splice
+from ..workspace import Workspace
+from . import leftovers
+from .calls import arguments_at
+from .captures import Position, differences
+from .declarations import declarators_in, declaring_names
+from .family import Family, family_of
+from .names import check_collisions, check_name
+from .refactoring import Refactoring
+from .signature import change_signature
+from .source import Source, Span, ancestors, position
+from .variables import function_around, rename_local
+
+
+def rename(snapshot: Snapshot, workspace: Workspace, target: str, new: str, *, guesses: bool, mentions: bool) -> None:
+    try:
+        symbol = resolve(snapshot, target)
+    except SymbolNotFound as error:
+        function, _, parameter = target.rpartition(".")
+        if not _has_parameter(Refactoring(snapshot, workspace), function, parameter):
+            raise error from None
+        changes = {"add": (), "remove": (), "order": (), "rename": {parameter: new}}
+        return change_signature(snapshot, workspace, function, guesses=guesses, **changes)
+    if symbol.kind == Kind.MODULE:
+        from .move import move
+
+        return move(snapshot, workspace, symbol.path, new)
+    return _Rename(Refactoring(snapshot, workspace), family_of(snapshot, symbol, guesses), new).run(mentions)
+
+
+def _has_parameter(refactoring: Refactoring, function: str, name: str) -> bool:
+    try:
+        declaration = refactoring.declaration(resolve(refactoring.snapshot, function))
+    except SymbolNotFound:
+        return False
+    callables = [declaration, *refactoring.evaluator.calls.constructors(declaration)]
+    return any(parameter.name == name for each in callables for parameter in each.definition.parameters)
+
+
+class _Rename:
+    def __init__(self, refactoring: Refactoring, family: Family, new: str) -> None:
+        self._refactoring, self._family = refactoring, family
+        self._symbol = family.members[0]
+        self._old, self._new = self._symbol.name, new
+        self._is_member = refactoring.declaration(self._symbol).definition.owner is not None
+        self._edited: dict[Position, list[Span]] = {}  # what was changed for each use
+
+    def run(self, mentions: bool) -> None:
+        refactoring, family = self._refactoring, self._family
+        check_name(refactoring, self._symbol, self._new)
+        check_collisions(refactoring, family, self._new)
+        leftovers.check_outside_bases(refactoring, family, "renamed")
+        for member in family.members:
+            self._declaration(member)
+        for edge in family.uses:
+            if is_source(edge.path):
+                self._use(edge)
+        self._verify()
+        leftovers.note_guesses(refactoring, family)
+        self._note_keys()
+        in_manifests = {(edge.path, edge.line) for edge in family.uses if not is_source(edge.path)}
+        spelled = [each for each in leftovers.spellings(refactoring, self._symbol) if each[:2] not in in_manifests]
+        if not mentions:
+            leftovers.note_spellings(refactoring, self._symbol, spelled)
+        unparsed = self._mentions(spelled) if mentions else set()
+        refactoring.finish()
+        self._in_text(unparsed, in_manifests)
+
+    def _declaration(self, member: SymbolRow) -> None:
+        source = self._refactoring.source(member.path)
+        names = declaring_names(source, member)
+        if source.text(names[0]) != self._old:
+            raise self._refactoring.refusal(
+                f"`{member.qualified_name}` is not declared by a name of its own", [(member.path, member.line)]
+            )
+        for name in [*names, *self._rebindings(source, member)]:
+            self._spell(source, name, as_key=False)
+        parameters = next((each for each in ancestors(names[0]) if each.type in source.syntax.parameter_lists), None)
+        if parameters and names[0] in [each.name for each in declarators_in(source, parameters)]:
+            source.changes.pop(names[0].byte_range)  # a parameter that is a field as well
+            rename_local(self._refactoring, source, function_around(parameters), self._old, self._new)
+            self._spell(source, names[0], as_key=False)
+
+    def _rebindings(self, source: Source, member: SymbolRow) -> Iterator[Node]:
+        """A variable that is assigned again in its own scope leaves no reference."""
+        if member.kind not in (Kind.VARIABLE, Kind.CONSTANT, Kind.FIELD):
+            return
+        places = source.file.facts.places
+        home = places[member.qualified_name].parent
+        for name in source.names(self._old):
+            line = position(name)[0]
+            around = [key for key, place in places.items() if place.first_line <= line <= place.last_line]
+            innermost = max((key for key in around if key != member.qualified_name), key=len, default=MODULE)
+            is_declared_outer = name.parent is not None and name.parent.type in source.syntax.rebinders
+            is_free = source.is_variable(name) and not source.references_at(name) and not source.symbol_at(name)
+            if is_free and source.syntax.rebinders and (innermost == home or (is_declared_outer and home == MODULE)):
+                yield name
+
+    def _use(self, edge: EdgeRow) -> None:
+        source = self._refactoring.source(edge.path)
+        token, known = source.token(edge.line, edge.byte), set(source.changes)
+        if edge.evidence.startswith(Rule.HELD) or edge.kind in (Use.IMPLICIT, Use.REQUEST):
+            if edge.kind == Use.IMPLICIT and source.text(token) == self._old and not source.references_at(token):
+                self._spell(source, token, as_key=self._is_member)  # `f.call(...)`
+            return
+        for reference in self._references(source, edge):
+            if reference.mention == Mention.FIXTURE:
+                self._fixture(source, token)
+            elif written_name(source.file, reference) != self._old:
+                self._keyword(source, token, reference)
+            elif source.text(token) != self._old:
+                self._in_string(source, token, edge)
+            elif not reference.aliased:
+                self._name(source, token, reference)
+        self._edited.setdefault(edge[:3], []).extend(source.changes.keys() - known)
+
+    def _references(self, source: Source, edge: EdgeRow) -> list[Reference]:
+        """Of a key and a variable in one word, the one that means the symbol."""
+        found = source.references_on(edge.line, edge.byte)
+        return [each for each in found if len(found) == 1 or (each.mention == Mention.KEY) <= self._is_member]
+
+    def _name(self, source: Source, token: Node, reference: Reference) -> None:
+        is_taken_apart = token.type in source.syntax.shorthands and token.type.endswith("pattern")
+        is_imported = (
+            is_taken_apart and not source.symbol_at(token) and self._is_bound_as_import(source, token, reference)
+        )
+        if is_imported or (token.type in source.syntax.shorthands and source.syntax.is_export_key(token)):
+            source.replace(token.byte_range, self._new)
+        elif token.type not in source.syntax.shorthands or is_taken_apart or not self._is_member:
+            self._spell(source, token, as_key=is_taken_apart)
+        elif reference.mention == Mention.KEY:
+            self._spell(source, token, as_key=True)
+        # `import a as a` re-exports, and its alias is none.
+        if reference.mention == Mention.IMPORT and token.parent and source.is_variable(token):
+            item = next((each for each in ancestors(token) if each.child_by_field_name("alias")), None)
+            if item and source.text(alias := item.child_by_field_name("alias")) == self._old and alias:
+                source.replace(alias.byte_range, self._new)
+
+    def _is_bound_as_import(self, source: Source, token: Node, reference: Reference) -> bool:
+        """After `const { f } = require(...)`, the uses of `f` are uses of the symbol, and are renamed too."""
+        return any(
+            each.expr == reference.expr and not each.aliased and each.mention != Mention.IMPORT
+            for name in source.names(self._old)
+            if name != token and source.is_variable(name)
+            for each in source.references_at(name)
+        )
+
+    def _spell(self, source: Source, name: Node, as_key: bool) -> None:
+        both = f"{self._new}: {self._old}" if as_key else f"{self._old}: {self._new}"
+        source.replace(name.byte_range, both if name.type in source.syntax.shorthands else self._new)
+
+    def _in_string(self, source: Source, token: Node, edge: EdgeRow) -> None:
+        """A string that is read as a name, or a quoted annotation. Anything else is an alias, and stays."""
+        start = source.offset(edge.line, edge.byte)
+        if "identifier" in token.type:
+            return
+        string = token if token.end_byte - start > len(self._old.encode()) else token.parent or token
+        spans = [span for span in source.words(self._old, string) if span[0] >= start]
+        if spans:
+            source.replace(spans[0] if spans[0][0] == start else spans[-1], self._new)
+
+    def _keyword(self, source: Source, callee: Node, reference: Reference) -> None:
+        """A record's field is given its value by a keyword of the call."""
+        arguments = arguments_at(source, callee) if self._is_member and reference.mention == Mention.CALL else None
+        for argument in children(arguments):
+            if argument.type == source.syntax.keyword_argument and source.text(argument.children[0]) == self._old:
+                source.replace(argument.children[0].byte_range, self._new)
+
+    def _fixture(self, source: Source, token: Node) -> None:
+        """A test asks for a fixture by the name of a parameter."""
+        parameters = next((each for each in ancestors(token) if each.type in source.syntax.parameter_lists), None)
+        if parameters is not None and source.text(token) == self._old:
+            rename_local(self._refactoring, source, function_around(parameters), self._old, self._new)
+
+    def _verify(self) -> None:
+        refactoring, users = self._refactoring, {edge.path for edge in self._family.uses if is_source(edge.path)}
+        found = differences(refactoring, users, self._old, self._new)
+        # A use that is lost by the new name reaches the symbol through a key or an alias, which keeps the old one.
+        if through_aliases := [at for at in found.lost if self._edited.get(at)]:
+            for at in through_aliases:
+                for span in self._edited.pop(at):
+                    refactoring.source(at[0]).changes.pop(span, None)
+            found = differences(refactoring, users, self._old, self._new)
+        if found.overriding:
+            raise refactoring.refusal(
+                f"`{self._new}` would override another member of that name", [at[:2] for at in found.overriding]
+            )
+        if captured := found.lost | {at for at in found.gained if not self._edited.get(at)}:
+            raise refactoring.refusal(
+                f"with the name `{self._new}`, these places would mean something else", [at[:2] for at in captured]
+            )
+        syntax, home = refactoring.source(self._symbol.path).syntax, folder_of(self._symbol.path)
+        outside = [at[:2] for at, spans in self._edited.items() if spans and folder_of(at[0]) != home]
+        if outside and not syntax.is_public(self._new):
+            raise refactoring.refusal(f"other packages use it, and could not use `{self._new}`", outside)
+
+    def _note_keys(self) -> None:
+        """An object without a known type may be meant as one of the member's owner."""
+        if not (self._is_member or self._symbol.kind == Kind.CLASS):
+            return
+        for path in {edge.path for edge in self._family.uses if is_source(edge.path)}:
+            source = self._refactoring.source(path)
+            for name in source.names(self._old):
+                is_left = name.byte_range not in source.changes and source.is_key(name)
+                if is_left and not (source.references_at(name) or source.symbol_at(name)):
+                    self._refactoring.review(path, position(name)[0], "key")
+
+    def _mentions(self, spelled: list[leftovers.Spelling]) -> set[tuple[str, int]]:
+        """Renames those in comments and strings, and gives those in files that are not parsed."""
+        for path, line, kind in spelled:
+            source = self._refactoring.source(path) if kind != "text" else None
+            for span in source.words_on(line, self._old) if source else ():
+                node = source and source.root.descendant_for_byte_range(*span)
+                if source and node and "identifier" not in node.type:
+                    source.replace(span, self._new)
+        return {(path, line) for path, line, kind in spelled if kind == "text"}
+
+    def _in_text(self, lines: set[tuple[str, int]], declared: set[tuple[str, int]]) -> None:
+        """In a line such as `tool = "pkg.cli:tool"`, only the last word is the symbol."""
+        workspace, pattern = self._refactoring.workspace, leftovers.word_pattern(self._old)
+        for path in sorted({path for path, _ in lines | declared}):
+            document, splices = workspace.document(path), []
+            for line in sorted({line for each, line in lines | declared if each == path}):
+                start = document.starts[line - 1]
+                matches = list(pattern.finditer(document.line(line)))[-1 if (path, line) in declared else 0 :]
+                splices += [Splice(start + each.start(), start + each.end(), self._new) for each in matches]
+            workspace.splice(path, splices)

@@ -1,0 +1,173 @@
+"""A source file with its syntax tree and its facts, and the changes that a refactoring makes to it."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from ...indexer.extraction import SLOWEST_PARSE, lowering_for, parse
+from ...indexer.facts import Mention, Reference
+from ...indexer.resolver.view import File
+from ..document import Document, Splice
+
+Span = tuple[int, int]
+Piece = str | Span
+"""New text, or a stretch of the file as it will be, with the changes that lie inside it."""
+
+
+class Change(NamedTuple):
+    start: int
+    end: int
+    pieces: Sequence[Piece]
+
+
+class Source:
+    """Offsets are in bytes of `code`, as tree-sitter and the facts count them."""
+
+    def __init__(self, document: Document, file: File) -> None:
+        self.path = document.path
+        self.file = file
+        self.syntax = file.language.syntax()
+        self.lowering = lowering_for(self.path)
+        self.code = re.sub("[\ud800-\udfff]", "\ufffd", document.text).encode()
+        self.changes: dict[Span, Change] = {}
+        self._text = document.text
+        self._starts = [0, *(match.end() for match in re.finditer(b"\n", self.code))]
+
+    @cached_property
+    def root(self) -> Node:
+        deadline = time.monotonic() + SLOWEST_PARSE
+        root = parse(self.lowering, self.code, deadline)
+        return parse(self.lowering, self.lowering.respell(self.code), deadline) if root.has_error else root
+
+    def text(self, node: Node | None) -> str:
+        return self.code[node.start_byte : node.end_byte].decode() if node else ""
+
+    def offset(self, line: int, byte: int) -> int:
+        return self._starts[line - 1] + byte
+
+    def token(self, line: int, byte: int) -> Node:
+        start = self.offset(line, byte)
+        return self.root.descendant_for_byte_range(start, start + 1) or self.root
+
+    def words(self, word: str, within: Node | None = None) -> Iterator[Span]:
+        """Wherever it stands as a whole word: in comments and strings too."""
+        start, end = within.byte_range if within else (0, len(self.code))
+        return (match.span() for match in _whole(word).finditer(self.code, start, end))
+
+    def words_on(self, line: int, word: str) -> list[Span]:
+        start = self.offset(line, 0)
+        return [match.span() for match in _whole(word).finditer(self.code, start, self.line_end(start))]
+
+    def names(self, name: str, within: Node | None = None) -> Iterator[Node]:
+        """The identifiers that read so."""
+        for span in self.words(name, within):
+            node = self.root.descendant_for_byte_range(*span)
+            if node is not None and node.byte_range == span and "identifier" in node.type:
+                yield node
+
+    def is_key(self, name: Node) -> bool:
+        """Whether it names a member or a keyword, and no variable."""
+        field = self.syntax.keys.get(name.parent.type) if name.parent else None
+        return bool(field and name.parent and name.parent.child_by_field_name(field) == name)
+
+    def is_variable(self, name: Node) -> bool:
+        return name.type in self.syntax.shorthands or (name.type in self.syntax.variables and not self.is_key(name))
+
+    def references_at(self, node: Node) -> list[Reference]:
+        """Those that are written there, and not those that the language or a framework adds."""
+        return self.references_on(*position(node))
+
+    def references_on(self, line: int, byte: int) -> list[Reference]:
+        return self._references.get((line, byte), [])
+
+    def symbol_at(self, node: Node) -> str | None:
+        """The qualified name of the symbol that is declared there."""
+        return self._places.get(position(node))
+
+    @cached_property
+    def _references(self) -> dict[tuple[int, int], list[Reference]]:
+        found = defaultdict(list)
+        for each in self.file.facts.references:
+            if each.mention not in (Mention.IMPLICIT, Mention.REGISTER, Mention.SIGNAL, Mention.REQUEST):
+                found[each.line, each.byte].append(each)
+        return found
+
+    @cached_property
+    def _places(self) -> dict[tuple[int, int], str]:
+        return {(place.line, place.byte): name for name, place in self.file.facts.places.items() if name}
+
+    def line_start(self, offset: int) -> int:
+        return self.code.rfind(b"\n", 0, offset) + 1
+
+    def line_end(self, offset: int) -> int:
+        """Before the line break."""
+        return end if (end := self.code.find(b"\n", offset)) >= 0 else len(self.code)
+
+    def line_of(self, offset: int) -> int:
+        return self.code.count(b"\n", 0, offset) + 1
+
+    def replace(self, span: Span, *pieces: Piece) -> None:
+        self.changes[span] = Change(*span, pieces)
+
+    def splices(self) -> list[Splice]:
+        """A change that lies inside another counts only where that one keeps its text."""
+        return [
+            Splice(self._characters(change.start), self._characters(change.end), self._written(change))
+            for change in self._outermost((0, len(self.code)), None)
+        ]
+
+    def _outermost(self, span: Span, around: Change | None) -> Iterator[Change]:
+        done = span[0]
+        for change in sorted(self.changes.values(), key=lambda each: (each.start, each.start < each.end, -each.end)):
+            if change is not around and done <= change.start and change.end <= span[1]:
+                yield change
+                done = change.end
+
+    def _written(self, change: Change) -> str:
+        parts = []
+        for piece in change.pieces:
+            if isinstance(piece, str):
+                parts.append(piece)
+                continue
+            done, end = map(self._characters, piece)
+            for inner in self._outermost(piece, change):
+                parts += [self._text[done : self._characters(inner.start)], self._written(inner)]
+                done = self._characters(inner.end)
+            parts.append(self._text[done:end])
+        return "".join(parts)
+
+    def _characters(self, offset: int) -> int:
+        return offset if len(self._text) == len(self.code) else len(self.code[:offset].decode())
+
+
+def _whole(word: str) -> re.Pattern[bytes]:
+    return re.compile(rb"(?<![\w$\x80-\xff])%s(?![\w$\x80-\xff])" % re.escape(word.encode()))
+
+
+def position(node: Node) -> tuple[int, int]:
+    """The line and the byte, as the facts give them."""
+    return node.start_point[0] + 1, node.start_point[1]
+
+
+def ancestors(node: Node) -> Iterator[Node]:
+    while (parent := node.parent) is not None:
+        yield (node := parent)
+
+
+def descendants(node: Node) -> Iterator[Node]:
+    """The named ones, in the order of the text."""
+    todo = [node]
+    while todo:
+        yield (node := todo.pop())
+        todo += reversed(node.named_children)
+
+
+def holds(outer: Node, inner: Node) -> bool:
+    return outer.start_byte <= inner.start_byte and inner.end_byte <= outer.end_byte

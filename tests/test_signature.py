@@ -1,0 +1,132 @@
+import pytest
+from refactored import check
+
+from impact import EditRefused
+
+
+def test_a_new_parameter_reaches_overrides_and_every_call(project):
+    files = {
+        "a.py": """
+            class Cart:
+                def total(self, a«→, unit: str», b=1, *, c=2): ...
+            class Gift(Cart):
+                def total(self, first«→, unit: str», b=1, *, c=2):
+                    return super().total(first«→, unit»)
+            class Logged(Cart):
+                def total(self, *args, **kwargs):
+                    return super().total(*args, **kwargs)
+            def use(cart: Cart, more):
+                cart.total(cart.total(1«→, "EUR"»)«→, "EUR"», 2)
+                cart.total(a=1«→, unit="EUR"», **more)
+                cart.total(«x for x in more→(x for x in more), "EUR"»)
+                Cart.total(cart, 1«→, "EUR"»)
+                cart.total(
+                    1,  # one
+            «→        "EUR",
+            »        c=3,
+                )
+        """
+    }
+    check(project, files, lambda index: index.signature("Cart.total", add=[("unit: str", '"EUR"')]))
+
+
+@pytest.mark.parametrize(
+    ("change", "text"),
+    [
+        ({"order": ["b", "a"]}, "def f(«a, b→b, a»): ...\nf(«f(1, 2), 3→3, f(2, 1)»)\nf(«1, b=2→b=2, a=1»)\n"),
+        ({"order": ["c", "b"]}, "def f(a, «b=1, c=2→c=2, b=1»): ...\nf(0, «1→b=1»)\nf(0)\n"),
+        (
+            {"order": ["b", "a"]},
+            "def f(«a, b→b, a»): ...\nf(\n«    # first\n    1,\n    2  # second→    2,  # second\n    # first\n    1»\n)\n",
+        ),
+        ({"remove": ["b"]}, "«import os\n\n→»def f(a«, b→», c=1): ...\nf(1«, os.sep→», 3)\nf(1«, b=2→»)\n"),
+        ({"remove": ["b"]}, "def f(a«, *, b→»): ...\nf(1«, b=2→»)\n"),
+        ({"remove": ["a"]}, "def f(«a, /→»): ...\nf(«\n    1,\n→»)\n"),
+        ({"rename": {"a": "z"}}, "def f(«a→z», **k):\n    return «a→z»\nf(«a→z»=1, b=2)\nf(1)\n"),
+        ({"add": [("z: int = 3", "")]}, "def f(a=1«→, z: int = 3», *, b): ...\nf(b=1)\n"),
+        ({"add": [("z", "0")]}, "class f:\n    def __init__(self«→, z»): ...\nclass G(f): ...\nf(«→0»), G(«→0»)\n"),
+    ],
+)
+def test_python(project, change, text):
+    check(project, {"a.py": text}, lambda index: index.signature("f", **change))
+
+
+@pytest.mark.parametrize(
+    ("change", "text"),
+    [
+        (
+            {"add": [("z: number", "0")]},
+            """
+            function f(a: string«→, z: number»): void
+            function f(a: number«→, z: number», b?: number): void
+            function f(a: any«→, z: number», b?: number) {}
+            f<string>('a'«→, 0»)
+            f(1«→, 0», 2)
+            """,
+        ),
+        ({"add": [("z: number", "0")]}, "const f = «a→(a, z: number)» => a\nf(1«→, 0»)\n"),
+        ({"order": ["c", "b"]}, "function f(«b = 1, c = 2→c = 2, b = 1») {}\nf(«5→undefined, 5»)\n"),
+        (
+            {"remove": ["a"]},
+            """
+            interface I { f(«a: string, →»b: number): void }
+            class A implements I { f(«x: string, →»b: number) {} }
+            class B implements I { f() {} }
+            function use(i: I) { i.f(«'a', →»1) }
+            """,
+        ),
+    ],
+)
+def test_typescript(project, change, text):
+    check(project, {"a.ts": text}, lambda index: index.signature("I.f" if "remove" in change else "f", **change))
+
+
+def test_javascript_gets_no_type(project):
+    files = {"a.js": "function f(«→z») {}\nf(«→0»)\n"}
+    check(project, files, lambda index: index.signature("f", add=[("z: number", "0")]))
+
+
+@pytest.mark.parametrize(
+    ("change", "text"),
+    [
+        (
+            {"order": ["c", "a"]},
+            'func (T) F(«a, b int, c string→c string, b, a int») {}\nfunc g(t T) { t.F(«1, 2, "c"→"c", 2, 1») }\n',
+        ),
+        (
+            {"add": [("z: bool", "true")]},
+            "type I interface{ F(int«→, bool», ...int) }\nfunc (T) F(a int«→, z bool», rest ...int) {}\nfunc g(i I, n []int) { i.F(1«→, true», n...) }\n",
+        ),
+        ({"remove": ["b"]}, "func (T) F(«a, b int→a int») {}\nfunc g(t T) { t.F(1«, 2→») }\n"),
+    ],
+)
+def test_go(project, change, text):
+    check(project, {"a.go": f"package a\ntype T struct{{}}\n{text}"}, lambda index: index.signature("T.F", **change))
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("def f(«a, b→b, a»): ...\nf(*x)\n", "unpacks"),
+        ("def f(«a, b→b, a»): ...\nmap(f, x, y)\n", "hands the function on"),
+        ("import x\n@x.retry\ndef f(«a, b→b, a»): ...\n", "decorator"),
+    ],
+)
+def test_what_cannot_follow_is_warned_of(project, text, warning):
+    check(project, {"a.py": text}, lambda index: index.signature("f", order=["b", "a"]), [warning])
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"remove": ["a"]}, "still used"),
+        ({"remove": ["x"]}, "has no parameter `x`; it has a, b, c"),
+        ({"order": ["b", "a"]}, "would follow an optional"),
+        ({"order": ["c", "b"]}, "another way"),
+        ({"add": [("b", "1")]}, "already"),
+        ({"add": [("g", "1")]}, "something else"),
+    ],
+)
+def test_refusals(project, change, reason):
+    with pytest.raises(EditRefused, match=reason):
+        project.write({"a.py": "def f(a, b=1, *, c=2):\n    return g(a)\n"}).index().signature("f", **change)
