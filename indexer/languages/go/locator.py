@@ -29,6 +29,11 @@ class GoLocator:
     def submodule(self, place: str, name: str) -> tuple[str, ...]:
         return ()
 
+    def module_of(self, folder: str) -> tuple[str, str] | None:
+        """The path and the folder of the module that a folder is in."""
+        around = [(name, at) for name, at in self._modules() if folder.startswith(at)]
+        return max(around, key=lambda each: len(each[1]), default=None)
+
     @memoized()
     def _modules(self) -> tuple[tuple[str, str], ...]:
         lines = ((_MODULE_LINE.search(self.view.manifest(path)), path) for path in self.view.files_named("go.mod"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import configparser
+import keyword
 import posixpath
 import sys
 import tomllib
@@ -53,6 +54,15 @@ class PythonLocator:
         folder = folder_of(place).removeprefix("./")
         package = self._installed_name(folder)
         return self._within(folder, name) or (self._installed(".".join([*package, name])) if package else ())
+
+    def name_of(self, importer: str, path: str, usual_root: str | None = None) -> str | None:
+        """The absolute name under which `importer` finds a file, if there is one."""
+        folder, parts = folder_of(path), module_parts(path)
+        roots = sorted((root for root in (usual_root, *self.shared_roots()) if root is not None), key=len, reverse=True)
+        names = [package + parts[folder.count("/") :]] if (package := self._installed_name(folder)) else []
+        names += [parts[root.count("/") :] for root in (*roots, *folders_above(folder)) if path.startswith(root)]
+        usable = (".".join(name) for name in names if name and all(map(is_name, name)))
+        return next((name for name in usable if self.locate(importer, name) == (path,)), None)
 
     def _within(self, folder: str, name: str) -> tuple[str, ...]:
         if self.view.is_folder(package := f"{folder}{name}/") and self.view.is_file(package + "__init__.py"):
@@ -165,6 +175,15 @@ class PythonLocator:
         except configparser.Error:
             return configparser.RawConfigParser()
         return parser
+
+
+def module_parts(place: str) -> list[str]:
+    """The folders from the root down to a module, and its name."""
+    return [part for part in place.removesuffix(".py").split("/") if part not in ("", ".", "__init__")]
+
+
+def is_name(word: str) -> bool:
+    return word.isidentifier() and not keyword.iskeyword(word)
 
 
 def _folder(base: str, relative: str) -> str:

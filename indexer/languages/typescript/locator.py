@@ -56,6 +56,15 @@ class NodeLocator:
         targets = [*_mapped(exports, f"./{subpath}" if subpath else "."), *mains, subpath or "index"]
         return self._first_built(package, [*targets, f"src/{subpath or 'index'}"]) or None
 
+    def is_package(self, module: str) -> bool:
+        """Whether a specifier starts with the name of a package of the workspace."""
+        return self._package_of(module)[0] is not None
+
+    def base_of(self, manifest: str) -> str:
+        """The folder that a tsconfig's aliases start from."""
+        aliases = self._aliases(manifest)
+        return aliases.base if aliases and aliases.base is not None else folder_of(manifest)
+
     def _package_of(self, module: str) -> tuple[str | None, str]:
         parts = module.split("/")
         length = 2 if module.startswith("@") else 1

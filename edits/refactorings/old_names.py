@@ -1,0 +1,70 @@
+"""Finds where a moved file's old path or name is still written."""
+
+from __future__ import annotations
+
+import re
+from pathlib import PurePosixPath
+
+from ...indexer.freshness import LARGEST_FILE
+from ...indexer.languages import language_of
+from ...queries.answers import Mention
+from ...queries.grep.files import readable, text_of
+from ...queries.snapshot import Snapshot
+from ..workspace import Workspace
+
+_MOST_MENTIONS = 200
+_LONGEST_LINE = 200
+
+
+def word_for(path: str) -> str:
+    """What any mention of the file has in it."""
+    return _parts(path)[-1]
+
+
+def review_old_names(snapshot: Snapshot, workspace: Workspace, source: str, target: str) -> None:
+    word, pattern = word_for(source), _pattern(source, target)
+    on_disk = (path for path, status in readable(snapshot.root, snapshot.paths()) if status.st_size <= LARGEST_FILE)
+    texts = ((path, text_of(snapshot.root, path) or "") for path in on_disk)
+    found = []
+    for path in sorted(target if path == source else path for path, text in texts if word in text):
+        is_edited = path in workspace.after
+        text = workspace.document(path).text if is_edited else text_of(snapshot.root, path) or ""
+        found += [
+            Mention(path=path, line=number, kind="text", text=_shown(line))
+            for number, line in enumerate(text.split("\n"), 1)
+            if word in line and pattern.search(line) and path.isprintable()
+        ]
+    workspace.review += found[:_MOST_MENTIONS]
+    if found[_MOST_MENTIONS:]:
+        workspace.warnings.append(f"{len(found)} lines mention the old name, and {_MOST_MENTIONS} are listed")
+
+
+def _shown(line: str) -> str:
+    return line.strip()[:_LONGEST_LINE].encode(errors="replace").decode()
+
+
+def _parts(path: str) -> list[str]:
+    """Without the suffix, and without a name such as `index` that stands for its folder."""
+    file, language = PurePosixPath(path), language_of(path)
+    is_entry = language and file.parent.name and re.fullmatch(language.public_imports, path)
+    return list(file.parent.parts if is_entry else file.with_suffix("").parts)
+
+
+def _pattern(source: str, target: str) -> re.Pattern[str]:
+    """A bare word is too common, so it counts with its suffix or its folder: as much of the path as has changed."""
+    old, new = _parts(source), _parts(target)
+    name, folder = PurePosixPath(source).name, PurePosixPath(source).parent
+    forms = [re.escape("/".join(source.split("/")[-2:]) if folder.name else name)]
+    if name != PurePosixPath(target).name and old[-1] == PurePosixPath(source).stem:
+        forms.append(re.escape(name))
+    if old != new:
+        count = next((count for count in range(2, len(old)) if old[-count:] != new[-count:]), len(old))
+        dotted = r"[./\\]".join(map(re.escape, old[-count:]))
+        # Alone, the word must look like the start of a dotted name in quotes.
+        forms.append(dotted if count > 1 else rf"(?<=[`'\"]){dotted}(?=[.:]\w)")
+    if (language := language_of(source)) and language.rules.package_wide and folder.name:
+        forms += [rf"(?<=/){re.escape(str(folder))}(?![./])"] * (folder != PurePosixPath(target).parent)
+    # The new path may end like the old one.
+    added = target.removesuffix(source) if target.endswith(f"/{source}") else ""
+    behind = "".join(rf"(?<!{re.escape(part)}[./])" for part in added.split("/")[-2:-1])
+    return re.compile(rf"(?<![\w-]){behind}(?:{'|'.join(forms)})(?![\w-])")

@@ -1,0 +1,108 @@
+"""Mends Go after a move. A file changes its package only with the whole of it, or if nothing ties it to the rest."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from ...facts import MODULE
+from ...resolver.view import folder_of
+from ..moving import CannotMove, Mend, Move, nodes_of, replacing, text_of
+from .locator import GoLocator
+
+# The ends of a file's name that the go command reads: `go tool dist list`, and tests.
+_CONSTRAINT = re.compile(
+    r"(?:_(?:aix|android|darwin|dragonfly|freebsd|illumos|ios|js|linux|netbsd|openbsd|plan9|solaris|wasip1|windows))?"
+    r"(?:_(?:386|amd64|arm|arm64|loong64|mips(?:64)?(?:le)?|ppc64(?:le)?|riscv64|s390x|wasm))?(?:_test)?\.go$"
+)
+
+
+class GoMender:
+    def __init__(self, move: Move) -> None:
+        self._move = move
+        self._locator = GoLocator(move.before.view)
+        self._old, self._new = folder_of(move.source), folder_of(move.target)
+        self._package = ""  # the one that it joins
+        self._import_path = ""  # if the whole package moves
+        if _constraint(move.source) != _constraint(move.target):
+            move.warnings.append(f"the go command builds {move.target} under other conditions than {move.source}")
+        if self._old == self._new:
+            return
+        siblings, hosts = self._files_in(self._old), self._files_in(self._new)
+        left = [each for each in siblings if self._package_of(each) == self._package_of(move.source)]
+        if left or hosts:
+            self._check_untied(left, hosts)
+            self._package = self._package_for(hosts)
+        else:
+            self._import_path = self._new_import_path()
+
+    def manifest(self, path: str, code: bytes) -> list[Mend]:
+        return []
+
+    def code(self, path: str, root: Node) -> Iterator[Mend]:
+        if path == self._move.source and self._old != self._new:
+            if any(text_of(each).startswith("//go:embed") for each in nodes_of(root, "comment")):
+                raise CannotMove("it embeds files of its folder, which would stay behind")
+            for clause in nodes_of(root, "package_clause") if self._package else ():
+                yield replacing(clause.named_children[-1], self._package)
+        for spec in nodes_of(root, "import_spec"):
+            literal = spec.child_by_field_name("path") or spec
+            places = self._locator.locate(path, text_of(literal)[1:-1]) or ()
+            for folder in (place.removeprefix("./") for place in places):
+                if self._import_path and folder == self._old:
+                    self._check_import(path, self._new)
+                    yield Mend(literal.start_byte + 1, literal.end_byte - 1, self._import_path)
+                elif path == self._move.source and self._old != self._new:
+                    self._check_import(path, folder)
+
+    def _files_in(self, folder: str) -> list[str]:
+        paths = self._move.before.digests.keys() - {self._move.source}
+        return sorted(path for path in paths if folder_of(path) == folder and path.endswith(".go"))
+
+    def _package_of(self, path: str) -> str:
+        return self._move.before.view.file(path).facts.package
+
+    def _package_for(self, hosts: list[str]) -> str:
+        if not hosts:
+            return ""
+        is_outside_test = self._package_of(self._move.source).endswith("_test")
+        return self._package_of(hosts[0]).removesuffix("_test") + "_test" * is_outside_test
+
+    def _names_in(self, path: str) -> set[str]:
+        return set(self._move.before.view.file(path).facts.members.get(MODULE, ())) - {"_", "init"}
+
+    def _check_untied(self, left: list[str], hosts: list[str]) -> None:
+        move = self._move
+        [links] = move.before.resolve([move.source])
+        needed = sorted({target.declaration.file.path for _, _, target in links.targets} & set(left))
+        if needed or move.users:
+            tie = f"it uses {needed[0]}" if needed else f"{min(move.users)} uses it"
+            raise CannotMove(
+                f"it would change its package, and {tie}; only a package of one file can go to a new folder"
+            )
+        for host in hosts:
+            if twice := self._names_in(move.source) & self._names_in(host):
+                raise CannotMove(f"{host} declares {min(twice)} too")
+
+    def _new_import_path(self) -> str:
+        module = self._locator.module_of(self._old)
+        if module is None or module != self._locator.module_of(self._new):
+            if self._move.users:
+                raise CannotMove(f"{self._new or './'} is not in its module, so its importers could not follow")
+            return ""
+        return f"{module[0]}/{self._new.removeprefix(module[1])}".rstrip("/")
+
+    def _check_import(self, importer: str, folder: str) -> None:
+        importer = self._move.moved(importer)
+        if importer == self._move.target and folder == self._new and not self._package.endswith("_test"):
+            raise CannotMove("it imports the package that it would join")
+        above, internal, _ = f"/{folder}".rpartition("/internal/")
+        if internal and not f"/{importer}".startswith(f"{above}/"):
+            raise CannotMove(f"{importer} could not import {folder}, which is internal")
+
+
+def _constraint(path: str) -> str:
+    name = path.rpartition("/")[2]
+    return "ignored" if name.startswith(("_", ".")) else "".join(_CONSTRAINT.findall(name))
