@@ -13,12 +13,11 @@ def check(project, files, refactor, warnings=()):
     index = project.index()
     preview = refactor(index)
     index.apply(preview)
-    assert {path: project.read(path) for path in files} == {
-        path: _MARK.sub(r"\2", text) for path, text in files.items()
-    }
+    for path, text in files.items():
+        assert project.read(path) == _MARK.sub(r"\2", text), preview.diff
     assert len(preview.warnings) == len(warnings), preview.warnings
     assert all(part in warning for part, warning in zip(warnings, preview.warnings, strict=True)), preview.warnings
-    assert warnings or not preview.breaks
+    assert warnings or not preview.breaks, preview.breaks
     return preview
 
 

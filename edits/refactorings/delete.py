@@ -71,14 +71,6 @@ def _check_unused(refactoring: Refactoring, symbol: SymbolRow, inside: list[Symb
     own_lines = range(symbol.first_line, symbol.last_line + 1)
     edges = [each for each in edges if each.path != symbol.path or each.line not in own_lines]
     uses = {each[:2] for each in edges if each.kind != Use.IMPORT or not is_source(each.path)}
-    declaration, hierarchy = refactoring.declaration(symbol), refactoring.evaluator.hierarchy
-    # Its methods may be declared elsewhere, and an interface may require it.
-    query = "SELECT path, line FROM symbols WHERE starts_with(qualified_name, ?)"
-    for path, line in database.rows(query, f"{symbol.qualified_name}.") if declaration.file.rules.package_wide else ():
-        if hierarchy.view.file(path).facts.package == declaration.file.facts.package and (
-            path != symbol.path or line not in own_lines
-        ):
-            uses.add((path, line))
     if uses:
         raise refactoring.refusal(
             f"`{symbol.qualified_name or symbol.path}` is still used in {counted(len(uses), 'place')}", uses

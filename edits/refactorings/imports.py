@@ -28,6 +28,7 @@ def unused_imports(refactoring: Refactoring, source: Source, removed: Sequence[S
             [each for each in source.names(name) if not holds(item, each) and not source.is_key(each)] if name else []
         )
         spans = [*(each.byte_range for each in uses), *source.words(f'"{name}"'), *source.words(f"'{name}'")]
+        spans = [span for span in spans if not item.start_byte <= span[0] < item.end_byte]
         if uses and all(any(start <= span[0] and span[1] <= end for start, end in removed) for span in spans):
             is_offered = name in source.file.facts.members.get(MODULE, ())
             if not (is_offered and refactoring.before.readers([member_key(source.path, MODULE, name)]) - {source.path}):

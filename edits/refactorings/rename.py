@@ -9,9 +9,10 @@ from tree_sitter import Node
 from ...graph.evidence import Rule
 from ...graph.model import EdgeRow, Kind, SymbolRow, Use
 from ...indexer.facts import MODULE, Mention, Reference
-from ...indexer.languages import is_source
+from ...indexer.languages import is_source, language_of
 from ...indexer.languages.lowering import children
 from ...indexer.resolver.focus import written_name
+from ...indexer.resolver.values import Instance
 from ...indexer.resolver.view import folder_of
 from ...queries.lookup import SymbolNotFound, resolve
 from ...queries.snapshot import Snapshot
@@ -73,6 +74,7 @@ class _Rename:
             if is_source(edge.path):
                 self._use(edge)
         self._verify()
+        self._embedded_fields()
         leftovers.note_guesses(refactoring, family)
         self._note_keys()
         in_manifests = {(edge.path, edge.line) for edge in family.uses if not is_source(edge.path)}
@@ -116,9 +118,7 @@ class _Rename:
     def _use(self, edge: EdgeRow) -> None:
         source = self._refactoring.source(edge.path)
         token, known = source.token(edge.line, edge.byte), set(source.changes)
-        if edge.evidence.startswith(Rule.HELD) or edge.kind in (Use.IMPLICIT, Use.REQUEST):
-            if edge.kind == Use.IMPLICIT and source.text(token) == self._old and not source.references_at(token):
-                self._spell(source, token, as_key=self._is_member)  # `f.call(...)`
+        if edge.evidence.startswith(Rule.HELD):
             return
         for reference in self._references(source, edge):
             if reference.mention == Mention.FIXTURE:
@@ -165,6 +165,8 @@ class _Rename:
     def _spell(self, source: Source, name: Node, as_key: bool) -> None:
         both = f"{self._new}: {self._old}" if as_key else f"{self._old}: {self._new}"
         source.replace(name.byte_range, both if name.type in source.syntax.shorthands else self._new)
+        if twin := source.syntax.twin(name):
+            source.replace(twin.byte_range, self._new)
 
     def _in_string(self, source: Source, token: Node, edge: EdgeRow) -> None:
         """A string that is read as a name, or a quoted annotation. Anything else is an alias, and stays."""
@@ -210,6 +212,22 @@ class _Rename:
         outside = [at[:2] for at, spans in self._edited.items() if spans and folder_of(at[0]) != home]
         if outside and not syntax.is_public(self._new):
             raise refactoring.refusal(f"other packages use it, and could not use `{self._new}`", outside)
+
+    def _embedded_fields(self) -> None:
+        """A type that is embedded gives its name to a field, which is no symbol."""
+        refactoring, declaration = self._refactoring, self._refactoring.declaration(self._symbol)
+        if not declaration.file.rules.embeds or all(edge.kind != Use.INHERIT for edge in self._family.uses):
+            return
+        evaluator, language = refactoring.evaluator, declaration.file.language
+        for path in refactoring.before.digests:
+            if is_source(path) and language_of(path) is language and self._old in refactoring.before.text(path):
+                source = refactoring.source(path)
+                for name in source.names(self._old):
+                    values = (
+                        v for each in source.references_at(name) for v in evaluator.lookup(source.file, each.expr)
+                    )
+                    if any(type(value) is Instance and value.declaration is declaration for value in values):
+                        source.replace(name.byte_range, self._new)
 
     def _note_keys(self) -> None:
         """An object without a known type may be meant as one of the member's owner."""

@@ -135,7 +135,7 @@ class _Signature:
                     refactoring.warn("its parameters are declared by a type, which was left as it is", *here)
                 continue
             old, receivers = self._parameters(source, listed, declaration, is_main=index == 0)
-            change = self._redeclare(source, listed, old, receivers)
+            change = self._redeclare(source, listed, old, receivers, is_overload=index > 0)
             self._changes.setdefault(member.key, change)
 
     def _has_decorator(self, source: Source, declaration: Declaration) -> bool:
@@ -164,11 +164,13 @@ class _Signature:
                 return unique, receivers
         raise self._refactoring.refusal("these parameters cannot be told apart", [(source.path, position(listed)[0])])
 
-    def _redeclare(self, source: Source, listed: Node, old: Sequence[Parameter], receivers: int) -> Reshaping:
+    def _redeclare(
+        self, source: Source, listed: Node, old: Sequence[Parameter], receivers: int, is_overload: bool
+    ) -> Reshaping:
         refactoring, function, here = self._refactoring, function_around(listed), (source.path, position(listed)[0])
         ours, theirs = ([each.name for each in side if each.passing <= Passing.EITHER_WAY] for side in (self._own, old))
         request = self._request.translated(dict(zip(ours, theirs, strict=False)))
-        if len(theirs) < len(ours) and self._change.moves_from() >= len(theirs):
+        if len(theirs) < len(ours) and not is_overload and self._change.moves_from() >= len(theirs):
             if any(each.passing >= Passing.REST for each in old) or source.file.rules.surplus_arguments:
                 request = request._replace(add=[])  # it passes on, or ignores, whatever comes after its own
         elif len(theirs) < len(ours) and request.order:

@@ -67,4 +67,5 @@ class Syntax(NamedTuple):
     plain_decorators: re.Pattern[str] = re.compile(".*")  # those that leave the calls of a function as they are
     is_public: Callable[[str], bool] = lambda name: True  # may other packages use such a name
     rejects_unused: bool = False  # a variable that is never read is an error
+    twin: Callable[[Node], Node | None] = lambda name: None  # a second name that must read the same
     is_export_key: Callable[[Node], bool] = lambda shorthand: False  # the key is the name that others import

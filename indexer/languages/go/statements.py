@@ -13,7 +13,7 @@ from tree_sitter import Node
 from ....graph.model import Kind
 from ...builder import Draft
 from ...expressions import ITERATE, UNKNOWN, Element, Expr, Free, Import, Self, TypeVariable
-from ...facts import MODULE, Mention, Trait
+from ...facts import MODULE, Mention, Point, Trait
 from ...frameworks import go_hooks
 from ...scopes import Scope
 from ..lowering import children, only_child, point
@@ -82,6 +82,8 @@ class GoLowering(GoExpressions):
         for parameter in filter(None, (each.strip() for each in (match[2] or "").split(","))):
             scope.declare(parameter).value = self.expr(TypeVariable(parameter))
         scope.declare(self.text(receiver.child_by_field_name("name"))).value = self.expr(Self(self.expr(Free(owner))))
+        column = written.start_point[1] + len(self.text(written)[: match.start(1)].encode())
+        self.refer_from(draft, Mention.TYPE, self.expr(Free(owner)), Point(written.start_point[0], column))
         self._function(draft, node, scope)
 
     def _function(self, draft: Draft, node: Node, scope: Scope) -> None:

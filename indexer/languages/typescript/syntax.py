@@ -31,6 +31,15 @@ def _is_export_key(shorthand: Node) -> bool:
     return left is not None and left.text == b"module.exports"
 
 
+def _closing_name(name: Node) -> Node | None:
+    tag = name.parent and (name.parent.parent if name.parent.type == "member_expression" else name.parent)
+    closing = tag and tag.type == "jsx_opening_element" and tag.parent and tag.parent.child_by_field_name("close_tag")
+    if not (tag and closing and (opened := tag.child_by_field_name("name")) and closing.named_children):
+        return None
+    start = closing.named_children[0].start_byte + name.start_byte - opened.start_byte
+    return closing.descendant_for_byte_range(start, start + 1)
+
+
 SYNTAX = Syntax(
     keywords=frozenset(_KEYWORDS.split()),
     parameter_lists=frozenset({"formal_parameters"}),
@@ -50,5 +59,6 @@ SYNTAX = Syntax(
     prefixes=frozenset({"decorator"}),
     name_pattern=re.compile(r"#?(?:[^\W\d]|\$)[\w$]*"),
     conventional=re.compile(r"constructor|toString|toJSON|valueOf|then|handleEvent|\[.*"),
+    twin=_closing_name,
     is_export_key=_is_export_key,
 )
