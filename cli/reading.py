@@ -56,12 +56,13 @@ def context(
 @click.command(epilog=examples("impact outline shop/cart.py", "impact outline Cart.total --body"))
 @symbol_argument("target")
 @click.option("--body", is_flag=True, help="Print its source.")
+@click.option("--lines", is_flag=True, help="Print its source under [PATH#TAG], for a hashline edit.")
 @_budget
 @common_options
 @with_invocation
-def outline(invocation: Invocation, target: str, body: bool, budget: int | None) -> None:
+def outline(invocation: Invocation, target: str, body: bool, lines: bool, budget: int | None) -> None:
     """List what a file or a symbol declares, with lines and users."""
-    _print(invocation, invocation.index().outline(target, body=body, budget=budget))
+    _print(invocation, invocation.index().outline(target, body=body, lines=lines, budget=budget))
 
 
 @click.command(epilog=examples(r"impact grep 'total\('", "impact grep -iF 'tax rate' shop '*.html'"))

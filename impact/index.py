@@ -227,12 +227,15 @@ class Index:
         change = self.diff(base) if diff or base is not None else None
         return self._ask(lambda index: context(index, names, prompt, change, budget, told), is_quick=True)
 
-    def outline(self, target: str, *, body: bool = False, budget: int | None = None) -> Outline:
-        """What a file or a symbol declares, or with `body` its source. `budget` bounds the answer's `text`."""
+    def outline(self, target: str, *, body: bool = False, lines: bool = False, budget: int | None = None) -> Outline:
+        """What a file or a symbol declares, or with `body` its source. `budget` bounds the answer's `text`.
+
+        With `lines`, the source is numbered and tagged for a hashline edit.
+        """
         from .queries.outline import outline
 
         _check_positive(budget=budget)
-        return self._ask(lambda index: outline(index, lookup.resolve(index, target), body, budget))
+        return self._ask(lambda index: outline(index, lookup.resolve(index, target), body, budget, lines))
 
     def grep(
         self,
@@ -289,6 +292,7 @@ class Index:
 
     def clear_traces(self) -> None:
         """Forget all that was traced."""
+        self._recover()
         with _explained():
             self._indexer.traces.clear()
 

@@ -12,7 +12,7 @@ from ..graph.summary import decode_summary
 from ..indexer.text import Unreadable, source_text
 from .answers import Declaration, Outline
 from .context.page import ALL, LARGER_BUDGET, Block, Row, Section, fit, remarks
-from .context.quoting import inert, named
+from .context.quoting import LEGEND, inert, named
 from .context.rows import declared
 from .snapshot import Snapshot, as_symbol
 from .wording import counted
@@ -20,38 +20,53 @@ from .wording import counted
 _DATA = (Kind.FIELD, Kind.VARIABLE, Kind.CONSTANT)
 
 
-def outline(snapshot: Snapshot, symbol: SymbolRow, body: bool, budget: int | None) -> Outline:
+def outline(snapshot: Snapshot, symbol: SymbolRow, body: bool, budget: int | None, lines: bool = False) -> Outline:
     [(skipped, problem)] = snapshot.database.rows("SELECT skipped, problem FROM files WHERE path = ?", symbol.path)
     try:
         if skipped:
             raise Unreadable(problem)
         data = (snapshot.root / symbol.path).read_bytes()
-        lines = source_text(symbol.path, data).removesuffix("\n").split("\n") if data else []
+        source = source_text(symbol.path, data)
     except Unreadable as reason:
         raise ImpactError(f"{symbol.path} is skipped: {reason}") from None
+    every = source.removesuffix("\n").split("\n") if source else []
     digest, found = hashlib.sha256(data).hexdigest()[:12], declarations(snapshot, symbol)
-    title = f"{named(symbol.path)}, {counted(len(lines), 'line')}, hash {digest}"
-    first, last = (1, len(lines)) if symbol.kind == Kind.MODULE else (symbol.first_line, symbol.last_line)
-    own = lines[first - 1 : last]
-    if body:
+    title = f"{named(symbol.path)}, {counted(len(every), 'line')}, hash {digest}"
+    first, last = (1, len(every)) if symbol.kind == Kind.MODULE else (symbol.first_line, symbol.last_line)
+    own = every[first - 1 : last]
+    read_on = f"{LARGER_BUDGET}, or read on to line {last}"
+    if lines:
+        title = f"[{inert(symbol.path)}#{content_tag(source)}]"
+        rows = (Row(f"{number}:{inert(line)}") for number, line in enumerate(own, first))
+        section = Section("", rows, len(own), [(ALL, 2)], "line", read_on)
+    elif body:
         heading = f"{symbol.kind} {named(symbol.qualified_name)}, lines {first}-{last}" if symbol.qualified_name else ""
         rows = (Row(f"{number}|{inert(line)}") for number, line in enumerate(own, first))
-        section = Section(heading, rows, len(own), [(ALL, 2)], "line", f"{LARGER_BUDGET}, or read on to line {last}")
+        section = Section(heading, rows, len(own), [(ALL, 2)], "line", read_on)
     else:
         # The outermost are the last to be cut, then what is code, then what is used most.
         rows = declaration_rows(sorted(found, key=lambda each: (each.depth, each.kind in _DATA, -each.users)))
         how = f"{LARGER_BUDGET}, or impact outline SYMBOL"
         section = Section("Declarations (lines, kind, name, users)", rows, len(found), [(ALL, 2)], "declaration", how)
     notes = remarks([f"Note: read only in part: {inert(problem)}"] * bool(problem), 1)
+    text = fit([Block(title, [section, notes])], budget).text
     return Outline(
         symbol=as_symbol(symbol),
         path=symbol.path,
         hash=digest,
-        lines=len(lines),
+        lines=len(every),
         declarations=found,
-        source="".join(f"{line}\n" for line in own) if body else None,
-        text=fit([Block(title, [section, notes])], budget).text,
+        source="".join(f"{line}\n" for line in own) if body or lines else None,
+        text=text.removeprefix(f"{LEGEND}\n") if lines else text,  # hashline starts with its header, and has no bars
     )
+
+
+def content_tag(text: str) -> str:
+    """That of hashline, for text with plain line ends and no byte order mark."""
+    import xxhash
+
+    trimmed = "\n".join(line.rstrip(" \t") for line in text.split("\n"))
+    return f"{xxhash.xxh32_intdigest(trimmed.encode(errors='replace')) & 0xFFFF:04X}"
 
 
 def declarations(snapshot: Snapshot, symbol: SymbolRow) -> list[Declaration]:
