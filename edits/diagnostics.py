@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from difflib import SequenceMatcher
+from operator import attrgetter
+from pathlib import Path
+from typing import NamedTuple
 
 from ..graph.model import CLAIMED
 from ..indexer.freshness import candidates
@@ -12,7 +15,8 @@ from ..indexer.languages import LANGUAGES, is_source, language_of
 from ..indexer.languages.language import Language
 from ..indexer.library import Cache
 from ..indexer.servers.checking import Check, Finding
-from ..indexer.servers.session import converse
+from ..indexer.servers.mirror import mirrored
+from ..indexer.servers.session import Dialogue, converse
 from ..indexer.text import Unreadable, source_text
 from ..indexer.versions.version import Version
 from ..queries.answers import Diagnostic
@@ -67,30 +71,49 @@ def _check(
     new = same | {path: _text(path, data) for path in changed if (data := workspace.after[path]) is not None}
     check = Check(old, new)
     snapshot.database.close()  # others may read meanwhile
-    failure = converse(server, program, snapshot.root, indexed.view, check, len(new) * _SECONDS_FOR_A_FILE)
+
+    def hold(dialogue: Dialogue, root: Path) -> str:
+        return converse(server, program, root, indexed.view, dialogue, len(old | new) * _SECONDS_FOR_A_FILE)
+
+    gone = sorted(old.keys() - new.keys())
+    if server.imports_unsaved or old.keys() == new.keys():
+        failure = hold(check.ask_both, snapshot.root)
+        if gone:
+            notes.append(f"{server.name} saw {_some(gone)} as empty and not as gone, so it may miss a stale import")
+    else:
+        with mirrored(snapshot.root, new, gone) as mirror:
+            failure = hold(check.ask_before, snapshot.root) or hold(check.ask_after, mirror)
     origins = {path: workspace.origins.get(path, path) for path in new}
     judged = [path for path, was in origins.items() if path in check.after and (was in check.before or was not in old)]
     if unjudged := sorted(new.keys() - set(judged)):
         notes.append(f"{server.name} failed, so {_some(unjudged)} went unchecked: {failure or 'it refused'}")
-    if gone := sorted(old.keys() - new.keys()):
-        notes.append(f"{server.name} saw {_some(gone)} as empty and not as gone, so it may miss an import of it")
     return [
         Diagnostic(path=path, line=each.line, severity=each.severity, message=each.message, server=server.name)
-        for path in judged
-        for each in _added(
-            check.before.get(origins[path], []), check.after[path], old.get(origins[path], ""), new[path]
-        )
+        for path, each in _added(check, {path: origins[path] for path in judged})
     ]
 
 
-def _added(before: list[Finding], after: list[Finding], old_text: str, new_text: str) -> list[Finding]:
-    """A finding is not new if the same stood at its place, or else on a line with the same text."""
-    if not (before and after):
-        return after
-    old_lines, new_lines = ([line.strip() for line in text.split("\n")] for text in (old_text, new_text))
-    for old_keys, new_keys in (_places(old_lines, new_lines), (old_lines, new_lines)):
-        before, after = _unmatched(before, old_keys, after, new_keys), _unmatched(after, new_keys, before, old_keys)
-    return after
+class _Seen(NamedTuple):
+    path: str
+    finding: Finding
+    place: Hashable
+    text: str  # of its line
+
+
+def _added(check: Check, origins: Mapping[str, str]) -> list[tuple[str, Finding]]:
+    """A finding is not new if the same stood at its place, or has left a line with the same text in any file."""
+    before: list[_Seen] = []
+    after: list[_Seen] = []
+    for path, origin in origins.items():
+        lines = [[line.strip() for line in text.split("\n")] for text in (check.old.get(origin, ""), check.new[path])]
+        findings = check.before.get(origin, []), check.after[path]
+        places = _places(*lines) if any(findings) else ([], [])
+        for seen, found, keys, texts in zip((before, after), findings, places, lines, strict=True):
+            rows = ((each, min(each.line, len(texts)) - 1) for each in found)
+            seen += [_Seen(path, each, (path, keys[row]), texts[row]) for each, row in rows]
+    for key in (attrgetter("place"), attrgetter("text")):
+        before, after = _unmatched(before, after, key), _unmatched(after, before, key)
+    return [(each.path, each.finding) for each in after]
 
 
 def _places(old_lines: list[str], new_lines: list[str]) -> tuple[list[Hashable], list[Hashable]]:
@@ -103,18 +126,16 @@ def _places(old_lines: list[str], new_lines: list[str]) -> tuple[list[Hashable],
     return old, new
 
 
-def _unmatched(
-    findings: list[Finding], keys: Sequence[Hashable], others: list[Finding], other_keys: Sequence[Hashable]
-) -> list[Finding]:
-    def identity(finding: Finding, by_line: Sequence[Hashable]) -> Hashable:
-        return finding.severity, finding.message, *by_line[finding.line - 1 : finding.line]
+def _unmatched(seen: list[_Seen], others: list[_Seen], key: Callable[[_Seen], Hashable]) -> list[_Seen]:
+    def identity(each: _Seen) -> Hashable:
+        return each.finding.severity, each.finding.message, key(each)
 
-    spare = Counter(identity(each, other_keys) for each in others)
+    spare = Counter(map(identity, others))
     left = []
-    for finding in findings:
-        spare[key := identity(finding, keys)] -= 1
-        if spare[key] < 0:
-            left.append(finding)
+    for each in seen:
+        spare[identity(each)] -= 1
+        if spare[identity(each)] < 0:
+            left.append(each)
     return left
 
 

@@ -76,12 +76,24 @@ def test_a_deleted_file_is_missed_by_its_users(project, language):
     lib, use, *_ = PROJECTS[language]
     found, notes = check(project, {lib: None})
     assert {path for path, _, _ in found} == {use}
-    assert f"saw {lib} as empty" in notes[0]
+    assert (f"saw {lib} as empty" in "".join(notes)) == (language != "python")
 
 
 def test_a_moved_file_keeps_its_old_errors(project, language):
     _, use, *_ = PROJECTS[language]
     assert check(project, {}, [(use, f"re{use}")])[0] == []
+
+
+def test_relative_imports_work_in_and_to_a_new_file(project):
+    project.write({"shop/__init__.py": "", "shop/tax.py": "RATE = 1\n", "shop/use.py": ""}).commit()
+    edit = {"shop/new.py": "from .tax import RATE\n", "shop/use.py": "from .new import RATE\nRATE()\n"}
+    assert check(project, edit) == ([("shop/use.py", 2, "error")], [])
+    assert project.git("status", "--porcelain", "--ignored") == ""
+
+
+def test_an_old_error_is_not_new_in_another_file(project):
+    line = "old: int = 'text'\n"
+    assert check(project.write({"a.py": line, "b.py": ""}), {"a.py": "\n", "b.py": line}) == ([], [])
 
 
 def test_the_users_that_are_checked_are_bounded(project, monkeypatch):

@@ -4,11 +4,13 @@ import subprocess
 import sys
 
 import pytest
+from msgspec.structs import force_setattr
 from support import needs, needs_server
 
 from impact.edits.errors import EditRefused
 from impact.edits.refactorings import move as moving
 from impact.edits.workspace import Workspace
+from impact.indexer.languages import python
 
 SHOP = {
     "shop/__init__.py": "",
@@ -149,8 +151,10 @@ def test_an_import_that_the_file_would_capture_is_warned_of(project):
 
 
 @pytest.mark.parametrize("lsp", [False, True])
-def test_a_language_without_a_mender_has_its_server_or_a_warning(project, monkeypatch, lsp):
-    monkeypatch.setattr(moving._Mover, "_mended", lambda self: {})
+def test_a_language_without_a_mender_has_its_server_or_a_warning(project, request, lsp):
+    mender = python.LANGUAGE.moving
+    request.addfinalizer(lambda: force_setattr(python.LANGUAGE, "moving", mender))
+    force_setattr(python.LANGUAGE, "moving", None)
     project.write({"util.py": "X = 1\n", "a.py": "from util import X\n"})
     warnings = move(project, "util.py", "tools.py", lsp).warnings
     assert warnings == ([] if lsp else ["a.py:1 would no longer lead to tools.py"])
@@ -209,7 +213,7 @@ GO = {
     ("source", "target", "changed"),
     [("help.go", "aid.go", 2), ("util/util.go", "internal/text/", 3), ("alone.go", "util", 2)],
 )
-def test_go_compiles_after_a_move(project, source, target, changed):
+def test_go_finds_every_package_after_a_move(project, source, target, changed):
     needs("go")
     workspace = move(project.write(GO), source, target)
     assert (len(workspace.changed()), workspace.warnings) == (changed, [])

@@ -42,6 +42,7 @@ class Server(Struct, frozen=True):
     find: Callable[[Path], str | None]  # given the repository's root
     # From the program, the root, a scratch folder and the facts. A later one is tried if the server refuses to answer.
     launch: Callable[[str, Path, Path, View], Sequence[Launch]]
+    imports_unsaved: bool = True  # an import can lead to a file that the server was told of, and that is not on disk
 
     @property
     def failure_key(self) -> str:

@@ -94,7 +94,8 @@ class _File:
         else:
             package = module and self._speller.respelled(self._path, module)
         if package != module:
-            yield replacing(origin, package) if origin else Mend(*[statement.start_byte] * 2, f"from {package} ")
+            start = statement.start_byte
+            yield replacing(origin, package) if origin else Mend(start, start, f"from {package} ")
         for item, (new_package, text) in replacements.items():
             if new_package == package:
                 yield replacing(item, text)
@@ -167,7 +168,7 @@ class _File:
 
     def _places(self, node: Node, imported: bool = False) -> list[str]:
         """The modules that a name or an attribute stands for."""
-        reference = self._references.get(tuple((node.child_by_field_name("attribute") or node).start_point))
+        reference = self._references.get((node.child_by_field_name("attribute") or node).start_point)
         if reference is None or (reference.aliased and not imported):
             return []
         return [each.place for each in self._evaluator.evaluate(self._file, reference.expr) if type(each) is Module]

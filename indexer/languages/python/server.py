@@ -40,4 +40,4 @@ def _launch(program: str, root: Path, scratch: Path, view: View) -> list[Launch]
     ]
 
 
-TY = Server("ty", "reinstall impact, which brings it", _find, _launch)
+TY = Server("ty", "reinstall impact, which brings it", _find, _launch, imports_unsaved=False)
