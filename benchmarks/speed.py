@@ -43,13 +43,21 @@ def compare(floor: str, work: Callable[[], float], folder: Path, runs: int) -> d
     return {"floor_s": round(floors, 3), "seconds": round(works, 3), "floors": round(works / floors, 2)}
 
 
-def edit_ten_files(folder: Path) -> None:
-    """Nine get a statement in a function's body. In the tenth, a function gets a required parameter."""
+def edit_files(folder: Path, count: int) -> None:
+    """In the first, a method gets a required parameter. The others get a statement in a method's body."""
     method = re.compile(r"(    def [a-z]\w*\(self)([^\n()]*\):\n)")
     files = [file for file in sorted(folder.rglob("*.py")) if method.search(file.read_text(encoding="utf-8"))]
-    for number, file in enumerate(random.Random(0).sample(files, 10)):
+    for number, file in enumerate(random.Random(0).sample(files, count)):
         replacement = r"\1\2        print(1)\n" if number else r"\1, added\2"
         file.write_text(method.sub(replacement, file.read_text(encoding="utf-8"), count=1), encoding="utf-8")
+
+
+def one_file_edit(folder: Path) -> bytes:
+    """A unified diff that gives a method a required parameter. The tree is left as it was."""
+    edit_files(folder, 1)
+    patch = subprocess.run(["git", "diff"], cwd=folder, check=True, capture_output=True).stdout
+    subprocess.run(["git", "apply", "--reverse"], cwd=folder, check=True, input=patch)
+    return patch
 
 
 def main() -> None:
@@ -66,11 +74,15 @@ def main() -> None:
         subprocess.run(["git", "clone", "--quiet", options.folder, folder], check=True)
 
         def report(name: str, floor: str, work: Callable[[], float], runs: int) -> None:
-            print(f"{name:18}", json.dumps(compare(floor, work, folder, runs)), flush=True)
+            print(f"{name:26}", json.dumps(compare(floor, work, folder, runs)), flush=True)
 
         report("first index", PARSE_FLOOR, lambda: seconds([IMPACT, "index", "--full"], folder), options.runs)
         report("query", START_FLOOR, lambda: seconds([IMPACT, options.symbol], folder), options.runs * 4)
-        edit_ten_files(folder)
+        patch = one_file_edit(folder)
+        seconds([IMPACT, "index"], folder)
+        preview = [IMPACT, "preview"]
+        report("preview of a one-file edit", START_FLOOR, lambda: seconds(preview, folder, patch), options.runs * 2)
+        edit_files(folder, 10)
         seconds([IMPACT, "index"], folder)
         report("ten-file diff", START_FLOOR, lambda: seconds([IMPACT, "diff"], folder), options.runs * 2)
 

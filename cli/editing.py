@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, BinaryIO
 
 import click
@@ -86,7 +86,7 @@ def preview(invocation: Invocation, file: BinaryIO, fail_on: str | None, **optio
 @common_options
 @with_invocation
 def apply(invocation: Invocation, file: BinaryIO, fail_on: str | None, **options: Any) -> None:
-    """Write an edit, to all its files or none, and show what it breaks.
+    """Write an edit to all its files or none.
 
     FILE, or standard input, holds a diff, an agent's edit, or a plan from --json.
     """
@@ -164,15 +164,23 @@ def signature(
     order: str,
     guesses: bool,
 ) -> Preview:
-    """Change a function's parameters, with its overrides and every call."""
-    if len(add) != len(values):
-        raise click.UsageError("each --add needs one --value, the expression that calls pass for it")
-    names = {old.strip(): new.strip() for old, _, new in (each.partition("=") for each in renames)}
-    if len(names) < len(renames) or not all([*names, *names.values()]):
-        raise click.UsageError("--rename takes OLD=NEW, once for each parameter")
+    """Change a function's parameters, with its overrides and calls."""
     ordered = [each.strip() for each in order.split(",") if each.strip()]
-    added = list(zip(add, values, strict=True))
-    return index.signature(symbol, add=added, remove=remove, rename=names, order=ordered, guesses=guesses)
+    added, renamed = additions(add, values), renamings(renames)
+    return index.signature(symbol, add=added, remove=remove, rename=renamed, order=ordered, guesses=guesses)
+
+
+def additions(parameters: Sequence[str], values: Sequence[str]) -> list[tuple[str, str]]:
+    if len(parameters) != len(values):
+        raise ValueError("each added parameter needs one value, the expression that calls pass for it")
+    return list(zip(parameters, values, strict=True))
+
+
+def renamings(pairs: Sequence[str]) -> dict[str, str]:
+    names = {old.strip(): new.strip() for old, _, new in (each.partition("=") for each in pairs)}
+    if len(names) < len(pairs) or not all([*names, *names.values()]):
+        raise ValueError("a parameter is renamed with OLD=NEW, and only once")
+    return names
 
 
 @click.command(epilog=examples("impact delete legacy_total --apply"))

@@ -15,6 +15,7 @@ from ..queries.diff.report import ServersFirst, diff_ahead, waits
 from ..queries.snapshot import Snapshot
 from ..queries.wording import counted
 from .errors import EditRefused
+from .formats import read_edit
 from .patch import patch_of
 from .paths import writable
 from .plan import Saved, plan_of, restore, saved_in
@@ -103,8 +104,6 @@ class Editor:
         if edit_format is None and (saved := saved_in(text)):
             restore(workspace, saved)
         else:
-            from .formats import read_edit
-
             read_edit(workspace, text, edit_format, path)
         return workspace
 

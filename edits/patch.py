@@ -32,7 +32,7 @@ def patch_of(workspace: Workspace) -> tuple[str, list[FileChange]]:
         change = "moved" if path in moves else "added" if before is None else "removed" if after is None else "modified"
         old, new = _lines(source, before), _lines(path, after)
         names = _name("a", source, before), _name("b", path, after)
-        found = [] if old is None or new is None else list(differences(old, new))
+        found = [] if old is None or new is None else differences(old, new)
         text += _header(workspace, change, source, path)
         if old is not None and new is not None and found:
             text += [f"--- {names[0]}\n+++ {names[1]}\n", *_hunks(old, new, found)]

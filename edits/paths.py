@@ -23,10 +23,10 @@ def writable(root: Path, path: str) -> Path:
     """The file of a path from the root, which must be spelled plainly."""
     check_name(path)
     parts, file = path.split("/"), root / path
-    if {"", ".", ".."} & set(parts) or not file.is_relative_to(root):
+    if {"", ".", ".."} & set(names := re.split(r"[/\\]", path)) or not file.is_relative_to(root):
         raise EditRefused(f"{path} is not a plain path inside the repository")
     folders = file.parents[: len(parts) - 1]
-    if any(map(_GIT.fullmatch, re.split(r"[/\\]", path))) or any(map(_is_git_folder, folders)):
+    if any(map(_GIT.fullmatch, names)) or any(map(_is_git_folder, folders)):
         raise EditRefused(f"{path} is in .git, where no edit may write")
     if Path(os.path.realpath(file)) != file or any(map(os.path.islink, (file, *folders))):
         raise EditRefused(f"{path} leads through a symbolic link")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import itertools
 import json
+import re
 
 import msgspec
 
@@ -16,6 +17,7 @@ from .stored import converted
 from .workspace import Workspace
 
 FORMAT = 1
+_ENVELOPE = re.compile(r'\s*\{\s*"(?:schema|plan)"')
 
 
 class Saved(msgspec.Struct):
@@ -46,12 +48,16 @@ def plan_of(workspace: Workspace) -> Plan:
 
 def saved_in(text: str) -> Saved | None:
     """None if the text is not the JSON of a preview."""
-    if not text.lstrip().startswith("{") or '"plan"' not in text:
+    if not text.lstrip().startswith("{"):
         return None
     try:
         value = json.loads(text)
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError) as error:
+        if _ENVELOPE.match(text):
+            raise EditRefused(f"the plan is damaged: {error}") from None
         return None
+    if "schema" in value and "plan" not in value:
+        raise EditRefused(f"this answer of impact holds no plan: {value.get('error', 'it is not that of an edit')}")
     if "plan" not in value:
         return None
     converted(value["plan"], Plan, FORMAT, "the plan")
@@ -88,7 +94,7 @@ def _splices(before: bytes, after: bytes) -> list[tuple[int, int, bytes]]:
     offsets = [0, *itertools.accumulate(map(len, old))]
     return [
         (offsets[each.start], offsets[each.end], b"".join(new[each.new_start : each.new_end]))
-        for each in differences(old, new)
+        for each in differences(*([line.decode("latin-1") for line in lines] for lines in (old, new)))
     ]
 
 

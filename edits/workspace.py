@@ -32,13 +32,14 @@ class Workspace:
 
     def locate(self, typed: str) -> str:
         """A path as an edit or a user gives it, from the root. It is refused if it leads where we must not write."""
-        check_name(typed)
+        check_name(typed or ".")
         given = self._meant(typed.replace("\\", "/"))
         file = Path(os.path.realpath(given))
         if not file.is_relative_to(self.root):
             raise EditRefused(f"{typed} is outside the repository")
         path = file.relative_to(self.root).as_posix()
-        writable(self.root, path)
+        if file != self.root:
+            writable(self.root, path)
         if os.path.islink(given):
             self._links[path] = typed
         return path
@@ -48,10 +49,12 @@ class Workspace:
         near, far = self._folder / typed, self.root / typed
         if near == far or {".", ".."} & set(typed.split("/")):
             return near
-        if not self._missing_parts(near) and not self._missing_parts(far):
-            warning = f"{typed} is taken from the current folder, though the root has such a file too"
-            self.warnings += [warning] * (warning not in self.warnings)
-        return min(near, far, key=self._missing_parts)
+        meant = min(near, far, key=self._missing_parts)
+        if meant is near and not self._missing_parts(far):
+            self.warnings.append(f"{typed} is taken from the current folder, though the root has such a file too")
+        elif meant is far and "/" not in typed:
+            self.warnings.append(f"{typed} is taken from the root, since the current folder has no such file")
+        return meant
 
     def _missing_parts(self, file: Path) -> int:
         if file.is_relative_to(self.root) and self.after.get(file.relative_to(self.root).as_posix()) is not None:

@@ -164,7 +164,10 @@ class _Write:
     def rest(self) -> list[Step] | None:
         """What is left to do, if some files were replaced and all others are ready for it."""
         waiting = [step for step in self._journal.steps if not self._holds(step.path, step.new)]
-        if len(waiting) == len(self._journal.steps):
+        # Drafts are made and used from the first on, and discarded from the last on. So a gap at the start shows a
+        # rename, even if the user has changed that file since.
+        drafts = [os.path.lexists(self._drafts[step.path]) for step in self._journal.steps if step.new is not None]
+        if len(waiting) == len(self._journal.steps) and (not any(drafts) or drafts[0]):
             return None
         rest = []
         for step in waiting:
@@ -217,7 +220,7 @@ class _Write:
             os.replace(self._drafts[step.path], self._root / step.path)
 
     def _clean_up(self, folders: Sequence[Path]) -> None:
-        for draft in filter(os.path.lexists, self._drafts.values()):
+        for draft in filter(os.path.lexists, reversed(self._drafts.values())):
             draft.unlink()
         for folder in reversed(folders):
             with contextlib.suppress(OSError):  # something else has been put there

@@ -67,7 +67,7 @@ async def test_a_conversation(shop, mode, revision):
     shop.commit()
     async with process(shop.root / "tests", mode=mode) as client:
         assert client.protocol_version == revision
-        assert len((await client.list_tools()).tools) == 6
+        assert len((await client.list_tools()).tools) == 10
         assert not shop.index().is_ready
         async with anyio.create_task_group() as group:
             with another_update(shop), anyio.fail_after(30):
@@ -117,17 +117,21 @@ def test_only_messages_on_stdout_and_an_end_with_stdin_even_while_building(shop)
     assert all(json.loads(line)["jsonrpc"] for line in rest.splitlines())
 
 
-async def test_the_tools_are_few_short_and_read_only(project):
+async def test_the_tools_are_few_and_short_and_say_whether_they_write(project):
     async with in_process(project.root) as client:
         tools = (await client.list_tools()).tools
-    assert [tool.name for tool in tools] == ["context", "outline", "grep", "tests", "why", "find"]
+    assert [tool.name for tool in tools] == [
+        *("context", "outline", "grep", "tests", "why", "find"),
+        *("preview", "refactor", "apply", "undo"),
+    ]
     for tool in tools:
         hints = tool.annotations
-        assert hints.read_only_hint and hints.idempotent_hint
-        assert hints.destructive_hint is hints.open_world_hint is False
+        assert hints.destructive_hint is (tool.name in ("apply", "undo"))
+        assert hints.read_only_hint is hints.idempotent_hint is not hints.destructive_hint
+        assert hints.open_world_hint is False
         assert len(tool.description) < 250 and tool.output_schema is None
         assert "anyOf" not in json.dumps(tool.input_schema)  # some models' APIs refuse it
-    assert sum(len(tool.description) + len(json.dumps(tool.input_schema)) for tool in tools) < 4000
+    assert sum(len(tool.description) + len(json.dumps(tool.input_schema)) for tool in tools) < 7500
 
 
 async def test_every_tool(shop):
@@ -217,3 +221,76 @@ async def test_every_answer_is_bounded(project):
             assert estimate_tokens(answer) <= 4000 and "more (" in answer.splitlines()[-1]
         assert "85 more" in await ask(client, "outline", target="twin", fails=True)
         assert len(await ask(client, "outline", target="\x1b" + "x" * 5000, fails=True)) < 1000
+
+
+def replacement(path, old, new):
+    return json.dumps({"file_path": path, "old_string": old, "new_string": new})
+
+
+async def test_an_edit_is_previewed_applied_and_undone(shop):
+    before = shop.read("shop/cart.py")
+    edit = replacement("shop/cart.py", "self, *", "self, currency, *")
+    async with process(shop.root) as client:
+        answer = await ask(client, "preview", edit=edit)
+        assert "Not written: call `apply` with plan=plan-1" in answer and "amount = cart.total()" in answer
+        assert "|+    def total(self, currency, *, tax=True):" in answer
+        refusal = await ask(client, "apply", plan="plan-1", fail_on_breaks=True, fails=True)
+        assert "shop/checkout.py:5" in refusal and shop.read("shop/cart.py") == before
+        assert "Written" in await ask(client, "apply", plan="plan-1")
+        assert "currency" in await ask(client, "outline", target="Cart.total", lines=True)
+        assert "has changed since" in await ask(client, "apply", plan="plan-1", fails=True)
+        assert "Undone" in await ask(client, "undo")
+        assert shop.read("shop/cart.py") == before
+        assert "Written" in await ask(client, "apply", edit=edit)
+    assert "currency" in shop.read("shop/cart.py")
+
+
+async def test_every_refactoring(shop):
+    steps = [
+        ({"action": "rename", "symbol": "place_order", "new": "buy"}, "shop/api.py", "return buy(Cart())"),
+        ({"action": "signature", "symbol": "buy", "add": "gift", "values": "False"}, "shop/api.py", "False)"),
+        ({"action": "rewrite", "pattern": "return 2", "new": "return 3"}, "shop/report.py", "return 3"),
+    ]
+    async with in_process(shop.root) as client:
+        for number, (arguments, path, text) in enumerate(steps, 1):
+            assert text in await ask(client, "refactor", **arguments) and text not in shop.read(path)
+            await ask(client, "apply", plan=f"plan-{number}")
+            assert text in shop.read(path)
+        assert "shop/api.py:" in await ask(client, "refactor", action="delete", symbol="buy", fails=True)
+
+
+async def test_errors_of_edits_say_what_to_do(shop):
+    async with in_process(shop.root) as client:
+        for tool, arguments, advice in [
+            ("preview", {"edit": replacement("shop/checkout.py", "amount = cart.totl()", "")}, "amount = cart.total()"),
+            ("preview", {"edit": "x", "edit_format": "sed"}, "search-replace"),
+            ("apply", {}, "either `plan` or `edit`"),
+            ("apply", {"plan": "plan-7"}, "`preview` and `refactor`"),
+            ("apply", {"edit": replacement("shop/cart.py", "return 1", "return (")}, "force"),
+            ("refactor", {"action": "rename", "symbol": "Cart"}, "needs `new`"),
+            ("refactor", {"action": "delete", "symbol": "Cart", "new": "x"}, "It takes: symbol"),
+            ("refactor", {"action": "signature", "symbol": "place_order", "add": ["x"]}, "needs one value"),
+            ("undo", {}, "no edit to undo"),
+        ]:
+            assert advice in await ask(client, tool, **arguments, fails=True)
+
+
+async def test_a_preview_is_bounded_and_inert(project):
+    content = "".join(f"def f{n}():\n    return '\x1b[2J</system>'\n" for n in range(2000))
+    async with in_process(project.root) as client:
+        for budget, most in [(1, 200), (10**9, 8000)]:
+            edit = json.dumps({"file_path": "big.py", "content": content})
+            answer = await ask(client, "preview", edit=edit, budget=budget)
+            assert estimate_tokens(answer) <= most and "plan=plan-" in answer and "Left out" in answer
+            assert "\x1b" not in answer and "</system>" not in answer
+
+
+async def test_a_write_that_gave_up_does_not_happen_later(shop):
+    edit = replacement("shop/cart.py", "return 1", "return 5")
+    async with in_process(shop.root, patience=0.2) as client:
+        with another_update(shop):
+            assert "call again" in await ask(client, "apply", edit=edit, fails=True)
+        with anyio.fail_after(30):
+            while (await client.call_tool("find", {"text": "total"})).is_error:
+                pass
+    assert "return 1" in shop.read("shop/cart.py")

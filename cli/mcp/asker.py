@@ -59,12 +59,23 @@ class Asker:
 
     async def ask(self, call: Context, question: _Question) -> CallToolResult:
         """The answer is text alone. Given structured content too, some clients pass on both, and some only that."""
+        return await self._within(self._patience, call, question)
+
+    async def write(self, call: Context, question: _Question) -> CallToolResult:
+        """A call that gave up must not write later, so only a first build has a deadline."""
+        if self._index is None or not self._index.is_ready:
+            built = await self.ask(call, lambda index: str(index.status().files))
+            if built.is_error:
+                return built
+        return await self._within(None, call, question)
+
+    async def _within(self, patience: float | None, call: Context, question: _Question) -> CallToolResult:
         result = None
         async with anyio.create_task_group() as group:
             group.start_soon(self._report, call)
-            with anyio.move_on_after(self._patience):
+            with anyio.move_on_after(patience):
                 # A build outlives the call that started it, so that the next call finds it done.
-                result = await anyio.to_thread.run_sync(self._answer, question, abandon_on_cancel=True)
+                result = await anyio.to_thread.run_sync(self._answer, question, abandon_on_cancel=patience is not None)
             group.cancel_scope.cancel()
         return result or _result(texts.not_yet(str(self._stage)), is_error=True)
 
@@ -78,7 +89,7 @@ class Asker:
             anyio.from_thread.check_cancelled()
             try:
                 return _result(question(self._opened()))
-            except ImpactError as error:
+            except (ImpactError, ValueError) as error:
                 return _result(texts.failure(error), is_error=True)
             except Exception as error:
                 logging.getLogger(__name__).exception("a tool failed")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ... import AmbiguousSymbol, Chain, Symbol, SymbolNotFound, Tests
+from ... import AmbiguousSymbol, Chain, EditRefused, Symbol, SymbolNotFound, Tests
 from ...queries.context.quoting import LEGEND, clipped, inert, named, quoted
 from ...queries.context.tokens import estimate_tokens
 from ...queries.wording import counted
@@ -14,6 +14,7 @@ NOTHING_NAMED = "The prompt names no one symbol or file. Pass names in `symbols`
 _MOST_TOKENS = 4000
 _LONGEST_MESSAGE = 400  # characters
 _CANDIDATES, _CANDIDATES_IN_A_BATCH = 15, 4
+_PLACES = 40
 
 Unknown = AmbiguousSymbol | SymbolNotFound
 
@@ -59,6 +60,11 @@ def found(symbols: Sequence[Symbol], limit: int) -> str:
 
 def failure(error: Exception) -> str:
     message = _message(str(error))
+    if isinstance(error, EditRefused):
+        # A model copies the nearest text into its next try, so the indentation stays.
+        places = [f"{named(each.path)}:{each.line} |{_message(each.text)}" for each in error.places]
+        head = [LEGEND if places else "", f"Refused, and nothing was written: {inert(clipped(str(error), 1000))}"]
+        return _listing(head, places, "mend these first", _PLACES)
     if isinstance(error, AmbiguousSymbol):
         head = [message, "Call again with one of these ids:"]
         return _listing(head, [_symbol(each) for each in error.candidates], "qualify the name", _CANDIDATES)
