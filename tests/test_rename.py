@@ -291,3 +291,16 @@ def test_every_other_byte_stays(project):
     index = project.write({"a.py": data}).index()
     index.apply(index.rename("f", "g"))
     assert (project.root / "a.py").read_bytes() == data.replace(b"f()", b"g()")
+
+
+@pytest.mark.parametrize(
+    ("target", "files", "warnings"),
+    [
+        ("Cart", {"a.py": "class «Cart→New»: ...\n", "test_a.py": "assert x == '<Cart 1>'\n"}, ["a string"]),
+        ("push", {"a.py": "class A:\n def «push→New»(self): ...\nfor n in ['push']: getattr(x, n)()\n"}, ["a string"]),
+        ("push", {"a.py": "class A:\n def «push→New»(self): ...\nrender('{{ a.push }}')\n"}, ["a string"]),
+        ("push", {"a.py": "class A:\n def «push→New»(self): ...\nlog.append('push')\n"}, []),
+    ],
+)
+def test_a_string_is_warned_of_where_it_may_count(project, target, files, warnings):
+    assert check(project, files, lambda index: index.rename(target, "New"), warnings).review

@@ -43,6 +43,11 @@ def test_a_new_parameter_reaches_overrides_and_every_call(project):
         ({"remove": ["b"]}, "def f(a«, *, b→»): ...\nf(1«, b=2→»)\n"),
         ({"remove": ["a"]}, "def f(«a, /→»): ...\nf(«\n    1,\n→»)\n"),
         ({"rename": {"a": "z"}}, "def f(«a→z», **k):\n    return «a→z»\nf(«a→z»=1, b=2)\nf(1)\n"),
+        (
+            {"rename": {"a": "z"}},
+            "def f(«a→z»): ...\ndef g(**k): f(**k)\ndef h(**k): g(**k)\ndef own(a, **k): f(a, **k)\nh(«a→z»=1), own(a=1)\n",
+        ),
+        ({"order": ["b", "a"]}, "def d(g):\n    def w(*a): ...\n    return w\n@d\ndef f(«a, b→b, a»): ...\n"),
         ({"add": [("z: int = 3", "")]}, "def f(a=1«→, z: int = 3», *, b): ...\nf(b=1)\n"),
         ({"add": [("z", "0")]}, "class f:\n    def __init__(self«→, z»): ...\nclass G(f): ...\nf(«→0»), G(«→0»)\n"),
     ],

@@ -50,12 +50,18 @@ def arguments_at(source: Source, callee: Node) -> Node | None:
     return None
 
 
+def keywords_in(source: Source, listed: Node) -> dict[str, Node]:
+    return {
+        source.text(each.children[0]): each for each in children(listed) if each.type == source.syntax.keyword_argument
+    }
+
+
 def reshape_call(source: Source, listed: Node, skip: int, change: Reshaping, values: Mapping[str, str]) -> list[Node]:
     """Gives the arguments that are dropped. The first `skip` are no parameter's, as in `Base.save(self)`."""
     syntax = source.syntax
     is_lone_generator = listed.type == "generator_expression"
     nodes = [listed] if is_lone_generator else children(listed)
-    keywords = {source.text(each.children[0]): each for each in nodes if each.type == syntax.keyword_argument}
+    keywords = keywords_in(source, listed)
     unnamed = [each for each in nodes if each.type != syntax.keyword_argument]
     counted = next((at for at, each in enumerate(unnamed) if each.type in syntax.spreads), len(unnamed))
     positional = [each.name for each in change.old if each.passing <= Passing.EITHER_WAY]
@@ -66,8 +72,6 @@ def reshape_call(source: Source, listed: Node, skip: int, change: Reshaping, val
             raise Unfit("it unpacks arguments, which cannot be counted")
     elif not rest and any(not each.optional and each.name not in (*given, *keywords) for each in change.old):
         raise Unfit("it does not pass what the function takes, so something else fills in")
-    if counted < len(unnamed) and any(name not in (*given, *keywords) for name in _given_up(change)):
-        raise Unfit("it unpacks arguments, which may name the parameter")
     ordered = [each for each in rest if not source.text(each).startswith("**")]
     items, named = _by_position(source, change, given, values, is_followed=bool(ordered))
     renamed = {old: new for new, old in change.origins.items()}
@@ -108,7 +112,7 @@ def _by_position(
     skipped = 0
     for parameter in (each for each in change.new if each.passing < Passing.REST):
         node = given.get(change.origins.get(parameter.name, ""))
-        item = Item.kept(node) if node else Item([values[parameter.name]]) if parameter.name in values else None
+        item = Item.kept(node) if node else Item([values[parameter.name]]) if values.get(parameter.name) else None
         if item is None:
             skipped += parameter.passing <= Passing.EITHER_WAY
         elif parameter.passing == Passing.BY_KEYWORD or (skipped and parameter.passing == Passing.EITHER_WAY):

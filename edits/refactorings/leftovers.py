@@ -3,21 +3,29 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from ...graph.model import CLAIMED, BlindSpotRow, Kind, Role, SymbolRow
 from ...indexer.expressions import Attribute, Super
 from ...indexer.facts import Trait
 from ...indexer.languages import is_source, language_of
+from ...indexer.resolver.guesses import MOST_FAMILIES
+from ...indexer.resolver.view import File
 from ...queries.context.mentions import Unparsed
 from ...queries.grep.search import search
 from ...queries.grep.syntax import kind_of
 from .family import Family
 from .refactoring import Refactoring
+from .source import Source
 
-_PLAUSIBLE = 0.1  # the confidence from which a guess that is left alone is worth a warning
+_PLAUSIBLE = 0.25  # the confidence from which a guess that is left alone is worth a warning
 _MOST_MENTIONS = 2000
+_MEMBERS = (Kind.METHOD, Kind.PROPERTY, Kind.FIELD)
+_TITLED = (Kind.TEST, Kind.SUITE)
+_REFLECTION = re.compile(
+    r"attr|patch|spy|mock|stub|Property|Reflect|ByName|Method\(|Field\(|Pick<|Omit<|['\"] in |\w\[['\"]"
+)
 
 
 class Spelling(NamedTuple):
@@ -56,22 +64,26 @@ def check_outside_bases(refactoring: Refactoring, family: Family, verb: str) -> 
             refactoring.warn("a base from outside the repository may declare it too", *here, "definition")
 
 
-def note_guesses(refactoring: Refactoring, family: Family) -> None:
-    symbol = family.members[0]
-    language, certain = language_of(symbol.path), {edge[:3] for edge in family.uses}
+def note_guesses(
+    refactoring: Refactoring, family: Family, is_concerned: Callable[[tuple[str, int, int]], bool] = lambda at: True
+) -> None:
+    symbol, database = family.members[0], refactoring.snapshot.database
+    file, certain = refactoring.declaration(symbol).file, {edge[:3] for edge in family.uses}
+    language = file.language
     guessed = {edge[:3]: edge.confidence for edge in sorted(family.guesses, key=lambda each: each.confidence)}
-    query = "SELECT path, line, byte, confidence FROM open_sites WHERE name = ? AND language = ?"
-    for *site, best in refactoring.snapshot.database.rows(query, symbol.name, language and language.name):
-        # With no guess at all, too many classes have the name, or the receiver is from outside.
-        guessed.setdefault(tuple(site), 0 if best >= CLAIMED else _PLAUSIBLE / 2)
-    for (path, line, byte), confidence in guessed.items():
-        if (path, line, byte) in certain or not confidence:
+    # With no guess at all, either too many classes have the name, or the receiver is from outside.
+    [(namesakes,)] = database.rows("SELECT count(*) FROM symbols WHERE name = ?", symbol.name)
+    is_common = namesakes - len(family.members) >= MOST_FAMILIES and not is_builtin(refactoring, file, symbol.name)
+    query = "SELECT path, line, byte, confidence FROM open_sites WHERE name = ? AND language = ? AND confidence < ?"
+    for path, line, byte, best in database.rows(query, symbol.name, language.name, CLAIMED):
+        guessed.setdefault((path, line, byte), _PLAUSIBLE if is_common and not best else 0)
+    for at, confidence in guessed.items():
+        if at in certain or not is_concerned(at):
             continue
         if confidence >= _PLAUSIBLE:
-            how = " (--guesses takes the likely ones)" * (confidence >= CLAIMED)
-            refactoring.warn(f"uses that are only guessed were left as they are{how}", path, line, "guess")
+            refactoring.warn("uses that are only guessed were left as they are (--guesses)", *at[:2], "guess")
         else:
-            refactoring.review(path, line, "guess")
+            refactoring.review(*at[:2], "guess")
     query = "SELECT * FROM blind_spots WHERE pattern <> '*' AND contains(pattern, '*') AND ? GLOB pattern"
     for spot in refactoring.snapshot.database.select(BlindSpotRow, query, symbol.name):
         if language_of(spot.path) is language:
@@ -103,22 +115,37 @@ def spellings(refactoring: Refactoring, symbol: SymbolRow) -> Iterator[Spelling]
 
 
 def note_spellings(refactoring: Refactoring, symbol: SymbolRow, found: list[Spelling]) -> None:
-    """A string that is just the name may be looked up at run time, and so may a name in a template."""
     snapshot = refactoring.snapshot
     in_templates = {(each.path, each.line) for each in Unparsed(snapshot.root, snapshot.paths()).matches(symbol)}
-    alone = re.compile(rf"""(["'`])(?:[\w.]+[.:])?{re.escape(symbol.name)}\1""")
+    reflecting = {path for (path,) in snapshot.database.rows("SELECT path FROM blind_spots WHERE pattern = '*'")}
     for path, line, kind in found:
-        text = refactoring.workspace.document(path).line(line)
-        is_ours = language_of(path) is language_of(symbol.path)
-        if (path, line) in in_templates or (kind == "string" and is_ours and alone.search(text) and _is_named(symbol)):
-            refactoring.warn("a string or a template spells the name (--mentions edits those)", path, line, kind)
+        is_ours = kind == "string" and language_of(path) is language_of(symbol.path)
+        if (path, line) in in_templates or (is_ours and _may_count(refactoring.source(path), line, symbol, reflecting)):
+            refactoring.warn("a string or a template may depend on the name (--mentions)", path, line, kind)
         else:
             refactoring.review(path, line, kind)
 
 
-def _is_named(symbol: SymbolRow) -> bool:
-    """Whether other code can get at it by its name."""
-    return symbol.kind != Kind.MODULE and not symbol.roles & Role.TEST
+def _may_count(source: Source, line: int, symbol: SymbolRow, reflecting: Collection[str]) -> bool:
+    """Whether a string on that line may be looked up at run time, or be compared with the symbol's own name."""
+    start, facts = source.offset(line, 0), source.file.facts
+    text = source.code[start : source.line_end(start)].decode()
+    if any(place.line == line and facts.definitions[name].kind in _TITLED for name, place in facts.places.items()):
+        return False
+    if symbol.kind == Kind.CLASS and source.file.is_test:
+        return True
+    if symbol.kind in _MEMBERS and re.search(
+        rf"\{{\{{[^}}]*\.{re.escape(symbol.name)}\b|\w\.{re.escape(symbol.name)}\(", text
+    ):
+        return True  # a template, or code that is run from a string
+    alone = re.search(rf"""(["'`])([\w.]+[.:])?{re.escape(symbol.name)}\1""", text)
+    is_registered = symbol.kind == Kind.CLASS or symbol.entry_point or symbol.roles & Role.TEST_CODE
+    return bool(alone and (alone[2] or is_registered or source.path in reflecting or _REFLECTION.search(text)))
+
+
+def is_builtin(refactoring: Refactoring, file: File, name: str) -> bool:
+    types = refactoring.before.view.file(file.language.prelude).facts.members
+    return any(name in members for owner, members in types.items() if owner)
 
 
 def word_pattern(name: str) -> re.Pattern[str]:

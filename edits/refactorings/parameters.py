@@ -31,6 +31,11 @@ class Request(NamedTuple):
     rename: Mapping[str, str]
     order: Sequence[str]
 
+    @property
+    def moves_arguments(self) -> bool:
+        """Whether even a call without keywords may have to change."""
+        return bool(self.remove or self.order or any(not each.default for each in self.add))
+
     def applied_to(self, old: Sequence[Parameter]) -> Reshaping:
         """Names that the function lacks are passed over, since an override may leave them to its `**kwargs`."""
         kept = [each for each in old if each.name not in self.remove]
@@ -49,7 +54,7 @@ class Request(NamedTuple):
             self.add,
             [names.get(each, each) for each in self.remove],
             {old: new for old, new in self.rename.items() if names.get(old, old) == old},
-            [names.get(each, each) if names.get(each, each) != each else each for each in self.order],
+            [names.get(each, each) for each in self.order],
         )
 
 

@@ -5,32 +5,30 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
-from ...graph.evidence import Flag, Rule
-from ...graph.model import EdgeRow, Key, SymbolRow, Use
-from ...indexer.expressions import Call
-from ...indexer.facts import Mention, Parameter, Passing, Trait
-from ...indexer.languages import is_source
-from ...indexer.resolver.focus import Focus, written_name
-from ...indexer.resolver.view import CLASSES, FUNCTIONS, Declaration
+from ...graph.model import Key, SymbolRow
+from ...indexer.expressions import Call, Expr
+from ...indexer.facts import Parameter, Passing, Trait
+from ...indexer.resolver.view import CLASSES, FUNCTIONS, Declaration, File
 from ...queries.lookup import resolve
 from ...queries.snapshot import Snapshot
 from ..errors import EditRefused
 from ..workspace import Workspace
 from . import leftovers
-from .calls import Reshaping, Unfit, arguments_at, reshape_call
+from .callers import Callers
+from .calls import Reshaping
 from .declarations import declarators_in, declaring_names, parameters_of
+from .dropped import Dropped
 from .family import family_of
-from .imports import drop_unused_imports
 from .names import check_name
 from .parameters import Addition, Request, check_order, declared, redeclare
 from .refactoring import Refactoring
-from .source import Source, ancestors, descendants, holds, position
-from .variables import check_free, function_around, rename_local, uses_of_local
+from .source import Source, position
+from .variables import check_free, function_around, rename_local
 
 _ADDITION = re.compile(r"\s*([^\s:=]+)\s*(?::\s*(.+?))?\s*(?:(?<![=<>!])=(?![=>])\s*(.+?))?\s*", re.DOTALL)
-_CALLS = (Use.CALL, Use.INSTANTIATE, Use.DECORATE)
 
 
 def change_signature(
@@ -74,30 +72,32 @@ def _function(refactoring: Refactoring, symbol: SymbolRow) -> SymbolRow:
     return symbol
 
 
+def _named(parameter: Parameter, position: int) -> Parameter:
+    """Several may be blanks."""
+    return replace(parameter, name=f"argument {position}") if parameter.name == "_" else parameter
+
+
 class _Signature:
     def __init__(self, refactoring: Refactoring, symbol: SymbolRow, request: Request, guesses: bool) -> None:
         self._refactoring, self._symbol, self._request = refactoring, symbol, request
         self._family = family_of(refactoring.snapshot, symbol, guesses)
         self._own = refactoring.declaration(symbol).definition.parameters
         self._change = request.applied_to(self._own)
+        self._guesses = guesses
         self._changes: dict[Key, Reshaping] = {}
-        self._dropped: list[tuple[Source, Node]] = []
-        self._bodies: list[tuple[Source, Node, Sequence[str]]] = []  # with the parameters that each loses
+        self._dropped = Dropped(refactoring)
 
     def run(self) -> None:
         self._check_request()
-        refactoring, request = self._refactoring, self._request
-        by_keyword = any(each.name in request.rename and each.passing != Passing.BY_POSITION for each in self._own)
-        self._matters_to_callers = bool(request.add or request.remove or request.order or by_keyword)
-        self._moves = bool(request.remove or request.order or any(not each.default for each in request.add))
-        if self._moves:
+        refactoring = self._refactoring
+        if self._request.moves_arguments:
             leftovers.check_outside_bases(refactoring, self._family, "given other parameters")
         for member in self._family.members:
             self._declaration(member)
-        if self._matters_to_callers:
-            self._uses()
-            leftovers.note_guesses(refactoring, self._family)
-        self._after_removals()
+        if self._symbol.key not in self._changes:
+            raise EditRefused(f"`{self._symbol.qualified_name}` has no list of parameters of its own")
+        Callers(refactoring, self._request, self._changes, self._dropped).follow(self._family, self._guesses)
+        self._dropped.settle()
         if not refactoring.contents():
             raise EditRefused(f"`{self._symbol.qualified_name}` has those parameters already")
         refactoring.finish()
@@ -119,30 +119,34 @@ class _Signature:
         if syntax.needs_types and (untyped := [each.name for each in request.add if not each.type]):
             raise ValueError(f"`{untyped[0]}` needs a type: '{untyped[0]}: TYPE'")
 
-    # Declarations
-
     def _declaration(self, member: SymbolRow) -> None:
         refactoring = self._refactoring
         source, declaration = refactoring.source(member.path), refactoring.declaration(member)
         here = member.path, member.line
-        if self._moves and (member.entry_point or declaration.traits & (Trait.FIXTURE | Trait.TEST)):
+        if self._request.moves_arguments and (member.entry_point or declaration.traits & (Trait.FIXTURE | Trait.TEST)):
             refactoring.warn("a framework calls it", *here, "definition")
-        elif self._moves and self._has_decorator(source, declaration):
+        elif self._request.moves_arguments and any(
+            self._is_opaque(source.file, each) for each in declaration.definition.decorators
+        ):
             refactoring.warn("a decorator may depend on its parameters", *here, "definition")
         for index, name in enumerate(declaring_names(source, member)):
             if (listed := parameters_of(source, name)) is None:
-                if self._moves:
+                if self._request.moves_arguments:
                     refactoring.warn("its parameters are declared by a type, which was left as it is", *here)
                 continue
             old, receivers = self._parameters(source, listed, declaration, is_main=index == 0)
             change = self._redeclare(source, listed, old, receivers, is_overload=index > 0)
             self._changes.setdefault(member.key, change)
 
-    def _has_decorator(self, source: Source, declaration: Declaration) -> bool:
-        nodes = (source.file.nodes.get(each) for each in declaration.definition.decorators)
-        callees = (source.file.nodes.get(each.callee) if type(each) is Call else each for each in nodes)
-        names = (getattr(each, "name", "") for each in callees)
-        return any(name and not source.syntax.plain_decorators.fullmatch(name) for name in names)
+    def _is_opaque(self, file: File, decorator: Expr) -> bool:
+        """One of the repository's is seen through if it gives the function back, or wraps it with `*args`."""
+        expr = call.callee if type(call := file.nodes.get(decorator)) is Call else decorator
+        for found in self._refactoring.evaluator.lookup(file, expr):
+            if type(found) is Declaration and found.is_symbol and found.kind in FUNCTIONS:
+                definitions = found.file.facts.definitions.items()
+                inner = [each.parameters for name, each in definitions if name.startswith(f"{found.qualified_name}.")]
+                return bool(inner) and not any(each.passing == Passing.REST for own in inner for each in own)
+        return not file.language.syntax().plain_decorators.fullmatch(getattr(file.nodes.get(expr), "name", ""))
 
     def _parameters(
         self, source: Source, listed: Node, declaration: Declaration, is_main: bool
@@ -158,10 +162,7 @@ class _Signature:
             receivers = count - len(parameters)
             pairs = zip(names[max(receivers, 0) :], parameters, strict=False)
             if receivers in (0, 1) and all(not name or name == each.name or " " in each.name for name, each in pairs):
-                # Go's interfaces may leave all parameters without a name.
-                unique = [each if each.name != "_" else Parameter(f"argument {at}", each.passing, each.optional)
-                          for at, each in enumerate(parameters, 1)]  # fmt: skip
-                return unique, receivers
+                return [_named(each, at) for at, each in enumerate(parameters, 1)], receivers
         raise self._refactoring.refusal("these parameters cannot be told apart", [(source.path, position(listed)[0])])
 
     def _redeclare(
@@ -186,96 +187,8 @@ class _Signature:
                     raise refactoring.refusal(f"`{name}` is a field too; rename that", [here])
                 rename_local(refactoring, source, function, name, new)
         redeclare(source, listed, receivers, change, request.add)
-        gone = [
-            each
-            for each, was in zip(declared(source, listed, receivers), old, strict=True)
-            if was.name in request.remove
-        ]
-        self._dropped += [(source, each.node) for each in gone]
-        self._bodies.append((source, function, request.remove))
+        for entry, was in zip(declared(source, listed, receivers), old, strict=True):
+            if was.name in request.remove:
+                self._dropped.add(source, [entry.node])
+                self._dropped.add_parameter(source, function, was.name)
         return change
-
-    # Calls
-
-    def _uses(self) -> None:
-        refactoring = self._refactoring
-        by_site: dict[tuple[str, int, int], list[EdgeRow]] = {}
-        for edge in self._family.uses:
-            if edge.kind != Use.IMPORT and not edge.evidence.startswith(Rule.OBSERVED):
-                by_site.setdefault(edge[:3], []).append(edge)
-        names = {each.name for each in self._family.members}
-        resolved = refactoring.before.resolve({path for path, _, _ in by_site}, Focus(names, may_be_aliased=False))
-        skips = {(each.path, line, byte): target.skip for each in resolved for line, byte, target in each.targets
-                 if target.declaration.key in self._changes and target.kind == Use.CALL}  # fmt: skip
-        for (path, line, byte), edges in by_site.items():
-            try:
-                self._use(edges, skips.get((path, line, byte), 0))
-            except Unfit as reason:
-                refactoring.warn(f"a use was left as it is, since {reason}", path, line, "call")
-
-    def _use(self, edges: list[EdgeRow], skip: int) -> None:
-        edge = next((each for each in edges if each.target == self._symbol.key), edges[0])
-        source = self._refactoring.source(edge.path) if is_source(edge.path) else None
-        token = source and source.token(edge.line, edge.byte)
-        listed = source and token and edge.kind in _CALLS and arguments_at(source, token)
-        if not (source and token and listed):
-            if self._moves:
-                raise Unfit("it hands the function on, or calls it without a list of arguments")
-            return
-        flags = edge.evidence.split("+")
-        is_held = flags[0] in (Rule.HELD, Rule.FLOW) and not any(
-            written_name(source.file, each) == self._symbol.name for each in source.references_at(token)
-        )
-        if (Flag.PARTIAL in flags and self._moves) or (is_held and (len(flags) > 1 or flags[0] == Rule.FLOW)):
-            raise Unfit("it may call something else too")
-        if any(each.mention == Mention.DECORATE and not each.call for each in source.references_at(token)):
-            raise Unfit("it is a decorator without arguments")
-        change = self._changes.get(edge.target, self._change)
-        around = self._changes.get(edge.source)
-        # An override passes its own new parameter on.
-        passed_on = {each.name for each in around.new} if around else set()
-        values = {each.name: each.name if each.name in passed_on else each.value for each in self._request.add}
-        if around and any(each.passing >= Passing.REST for each in around.old) and self._forwards(source, listed):
-            return
-        dropped = reshape_call(source, listed, skip, change, {name: value for name, value in values.items() if value})
-        self._dropped += [(source, node) for node in dropped]
-
-    def _forwards(self, source: Source, listed: Node) -> bool:
-        return bool(listed.named_children) and all(each.type in source.syntax.spreads for each in listed.named_children)
-
-    # What was removed
-
-    def _after_removals(self) -> None:
-        refactoring = self._refactoring
-
-        def is_left(source: Source, node: Node) -> bool:
-            return not any(other is source and holds(gone, node) for other, gone in self._dropped)
-
-        for source, function, names in self._bodies:
-            for name in names:
-                if used := [each for each in uses_of_local(source, function, name) if is_left(source, each)]:
-                    lines = [(source.path, position(each)[0]) for each in used]
-                    raise refactoring.refusal(f"`{name}` is still used", lines)
-        for source, gone in self._dropped:
-            here, inside = (source.path, position(gone)[0]), list(descendants(gone))
-            is_argument = gone.parent is not None and gone.parent.type in source.syntax.argument_lists
-            if is_argument and any(each.type in source.syntax.argument_lists for each in inside):
-                refactoring.warn("an argument that was removed made a call", *here, "call")
-            function = next((each for each in reversed([*ancestors(gone)]) if each.child_by_field_name("body")), None)
-            for name in {source.text(each) for each in inside if each.type in source.syntax.variables}:
-                left = (
-                    [each for each in uses_of_local(source, function, name) if is_left(source, each)]
-                    if function
-                    else []
-                )
-                is_local = (
-                    len(left) == 1
-                    and function
-                    and not holds(function.child_by_field_name("parameters") or gone, left[0])
-                )
-                if is_argument and is_local and source.syntax.rejects_unused:
-                    refactoring.warn("a variable is no longer used", source.path, position(left[0])[0])
-        for source in {source.path: source for source, _ in self._dropped}.values():
-            drop_unused_imports(
-                refactoring, source, [gone.byte_range for other, gone in self._dropped if other is source]
-            )

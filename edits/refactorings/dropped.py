@@ -1,0 +1,58 @@
+"""The parameters and arguments that a change of signature takes out, and what follows from that."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from tree_sitter import Node
+
+from .imports import drop_unused_imports
+from .refactoring import Refactoring
+from .source import Source, ancestors, descendants, holds, position
+from .variables import uses_of_local
+
+
+class Dropped:
+    def __init__(self, refactoring: Refactoring) -> None:
+        self._refactoring = refactoring
+        self._nodes: dict[Source, list[Node]] = defaultdict(list)
+        self._parameters: list[tuple[Source, Node, str]] = []  # with the function that had each
+
+    def add(self, source: Source, nodes: Iterable[Node]) -> None:
+        self._nodes[source] += nodes
+
+    def add_parameter(self, source: Source, function: Node, name: str) -> None:
+        self._parameters.append((source, function, name))
+
+    def settle(self) -> None:
+        refactoring = self._refactoring
+        for source, function, name in self._parameters:
+            if used := self._uses_left(source, function, name):
+                raise refactoring.refusal(
+                    f"`{name}` is still used", [(source.path, position(each)[0]) for each in used]
+                )
+        for source, nodes in self._nodes.items():
+            for node in nodes:
+                if node.parent is not None and node.parent.type in source.syntax.argument_lists:
+                    self._after_argument(source, node)
+            if nodes:
+                drop_unused_imports(refactoring, source, [each.byte_range for each in nodes])
+
+    def _uses_left(self, source: Source, function: Node, name: str) -> list[Node]:
+        gone = self._nodes.get(source, ())
+        return [use for use in uses_of_local(source, function, name) if not any(holds(each, use) for each in gone)]
+
+    def _after_argument(self, source: Source, argument: Node) -> None:
+        inside = list(descendants(argument))
+        if any(each.type in source.syntax.argument_lists for each in inside):
+            self._refactoring.warn(
+                "an argument that was removed made a call", source.path, position(argument)[0], "call"
+            )
+        bodies = [body for each in ancestors(argument) if (body := each.child_by_field_name("body"))]
+        if not (bodies and source.syntax.rejects_unused):
+            return
+        for name in {source.text(each) for each in inside if each.type in source.syntax.variables}:
+            left = self._uses_left(source, bodies[-1].parent or argument, name)
+            if len(left) == 1 and holds(bodies[-1], left[0]):
+                self._refactoring.warn("a variable is no longer used", source.path, position(left[0])[0])
