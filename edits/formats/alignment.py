@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import bisect
+import difflib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from .effort import Effort
 
 Pair = tuple[int, int]
+_SMALL = 1000  # old lines times new ones
 
 # One level as an edit may write it, and as the file may.
 _UNITS = [("", ""), *(pair for width in (4, 2, 8) for pair in ((" " * width, "\t"), ("\t", " " * width)))]
@@ -16,7 +18,7 @@ _UNITS += [("  ", "    "), ("    ", "  ")]
 
 
 def common_lines(old: Sequence[str], new: Sequence[str], effort: Effort) -> list[Pair]:
-    """Patience alignment. `difflib` takes cubic time on lines that repeat, and cannot be stopped."""
+    """Patience alignment. `difflib` takes cubic time on lines that repeat, so it gets only small gaps."""
     pairs: list[Pair] = []
     pending = [(0, len(old), 0, len(new))]
     while pending:
@@ -33,6 +35,10 @@ def common_lines(old: Sequence[str], new: Sequence[str], effort: Effort) -> list
             if pins := _ascending([(at, theirs[line]) for line, at in ours.items() if line in theirs]):
                 pairs += pins
                 pending += gaps(pins, (a, b), (a_end, b_end))
+            elif (size := (a_end - a) * (b_end - b)) < _SMALL:
+                effort.spend(lines=size)
+                blocks = difflib.SequenceMatcher(None, old[a:a_end], new[b:b_end], False).get_matching_blocks()
+                pairs += [(a + each.a + at, b + each.b + at) for each in blocks for at in range(each.size)]
     return sorted(pairs)
 
 

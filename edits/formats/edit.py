@@ -31,7 +31,7 @@ class Search(Enum):
 
     NEAR = auto()  # as close to their line numbers as can be
     ONWARD = auto()  # each after the one before; new lines are never indented anew
-    ANYWHERE = auto()
+    ANYWHERE = auto()  # for one hunk
 
 
 class Change(Struct, frozen=True):

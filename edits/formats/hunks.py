@@ -26,7 +26,7 @@ def change(file: Matcher, hunks: Sequence[Hunk], search: Search) -> None:
     changes: list[Lines] = []
     cursor = drift = 0
     final_newline = None
-    for hunk in hunks:
+    for hunk in _unelided(file, hunks[0]) if search == Search.ANYWHERE else hunks:
         if hunk.heading:
             cursor = _past_heading(file, hunk.heading, cursor)
         expected = None if hunk.start is None else hunk.start + drift
@@ -37,6 +37,25 @@ def change(file: Matcher, hunks: Sequence[Hunk], search: Search) -> None:
         if hunk.final_newline is not None and at + len(hunk.old) == len(file.lines):
             final_newline = hunk.final_newline
     write_lines(file, changes, final_newline)
+
+
+def _unelided(file: Matcher, hunk: Hunk) -> list[Hunk]:
+    """As in Aider, lines of `...` that pair up stand for what stays, unless the file has just that."""
+    old, new = _between_dots(hunk.old), _between_dots(hunk.new)
+    if len(old) < 2 or len(old) != len(new) or next(file.find(hunk.old, LOOSEST), None) is not None:
+        return [hunk]
+    pieces = [Hunk(before, after) for before, after in zip(old, new, strict=True) if before or after]
+    for piece in pieces:
+        if not piece.old:
+            raise file.missing(hunk.old)
+        if len(hits := list(itertools.islice(file.find(piece.old, EXACT), MOST_PLACES + 1))) > 1:
+            raise file.ambiguous(hits)
+    return pieces
+
+
+def _between_dots(lines: Sequence[str]) -> list[list[str]]:
+    dots = [at for at, line in enumerate(lines) if line.strip() == "..."]
+    return [list(lines[start + 1 : end]) for start, end in itertools.pairwise([-1, *dots, len(lines)])]
 
 
 def _past_heading(file: Matcher, heading: str, cursor: int) -> int:

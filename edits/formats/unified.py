@@ -151,9 +151,12 @@ def _added(rows: Sequence[str]) -> str:
 def _change(path: str, texts: Sequence[Sequence[str]]) -> Change:
     spells_line_ends = any("\r" in row for rows in texts for row in rows)
     first, *others = (_hunk(header, rows, spells_line_ends) for header, *rows in texts)
+    if all(hunk.old == hunk.new and len(hunk.kept or ()) == len(hunk.old) for hunk in (first, *others)):
+        raise EditRefused(f"the diff of {shown(path)} has no line that starts with - or +")
     had, has = (bool(side) and side[0].startswith(_BOM) for side in (first.old, first.new))
     old, new = ([line.removeprefix(_BOM) for line in side[:1]] + [*side[1:]] for side in (first.old, first.new))
-    return Change(path, [structs.replace(first, old=old, new=new), *others], Search.NEAR, None if had == has else has)
+    hunks = [structs.replace(first, old=old, new=new), *others]
+    return Change(path, hunks, Search.NEAR, byte_order_mark=None if had == has else has)
 
 
 def _hunk(header: str, given: Sequence[str], spells_line_ends: bool) -> Hunk:
