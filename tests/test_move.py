@@ -96,6 +96,12 @@ def test_all_follows(project, before, target, after):
     assert project.read("shop/__init__.py") == after
 
 
+def test_a_script_still_finds_its_neighbour(project):
+    project.write({"tools/run.py": "import helper\nhelper.go()\n", "tools/helper.py": "def go(): ...\n"})
+    assert move(project, "tools/run.py", "run.py").warnings == []
+    run(project, sys.executable, "-B", "run.py")
+
+
 def test_a_function_named_like_its_module_stays(project):
     user = "from shop import cart\ncart()\n"
     project.write({"shop/__init__.py": "from .cart import cart\n", "shop/cart.py": "def cart(): ...\n", "a.py": user})
@@ -200,6 +206,11 @@ def test_specifiers_keep_their_style(project, lsp):
     assert 'log("./lib/a");' in [each.text for each in workspace.review]
 
 
+def test_a_file_that_is_not_read_and_may_import_it_is_warned_of(project):
+    project.write({"a.ts": "export {};", "App.vue": "<script>import './a'</script>", "Other.vue": "<p>a</p>"})
+    assert move(project, "a.ts", "b.ts").warnings == ["App.vue is not indexed, so its imports were not mended"]
+
+
 GO = {
     "go.mod": "module example.com/m\n\ngo 1.21\n",
     "main.go": 'package main\n\nimport "example.com/m/util"\n\nfunc main() { util.Do(); help() }\n',
@@ -231,6 +242,14 @@ def test_go_finds_every_package_after_a_move(project, source, target, changed):
 def test_go_refuses_what_imports_cannot_mend(project, source, target, reason):
     with pytest.raises(EditRefused, match=reason):
         move(project.write(GO), source, target)
+
+
+def test_an_untied_go_file_leaves_a_package_that_is_imported(project):
+    outside_test = 'package util_test\n\nimport "example.com/m/util"\n\nvar _ = util.Do\n'
+    project.write({**GO, "util/spare.go": "package util\n\nfunc Spare() {}\n", "util/x_test.go": outside_test})
+    for source in ("util/x_test.go", "util/spare.go"):
+        workspace = move(project, source, source.replace("util/", "spare/"))
+        assert (len(workspace.changed()), workspace.warnings) == (2, [])
 
 
 def test_a_name_that_changes_when_go_builds_the_file_is_warned_of(project):

@@ -93,7 +93,7 @@ def test_a_bad_server_costs_only_its_own_edges(project, tmp_path, monkeypatch, b
     monkeypatch.setenv("IMPACT_LSP_TIMEOUT", "1")
     project.write(BEYOND_THE_RESOLVER["go"])
     answer = project.json("Pump", "--lsp", "on")
-    assert answer["counts"]["direct"] == 1
+    assert answer["counts"]["direct"] == 2  # a parameter and a receiver
     assert reason in answer["notes"][0]
     assert project.json("status", "--lsp", "on")["servers"][0]["state"] == "failed"
     with pytest.raises(ProcessLookupError):

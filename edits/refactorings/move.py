@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
@@ -17,6 +18,7 @@ from ...indexer.languages.moving import CannotMove, Mend, Move
 from ...indexer.library import Cache
 from ...indexer.resolver.view import folder_of
 from ...indexer.versions.version import Resolved, Version
+from ...queries.grep.files import readable, text_of
 from ...queries.snapshot import Snapshot
 from ..diagnostics import users_of
 from ..document import Document, Splice
@@ -113,8 +115,10 @@ class _Mover:
         before, word = self._move.before, word_for(self._move.source)
         files = [file for path in before.digests if language_of(path) is self._language and (file := before.file(path))]
         paths = [file.path for file in files if not file.skipped and file.path != self._language.prelude]
-        if self._move.source not in paths:
-            self._workspace.warnings.append(f"{self._move.source} is skipped, so its own imports were not mended")
+        root, as_module = self._snapshot.root, re.compile(rf"(?:[./]|import |from ){re.escape(word)}\b")
+        for path, _ in readable(root, sorted(file.path for file in files if file.skipped)):
+            if path == self._move.source or as_module.search(text_of(root, path) or ""):
+                self._workspace.warnings.append(f"{path} is not indexed, so its imports were not mended")
         return sorted(path for path in paths if path in self._affected or word in before.text(path))
 
     def _asked(self) -> _Splices:
@@ -163,6 +167,8 @@ class _Mover:
         locator = move.before.linker.evaluator.modules.locator(self._language)
 
         def is_passed_through(path: str) -> bool:
+            if self._language.rules.package_wide:
+                return True  # an import leads to every file of the package, whichever those are
             folder = folder_of(path)
             below = move.source.removeprefix(folder).partition("/")[0].partition(".")[0]
             return path != move.source and move.source.startswith(folder) and bool(locator.submodule(path, below))

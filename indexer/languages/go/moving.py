@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from ...facts import MODULE
 from ...resolver.view import folder_of
+from ...versions.version import Resolved
 from ..moving import CannotMove, Mend, Move, nodes_of, replacing, text_of
 from .locator import GoLocator
 
@@ -32,7 +33,7 @@ class GoMender:
             return
         siblings, hosts = self._files_in(self._old), self._files_in(self._new)
         left = [each for each in siblings if self._package_of(each) == self._package_of(move.source)]
-        if left or hosts:
+        if left or hosts or (siblings and move.source.endswith("_test.go")):
             self._check_untied(left, hosts)
             self._package = self._package_for(hosts)
         else:
@@ -77,14 +78,22 @@ class GoMender:
         move = self._move
         [links] = move.before.resolve([move.source])
         needed = sorted({target.declaration.file.path for _, _, target in links.targets} & set(left))
-        if needed or move.users:
-            tie = f"it uses {needed[0]}" if needed else f"{min(move.users)} uses it"
+        users = [each.path for each in move.before.resolve(move.users) if self._uses_its_names(each)]
+        if needed or users:
+            tie = f"it uses {needed[0]}" if needed else f"{users[0]} uses it"
             raise CannotMove(
                 f"it would change its package, and {tie}; only a package of one file can go to a new folder"
             )
+        if any(each.name == "init" for each in move.before.view.file(move.source).facts.definitions.values()):
+            move.warnings.append(f"the init function of {move.source} would run with another package")
         for host in hosts:
             if twice := self._names_in(move.source) & self._names_in(host):
                 raise CannotMove(f"{host} declares {min(twice)} too")
+
+    def _uses_its_names(self, links: Resolved) -> bool:
+        """An import leads to every file of a package, and is no tie to one of them."""
+        used = (target.declaration for _, _, target in links.targets)
+        return any(each.file.path == self._move.source and each.qualified_name for each in used)
 
     def _new_import_path(self) -> str:
         module = self._locator.module_of(self._old)
