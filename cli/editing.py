@@ -147,7 +147,7 @@ def rename(index: Index, target: str, new: str, guesses: bool, mentions: bool) -
     )
 )
 @symbol_argument()
-@click.option("--add", multiple=True, metavar="'NAME[: TYPE]'", help="Add a parameter. Each needs a --value.")
+@click.option("--add", multiple=True, metavar="'NAME[: TYPE]'", help="Add a parameter. Each needs a --value, or = DEFAULT.")
 @click.option("--value", "values", multiple=True, metavar="EXPR", help="What calls pass for the added parameter.")
 @click.option("--remove", multiple=True, metavar="NAME", help="Remove a parameter.")
 @click.option("--rename", "renames", multiple=True, metavar="OLD=NEW", help="Rename a parameter.")
@@ -171,6 +171,8 @@ def signature(
 
 
 def additions(parameters: Sequence[str], values: Sequence[str]) -> list[tuple[str, str]]:
+    if not values and all("=" in each for each in parameters):
+        return [(each, "") for each in parameters]
     if len(parameters) != len(values):
         raise ValueError("each added parameter needs one value, the expression that calls pass for it")
     return list(zip(parameters, values, strict=True))
