@@ -166,7 +166,9 @@ def outcome(root: Path, path: str, edit: str, edit_format: str, old: bytes, new:
         read_edit(workspace, edit, edit_format if edit_format == "abbreviated" else None, path)
     except EditRefused as refusal:
         return "refused", str(refusal)
-    result = "exact" if workspace.read(path) == new else "wrong" if workspace.warnings else "silent"
+    made = workspace.read(path) or b""
+    warned = "blanks" if made.split() == new.split() else "wrong"
+    result = "exact" if made == new else warned if workspace.warnings else "silent"
     return result, "; ".join(workspace.warnings)
 
 
@@ -210,12 +212,17 @@ def main() -> None:
                         tokens[name] += count_tokens(edit.encode(errors="replace").decode())
                     if options.failures and (result == "silent" or (slip == "clean" and result != "exact")):
                         print(result, name, slip, case.commit[:10], case.path, repr(said[:200]))
-    print("| Format | Slip | Edits | Exact | Refused | Wrong, with a warning | Wrong, without | Mean tokens |")
-    print("|---|---|--:|--:|--:|--:|--:|--:|")
+    print(
+        "| Format | Slip | Edits | Exact | Refused | Blanks off, warned | Wrong, warned | Wrong, silent | Mean tokens |"
+    )
+    print("|---|---|--:|--:|--:|--:|--:|--:|--:|")
     for name, slip in ((name, slip) for name in FORMATS for slip in SLIPS if (name, slip) in results):
         counts = results[name, slip]
         mean = round(tokens[name] / counts.total()) if slip == "clean" else ""
-        shares = [f"{counts['exact'] / counts.total():.1%}", *(counts[each] for each in ("refused", "wrong", "silent"))]
+        shares = [
+            f"{counts['exact'] / counts.total():.1%}",
+            *(counts[each] for each in ("refused", "blanks", "wrong", "silent")),
+        ]
         print("|", " | ".join(map(str, [name, slip, counts.total(), *shares, mean])), "|")
     print(f"\n{left_out} files whose line ends or final newline change were tried only as diffs.")
 

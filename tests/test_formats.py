@@ -215,7 +215,7 @@ def test_an_abbreviated_edit_is_aligned_by_declarations_and_anchors(edited, edit
     assert edited(edit, "pay.py").after["pay.py"].decode() == PAY.replace(old, new)
 
 
-def test_an_abbreviated_edit_may_end_past_its_last_declaration(project, edited):
+def test_brackets_past_the_last_declaration_are_not_taken_to_close_it(project, edited):
     old = "const a = {\n  f() {\n    one()\n  },\n}\n\nconst b = {\n  g() {\n  },\n}\n"
     project.write({"a.ts": old})
     with pytest.raises(EditRefused, match="more than one place"):

@@ -118,7 +118,7 @@ def _found(file: Matcher, hunk: Hunk, search: Search, cursor: int, expected: int
             continue
         if len(hits) == 1:
             if how is not LOOSEST:
-                _note_twin(file, hunk.old, hits[0], start)
+                note_twin(file, hunk.old, hits[0], start)
             return _noted(file, hits[0], how)
         if how is not EXACT:
             raise file.ambiguous(hits, f"it matches only when ignoring {how.ignores}, so quote it exactly")
@@ -137,7 +137,7 @@ def _noted(file: Matcher, at: int, how: Pass) -> int:
     return at
 
 
-def _note_twin(file: Matcher, quoted: Sequence[str], at: int, start: int) -> None:
+def note_twin(file: Matcher, quoted: Sequence[str], at: int, start: int) -> None:
     """A slip in indentation can make an exact match of the wrong place."""
     twin = next((hit for hit in file.find(quoted, LOOSEST, start) if hit != at), None)
     if twin is not None:

@@ -13,6 +13,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from ...indexer.languages import is_source
 from .abbreviated import is_marker
 from .alignment import common_lines, gaps, indent_of, reindenter
 from .blocks import Blocks
@@ -23,6 +24,7 @@ from .matcher import LOOSEST, Matcher, folded, likeness
 
 _WORD = re.compile(r"\w")
 _FAR = 40  # lines; a second anchor further off than this is no rival
+_CONTEXT = 3  # unchanged lines that a model usually gives
 _MORE = "put a few unchanged lines before and after each change"
 
 
@@ -188,6 +190,8 @@ class _Merger:
         if not _is_sure(tail, keys[::-1]) and (closed := self._closed(keys, stretch.next_marker, tail)) is not None:
             tail = _Anchor([closed - 1], 0, True)
         if span := self._between(keys, head, tail):
+            self._note_repeated(head, keys[: min(head.run, _CONTEXT)], span[0])
+            self._note_repeated(tail, keys[len(keys) - min(tail.run, _CONTEXT) :], span[1] - 1)
             return (*span, False, False)
         # The lines that the file has once say where the stretch is; what lies beyond them is new.
         counts = Counter(keys)
@@ -220,6 +224,12 @@ class _Merger:
         if len(rivals := max(head.places, tail.places, key=len)) > 1:
             raise self._file.ambiguous(rivals, _MORE)
         raise self._file.missing(keys)
+
+    def _note_repeated(self, anchor: _Anchor, outermost: Sequence[str], at: int) -> None:
+        """The longest run may owe its length to new lines, while the unchanged ones were copied from elsewhere."""
+        hits = [] if anchor.is_given else list(itertools.islice(self._file.find(outermost, LOOSEST, self._cursor), 2))
+        if len(hits) > 1:
+            self._file.warn(at, "the lines at this end of the change stand more than once; the best fit was taken")
 
     def _is_new_declaration(self, keys: Sequence[str]) -> bool:
         name = next(filter(None, map(declared, keys)), "")
@@ -286,7 +296,7 @@ class _Merger:
         if not is_whole and (is_rewritten or (cuts and len(keys) > 1)):
             self._file.warn(rest[0], f"lines {rest[0] + 1} to {rest[-1] + 1} go, since no marker stands for them")
             return True
-        if not is_whole or is_rewritten:
+        if not is_whole or is_rewritten or not is_source(self._file.path):
             problem = f"no marker stands for the {side} of the file; add one, or delete these lines in another format"
             raise self._file.refusal(problem, rest[:3], "match")
         self._file.warn(rest[0], f"no marker stands for the {side} of the file, which was kept")

@@ -140,6 +140,8 @@ def _replace(file: Matcher, step: Replace) -> None:
         raise file.ambiguous(lines, f"it has {count} matches, so quote more around it or set replace_all")
     if old not in text:
         file.warn(lines[0], "the edit matches here only when ignoring the style of quotes and dashes")
+    if count == 1 and "\n" in old.strip():
+        hunks.note_twin(file, lines_of(old), lines[0], 0)
     if count > 1 and step.which == "first":
         file.warn(lines[0], f"the edit has several matches, at {listed(lines)}; the first was taken")
         count = 1
