@@ -73,6 +73,15 @@ def test_it_is_refused_while_it_is_used(shop):
     assert "shop/api.py:11" in shop.run("delete", "place_order", "--apply", code=5).stderr
 
 
-def test_a_name_among_several_of_one_statement_is_refused(project):
+@pytest.mark.parametrize(
+    ("path", "symbol", "text"),
+    [
+        ("a.py", "a.py::a", "a, b = 1, 2\n"),
+        ("a.go", "B", "package a\nconst (\n\tA = iota\n\tB\n\tC\n)\n"),
+        ("a.go", "P.Y", "package a\ntype P struct {\n\tX int\n\tY int\n}\nvar p = P{1, 2}\n"),
+        ("a.ts", "E.A", "enum E {\n  A,\n  B,\n}\n"),
+    ],
+)
+def test_what_its_neighbours_depend_on_is_refused(project, path, symbol, text):
     with pytest.raises(EditRefused, match="by hand"):
-        project.write({"a.py": "a, b = 1, 2\n"}).index().delete("a.py::a")
+        project.write({path: text}).index().delete(symbol)

@@ -84,6 +84,8 @@ def test_a_method_with_its_family_and_not_its_namesakes(project):
             "Cart",
             'class «Cart→new»:\n    def copy(self) -> "list[«Cart→new»]": ...\ndef f(a: "«Cart→new»"): «Cart→new»()\n',
         ),
+        ("a.py:2", "if x:\n    def «f→new»(): ...\nelse:\n    def «f→new»(): ...\n«f→new»()\n"),
+        ("a.py:2", "try:\n    def «f→new»(): ...\nexcept E:\n    «f→new» = None\n«f→new»()\n"),
         (
             "LIMIT",
             """
@@ -105,7 +107,7 @@ def test_a_method_with_its_family_and_not_its_namesakes(project):
             class Item:
                 «price→new»: int
             def f(price):
-                return Item(«price→new»=price).«price→new», dict(price=1)
+                return Item(«price→new»=price).«price→new»
             """,
         ),
         (
@@ -194,6 +196,8 @@ def test_commonjs(project):
             "Box.size",
             "class Box {\n  constructor(private «size→area»: number) { f(«size→area») }\n  get() { return this.«size→area» }\n}\n",
         ),
+        ("a.ts:1", "const «U→area» = { a: 1 }\ntype «U→area» = typeof «U→area»\n"),
+        ("E.A", "enum E {\n  «A→area» = 1,\n  B = «A→area» | 2,\n}\n"),
         ("Card", "const «Card→area» = () => null\nconst a = «Card→area»()\n"),
         (
             "f.size",
@@ -247,6 +251,8 @@ def test_go_interfaces_receivers_and_embedding(project):
     ("files", "target", "new", "reason", "line"),
     [
         ({"a.py": "def f(): ...\ndef g(): ...\n"}, "f", "g", "is taken", 2),
+        ({"a.py": "try: from x import f\nexcept E:\n def f(): ...\nf()\n"}, "f", "g", "also be bound", 4),
+        ({"a.go": "package a\nfunc f() {}\n", "b.go": 'package a\nimport "errors"\n'}, "f", "errors", "is taken", 2),
         ({"a.py": "import json\ndef f(): ...\n"}, "f", "json", "is taken", 1),
         ({"a.py": "class A:\n def f(self): ...\nclass B(A):\n def g(self): ...\n"}, "A.f", "g", "is taken", 4),
         ({"a.py": "def f(): ...\ndef h(g):\n return f()\n"}, "f", "g", "something else", 3),
@@ -299,6 +305,8 @@ def test_every_other_byte_stays(project):
         ("Cart", {"a.py": "class «Cart→New»: ...\n", "test_a.py": "assert x == '<Cart 1>'\n"}, ["a string"]),
         ("push", {"a.py": "class A:\n def «push→New»(self): ...\nfor n in ['push']: getattr(x, n)()\n"}, ["a string"]),
         ("push", {"a.py": "class A:\n def «push→New»(self): ...\nrender('{{ a.push }}')\n"}, ["a string"]),
+        ("P.x", {"a.ts": "interface P { «x→New»: number }\nconst p: P = wrap({ x: 1 })\n"}, ["a key"]),
+        ("A.x", {"a.py": "class A:\n __slots__ = ('x',)\n def f(self): self.«x→New» = 1\n"}, ["a string"]),
         ("push", {"a.py": "class A:\n def «push→New»(self): ...\nlog.append('push')\n"}, []),
     ],
 )

@@ -48,6 +48,8 @@ def test_a_new_parameter_reaches_overrides_and_every_call(project):
             "def f(«a→z»): ...\ndef g(**k): f(**k)\ndef h(**k): g(**k)\ndef own(a, **k): f(a, **k)\nh(«a→z»=1), own(a=1)\n",
         ),
         ({"order": ["b", "a"]}, "def d(g):\n    def w(*a): ...\n    return w\n@d\ndef f(«a, b→b, a»): ...\n"),
+        ({"add": [("z = 0", "")]}, "def f(a«→, z=0», *r): ...\nf(1«→, 0», 2)\n"),
+        ({"remove": ["r", "k"]}, "def f(a«, *r, **k→»): ...\nf(1«, 2, x=3→»)\n"),
         ({"add": [("z: int = 3", "")]}, "def f(a=1«→, z: int = 3», *, b): ...\nf(b=1)\n"),
         ({"add": [("z", "0")]}, "class f:\n    def __init__(self«→, z»): ...\nclass G(f): ...\nf(«→0»), G(«→0»)\n"),
     ],
@@ -63,13 +65,14 @@ def test_python(project, change, text):
             {"add": [("z: number", "0")]},
             """
             function f(a: string«→, z: number»): void
-            function f(a: number«→, z: number», b?: number): void
+            function f(a: number«→, z: number», b: number): void
             function f(a: any«→, z: number», b?: number) {}
             f<string>('a'«→, 0»)
             f(1«→, 0», 2)
             """,
         ),
         ({"add": [("z: number", "0")]}, "const f = «a→(a, z: number)» => a\nf(1«→, 0»)\n"),
+        ({"rename": {"a": "z"}}, "const f: FC<{ on: (e: E) => void }> = («a→z») => «a→z»\n"),
         ({"order": ["c", "b"]}, "function f(«b = 1, c = 2→c = 2, b = 1») {}\nf(«5→undefined, 5»)\n"),
         (
             {"remove": ["a"]},
@@ -114,6 +117,7 @@ def test_go(project, change, text):
     [
         ("def f(«a, b→b, a»): ...\nf(*x)\n", "unpacks"),
         ("def f(«a, b→b, a»): ...\nmap(f, x, y)\n", "hands the function on"),
+        ("def f(«a, b→b, a»): return locals()\n", "as a whole"),
         ("import x\n@x.retry\ndef f(«a, b→b, a»): ...\n", "decorator"),
     ],
 )
@@ -135,3 +139,13 @@ def test_what_cannot_follow_is_warned_of(project, text, warning):
 def test_refusals(project, change, reason):
     with pytest.raises(EditRefused, match=reason):
         project.write({"a.py": "def f(a, b=1, *, c=2):\n    return g(a)\n"}).index().signature("f", **change)
+
+
+def test_a_partial_application_is_left_alone(project):
+    files = {"a.py": "from functools import partial\ndef f(«a, b→b, a»): ...\npartial(f, b=1)(2)\n"}
+    check(project, files, lambda index: index.signature("f", order=["b", "a"]), ["left as it is"] * 2)
+
+
+def test_a_parameter_that_is_a_field_is_not_removed(project):
+    with pytest.raises(EditRefused, match="field too"):
+        project.write({"a.ts": "class A { constructor(public y: number) {} }\n"}).index().signature("A", remove=["y"])

@@ -83,10 +83,8 @@ class Callers:
         source, listed = call
         references, (rule, *flags) = source.references_on(edge.line, edge.byte), edge.evidence.split("+")
         is_held = rule in (Rule.HELD, Rule.FLOW) and all(written_name(source.file, each) != name for each in references)
-        if (is_held and (flags or rule == Rule.FLOW)) or (
-            Flag.PARTIAL in flags and leftovers.is_builtin(self._refactoring, source.file, name)
-        ):
-            raise Unfit("it may call something else too")
+        if is_held or (Flag.PARTIAL in flags and leftovers.is_builtin(self._refactoring, source.file, name)):
+            raise Unfit("it calls a value that may be something else, or be partly applied")
         if any(each.mention == Mention.DECORATE and not each.call for each in references):
             raise Unfit("it is a decorator without arguments")
         around = self._changes.get(edge.source)

@@ -72,6 +72,11 @@ def reshape_call(source: Source, listed: Node, skip: int, change: Reshaping, val
             raise Unfit("it unpacks arguments, which cannot be counted")
     elif not rest and any(not each.optional and each.name not in (*given, *keywords) for each in change.old):
         raise Unfit("it does not pass what the function takes, so something else fills in")
+    lost = {each.passing for each in change.old} - {each.passing for each in change.new}
+    if Passing.REST in lost:
+        rest = [each for each in rest if source.text(each).startswith("**")]
+    if Passing.KEYWORD_REST in lost:
+        keywords = {name: node for name, node in keywords.items() if name in change.origins.values()}
     ordered = [each for each in rest if not source.text(each).startswith("**")]
     items, named = _by_position(source, change, given, values, is_followed=bool(ordered))
     renamed = {old: new for new, old in change.origins.items()}

@@ -29,6 +29,8 @@ def declaring_names(source: Source, symbol: SymbolRow) -> list[Node]:
 def statement_of(source: Source, name: Node) -> Node:
     """The declaration of a name, with its `export` or its decorators, unless those serve other names too."""
     node = name.parent or name
+    if node.type.endswith("_body"):
+        return name  # a member of an enum that is only a name
     for parent in ancestors(node):
         is_shared = sum(child.type == node.type for child in parent.named_children) > 1
         if parent.type not in source.syntax.wrappers or is_shared:
@@ -40,8 +42,9 @@ def statement_of(source: Source, name: Node) -> Node:
 def parameters_of(source: Source, name: Node) -> Node | None:
     """The list of parameters that belongs to a declared name, or the one parameter that stands without brackets."""
     declaration = statement_of(source, name)
+    value = name.parent and name.parent.child_by_field_name("value")
     bodies = []
-    for node in descendants(declaration):
+    for node in descendants(value or declaration):
         if node.start_byte < name.end_byte or any(body.start_byte <= node.start_byte for body in bodies):
             bodies += filter(None, [node.child_by_field_name("body")])
         elif node.type in source.syntax.parameter_lists:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ...graph.evidence import Rule
-from ...graph.model import CLAIMED, EdgeRow, Key, SymbolRow, Use
+from ...graph.model import CLAIMED, EdgeRow, Key, Kind, SymbolRow, Use
 from ...graph.store import among
 from ...queries.snapshot import Snapshot
 
@@ -33,7 +33,10 @@ def family_of(snapshot: Snapshot, symbol: SymbolRow, with_guesses: bool = False)
             groups[edge] = {edge.source, edge.target}
         elif not (is_guess(edge) or edge.kind == Use.IMPLICIT or edge.evidence.startswith((Rule.HELD, Rule.OBSERVED))):
             groups.setdefault(edge[:3], set()).add(edge.target)
-    keys = {symbol.key}
+    # A type and a value that share a name are written as one.
+    twins = [each for each in namesakes.values() if (each.path, each.parent) == (symbol.path, symbol.parent)]
+    is_shared = len({each.kind in (Kind.TYPE, Kind.INTERFACE) for each in twins}) > 1
+    keys = {each.key for each in twins} if is_shared else {symbol.key}
     while joining := [group for group in groups.values() if keys & group and group - keys]:
         keys.update(*joining)
 

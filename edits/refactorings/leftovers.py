@@ -8,23 +8,24 @@ from typing import NamedTuple
 
 from ...graph.model import CLAIMED, BlindSpotRow, Kind, Role, SymbolRow
 from ...indexer.expressions import Attribute, Super
-from ...indexer.facts import Trait
+from ...indexer.facts import Mention, Trait
 from ...indexer.languages import is_source, language_of
 from ...indexer.resolver.guesses import MOST_FAMILIES
+from ...indexer.resolver.values import is_informative
 from ...indexer.resolver.view import File
 from ...queries.context.mentions import Unparsed
 from ...queries.grep.search import search
 from ...queries.grep.syntax import kind_of
 from .family import Family
 from .refactoring import Refactoring
-from .source import Source
+from .source import Source, position
 
 _PLAUSIBLE = 0.25  # the confidence from which a guess that is left alone is worth a warning
 _MOST_MENTIONS = 2000
 _MEMBERS = (Kind.METHOD, Kind.PROPERTY, Kind.FIELD)
 _TITLED = (Kind.TEST, Kind.SUITE)
 _REFLECTION = re.compile(
-    r"attr|patch|spy|mock|stub|Property|Reflect|ByName|Method\(|Field\(|Pick<|Omit<|['\"] in |\w\[['\"]"
+    r"attr|__\w+__ =|patch|spy|mock|stub|Property|Reflect|ByName|Method\(|Field\(|Pick<|Omit<|['\"] in |\w\[['\"]"
 )
 
 
@@ -93,6 +94,27 @@ def note_guesses(
             refactoring.warn(f"a file was read only in part ({problem})", member.path, member.line, "definition")
 
 
+def note_keys(refactoring: Refactoring, family: Family) -> None:
+    """A key or a keyword whose object is not known may be meant for the member."""
+    symbol = family.members[0]
+    declaration = refactoring.declaration(symbol)
+    if declaration.definition.owner is None:
+        return
+    is_likely = symbol.kind == Kind.FIELD and not declaration.traits & Trait.ASSIGNED
+    near = {edge.path for edge in (*family.uses, *refactoring.snapshot.edges_to(symbol.parent))}
+    for source in map(refactoring.source, filter(is_source, {symbol.path, *near})):
+        for name in source.names(symbol.name):
+            is_resolved = any(
+                each.mention != Mention.KEY or is_informative(refactoring.evaluator.evaluate(source.file, each.expr))
+                for each in source.references_at(name)
+            )
+            is_known = name.byte_range in source.changes or is_resolved or source.symbol_at(name)
+            if source.is_key(name) and not is_known and is_likely:
+                refactoring.warn("a key of that name may mean it", source.path, position(name)[0], "key")
+            elif source.is_key(name) and not is_known:
+                refactoring.review(source.path, position(name)[0], "key")
+
+
 def spellings(refactoring: Refactoring, symbol: SymbolRow) -> Iterator[Spelling]:
     """The lines that have the name in a comment, a string or a file that is not parsed, and that no change covers."""
     snapshot, pattern = refactoring.snapshot, word_pattern(symbol.name)
@@ -118,8 +140,16 @@ def note_spellings(refactoring: Refactoring, symbol: SymbolRow, found: list[Spel
     snapshot = refactoring.snapshot
     in_templates = {(each.path, each.line) for each in Unparsed(snapshot.root, snapshot.paths()).matches(symbol)}
     reflecting = {path for (path,) in snapshot.database.rows("SELECT path FROM blind_spots WHERE pattern = '*'")}
+    # Where a class spells its own name, other strings go by that string and not by the class.
+    own = range(symbol.first_line, symbol.last_line + 1) if symbol.kind == Kind.CLASS else ()
+    lines = (
+        refactoring.workspace.document(each.path).line(each.line)
+        for each in found
+        if each.path == symbol.path and each.line in own
+    )
+    is_spelled_out = any(re.search(rf"""= ["']{re.escape(symbol.name)}["']""", line) for line in lines)
     for path, line, kind in found:
-        is_ours = kind == "string" and language_of(path) is language_of(symbol.path)
+        is_ours = kind == "string" and not is_spelled_out and language_of(path) is language_of(symbol.path)
         if (path, line) in in_templates or (is_ours and _may_count(refactoring.source(path), line, symbol, reflecting)):
             refactoring.warn("a string or a template may depend on the name (--mentions)", path, line, kind)
         else:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from ...graph.model import Kind, SymbolRow, Use
 from ...graph.store import among
 from ...indexer.facts import MODULE, Trait
-from ...indexer.languages import is_source
-from ...indexer.resolver.view import Declaration
+from ...indexer.languages import is_source, language_of
+from ...indexer.resolver.view import Declaration, folder_of
 from ..errors import EditRefused
 from .family import Family
 from .refactoring import Line, Refactoring
@@ -72,11 +72,15 @@ def _imported_beside(refactoring: Refactoring, family: Family, new: str) -> Iter
     declaration = refactoring.declaration(symbol)
     if declaration.definition.owner is not None or declaration.traits & Trait.LOCAL:
         return
-    for path in filter(is_source, {symbol.path, *(edge.path for edge in family.uses if edge.kind == Use.IMPORT)}):
+    homes = {symbol.path}
+    if declaration.file.rules.package_wide:
+        beside = (path for path in refactoring.before.digests if folder_of(path) == folder_of(symbol.path))
+        homes.update(path for path in beside if language_of(path) is declaration.file.language)
+    for path in filter(is_source, {*homes, *(edge.path for edge in family.uses if edge.kind == Use.IMPORT)}):
         source = refactoring.source(path)
         items = [item for statement in source.root.named_children for item in source.syntax.import_items(statement)]
         bound = {source.syntax.bound_name(item): position(item)[0] for item in items}
-        if path == symbol.path or symbol.name in bound or symbol.name in source.file.facts.members.get(MODULE, ()):
+        if path in homes or symbol.name in bound or symbol.name in source.file.facts.members.get(MODULE, ()):
             if new in bound:
                 yield path, bound[new]
             elif place := source.file.facts.places.get(new):

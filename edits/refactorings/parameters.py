@@ -23,6 +23,20 @@ class Addition(NamedTuple):
     type: str
     default: str
     value: str  # what calls pass; empty if they leave it to the default
+    position: int = 0
+
+
+def placed(additions: Sequence[Addition], parameters: Sequence[Parameter]) -> list[Addition]:
+    """As late as the language allows, and at that same position in every overload and override."""
+    optional = [each.optional for each in parameters if each.passing <= Passing.EITHER_WAY]
+    has_rest = any(each.passing == Passing.REST for each in parameters)
+    found = []
+    for addition in additions:
+        required = max((at + 1 for at, each in enumerate(optional) if not each), default=0)
+        optional.insert(at := len(optional) if addition.default else required, bool(addition.default))
+        # Before a variadic parameter it would take one of that one's arguments.
+        found.append(addition._replace(position=at, value=addition.value or addition.default * has_rest))
+    return found
 
 
 class Request(NamedTuple):
@@ -34,7 +48,7 @@ class Request(NamedTuple):
     @property
     def moves_arguments(self) -> bool:
         """Whether even a call without keywords may have to change."""
-        return bool(self.remove or self.order or any(not each.default for each in self.add))
+        return bool(self.remove or self.order or any(each.value for each in self.add))
 
     def applied_to(self, old: Sequence[Parameter]) -> Reshaping:
         """Names that the function lacks are passed over, since an override may leave them to its `**kwargs`."""
@@ -59,10 +73,8 @@ class Request(NamedTuple):
 
 
 def _insert(parameters: list[Parameter], addition: Addition) -> None:
-    """As late as the language allows: a required parameter comes before the optional ones."""
     positional = [each for each in parameters if each.passing <= Passing.EITHER_WAY]
-    at = len(positional) if addition.default else sum(not each.optional for each in positional)
-    at = max([at, *(index + 1 for index, each in enumerate(positional) if not each.optional)])
+    at = min(addition.position, len(positional))
     follows = parameters[at].passing if at < len(positional) else Passing.EITHER_WAY
     parameters.insert(at, Parameter(addition.name, follows, bool(addition.default)))
 
@@ -104,7 +116,7 @@ def redeclare(source: Source, listed: Node, receivers: int, change: Reshaping, a
         if parameter.name in change.origins:
             chosen.append(own[change.origins[parameter.name]])
         else:
-            name, type_, default, _ = additions[parameter.name]
+            name, type_, default, *_ = additions[parameter.name]
             is_typed = type_ and not source.lowering.is_untyped
             text = syntax.write_parameter(name * is_named, type_ if is_typed else "")
             chosen.append(

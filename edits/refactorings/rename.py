@@ -8,12 +8,13 @@ from tree_sitter import Node
 
 from ...graph.evidence import Rule
 from ...graph.model import EdgeRow, Kind, SymbolRow, Use
+from ...indexer.expressions import Union
 from ...indexer.facts import MODULE, Mention, Reference
 from ...indexer.languages import is_source, language_of
 from ...indexer.languages.lowering import children
 from ...indexer.resolver.focus import written_name
 from ...indexer.resolver.values import Instance
-from ...indexer.resolver.view import folder_of
+from ...indexer.resolver.view import Declaration, folder_of
 from ...queries.lookup import SymbolNotFound, resolve
 from ...queries.snapshot import Snapshot
 from ..document import Splice
@@ -76,7 +77,7 @@ class _Rename:
         self._verify()
         self._embedded_fields()
         leftovers.note_guesses(refactoring, family)
-        self._note_keys()
+        leftovers.note_keys(refactoring, family)
         in_manifests = {(edge.path, edge.line) for edge in family.uses if not is_source(edge.path)}
         spelled = [each for each in leftovers.spellings(refactoring, self._symbol) if each[:2] not in in_manifests]
         if not mentions:
@@ -128,8 +129,19 @@ class _Rename:
             elif source.text(token) != self._old:
                 self._in_string(source, token, edge)
             elif not reference.aliased:
+                self._check_bindings(source, reference)
                 self._name(source, token, reference)
         self._edited.setdefault(edge[:3], []).extend(source.changes.keys() - known)
+
+    def _check_bindings(self, source: Source, reference: Reference) -> None:
+        """A name that is bound in several ways, as by `try: import`, can only change if all of them do."""
+        node, keys = source.file.nodes.get(reference.expr), {each.key for each in self._family.members}
+        for option in node.options if type(node) is Union else ():
+            found = self._refactoring.evaluator.lookup(source.file, option)
+            if not any(type(each) is Declaration and each.key in keys for each in found):
+                raise self._refactoring.refusal(
+                    f"`{self._old}` may also be bound to something else there", [(source.path, reference.line)]
+                )
 
     def _references(self, source: Source, edge: EdgeRow) -> list[Reference]:
         """Of a key and a variable in one word, the one that means the symbol."""
@@ -210,7 +222,15 @@ class _Rename:
             )
         syntax, home = refactoring.source(self._symbol.path).syntax, folder_of(self._symbol.path)
         outside = [at[:2] for at, spans in self._edited.items() if spans and folder_of(at[0]) != home]
-        if outside and not syntax.is_public(self._new):
+        if self._is_member and syntax.is_public(self._old) and not syntax.is_public(self._new):
+            refactoring.warn(
+                "the new name hides it from other code", self._symbol.path, self._symbol.line, "definition"
+            )
+        if (
+            outside
+            and refactoring.source(self._symbol.path).file.rules.package_wide
+            and not syntax.is_public(self._new)
+        ):
             raise refactoring.refusal(f"other packages use it, and could not use `{self._new}`", outside)
 
     def _embedded_fields(self) -> None:
@@ -228,17 +248,6 @@ class _Rename:
                     )
                     if any(type(value) is Instance and value.declaration is declaration for value in values):
                         source.replace(name.byte_range, self._new)
-
-    def _note_keys(self) -> None:
-        """An object without a known type may be meant as one of the member's owner."""
-        if not (self._is_member or self._symbol.kind == Kind.CLASS):
-            return
-        for path in {edge.path for edge in self._family.uses if is_source(edge.path)}:
-            source = self._refactoring.source(path)
-            for name in source.names(self._old):
-                is_left = name.byte_range not in source.changes and source.is_key(name)
-                if is_left and not (source.references_at(name) or source.symbol_at(name)):
-                    self._refactoring.review(path, position(name)[0], "key")
 
     def _mentions(self, spelled: list[leftovers.Spelling]) -> set[tuple[str, int]]:
         """Renames those in comments and strings, and gives those in files that are not parsed."""

@@ -23,7 +23,7 @@ from .declarations import declarators_in, declaring_names, parameters_of
 from .dropped import Dropped
 from .family import family_of
 from .names import check_name
-from .parameters import Addition, Request, check_order, declared, redeclare
+from .parameters import Addition, Request, check_order, declared, placed, redeclare
 from .refactoring import Refactoring
 from .source import Source, position
 from .variables import check_free, function_around, rename_local
@@ -79,10 +79,12 @@ def _named(parameter: Parameter, position: int) -> Parameter:
 
 class _Signature:
     def __init__(self, refactoring: Refactoring, symbol: SymbolRow, request: Request, guesses: bool) -> None:
-        self._refactoring, self._symbol, self._request = refactoring, symbol, request
+        self._refactoring, self._symbol = refactoring, symbol
         self._family = family_of(refactoring.snapshot, symbol, guesses)
         self._own = refactoring.declaration(symbol).definition.parameters
-        self._change = request.applied_to(self._own)
+        kept = [each for each in self._own if each.name not in request.remove]
+        self._request = request._replace(add=placed(request.add, kept))
+        self._change = self._request.applied_to(self._own)
         self._guesses = guesses
         self._changes: dict[Key, Reshaping] = {}
         self._dropped = Dropped(refactoring)
@@ -177,6 +179,8 @@ class _Signature:
         elif len(theirs) < len(ours) and request.order:
             refactoring.warn("it takes only some of the parameters, so their order was left as it is", *here)
             request = request._replace(order=[])
+        for name in (each for word in source.syntax.introspection for each in source.names(word, function)):
+            refactoring.warn("the function looks at its parameters as a whole", source.path, position(name)[0])
         change = request.applied_to(old)
         check_order(change, self._symbol.name, bool(source.syntax.keyword_form))
         for addition in request.add:
@@ -189,6 +193,8 @@ class _Signature:
         redeclare(source, listed, receivers, change, request.add)
         for entry, was in zip(declared(source, listed, receivers), old, strict=True):
             if was.name in request.remove:
+                if entry.name and source.symbol_at(entry.name):
+                    raise refactoring.refusal(f"`{was.name}` is a field too", [here])
                 self._dropped.add(source, [entry.node])
                 self._dropped.add_parameter(source, function, was.name)
         return change

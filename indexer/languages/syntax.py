@@ -66,6 +66,8 @@ class Syntax(NamedTuple):
     conventional: re.Pattern[str] = re.compile("(?!)")  # members that the language or its library calls by name
     plain_decorators: re.Pattern[str] = re.compile(".*")  # those that leave the calls of a function as they are
     is_public: Callable[[str], bool] = lambda name: True  # may other packages use such a name
+    introspection: tuple[str, ...] = ()  # names by which a function gets at all its parameters
+    counts_by_position: Callable[[Node], bool] = lambda statement: False  # its neighbours depend on its being there
     rejects_unused: bool = False  # a variable that is never read is an error
     twin: Callable[[Node], Node | None] = lambda name: None  # a second name that must read the same
     is_export_key: Callable[[Node], bool] = lambda shorthand: False  # the key is the name that others import

@@ -37,6 +37,19 @@ def _bound_name(item: Node) -> str:
     return usual[1] if (usual := USUAL_NAME.fullmatch(first[1:-1])) else ""
 
 
+def _counts_by_position(statement: Node) -> bool:
+    """A constant before others that are counted, or a field of a struct that its file fills without keys."""
+    if statement.type == "const_spec" and statement.parent is not None:
+        return b"iota" in (statement.parent.text or b"") and children(statement.parent)[-1] != statement
+    root = owner = statement
+    while root.parent is not None:
+        owner, root = (root if root.type == "type_spec" else owner), root.parent
+    name = re.escape(owner.named_children[0].text or b"")
+    return statement.type == "field_declaration" and bool(
+        re.search(rb"\b%s\{\s*[^\s:}][^:}]*\}" % name, root.text or b"")
+    )
+
+
 SYNTAX = Syntax(
     keywords=frozenset(_KEYWORDS.split()),
     parameter_lists=frozenset({"parameter_list"}),
@@ -54,5 +67,6 @@ SYNTAX = Syntax(
         r"|Value|(?:Unm|M)arshal\w+"
     ),
     is_public=lambda name: name[:1].isupper(),
+    counts_by_position=_counts_by_position,
     rejects_unused=True,
 )

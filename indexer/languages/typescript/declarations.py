@@ -152,14 +152,16 @@ class TypeScriptDeclarations(TypeScriptMembers):
 
     def on_enum_declaration(self, node: Node) -> None:
         if draft := self._symbol_of(node):
-            source = self.source
+            outer, source = self.scope, self.source
+            self.scope = Scope(outer)
             for member in children(node.child_by_field_name("body")):
                 key = member.child_by_field_name("name") or member
                 name = self.text(key).strip("'\"")
                 self.source = self.define_member(draft, name, Kind.CONSTANT, key, member, draft.qualified_name, True)
                 self.source.signature = self.first_line(key.start_byte, member.end_byte)
                 self.source.values.append(self.visit(member.child_by_field_name("value")))
-            self.source = source
+                self.bind_name(name, self.source.expr)
+            self.scope, self.source = outer, source
 
     def on_internal_module(self, node: Node) -> None:
         if draft := self._symbol_of(node):

@@ -56,6 +56,15 @@ SYNTAX = Syntax(
         {"export_statement", "ambient_declaration", "lexical_declaration", "variable_declaration"}
         | {"expression_statement", "assignment_expression", "member_expression"}
     ),
+    introspection=("arguments",),
+    counts_by_position=lambda member: (
+        member.parent is not None
+        and member.parent.type == "enum_body"
+        and any(
+            each.type == "property_identifier" and each.start_byte > member.start_byte
+            for each in member.parent.children
+        )
+    ),
     prefixes=frozenset({"decorator"}),
     name_pattern=re.compile(r"#?(?:[^\W\d]|\$)[\w$]*"),
     conventional=re.compile(r"constructor|toString|toJSON|valueOf|then|handleEvent|\[.*"),
