@@ -16,8 +16,8 @@ from .evidence import Flag
 
 TABLE = Path(__file__).with_name("confidence.json")
 
-SHARES = {Flag.RIVAL: 0.49, Flag.MANY: 0.29}
-"""Unrelated classes that fit a guess equally well divide its probability. None of them is claimed."""
+SHARES = {Flag.RIVAL: 0.49, Flag.MANY: 0.29, Flag.OVERLOADED: 0.49}
+"""Unrelated classes, or overloads, that fit equally well divide the probability. None of them is claimed."""
 
 
 @functools.cache

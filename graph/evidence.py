@@ -37,6 +37,7 @@ class Flag:
     SEVERAL: Final = "several"
     RIVAL: Final = "rival"
     MANY: Final = "many"
+    OVERLOADED: Final = "overloaded"
     PARTIAL: Final = "partial"
     BUILTIN: Final = "builtin"
     OPAQUE: Final = "opaque"
@@ -78,6 +79,7 @@ _WORDS = {
     Flag.SEVERAL: "there is another candidate",
     Flag.RIVAL: "an unrelated class fits as well",
     Flag.MANY: "two or three unrelated classes fit as well",
+    Flag.OVERLOADED: "another overload fits the arguments as well",
     Flag.PARTIAL: "it may also be a value of another or an unknown type",
     Flag.BUILTIN: "a built-in type has the name too",
     Flag.OPAQUE: "the receiver comes from code outside the repository",

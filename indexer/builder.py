@@ -18,15 +18,17 @@ from .expressions import (
     Declared,
     Expr,
     Fallback,
+    First,
     Free,
     Import,
     InstanceOf,
     Node,
+    Shared,
     Text,
     Tuple,
     Union,
 )
-from .facts import MODULE, Definition, FileFacts, Mention, Parameter, Place, Point, Reference, Trait
+from .facts import MODULE, NAMESPACE, Definition, FileFacts, Mention, Parameter, Place, Point, Reference, Trait
 from .scopes import Branches, Scope, Variable
 
 WIDEST_UNION = 24
@@ -52,6 +54,7 @@ class Draft:
         self.decorators: list[Expr] = []
         self.overloads: list[str] = []
         self.shape = ""
+        self.extends: Expr = UNKNOWN
         self.declared: Expr = UNKNOWN  # the type of its value or result, if the source gives one
         self.values: list[Expr] = []
         self.yields: list[Expr] = []
@@ -99,6 +102,10 @@ class FactsBuilder:
             return preferred if otherwise == UNKNOWN else otherwise
         return preferred if otherwise in (UNKNOWN, NOTHING) else self.expr(Fallback(preferred, otherwise))
 
+    def first(self, options: Iterable[Expr]) -> Expr:
+        distinct = tuple(dict.fromkeys(options))
+        return self.expr(First(distinct)) if len(distinct) > 1 else next(iter(distinct), UNKNOWN)
+
     def attribute(self, of: Expr, name: str) -> Expr:
         return self.expr(Attribute(of, name))
 
@@ -125,7 +132,9 @@ class FactsBuilder:
                 return f"{module}.{name}" if name else module
             case Declared(name) | Free(name) | Builtin(name):
                 return name
-            case Union(options):
+            case Shared(namespace, name):
+                return f"{namespace}.{name}".strip(".")
+            case Union(options) | First(options):
                 return self.dotted(options[0])
             case _:
                 return ""
@@ -166,6 +175,10 @@ class FactsBuilder:
     def add_member(self, owner: str, name: str, value: Expr) -> None:
         members = self.members(owner)
         members[name] = self.union([members[name], value]) if name in members else value
+
+    def share(self, namespace: str, name: str, value: Expr) -> None:
+        """Let other files find a name by `Shared(namespace, name)`."""
+        self.add_member(NAMESPACE + namespace, name, value)
 
     def offer(self, listing: str, value: str) -> None:
         self.facts.offers += ((listing, value),)
@@ -235,6 +248,7 @@ class FactsBuilder:
                 tuple(draft.decorators),
                 tuple(draft.overloads),
                 draft.shape,
+                draft.extends,
             )
             if draft.declared != UNKNOWN:
                 # Keeping the body out of it spares the callers when only the body changes.

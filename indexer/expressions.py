@@ -142,6 +142,19 @@ class Provided(_Node, frozen=True, tag=19):
     context: Expr = UNKNOWN
 
 
+class First(_Node, frozen=True, tag=20):
+    """A name that may mean several things, in their order of precedence. If none is there, it means the last."""
+
+    options: tuple[Expr, ...]
+
+
+class Shared(_Node, frozen=True, tag=21):
+    """A name in a namespace that any file may add to, such as a package of Java. Without a name, the namespace."""
+
+    namespace: str  # with dots; empty for the global one
+    name: str = ""
+
+
 Node = (
     Declared
     | Free
@@ -163,6 +176,8 @@ Node = (
     | Expected
     | ParameterOf
     | Provided
+    | First
+    | Shared
 )
 
 HOLE: Final = "\0"
@@ -171,3 +186,4 @@ HOLE: Final = "\0"
 ITERATE: Final = "iterate"
 INDEX: Final = "index"
 AWAIT: Final = "await"
+DEREFERENCE: Final = "dereference"  # also tried for a member that a value lacks, if the rules say so

@@ -11,6 +11,8 @@ MODULE: Final = ""
 
 WHOLE_MODULE: Final = "="
 """The member that a module stands for as a whole, as CommonJS's `module.exports` does."""
+NAMESPACE: Final = "::"
+"""Before the name of a shared namespace, where that is the owner of members or the place of a module."""
 
 
 class Passing:
@@ -39,6 +41,10 @@ class Trait:
     ASYNC: Final = 1024
     ABSTRACT: Final = 2048  # a member that has no implementation here, or a class that cannot be instantiated
     RECORD: Final = 4096  # a class whose parameters are its own fields, from which a constructor is made
+    SEALED: Final = 8192  # a member that cannot be overridden, or a type that cannot be extended
+    PART: Final = 16384  # one of several declarations of a type, all of which `extend` it
+    VALUE: Final = 32768  # a type whose values are never null
+    PROTOTYPE: Final = 65536  # it gives way to a definition of the same name and parameters
 
 
 class Parameter(Struct, frozen=True, array_like=True, gc=False):
@@ -62,6 +68,7 @@ class Definition(Struct, frozen=True, array_like=True, gc=False):
     decorators: tuple[Expr, ...]
     overloads: tuple[str, ...]
     shape: str  # its types as text, where the language matches methods by that
+    extends: Expr = UNKNOWN  # the type that it gives its members and bases to, as Rust's `impl` does
 
 
 class Place(Struct, frozen=True, array_like=True, gc=False):

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..graph.model import Key, Kind, Role, SymbolRow, Use
-from ..indexer.languages import language_of
+from ..indexer.languages import LANGUAGES, language_of
 from .answers import Test
 from .snapshot import Snapshot
 
@@ -117,6 +117,21 @@ RUNNERS = {
     "jest": Runner("vitest", _jest),
     "go": Runner("go", _go),
 }
+
+
+def _of_language(
+    arguments: Callable[[Sequence[tuple[str, str]], Path], list[str]],
+) -> Callable[[Sequence[Test], Path], list[str]]:
+    return lambda tests, root: arguments(
+        [(test.path, test.id.partition("::")[2].replace("::", ".")) for test in tests], root
+    )
+
+
+RUNNERS.update(
+    (name, Runner(language.runner, _of_language(arguments)))
+    for language in LANGUAGES.values()
+    for name, arguments in language.runners.items()
+)
 
 
 def runner_arguments(tests: Sequence[Test], runner: str, root: str | os.PathLike[str] = ".") -> list[str]:

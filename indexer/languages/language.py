@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from msgspec import Struct
 
 if TYPE_CHECKING:
+    from ..resolver.evaluator import Provider
     from ..resolver.view import View
     from .calling import Calling
     from .lowering import Lowering
@@ -70,6 +71,9 @@ class Rules(Struct, frozen=True):
     surplus_arguments: bool = False  # a call may pass more or fewer arguments than are declared
     typed_rest: bool = False  # a rest parameter is declared as a list, and not by its items
     shared_globals: bool = False  # a script may call the functions of another without an import
+    overloads: bool = False  # functions of one name are symbols of their own, and a call means the one that fits
+    extensible: bool = False  # a definition may `extend` a type that is declared elsewhere
+    dereferences: bool = False  # a member that a value lacks is looked up on what it points at
 
 
 class Language(Struct, frozen=True, eq=False):
@@ -93,6 +97,10 @@ class Language(Struct, frozen=True, eq=False):
     unread_suffixes: tuple[str, ...] = ()  # of files that hold this language in a form that is not read
     moving: Callable[[Move], Mender] | None = None  # without it, only the server mends imports after a move
     declared_encoding: Callable[[bytes], str] | None = None
+
+    # Runners other than the usual ones: the arguments for some tests, each a path and a qualified name, and the root.
+    runners: Mapping[str, Callable[[Sequence[tuple[str, str]], Path], list[str]]] = {}
+    providers: Callable[[], Mapping[str, Provider]] = dict  # for the `Provided` expressions that only it makes
 
     @property
     def prelude(self) -> str:

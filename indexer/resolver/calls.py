@@ -37,6 +37,10 @@ if TYPE_CHECKING:
 ANY_ARGUMENTS = Call(UNKNOWN, spread=True)
 
 
+def _with_receivers(value: Value) -> tuple[Declaration | None, int]:
+    return (value.declaration, explicit_receivers(value)) if type(value) is Function else (None, 0)
+
+
 class Calls:
     def __init__(self, evaluator: Evaluator) -> None:
         self.evaluator = evaluator
@@ -46,7 +50,10 @@ class Calls:
 
     def result(self, callees: Values, file: File, call: Call = ANY_ARGUMENTS) -> Values:
         results: list[Value] = []
-        for callee in self.callable(callees):
+        candidates = self.callable(callees)
+        if len(candidates) > 1 and file.rules.overloads:
+            candidates = self.evaluator.overloads.best(candidates, _with_receivers, file, call)
+        for callee in candidates:
             if type(callee) is Function:
                 if call.constructs and callee.declaration.is_symbol and callee.receiver is None:
                     results.append(Instance(callee.declaration, Origin.EXACT))
@@ -78,9 +85,15 @@ class Calls:
                 found.append(value)
         return found
 
-    def constructors(self, declaration: Declaration) -> list[Declaration]:
+    def constructors(
+        self, declaration: Declaration, file: File | None = None, call: Call | None = None
+    ) -> list[Declaration]:
+        """With a call and its file, only the overloads that fit best."""
         members = (self.hierarchy.member(declaration, name) for name in declaration.file.rules.constructors)
-        return [item for member in members if member for item in member.items if type(item) is Declaration]
+        found = [item for member in members if member for item in member.items if type(item) is Declaration]
+        if file is None or call is None or not file.rules.overloads:
+            return found
+        return self.evaluator.overloads.best(found, lambda each: (each, 0), file, call)
 
     def _overloads(self, declaration: Declaration, call: Call, skip: int = 0) -> list[Declaration]:
         if not declaration.definition.overloads:
@@ -115,7 +128,7 @@ class Calls:
         names = callee.declaration.definition.type_parameters
         arguments = tuple(self.evaluator.evaluate(file, each) for each in call.type_arguments)
         if names and not arguments and (call.arguments or call.keywords):
-            for constructor in self.constructors(callee.declaration)[:1]:
+            for constructor in self.constructors(callee.declaration, file, call)[:1]:
                 inferred = self._infer(constructor, match(constructor, call), file, set(names), True)
                 arguments = tuple(inferred[name] for name in names)
         return instance_of(callee, Origin.EXACT, arguments)
@@ -144,13 +157,17 @@ class Calls:
                 found[pattern.name] += (
                     [instance_of(each, Origin.INFERRED) for each in actual] if pattern.is_class else actual
                 )
-            elif type(pattern) is Function or (type(pattern) is Instance and pattern.declaration.name == "Callable"):
+            elif type(pattern) is Function or (type(pattern) is Instance and self._takes_callback(pattern, actual)):
                 self._unify(self.result((pattern,), file), self.result(actual, file), found, file, depth - 1)
             elif type(pattern) is Instance and pattern.arguments:
                 for value in actual:
                     seen = self._seen_as(value, pattern.declaration)
                     for inner, theirs in zip(pattern.arguments, seen, strict=False):
                         self._unify(inner, theirs, found, file, depth - 1)
+
+    def _takes_callback(self, pattern: Instance, actual: Values) -> bool:
+        is_interface = pattern.declaration.file.rules.overloads and any(type(each) is Function for each in actual)
+        return is_interface or pattern.declaration.name == "Callable"
 
     def _seen_as(self, value: Value, generic: Declaration) -> tuple[Values, ...]:
         """The type arguments that a value has as an instance of a generic type."""

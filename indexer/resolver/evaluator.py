@@ -10,13 +10,14 @@ from msgspec.structs import replace
 from ...graph.model import Kind
 from .. import expressions as e
 from ..expressions import Expr
-from ..facts import Trait
+from ..facts import NAMESPACE, Trait
 from ..languages.language import Language
 from .calls import Calls
 from .generics import Substitutions, bind, class_of, holes, instance_of, substitute
 from .hierarchy import Hierarchy, Member
 from .memo import INFERENCE, Frame, memoized
 from .modules import Modules
+from .overloads import Overloads
 from .values import (
     ANYTHING,
     CLOSED,
@@ -44,6 +45,7 @@ from .values import (
 from .view import CLASSES, FUNCTIONS, Declaration, File, View
 
 DEEPEST_EXPRESSION = 50
+_DEEPEST_POINTER = 4
 
 Provider = Callable[["Evaluator", File, e.Provided], Items]
 
@@ -61,6 +63,7 @@ class Evaluator:
         self.modules = Modules(self)
         self.hierarchy = Hierarchy(self)
         self.calls = Calls(self)
+        self.overloads = Overloads(self)
         # In this frame alone, an untyped parameter stands for its arguments. Nothing remembered depends on that.
         self.flow_frame: Frame | None = None
         self.arguments_of: Callable[[Passed, File], Values] = lambda passed, file: ()
@@ -79,15 +82,38 @@ class Evaluator:
             case e.Builtin():
                 return self.modules.builtin(file.language, node.name)
             case e.Provided():
-                return self.providers[node.provider](self, file, node)
+                provider = self.providers.get(node.provider) or file.language.providers()[node.provider]
+                return provider(self, file, node)
+            case e.Shared():
+                return self.modules.shared(file, node.namespace, node.name)
+            case e.First():
+                return self.lookup(file, self.chosen(file, expr))
             case e.Union():
                 return tuple(dict.fromkeys(item for option in node.options for item in self.lookup(file, option)))
             case e.Attribute():
-                found = (self.members_of(file.language, each, node.name) for each in self.receivers(file, node.of))
+                found = (self.members_of(file.language, each, node.name) for each in self.holders(file, node))
                 items = tuple(item for items in found for item in items or ())
                 if any(type(item) is Declaration for item in items):
                     return items
         return self.evaluate(file, expr)
+
+    def chosen(self, file: File, expr: Expr) -> Expr:
+        """Of the things that a name may mean, the one that it does. Any other expression is itself."""
+        node = file.nodes.get(expr)
+        if type(node) is not e.First:
+            return expr
+        scratch = self.memo.frame.scratch
+        if (found := scratch.get(key := (file, expr, node))) is None:
+            options = (self.chosen(file, each) for each in node.options)
+            found = scratch[key] = next((each for each in options if self._is_there(file, each)), None) or self.chosen(
+                file, node.options[-1]
+            )
+        return found
+
+    def _is_there(self, file: File, expr: Expr) -> bool:
+        if type(node := file.nodes.get(expr)) is e.Attribute:
+            return any(self.members_of(file.language, each, node.name) for each in self.holders(file, node))
+        return any(type(item) is not Foreign for item in self.lookup(file, expr))
 
     def evaluate(self, file: File, expr: Expr) -> Values:
         if expr < len(_CONSTANTS):
@@ -158,6 +184,23 @@ class Evaluator:
                 found.append(value)
         return tuple(found)
 
+    def holders(self, file: File, node: e.Attribute) -> Values:
+        """The receivers of an attribute. One that lacks it stands for what it points at, where the language says so."""
+        values = self.receivers(file, node.of)
+        for _ in range(_DEEPEST_POINTER) if file.rules.dereferences else ():
+            pointer = file.rules.protocols[e.DEREFERENCE][0]
+            through = [
+                v for v in values if type(v) is Instance and not self.member(v, node.name) and self.member(v, pointer)
+            ]
+            if not through:
+                break
+            inner = self.element(tuple(through), e.DEREFERENCE, -1, file) or ANYTHING
+            inner = tuple(
+                each for value in inner for each in ((value.bound or ANYTHING) if type(value) is Variable else (value,))
+            )
+            values = tuple(each for each in values if each not in through) + inner
+        return values
+
     def member(self, receiver: Instance | Class | Function, name: str) -> Member | None:
         declaration = receiver.declaration
         if type(receiver) is not Instance:
@@ -181,11 +224,12 @@ class Evaluator:
         member = self.member(receiver, name)
         if member is None:
             return self._missing(receiver)
-        bindings = bind(receiver)
-        if member.owner is not receiver.declaration:
-            bindings = tuple((variable, substitute(values, dict(bindings))) for variable, values in member.bindings)
+        own = bindings = bind(receiver)
         values: list[Value] = []
-        for item in member.items:
+        for at, item in enumerate(member.items):
+            if member.owner is not receiver.declaration or at in member.further:
+                theirs = member.further.get(at, member.bindings)
+                bindings = tuple((variable, substitute(each, dict(own))) for variable, each in theirs)
             if type(item) is not Declaration:
                 values += substitute((item,), dict(bindings))
             elif item.kind in FUNCTIONS:
@@ -272,11 +316,11 @@ class Evaluator:
 
     def _attribute(self, file: File, node: e.Attribute, expr: Expr) -> Values:
         values: list[Value] = []
-        for receiver in self.receivers(file, node.of):
+        for receiver in self.holders(file, node):
             if type(receiver) is Instance or type(receiver) is Class:
                 values += self.attribute(receiver, node.name)
             elif type(receiver) is Module or type(receiver) is Function:
-                is_standard = type(receiver) is Module and receiver.place == file.language.prelude
+                is_standard = type(receiver) is Module and receiver.place.startswith((file.language.prelude, NAMESPACE))
                 items = self.members_of(file.language, receiver, node.name)
                 values += self.values_of(items) if items else (outside(node.name) if is_standard else OPAQUE,)
             elif receiver is CLOSED:
@@ -297,7 +341,17 @@ class Evaluator:
     def _instance_of(self, file: File, node: e.InstanceOf, expr: Expr) -> Values:
         arguments = tuple([self.evaluate(file, argument) for argument in node.arguments])
         values: list[Value] = []
-        for item in types_among(self.lookup(file, node.type)):
+        items = types_among(self.lookup(file, node.type))
+        if len(items) > 1 and file.rules.overloads:  # `Result` and `Result<T>` may be two types
+            items = (
+                tuple(
+                    each
+                    for each in items
+                    if type(each) is Declaration and len(each.definition.type_parameters) == len(arguments)
+                )
+                or items
+            )
+        for item in items:
             if type(item) is not Declaration:
                 values.append(self._described_by(item, arguments))
             elif item.kind == Kind.TYPE:
@@ -327,6 +381,9 @@ class Evaluator:
             tuple(Instance(each, origin) for each in self.lookup(file, node.type) if type(each) is Declaration)
             or ANYTHING
         )
+
+    def _first(self, file: File, node: e.First, expr: Expr) -> Values:
+        return self.evaluate(file, self.chosen(file, expr))
 
     def _union(self, file: File, node: e.Union, expr: Expr) -> Values:
         return distinct([value for option in node.options for value in self.evaluate(file, option)])
@@ -377,7 +434,7 @@ def types_among(items: Items) -> Items:
 
 
 _RULES: dict[type, Callable[[Evaluator, File, Any, Expr], Values]] = {
-    **dict.fromkeys((e.Declared, e.Free, e.Builtin, e.Import, e.Provided), Evaluator._name),
+    **dict.fromkeys((e.Declared, e.Free, e.Builtin, e.Import, e.Provided, e.Shared), Evaluator._name),
     e.Attribute: Evaluator._attribute,
     e.Call: Evaluator._call,
     e.Element: Evaluator._element_of,
@@ -386,6 +443,7 @@ _RULES: dict[type, Callable[[Evaluator, File, Any, Expr], Values]] = {
     e.Self: Evaluator._self,
     e.Super: Evaluator._self,
     e.Union: Evaluator._union,
+    e.First: Evaluator._first,
     e.Fallback: Evaluator._fallback,
     e.Tuple: Evaluator._tuple,
     e.Text: Evaluator._text,

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..expressions import UNKNOWN, Call
+from ..facts import NAMESPACE
 from . import listings
 from .evaluator import Evaluator
 from .memo import STEP, memoized
@@ -59,7 +60,9 @@ class Flows:
     def _read(self, written: str, for_test: bool, distance: int) -> Values:
         form, _, rest = written.partition(" ")
         if form == "module":
-            return (Module(rest),) if rest.endswith("/") or self.view.is_file(rest) else ()
+            return (
+                (Module(rest),) if rest.endswith("/") or rest.startswith(NAMESPACE) or self.view.is_file(rest) else ()
+            )
         parameter, _, identifier = rest.partition(" ") if form == "passed" else ("", "", rest)
         declaration = self.view.symbol(identifier)
         if declaration is None:

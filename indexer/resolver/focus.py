@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import NamedTuple
 
-from ..expressions import Attribute, Declared, Import, Provided
+from ..expressions import Attribute, Declared, First, Import, Provided, Union
 from ..facts import Mention, Reference
 from .view import File
 
@@ -26,6 +26,8 @@ class Focus(NamedTuple):
 def written_name(file: File, reference: Reference) -> str:
     """For what is imported under another name, the one that it was exported with."""
     node = file.nodes.get(reference.expr)
+    while isinstance(node, First | Union):
+        node = file.nodes.get(node.options[0])
     if type(node) is Provided and not node.name:
         node = file.nodes.get(node.context)
     if type(node) is Declared:

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..facts import MODULE, Trait
+from . import listings
 from .generics import bind, substitute
 from .memo import STEP, memoized
-from .values import Bindings, Instance, Items, applied
+from .overloads import take_the_same, without_stand_ins
+from .values import Bindings, Instance, Items, Value, Variable, applied
 from .view import Declaration, folder_of
 
 if TYPE_CHECKING:
     from .evaluator import Evaluator
 
 LONGEST_LINEAGE = 60
+MOST_EXTENSIONS = 200
 
 
 class Lineage(NamedTuple):
@@ -28,6 +32,7 @@ class Member(NamedTuple):
     items: Items
     owner: Declaration
     bindings: Bindings
+    further: Mapping[int, Bindings] = {}  # by their index, for the overloads that bases add
 
 
 class Hierarchy:
@@ -41,8 +46,11 @@ class Hierarchy:
         bindings: dict[Declaration, Bindings] = {declaration: ()}
         branches: list[list[Declaration]] = []
         is_open = is_foreign = False
-        for expr in declaration.definition.bases:
-            for base in self.evaluator.evaluate(declaration.file, expr):
+        extensions = self._extensions(declaration) if declaration.file.rules.extensible else {}
+        bindings.update(extensions)
+        for heir in (declaration, *extensions):
+            written = [base for expr in heir.definition.bases for base in self.evaluator.evaluate(heir.file, expr)]
+            for base in substitute(tuple(written), dict(bindings[heir])):
                 if type(base) is not Instance:
                     is_open = is_foreign = True
                     continue
@@ -55,11 +63,37 @@ class Hierarchy:
                     bindings.setdefault(ancestor, arguments if ancestor is base.declaration else ours)
                 branches.append([each for each in inherited.types if each is not declaration])
         order = _by_depth(branches) if declaration.file.rules.embeds else _linearized(branches)
-        return Lineage({each: bindings[each] for each in [declaration, *order][:LONGEST_LINEAGE]}, is_open, is_foreign)
+        order = [declaration, *extensions, *order][: LONGEST_LINEAGE + len(extensions)]
+        return Lineage({each: bindings[each] for each in order}, is_open, is_foreign)
+
+    @memoized(STEP, when_cut={})
+    def _extensions(self, declaration: Declaration) -> dict[Declaration, Bindings]:
+        """Those without a base come first: a type's own method hides one that it has for an interface."""
+        if declaration.definition.extends and not declaration.traits & Trait.PART:
+            return {}
+        found: dict[Declaration, Bindings] = {}
+        posted = self.view.posted(listings.extensions_of(declaration.file.language, declaration.name))
+        for each in sorted(posted, key=lambda each: bool(each.definition.bases))[:MOST_EXTENSIONS]:
+            if each is not declaration and (extended := self.extended_by(each)) and extended.declaration is declaration:
+                pairs = zip(extended.arguments, declaration.definition.type_parameters, strict=False)
+                found[each] = tuple(
+                    (value.name, (Variable(name, value.bound),))
+                    for values, name in pairs
+                    for value in values
+                    if type(value) is Variable
+                )
+        return found
+
+    @memoized(STEP, when_cut=None)
+    def extended_by(self, extension: Declaration) -> Instance | None:
+        values = self.evaluator.receivers(extension.file, extension.definition.extends)
+        return next((each for each in values if type(each) is Instance), None)
 
     @memoized(STEP, when_cut=None)
     def member(self, declaration: Declaration, name: str, skip: int = 0) -> Member | None:
         """The member `name` of a type, passing over the first `skip` types of its lineage."""
+        if declaration.file.rules.overloads:
+            return self._overloaded_member(declaration, name, skip)
         found: Member | None = None
         for owner, bindings in list(self.lineage(declaration).types.items())[skip:]:
             if items := self.own_member(owner, name):
@@ -68,6 +102,25 @@ class Hierarchy:
                 if type(items[0]) is not Declaration or not items[0].traits & Trait.ASSIGNED:
                     break
         return found
+
+    def _overloaded_member(self, declaration: Declaration, name: str, skip: int) -> Member | None:
+        """Bases add the overloads that nothing below them hides. Constructors are not inherited so."""
+        types = self.lineage(declaration).types
+        own = 1 + len(self._extensions(declaration) if declaration.file.rules.extensible else ())
+        homes: dict[Value | Declaration, Declaration] = {}
+        for at, owner in list(enumerate(types))[own if skip else 0 :]:
+            if homes and at >= own and name in declaration.file.rules.constructors:
+                break
+            nearer = [each for each in homes if type(each) is Declaration and not each.traits & Trait.PROTOTYPE]
+            for item in self.own_member(owner, name):
+                is_hidden = type(item) is not Declaration or any(take_the_same(each, item) for each in nearer)
+                if not (nearer and is_hidden):
+                    homes.setdefault(item, owner)
+        if not (items := without_stand_ins(tuple(homes))):
+            return None
+        first = homes[items[0]]
+        further = {at: types[homes[each]] for at, each in enumerate(items) if homes[each] is not first}
+        return Member(items, first, types[first], further)
 
     def own_member(self, owner: Declaration, name: str) -> Items:
         file = owner.file
@@ -88,6 +141,8 @@ class Hierarchy:
                 folder_of(file.path), self.view.header(file).package, MODULE, owner
             )
             found = next((item for item in items if type(item) is Declaration), None)
+        if found is not None and found.traits & Trait.PART and (whole := self.extended_by(found)):
+            return whole.declaration
         return found
 
     def stored_name(self, member: Declaration) -> str:
@@ -99,7 +154,22 @@ class Hierarchy:
         owner = self.owner_of(member)
         if owner is None or member.file.rules.embeds:
             return ()
-        return self.definers(list(self.lineage(owner).types)[1:], self.stored_name(member))
+        return self.replaced_by(member, list(self.lineage(owner).types)[1:])
+
+    def replaced_by(self, member: Declaration, types: list[Declaration]) -> tuple[Declaration, ...]:
+        found = self.definers(types, self.stored_name(member))
+        if not member.file.rules.overloads:
+            return found
+        owner = self.owner_of(member)
+        found = without_stand_ins(found)
+        return tuple(
+            each
+            for each in found
+            if type(each) is Declaration
+            and not each.traits & Trait.SEALED
+            and take_the_same(member, each)
+            and self.owner_of(each) is not owner
+        )
 
     def definers(self, types: list[Declaration], name: str) -> tuple[Declaration, ...]:
         return tuple(item for each in types for item in self.own_member(each, name) if type(item) is Declaration)

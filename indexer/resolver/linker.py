@@ -10,9 +10,11 @@ import sys
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from ...graph.confidence import confidence_of
 from ...graph.model import BlindSpotRow, Key, PostingRow, SlotRow, Use, key_of, symbol_id
-from ..expressions import Call, Expr
+from ..expressions import Call, Expr, First
 from ..facts import Mention, Reference, Trait
 from .computed import computed_name
 from .evaluator import Evaluator, Provider
@@ -22,7 +24,7 @@ from .guesses import Guesses
 from .links import Links
 from .open_sites import OpenSites
 from .overrides import Overrides
-from .targets import Doubt, Target, Targets
+from .targets import Doubt, Target, Targets, question_of
 from .view import CLASSES, Declaration, File, View
 
 _RECURSION_LIMIT = 10_000  # the deepest expression, in each of the deepest look-ups
@@ -54,17 +56,19 @@ class Linker:
         file, frame = self._view.file(path), self._view.memo.start()
         sources = {name: key_of(symbol_id(path, name)) for name in file.facts.places}
         links, _, open_sites = self._unfinished[path] = _Unfinished(into or Links(path), sources, [])
-        found: dict[tuple[int, Expr, bool], tuple[list[Target], Doubt | None]] = {}
+        found: dict[tuple[int, Expr, bool, Expr], tuple[list[Target], Doubt | None]] = {}
         calls: dict[Expr, list[Target]] = {}
         called = {reference.expr for reference in file.facts.references if reference.mention == Mention.CALL}
         for reference in file.facts.references:
             if only is not None and not only.covers(file, reference):
                 continue
+            if type(file.nodes.get(reference.expr)) is First:
+                reference = replace(reference, expr=self.evaluator.chosen(file, reference.expr))
             if reference.mention == Mention.DYNAMIC:
                 (targets, spots), doubt = computed_name(self._targets, file, reference, called), None
                 links.blind_spots += spots
             else:
-                key = reference.mention, reference.expr, reference.aliased
+                key = question_of(file, reference)
                 targets, doubt = found.get(key) or found.setdefault(key, self._targets.find(file, *key))
             if targets:
                 links.add(reference.line, reference.byte, sources[reference.source], targets)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...graph.model import Key, Kind, key_of
-from ..facts import MODULE, FileFacts, Trait
+from ..facts import MODULE, NAMESPACE, FileFacts, Trait
 from ..languages.language import Language
 from .view import Declaration, folder_of
 
@@ -46,6 +46,18 @@ def package_names(folder: str) -> str:
     return f"package names {folder}"
 
 
+def shared_name(language: Language, namespace: str, name: str) -> str:
+    return f"shared {language.name} {namespace} {name}"
+
+
+def namespace_named(language: Language, namespace: str) -> str:
+    return f"namespace {language.name} {namespace}"
+
+
+def extensions_of(language: Language, name: str) -> str:
+    return f"extensions of {language.name} {name}"
+
+
 def arguments_for(function: str, parameter: str) -> str:
     return f"arguments for {function} {parameter}"
 
@@ -59,6 +71,10 @@ def keys_of_namesakes(symbol: Declaration) -> list[Key]:
     """The lists that a file has read if it uses this symbol by a guess, through its package, or by its shape."""
     language, owner = symbol.file.language, symbol.definition.owner
     names = [package_member(folder_of(symbol.file.path), owner or MODULE, symbol.name)]
+    shared = (each for each, members in symbol.file.facts.members.items() if symbol.name in members)
+    names += [
+        shared_name(language, each[len(NAMESPACE) :], symbol.name) for each in shared if each.startswith(NAMESPACE)
+    ]
     if owner is not None:
         names += [members_named(language, symbol.name), interfaces_requiring(language, symbol.name)]
         names += [f"members {symbol.file.path} {owner}"]
@@ -68,7 +84,14 @@ def keys_of_namesakes(symbol: Declaration) -> list[Key]:
 def postings_of(path: str, language: Language, facts: FileFacts) -> Iterator[tuple[str, str]]:
     """What a file posts by its facts alone. Arguments and hosts are posted later, by the first pass."""
     yield from facts.offers
+    for owner, members in facts.members.items():
+        if owner.startswith(NAMESPACE):
+            parts = (namespace := owner.removeprefix(NAMESPACE)).split(".")
+            yield from ((shared_name(language, namespace, name), "") for name in members)
+            yield from ((namespace_named(language, ".".join(parts[: end + 1])), "") for end in range(len(parts)))
     for qualified_name, definition in facts.definitions.items():
+        if definition.extends:
+            yield extensions_of(language, definition.name), qualified_name
         if definition.traits & Trait.ANONYMOUS or qualified_name == MODULE:
             continue
         if definition.kind in (Kind.CLASS, Kind.INTERFACE) and not definition.traits & Trait.LOCAL:

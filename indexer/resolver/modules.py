@@ -5,12 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ..expressions import Import
-from ..facts import MODULE, WHOLE_MODULE
+from ..facts import MODULE, NAMESPACE, WHOLE_MODULE, Trait
 from ..languages.language import Language, Locator
 from . import listings
 from .memo import STEP, memoized
+from .overloads import without_stand_ins
 from .values import ANYTHING, CLOSED, OPAQUE, OUTSIDE_NAME, Items, Module, outside
-from .view import Declaration, File, folder_of
+from .view import Declaration, File, folder_of, folders_above
 
 if TYPE_CHECKING:
     from .evaluator import Evaluator
@@ -59,6 +60,8 @@ class Modules:
     @memoized(STEP)
     def member(self, language: Language, place: str, name: str) -> Items:
         """What `module.name` is. Empty if the module has no such name."""
+        if place.startswith(NAMESPACE):
+            return self._in_namespace(language, place.removeprefix(NAMESPACE), name)
         if place.endswith("/"):
             if language.rules.package_wide:
                 return self.in_package(place.removeprefix("./"), None, MODULE, name)
@@ -68,6 +71,43 @@ class Modules:
         if not found and name != WHOLE_MODULE:
             found = self._starred(file, name) or self._of_whole(file, name) or self._submodules(language, place, name)
         return found
+
+    @memoized(STEP)
+    def shared(self, file: File, namespace: str, name: str) -> Items:
+        """Of equal declarations in several files, as in the modules of one build, the nearest are meant."""
+        if not name:
+            return (Module(NAMESPACE + namespace),)
+        items = self.member(file.language, NAMESPACE + namespace, name)
+        found = [each for each in items if type(each) is Declaration and (file.is_test or not each.file.is_test)]
+        if not found:
+            return tuple(each for each in items if type(each) is not Declaration) or (outside(name),)
+
+        def nearness(each: Declaration) -> tuple[bool, int]:
+            return each.file is file, len(set(folders_above(folder_of(file.path))) & set(folders_above(each.file.path)))
+
+        def is_twin(one: Declaration, other: Declaration) -> bool:
+            return _likeness(one) == _likeness(other) and one.file is not other.file
+
+        return tuple(
+            each
+            for each in found
+            if not any(is_twin(each, other) and nearness(other) > nearness(each) for other in found)
+        )
+
+    def _in_namespace(self, language: Language, namespace: str, name: str) -> Items:
+        posted = self.view.postings(listings.shared_name(language, namespace, name))
+        found: Items = ()
+        for file in map(self.view.file, [path for path, _ in posted] or [language.prelude]):
+            if (expr := self.view.member(file, NAMESPACE + namespace, name)) is not None:
+                found += self.evaluator.lookup(file, expr)
+        if found:
+            return without_stand_ins(found)
+        inner = f"{namespace}.{name}".lstrip(".")
+        built_in = self.view.file(language.prelude).facts.members
+        exists = self.view.postings(listings.namespace_named(language, inner)) or any(
+            f"{owner}.".startswith(f"{NAMESPACE}{inner}.") for owner in built_in
+        )
+        return (Module(NAMESPACE + inner),) if exists else ()
 
     def _own(self, file: File, name: str) -> Items:
         expr = self.view.member(file, MODULE, name)
@@ -142,7 +182,9 @@ class Modules:
 
     def files_of(self, language: Language, place: str) -> list[Declaration]:
         """The modules that an import of a place loads."""
-        if not place.endswith("/"):
+        if place.startswith(NAMESPACE):
+            paths = []
+        elif not place.endswith("/"):
             paths = [place]
         elif language.rules.package_wide:
             paths = [path for path, _ in self.view.postings(listings.package_names(place.removeprefix("./")))]
@@ -150,3 +192,8 @@ class Modules:
             paths = []
         files = [file for file in map(self.view.file, paths) if not (file.is_test and place.endswith("/"))]
         return [module for file in files if (module := self.view.declaration(file, MODULE))]
+
+
+def _likeness(declaration: Declaration) -> tuple[object, ...]:
+    definition = declaration.definition
+    return definition.kind, definition.shape, len(definition.type_parameters), bool(definition.traits & Trait.PART)

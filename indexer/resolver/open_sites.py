@@ -15,7 +15,7 @@ from ..expressions import Attribute, Call, Element, Expr
 from ..facts import Reference
 from .guesses import Guess, Guesses, Site
 from .links import Links, Question
-from .targets import CALLING, Doubt, Target, Targets
+from .targets import CALLING, Doubt, Target, Targets, question_of
 from .values import MOST_VALUES
 from .view import File
 
@@ -33,7 +33,7 @@ class OpenSites:
         self._file = file
         self._links = links
         self._sources = sources
-        self._found: dict[tuple[int, Expr, bool], tuple[list[Target], Doubt | None]] = {}
+        self._found: dict[tuple[int, Expr, bool, Expr], tuple[list[Target], Doubt | None]] = {}
         self._best: dict[Reference, float] = {}
         self._assumed: set[Expr] = set()
         self._companions: dict[tuple[str, str, Expr], set[str]] = defaultdict(set)
@@ -93,7 +93,7 @@ class OpenSites:
         return False
 
     def _again(self, reference: Reference) -> tuple[list[Target], Doubt | None]:
-        key = reference.mention, reference.expr, reference.aliased
+        key = question_of(self._file, reference)
         return self._found.get(key) or self._found.setdefault(key, self._targets.find(self._file, *key))
 
     def _add_again(self, reference: Reference, targets: list[Target]) -> bool:

@@ -35,7 +35,12 @@ class Overrides:
     def host_postings(self, host: Declaration) -> Iterator[tuple[str, str]]:
         """Tell each base that this class combines it with something that the base does not know of."""
         embeds = host.file.rules.embeds
-        if len(host.definition.bases) < (1 if embeds else 2) or not host.is_symbol or host.kind == Kind.INTERFACE:
+        if (
+            host.definition.extends
+            or len(host.definition.bases) < (1 if embeds else 2)
+            or not host.is_symbol
+            or host.kind == Kind.INTERFACE
+        ):
             return
         ancestors = [each for each in self.hierarchy.lineage(host).types if each.is_symbol][1:]
         for at, ancestor in enumerate(ancestors):
@@ -90,11 +95,18 @@ class Overrides:
 
     def _add(self, found: dict[Declaration, Override], member: Declaration, types: list[Declaration], why: str) -> None:
         name = self.hierarchy.stored_name(member)
-        definers = [each for each in self.hierarchy.definers(types, name) if each.is_symbol and each is not member]
+        definers = [each for each in self.hierarchy.replaced_by(member, types) if each.is_symbol and each is not member]
         if not definers:
             return
         covered = {base for each in (*definers, *found) for base in self.hierarchy.overridden(each)}
-        slots = [slot_of(each, member.name) for each in types if self.hierarchy.member(each, name)]
+        slots = list(
+            {
+                slot_of(each, base): None
+                for each in types
+                if self.hierarchy.member(each, name)
+                for base in (member, *definers)
+            }
+        )
         for base in definers:
             if base not in covered and base not in found:
                 found[base] = Override(base, why, slots)

@@ -8,7 +8,7 @@ from ...graph import evidence
 from ...graph.evidence import Flag, Rule
 from ...graph.model import Key, Kind, Use, key_of
 from .. import expressions as e
-from ..facts import Mention, Trait
+from ..facts import Mention, Reference, Trait
 from .evaluator import Evaluator, types_among
 from .values import OPAQUE, Class, Function, Instance, Items, Module, Origin, Passed, Value, Values
 from .view import CLASSES, FUNCTIONS, Declaration, File
@@ -67,16 +67,26 @@ class Doubt(Struct, gc=False):
     is_opaque: bool = False
 
 
-def slot_of(owner: Declaration, name: str) -> Key:
-    return key_of(f"{owner.id}.{name}")
+def slot_of(owner: Declaration, member: Declaration) -> Key:
+    """Overloads have slots of their own. `member` is the one that a value of `owner` has."""
+    overload = f"({member.definition.shape})" if member.file.rules.overloads else ""
+    return key_of(f"{owner.id}.{member.name}{overload}")
+
+
+def question_of(file: File, reference: Reference) -> tuple[int, e.Expr, bool, e.Expr]:
+    """All that the targets of a reference depend on."""
+    return reference.mention, reference.expr, reference.aliased, reference.call if file.rules.overloads else e.UNKNOWN
 
 
 class Targets:
     def __init__(self, evaluator: Evaluator) -> None:
         self.evaluator = evaluator
 
-    def find(self, file: File, mention: int, expr: e.Expr, aliased: bool) -> tuple[list[Target], Doubt | None]:
-        node = file.nodes.get(expr)
+    def find(
+        self, file: File, mention: int, expr: e.Expr, aliased: bool, called: e.Expr = e.UNKNOWN
+    ) -> tuple[list[Target], Doubt | None]:
+        node, call = file.nodes.get(expr), file.nodes.get(called)
+        call = call if type(call) is e.Call else None
         if type(node) is e.Attribute:
             named, others, flags, doubt = self._members(file, node)
         else:
@@ -84,20 +94,35 @@ class Targets:
             named, others, flags, doubt = self._names(file, node, items, mention)
         if not named and not others:
             return [], doubt
+        if len(named) > 1 and file.rules.overloads:
+            named, flags = self._meant(file, mention, named, flags, call)
         if mention == Mention.KEY:
             named = [each for each in named if each.declaration.kind == Kind.FIELD]
         if mention in _RULE_OF_MENTION:
             named = [Named(each.declaration, _RULE_OF_MENTION[mention], each.receiver) for each in named]
         held = [each for each in named if each.declaration.kind not in _CALLED_AS_THEY_ARE]
         if mention not in CALLING or not (others or held):
-            return self.of(file, mention, named, flags), None if named else doubt
+            return self.of(file, mention, named, flags, call), None if named else doubt
         # Through an alias, the variable that it was read from is used where it was read.
-        targets = self.of(file, mention, [each for each in named if not (aliased and each in held)], flags)
+        targets = self.of(file, mention, [each for each in named if not (aliased and each in held)], flags, call)
         callees = self.evaluator.callees(file, expr)
         targets += self._held(file, mention, callees, {each.declaration for each in named})
         if mention == Mention.CALL and (named or not doubt) and any(type(each) is Passed for each in callees):
             return targets, Doubt("", is_member=False)
         return targets, None if named else doubt
+
+    def _meant(
+        self, file: File, mention: int, named: list[Named], flags: list[str], call: e.Call | None
+    ) -> tuple[list[Named], list[str]]:
+        """A call means the overload that fits, and a plain name means a field before a method."""
+        if call is not None:
+            named = self.evaluator.overloads.best(named, _with_receivers, file, call)
+        elif mention != Mention.IMPORT:
+            named = [each for each in named if each.declaration.kind not in FUNCTIONS] or named
+        declarations = {each.declaration for each in named}
+        is_tied = len(declarations) > 1 and call is not None and len({each.receiver for each in named}) == 1
+        flags = [each for each in flags if each != Flag.SEVERAL or (len(declarations) > 1 and not is_tied)]
+        return named, flags + [Flag.OVERLOADED] * is_tied
 
     def _names(
         self, file: File, node: object, items: Items, mention: int
@@ -121,7 +146,7 @@ class Targets:
         named: list[Named] = []
         unknown: list[Value] = []
         others = builtin = False
-        receivers = self.evaluator.receivers(file, node.of)
+        receivers = self.evaluator.holders(file, node)
         for receiver in receivers:
             items = self.evaluator.members_of(file.language, receiver, node.name)
             if items is None:
@@ -148,7 +173,9 @@ class Targets:
         is_opaque = bool(unknown) and all(each is OPAQUE for each in unknown)
         return named, others, flags, Doubt(node.name, True, lacking if len(lacking) == len(unknown) else (), is_opaque)
 
-    def of(self, file: File, mention: int, named: list[Named], flags: list[str]) -> list[Target]:
+    def of(
+        self, file: File, mention: int, named: list[Named], flags: list[str], call: e.Call | None = None
+    ) -> list[Target]:
         """The edges for a mention of these declarations."""
         targets: list[Target] = []
         for each in named:
@@ -156,10 +183,10 @@ class Targets:
             why = evidence.written(each.rule, flags) if flags else each.rule
             slot = 0
             if receiver is not None and receiver.origin not in (Origin.EXACT, Origin.SUPER):
-                slot = slot_of(receiver.declaration, declaration.name)
+                slot = slot_of(receiver.declaration, declaration)
             kind = USES.get(mention, Use.REFERENCE)
             if mention in CALLING and declaration.kind in CLASSES:
-                targets += self._construction(declaration, mention, why)
+                targets += self._construction(file, declaration, mention, why, call)
             elif declaration.is_symbol:
                 if mention in CALLING and declaration.kind in (Kind.PROPERTY, Kind.TYPE):
                     kind = Use.REFERENCE
@@ -169,10 +196,14 @@ class Targets:
                     targets += self._descriptor(declaration, why)
         return targets
 
-    def _construction(self, declaration: Declaration, mention: int, why: str) -> list[Target]:
+    def _construction(
+        self, file: File, declaration: Declaration, mention: int, why: str, call: e.Call | None
+    ) -> list[Target]:
         kind = Use.DECORATE if mention == Mention.DECORATE else Use.INSTANTIATE
-        called = [declaration, *self.evaluator.calls.constructors(declaration)]
-        targets = [Target(kind, each, 0, why) for each in called if each.is_symbol]
+        constructors = self.evaluator.calls.constructors(declaration, file, call)
+        doubted = "+".join([why, *[Flag.OVERLOADED] * (len(constructors) > 1 and file.rules.overloads)])
+        targets = [Target(kind, declaration, 0, why)] * declaration.is_symbol
+        targets += [Target(kind, each, 0, doubted) for each in constructors if each.is_symbol]
         if declaration.traits & Trait.RECORD and (
             hook := self.evaluator.hierarchy.member(declaration, declaration.file.rules.record_method)
         ):
@@ -227,6 +258,10 @@ class Targets:
             if each.declaration not in known
         ]
         return self.of(file, mention, named, flags)
+
+
+def _with_receivers(named: Named) -> tuple[Declaration, int]:
+    return named.declaration, type(named.receiver) is Class and not named.declaration.traits & Trait.STATIC
 
 
 def _values_among(items: Items, mention: int) -> Items:

@@ -25,7 +25,8 @@ def signatures(evaluator: Evaluator, declaration: Declaration) -> list[Signature
         for each in lineage.types:
             own = evaluator.hierarchy.definers([each], next(iter(declaration.file.rules.constructors), ""))
             if own and own[0].is_symbol:
-                return [found._replace(name=name) for found in signatures(evaluator, own[0])]
+                chosen = own if declaration.file.rules.overloads else own[:1]
+                return [found._replace(name=name) for each in chosen for found in signatures(evaluator, each)]
             if each.traits & Trait.RECORD:
                 # A base from outside may have fields too. One of the prelude has none.
                 is_known = not lineage.has_foreign_base

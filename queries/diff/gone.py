@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ...graph.evidence import Rule
-from ...indexer.expressions import Attribute, Builtin, Expr, Free, Import, Provided
-from ...indexer.facts import MODULE, WHOLE_MODULE, Mention
+from ...indexer.expressions import Attribute, Builtin, Expr, First, Free, Import, Provided, Shared
+from ...indexer.facts import MODULE, NAMESPACE, WHOLE_MODULE, Mention
 from ...indexer.languages.calling import Fault
 from ...indexer.resolver.evaluator import Evaluator
 from ...indexer.resolver.modules import Modules
@@ -57,12 +57,19 @@ class _Lookup(NamedTuple):
             if file.language.calling().is_builtin(node.name) or not _is_nothing(self.evaluator.lookup(file, expr)):
                 return False
             return None if self._may_have_anything(file) else True
+        if type(node) is First:
+            # Where the name may be a member of a base from outside, nothing can be told.
+            verdicts = [self.lacks(each) for each in node.options]
+            is_there = not _is_nothing(self.evaluator.lookup(file, expr))
+            return False if is_there else None if None in verdicts else True
+        if type(node) is Shared:
+            return _is_nothing(self.evaluator.lookup(file, expr))
         if type(node) is Provided:
             return self.lacks(node.context) if node.provider == "dotted path" else not self.evaluator.lookup(file, expr)
         return type(node) is Attribute and self._attribute_lacks(node)
 
     def _attribute_lacks(self, node: Attribute) -> bool | None:
-        receivers = self.evaluator.receivers(self.file, node.of)
+        receivers = self.evaluator.holders(self.file, node)
         if modules := [each.place for each in receivers if type(each) is Module]:
             found = tuple(
                 item
@@ -101,7 +108,11 @@ class _Lookup(NamedTuple):
     def _modules_lack(self, places: tuple[str, ...], name: str, found: tuple[object, ...]) -> bool | None:
         if not _is_nothing(found):
             return False
-        files = [self.evaluator.view.file(place) for place in places if not place.endswith("/")]
+        files = [
+            self.evaluator.view.file(place)
+            for place in places
+            if not (place.endswith("/") or place.startswith(NAMESPACE))
+        ]
         for file in files:
             if (bound := self.evaluator.view.member(file, MODULE, name)) is not None:
                 # A re-export, which may lead nowhere itself.

@@ -119,7 +119,9 @@ class Suspects:
 
 
 def _is_constructor(row: SymbolRow) -> bool:
-    return (language := language_of(row.path)) is not None and row.name in language.rules.constructors
+    rules = (language := language_of(row.path)) and language.rules
+    is_named_like_type = row.qualified_name.split(".")[-2:-1] == [row.name]
+    return rules is not None and (row.name in rules.constructors or (rules.overloads and is_named_like_type))
 
 
 def _reaches_heirs(edit: Edit) -> bool:
