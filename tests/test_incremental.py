@@ -1,79 +1,20 @@
 """An update gives what a build from nothing gives, and does only the work that the change calls for."""
 
 import os
+import pkgutil
 import random
 import re
 import time
+from importlib import import_module
 
+import generators
 import pytest
 from support import CASES, Project, unpack
 
 from impact.indexer import summarizing, update
 
 TABLES = ("symbols", "edges", "slots", "open_sites", "blind_spots", "postings", "summaries")
-TYPES, MEMBERS, FUNCTIONS, MODULES = ["A", "B", "C", "D"], ["run", "stop", "part"], ["make", "use", "relay"], "mnop"
-
-
-def python_file(pick):
-    def expression():
-        start = pick([f"{pick(TYPES)}()", f"{pick(FUNCTIONS)}({pick(TYPES)}())", "x", "x", f"{pick(FUNCTIONS)}(x)"])
-        return start + pick(["", f".{pick(MEMBERS)}()", f".{pick(MEMBERS)}().{pick(MEMBERS)}()", ".held"])
-
-    imports = [
-        pick([f"from {pick(MODULES)} import {pick(TYPES + FUNCTIONS)}", f"from {pick(MODULES)} import *"])
-        for _ in range(4)
-    ]
-    classes = [
-        f"class {pick(TYPES)}({pick(['', pick(TYPES), f'{pick(TYPES)}, {pick(TYPES)}'])}):\n"
-        f"    def {pick(MEMBERS)}(self, x=None){pick(['', f' -> {pick(TYPES)}'])}:\n"
-        f"        self.held = {expression()}\n"
-        f"        return {pick([expression(), 'self', f'self.{pick(MEMBERS)}()', f'super().{pick(MEMBERS)}()'])}"
-        for _ in range(2)
-    ]
-    functions = [
-        f"def {pick([*FUNCTIONS, 'test_it'])}(x{pick(['', f': {pick(TYPES)}'])}):\n    return {expression()}"
-        for _ in range(2)
-    ]
-    return f"{pick(['', '', 'tests/test_', 'src/'])}{pick(MODULES)}.py", "\n".join(imports + classes + functions) + "\n"
-
-
-def typescript_file(pick):
-    def expression():
-        start = pick([f"new {pick(TYPES)}()", f"{pick(FUNCTIONS)}(new {pick(TYPES)}())", "x", f"{pick(FUNCTIONS)}(x)"])
-        return start + pick(["", f".{pick(MEMBERS)}()", f".{pick(MEMBERS)}().{pick(MEMBERS)}()"])
-
-    lines = [f'import {{ {pick(TYPES)}, {pick(FUNCTIONS)} }} from "./{pick(MODULES)}";' for _ in range(2)]
-    lines += [
-        f'export * from "./{pick(MODULES)}";',
-        f"export interface {pick(TYPES)} {{ {pick(MEMBERS)}(): {pick(TYPES)}; }}",
-    ]
-    lines += [
-        f"export class {pick(TYPES)} {pick(['', f'extends {pick(TYPES)}'])} {{\n  {pick(MEMBERS)}(x?) {{ return {expression()}; }}\n}}",
-        f"export function {pick(FUNCTIONS)}(x{pick(['', f': {pick(TYPES)}'])}) {{ return {expression()}; }}",
-        f'it("works", () => {expression()});',
-    ]
-    return pick(MODULES) + pick([".ts", ".ts", ".test.ts", "/index.ts"]), "\n".join(lines) + "\n"
-
-
-def go_file(pick):
-    def kind():
-        return pick([pick(TYPES), f"other.{pick(TYPES)}"])
-
-    lines = [
-        f'package {pick(["a", "a", "b"])}\nimport other "example.com/x/{pick("ab")}"',
-        pick(
-            [
-                f"type {pick(TYPES)} struct {{ {kind()} }}",
-                f"type {pick(TYPES)} interface {{ {pick(MEMBERS)}() {kind()} }}",
-            ]
-        ),
-        *(f"func (x {pick(TYPES)}) {pick(MEMBERS)}() {kind()} {{ return x.{pick(MEMBERS)}() }}" for _ in range(2)),
-        f"func {pick([*FUNCTIONS, 'TestIt'])}(x {kind()}) {kind()} {{ return {pick(FUNCTIONS)}(x).{pick(MEMBERS)}() }}",
-    ]
-    return f"{pick('ab')}/{pick(MODULES)}{pick(['', '', '_test'])}.go", "\n".join(lines) + "\n"
-
-
-GENERATORS = {"python": python_file, "typescript": typescript_file, "go": go_file}
+GENERATORS = {each.name: import_module(f"generators.{each.name}") for each in pkgutil.iter_modules(generators.__path__)}
 
 
 def mutated(files, history, new_file, rng):
@@ -125,8 +66,10 @@ def test_random_edits_of_generated_code(language, seed, tmp_path, monkeypatch):
         monkeypatch.setattr(update, "MANY_FILES", 2)
         monkeypatch.setattr(summarizing, "MANY_SUMMARIES", 5)
     rng = random.Random(seed)
-    files = dict(GENERATORS[language](rng.choice) for _ in range(9)) | {"go.mod": "module example.com/x\n"}
-    check_random_history(files, lambda: GENERATORS[language](rng.choice), rng, tmp_path, steps=12)
+    files = dict(GENERATORS[language].random_file(rng.choice) for _ in range(9)) | getattr(
+        GENERATORS[language], "MANIFESTS", {}
+    )
+    check_random_history(files, lambda: GENERATORS[language].random_file(rng.choice), rng, tmp_path, steps=12)
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", "2"))))
