@@ -61,6 +61,7 @@ def _compile(text: str) -> None:
 _PARSERS: dict[str, Callable[[str], object]] = {
     ".py": _compile,
     ".pyi": _compile,
+    ".ipynb": json.loads,
     ".toml": tomllib.loads,
     "package.json": json.loads,  # other JSON files may have comments
 }

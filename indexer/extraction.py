@@ -11,7 +11,7 @@ from tree_sitter import Node, Parser, Range
 
 from .builder import FactsBuilder
 from .facts import FileFacts
-from .languages import is_source, language_of
+from .languages import is_embedded, is_source, language_of
 from .languages.lowering import Lowering
 from .text import Unreadable, source_text
 
@@ -35,16 +35,16 @@ def extract(path: str, data: bytes) -> FileFacts:
         raise Unreadable("it is binary")
     if not is_source(path):
         return lowering.lower_manifest(path.rpartition("/")[2], text)
-    if ".min." in path.rpartition("/")[2] or _is_minified(text):
+    if ".min." in path.rpartition("/")[2] or (not is_embedded(path) and _is_minified(text)):
         raise Unreadable("it is minified")
-    code, problem = text.encode(errors="replace"), ""
+    code, problem = lowering.carve(text.encode(errors="replace")), ""
     if conflict := re.search(rb"^<{7} ", code, re.MULTILINE):
         line = code.count(b"\n", 0, conflict.start()) + 1
         code, problem = _CONFLICT_MARKER.sub(b"", code), f"conflict markers at line {line}"
     deadline = time.monotonic() + SLOWEST_PARSE
-    root = parse(lowering, code, deadline)
+    root = _parse(lowering, code, deadline)
     if root.has_error and (respelled := lowering.respell(code)) != code:
-        other = parse(lowering, respelled, deadline)
+        other = _parse(lowering, respelled, deadline)
         root, code = (root, code) if other.has_error and _errors(other) >= _errors(root) else (other, respelled)
     statements = root.named_children
     if root.has_error:
@@ -74,7 +74,12 @@ def _is_minified(text: str) -> bool:
     return len(text) > 500_000 or sum(map(text.count, ";({")) > len(text) / 100
 
 
-def parse(lowering: type[Lowering], code: bytes, deadline: float, only: Range | None = None) -> Node:
+def parse(lowering: type[Lowering], code: bytes, deadline: float) -> Node:
+    """The tree of a whole file."""
+    return _parse(lowering, lowering.carve(code), deadline)
+
+
+def _parse(lowering: type[Lowering], code: bytes, deadline: float, only: Range | None = None) -> Node:
     parser = Parser(lowering.grammar(), included_ranges=[only] if only else None)
     if len(code) < _SURELY_QUICK:
         return parser.parse(code).root_node
@@ -112,6 +117,6 @@ def _recovered(lowering: type[Lowering], code: bytes, root: Node, deadline: floa
         start, at = node.start_byte, (node.start_point.row, node.start_point.column)
         for end in [*cuts, node.end_byte]:
             until = at[0] + code.count(b"\n", start, end), end - code.rfind(b"\n", 0, end) - 1
-            piece = parse(lowering, code, deadline, Range(at, until, start, end))
+            piece = _parse(lowering, code, deadline, Range(at, until, start, end))
             yield from [piece] if piece.is_error else piece.named_children
             start, at = end, until

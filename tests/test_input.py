@@ -81,7 +81,7 @@ def test_files_past_the_limits_are_skipped_by_name(project, tmp_path):
             "big.py": "x = 1\n" * 1_000_000,
             "binary.py": b"\x7fELF\0\0\0",
             "bundle.js": "function a(){b()};" * 1000,
-            "App.vue": "<script>f()</script>",
+            "App.astro": "<script>f()</script>",
             "codec.py": "# coding: klingon\n",
             "deep.py": "f(" * 5000 + "\n" * 100 + ")" * 5000,
             os.fsdecode(b"caf\xe9.py"): "x = 1\n",
@@ -91,7 +91,7 @@ def test_files_past_the_limits_are_skipped_by_name(project, tmp_path):
     reasons = {each.path: each.reason for each in project.index().status().skipped}
     assert reasons.pop("codec.py").startswith("its encoding is not known")
     assert reasons == {
-        "App.vue": ".vue files are not read",
+        "App.astro": ".astro files are not read",
         "big.py": "it is larger than 5 MB",
         "binary.py": "it is binary",
         "bundle.js": "it is minified",

@@ -207,8 +207,8 @@ def test_specifiers_keep_their_style(project, lsp):
 
 
 def test_a_file_that_is_not_read_and_may_import_it_is_warned_of(project):
-    project.write({"a.ts": "export {};", "App.vue": "<script>import './a'</script>", "Other.vue": "<p>a</p>"})
-    assert move(project, "a.ts", "b.ts").warnings == ["App.vue is not indexed, so its imports were not mended"]
+    project.write({"a.ts": "export {};", "App.astro": "<script>import './a'</script>", "Other.astro": "<p>a</p>"})
+    assert move(project, "a.ts", "b.ts").warnings == ["App.astro is not indexed, so its imports were not mended"]
 
 
 GO = {

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...graph.model import CLAIMED, BlindSpotRow, Kind, Role, SymbolRow
 from ...indexer.expressions import Attribute, Super
 from ...indexer.facts import Mention, Trait
-from ...indexer.languages import is_source, language_of
+from ...indexer.languages import is_embedded, is_source, language_of
 from ...indexer.resolver.guesses import MOST_FAMILIES
 from ...indexer.resolver.values import is_informative
 from ...indexer.resolver.view import File
@@ -133,6 +133,8 @@ def spellings(refactoring: Refactoring, symbol: SymbolRow) -> Iterator[Spelling]
             for span in source.words_on(line, symbol.name)
             if not any(start <= span[0] and span[1] <= end for start, end in source.changes)
         }
+        if "use" in kinds and is_embedded(path):
+            kinds.add("string")  # in markup, a name may be used in ways that are not resolved
         yield from (Spelling(path, line, kind) for kind in sorted(kinds - {"use"}))
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ast_grep_py import SgNode, SgRoot
 
 from ...graph.model import CLAIMED, SymbolRow, Use
-from ...indexer.languages import is_source, language_of
+from ...indexer.languages import is_embedded, is_source, language_of
 from ...queries import lookup
 from ...queries.grep import files
 from ...queries.snapshot import Snapshot
@@ -50,7 +50,8 @@ def rewrite(
         raise ValueError("the pattern needs some code, and not a metavariable alone")
     template, words = Template(pattern, replacement), words_of(pattern)
     read_as = functools.cache(functools.partial(Pattern, pattern))
-    chosen = list(filter(is_source, files.selected(snapshot.root, snapshot.folder, snapshot.paths(), paths)))
+    selected = files.selected(snapshot.root, snapshot.folder, snapshot.paths(), paths)
+    chosen = [path for path in selected if is_source(path) and not is_embedded(path)]
     sites = None if calls_of is None else _sites(snapshot, lookup.resolve(snapshot, calls_of))
     dialects = {path: dialect_of(path[path.rfind(".") :]) for path in chosen}
     if dialects and not any(read_as(each).is_valid for each in dialects.values()):

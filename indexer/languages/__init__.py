@@ -3,18 +3,24 @@
 import functools
 import re
 
-from . import go, python, typescript
+from . import cpp, csharp, go, java, python, rust, typescript
 from .language import Language
 
-LANGUAGES = {language.name: language for language in (python.LANGUAGE, typescript.LANGUAGE, go.LANGUAGE)}
+LANGUAGES = {each.LANGUAGE.name: each.LANGUAGE for each in (python, typescript, go, java, rust, cpp, csharp)}
 
 _BY_SUFFIX = {suffix: language for language in LANGUAGES.values() for suffix in language.suffixes}
+_EMBEDDED = tuple(suffix for language in LANGUAGES.values() for suffix in language.embedded_suffixes)
 UNREAD = {suffix: language for language in LANGUAGES.values() for suffix in language.unread_suffixes}
 _MANIFEST = re.compile("|".join(f"(?P<{name}>{language.manifests})" for name, language in LANGUAGES.items()))
 
 
 def is_source(path: str) -> bool:
     return path[path.rfind(".") :] in _BY_SUFFIX
+
+
+def is_embedded(path: str) -> bool:
+    """Whether it holds code among other things, so that tools for the language cannot read it."""
+    return path.endswith(_EMBEDDED)
 
 
 @functools.cache  # a server asks about every path on every call

@@ -94,6 +94,7 @@ class Language(Struct, frozen=True, eq=False):
     # Regular expressions for the files whose exports, and whose imports, are offered to users outside the repository.
     public_exports: str
     public_imports: str = "(?!)"
+    embedded_suffixes: tuple[str, ...] = ()  # those of `suffixes` whose code `Lowering.carve` takes out
     unread_suffixes: tuple[str, ...] = ()  # of files that hold this language in a form that is not read
     moving: Callable[[Move], Mender] | None = None  # without it, only the server mends imports after a move
     declared_encoding: Callable[[bytes], str] | None = None

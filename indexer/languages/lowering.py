@@ -18,6 +18,7 @@ from ..frameworks.framework import Block, CallSite, Hooks
 from ..scopes import Outcome, Scope
 
 LONGEST_SIGNATURE = 200
+_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 Callee = tuple[Expr, str, Point, str, bool]
 """What is called; its name, position and receiver as they are written; and whether that is a local alias."""
@@ -51,6 +52,11 @@ class Lowering(FactsBuilder):
     @staticmethod
     def is_comment(node: Node) -> bool:
         return node.is_extra and not node.is_error
+
+    @classmethod
+    def carve(cls, code: bytes) -> bytes:
+        """Of a file that holds code among other things, the code alone, byte for byte in the same places."""
+        return code
 
     @staticmethod
     def respell(code: bytes) -> bytes:
@@ -185,6 +191,11 @@ class Lowering(FactsBuilder):
         for hook in self.hooks.on_call[name]:
             expr = hook(self, site) or expr
         return expr
+
+
+def blanked(code: bytes) -> bytes:
+    """The same lines, of the same lengths, with nothing in them."""
+    return code.translate(_BLANKS)
 
 
 def point(node: Node) -> Point:

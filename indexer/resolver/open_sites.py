@@ -13,6 +13,7 @@ from ...graph.evidence import Flag, Rule
 from ...graph.model import Key, OpenSiteRow, key_of
 from ..expressions import Attribute, Call, Element, Expr
 from ..facts import Reference
+from ..languages import is_embedded
 from .guesses import Guess, Guesses, Site
 from .links import Links, Question
 from .targets import CALLING, Doubt, Target, Targets, question_of
@@ -139,7 +140,7 @@ class OpenSites:
             doubt.name,
             source,
             is_call,
-            not reference.aliased,
+            not (reference.aliased or is_embedded(file.path)),
             self._best.get(reference, 0),
         )
         site = key_of(f"{reference.source} {reference.receiver} {reference.expr}")

@@ -8,7 +8,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...graph.model import Kind, Role, SymbolRow
+from ...graph.model import EdgeRow, Kind, Role, SymbolRow
 from ...indexer.freshness import TOO_RECENT
 from ...indexer.languages import is_source
 from ..grep.files import readable, text_of
@@ -57,8 +57,10 @@ class Unparsed:
             if name in line and (match := re.search(pattern, line))
         ]
 
-    def mentions(self, symbol: SymbolRow) -> Section | None:
-        found, name = self.matches(symbol), symbol.name
+    def mentions(self, symbol: SymbolRow, edges: Sequence[EdgeRow]) -> Section | None:
+        """Without the lines that the graph has."""
+        known, name = {(symbol.path, symbol.line), *(edge[:2] for edge in edges)}, symbol.name
+        found = [each for each in self.matches(symbol) if each[:2] not in known]
         heading, how = "Text matches in templates and configuration, not resolved", f"impact grep {argument(name)}"
         return Section(heading, map(_row, found), len(found), [(1, 5), (3, 7)], "text match", how) if found else None
 

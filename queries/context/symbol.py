@@ -27,7 +27,8 @@ def symbol_block(
 ) -> Block:
     """`asked` is a short way to name it in a command, and `share` about how many tokens it will get."""
     summary, users = impact(snapshot, symbol, None, False), users_of(snapshot, symbol)
-    text_matches = unparsed().mentions(symbol)  # last, since it waits for the list of files
+    # This is last, since it waits for the list of files.
+    text_matches = unparsed().mentions(symbol, snapshot.edges_to(symbol.key))
     counts, word = summary.counts, argument(asked)
     callers, everything = f"impact callers {word}", f"impact show {word} --all"
     overrides, imports = (user_rows(snapshot, each, symbol) for each in (users.overrides, users.imports))

@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 
 
 def _lowering(suffix: str) -> type[Lowering]:
+    if suffix == ".ipynb":
+        from .notebooks import NotebookLowering
+
+        return NotebookLowering
     from .statements import PythonLowering
 
     return PythonLowering
@@ -49,7 +53,7 @@ def _moving(move: Move) -> Mender:
 
 LANGUAGE = Language(
     name="python",
-    suffixes=(".py",),
+    suffixes=(".py", ".ipynb"),
     grammars=("tree-sitter-python",),
     manifests=r"(?:.*/)?(?:pyproject\.toml|setup\.cfg|pytest\.ini|tox\.ini)",
     test_files=("test_*.py", "*_test.py", "tests.py", "conftest.py", "tests/"),
@@ -102,7 +106,8 @@ LANGUAGE = Language(
     syntax=_syntax,
     moving=_moving,
     server=TY,
-    unread_suffixes=(".ipynb", ".pyx"),
+    embedded_suffixes=(".ipynb",),
+    unread_suffixes=(".pyx",),
     runner="pytest",
     public_exports=".*",
     public_imports=r"(?:.*/)?__init__\.py",

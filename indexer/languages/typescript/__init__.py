@@ -18,6 +18,10 @@ _INDEX = r"(?:.*/)?(?:index|mod)\.[cm]?[jt]sx?"
 
 
 def _lowering(suffix: str) -> type[Lowering]:
+    if suffix in (".vue", ".svelte"):
+        from .components import SvelteLowering, VueLowering
+
+        return VueLowering if suffix == ".vue" else SvelteLowering
     from .statements import JavaScriptLowering, TsxLowering, TypeScriptLowering
 
     return TsxLowering if suffix == ".tsx" else TypeScriptLowering if suffix.endswith("ts") else JavaScriptLowering
@@ -49,7 +53,7 @@ def _moving(move: Move) -> Mender:
 
 LANGUAGE = Language(
     name="typescript",
-    suffixes=(".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"),
+    suffixes=(".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".vue", ".svelte"),
     grammars=("tree-sitter-typescript", "tree-sitter-javascript"),
     # A tsconfig may extend a file of any name. These are the names that such files have in practice.
     manifests=r"(?:.*/)?(?:package|[^/]*[tj]sconfig[^/]*|base)\.json|[^/]*(?:ts|typescript-)config[^/]*/[^/]*\.json",
@@ -83,7 +87,8 @@ LANGUAGE = Language(
     syntax=_syntax,
     moving=_moving,
     server=TSC,
-    unread_suffixes=(".vue", ".svelte", ".astro"),
+    embedded_suffixes=(".vue", ".svelte"),
+    unread_suffixes=(".astro",),
     runner="vitest",
     public_exports=_INDEX,
     public_imports=_INDEX,

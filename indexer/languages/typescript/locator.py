@@ -42,8 +42,10 @@ class NodeLocator:
                     return found
             if aliases.base is not None and (found := self._entry(_join(aliases.base, module))):
                 return found
-        if module.startswith("#"):
+        if module.startswith(("#", "$lib")):
             package = next((each for each in folders_above(folder) if self.view.is_file(each + "package.json")), "")
+            if module.startswith("$lib"):  # SvelteKit declares it in a file that it generates
+                return self._entry(_join(package, f"src/{module[1:]}")) or None
             return self._first_built(package, _mapped(self._json(package + "package.json").get("imports"), module))
         package, subpath = self._package_of(module)
         if package is None:
@@ -92,8 +94,8 @@ class NodeLocator:
     def _entry(self, path: str) -> tuple[str, ...]:
         stem, suffix = posixpath.splitext(path)
         candidates = [stem + each for each in _SOURCES_OF.get(suffix, ())]
-        candidates += [path] if suffix in _SUFFIXES else []
-        candidates += [path + each for each in _SUFFIXES] + [stem + ".d.ts"] * (suffix == ".js")
+        candidates += [path] if suffix in (*_SUFFIXES, ".vue", ".svelte") else []
+        candidates += [path + each for each in _SUFFIXES] + [stem + ".d.ts"] * (suffix == ".js") + [path + ".vue"]
         folder = path + "/" if path else ""
         found = next((each for each in candidates if self.view.is_file(each)), None)
         if found is None and (not folder or self.view.is_folder(folder)):
