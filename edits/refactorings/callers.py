@@ -46,7 +46,9 @@ class Callers:
                 self._refactoring.warn(f"a use was left as it is, since {reason}", edge.path, edge.line, "call")
         leftovers.note_guesses(self._refactoring, family, self._is_concerned)
         for key in self._forwarders:
-            forwarding = family_of(self._refactoring.snapshot, self._refactoring.snapshot.symbols([key])[key], guesses)
+            forwarding = family_of(
+                self._refactoring.snapshot, self._refactoring.snapshot.symbols([key])[key], guesses, False
+            )
             for edge, *_ in _by_site(forwarding).values():
                 self._through_forwarder(edge)
             leftovers.note_guesses(self._refactoring, forwarding, self._names_a_keyword)

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from ...graph.evidence import Rule
 from ...graph.model import CLAIMED, EdgeRow, Key, Kind, SymbolRow, Use
 from ...graph.store import among
+from ...indexer.languages import language_of
+from ...indexer.resolver.view import CLASSES
 from ...queries.snapshot import Snapshot
 
 _GUESSES = (Rule.NAME, Rule.GLOBAL, Rule.CHAINED, Rule.COMPUTED)
@@ -22,20 +24,28 @@ def is_guess(edge: EdgeRow) -> bool:
     return edge.confidence < CLAIMED or edge.evidence.partition("+")[0] in _GUESSES
 
 
-def family_of(snapshot: Snapshot, symbol: SymbolRow, with_guesses: bool = False) -> Family:
-    """A symbol with its bases and overrides, and with the namesakes that one of its uses may mean as well."""
+def family_of(snapshot: Snapshot, symbol: SymbolRow, with_guesses: bool = False, by_name: bool = True) -> Family:
+    """A symbol with its bases and overrides, and with the namesakes that one of its uses may mean as well.
+
+    `by_name` adds those that only have to be named alike: a type's constructors, and a value of a type's name.
+    """
     query = "SELECT * FROM symbols WHERE name = ? ORDER BY path, line"
-    namesakes = {row.key: row for row in snapshot.database.select(SymbolRow, query, symbol.name)}
+    rows, language = snapshot.database.select(SymbolRow, query, symbol.name), language_of(symbol.path)
+    namesakes = {row.key: row for row in rows if by_name or (row.kind in CLASSES) == (symbol.kind in CLASSES)}
     edges = snapshot.database.select(EdgeRow, f"SELECT * FROM edges WHERE target IN {among(namesakes)} ORDER BY ALL")
     groups: dict[object, set[Key]] = {}
+    if has_overloads := language is not None and language.rules.overloads:
+        groups.update({row: {row.key, row.parent} for row in namesakes.values() if row.parent in namesakes})
     for edge in edges:
         if edge.kind == Use.OVERRIDE and not is_guess(edge):
             groups[edge] = {edge.source, edge.target}
+        elif not by_name and edge.kind == Use.IMPORT and has_overloads:
+            continue  # it names all overloads at once
         elif not (is_guess(edge) or edge.kind == Use.IMPLICIT or edge.evidence.startswith((Rule.HELD, Rule.OBSERVED))):
             groups.setdefault(edge[:3], set()).add(edge.target)
     # A type and a value that share a name are written as one.
     twins = [each for each in namesakes.values() if (each.path, each.parent) == (symbol.path, symbol.parent)]
-    is_shared = len({each.kind in (Kind.TYPE, Kind.INTERFACE) for each in twins}) > 1
+    is_shared = by_name and len({each.kind in (Kind.TYPE, Kind.INTERFACE) for each in twins}) > 1
     keys = {each.key for each in twins} if is_shared else {symbol.key}
     while joining := [group for group in groups.values() if keys & group and group - keys]:
         keys.update(*joining)

@@ -80,7 +80,7 @@ def _named(parameter: Parameter, position: int) -> Parameter:
 class _Signature:
     def __init__(self, refactoring: Refactoring, symbol: SymbolRow, request: Request, guesses: bool) -> None:
         self._refactoring, self._symbol = refactoring, symbol
-        self._family = family_of(refactoring.snapshot, symbol, guesses)
+        self._family = family_of(refactoring.snapshot, symbol, guesses, by_name=False)
         self._own = refactoring.declaration(symbol).definition.parameters
         kept = [each for each in self._own if each.name not in request.remove]
         self._request = request._replace(add=placed(request.add, kept))
