@@ -196,6 +196,10 @@ def test_commonjs(project):
             "Box.size",
             "class Box {\n  constructor(private «size→area»: number) { f(«size→area») }\n  get() { return this.«size→area» }\n}\n",
         ),
+        (
+            "P.run",
+            "interface P { «run→area»(): void }\nfunction f(): P {\n  const run = () => {}\n  return { «run→area: run» }\n}\n",
+        ),
         ("a.ts:1", "const «U→area» = { a: 1 }\ntype «U→area» = typeof «U→area»\n"),
         ("E.A", "enum E {\n  «A→area» = 1,\n  B = «A→area» | 2,\n}\n"),
         ("Card", "const «Card→area» = () => null\nconst a = «Card→area»()\n"),
@@ -302,7 +306,11 @@ def test_every_other_byte_stays(project):
 @pytest.mark.parametrize(
     ("target", "files", "warnings"),
     [
-        ("Cart", {"a.py": "class «Cart→New»: ...\n", "test_a.py": "assert x == '<Cart 1>'\n"}, ["a string"]),
+        (
+            "Cart",
+            {"a.py": "class «Cart→New»: ...\n", "test_a.py": "from a import «Cart→New»\nassert x == '<Cart 1>'\n"},
+            ["a string"],
+        ),
         ("push", {"a.py": "class A:\n def «push→New»(self): ...\nfor n in ['push']: getattr(x, n)()\n"}, ["a string"]),
         ("push", {"a.py": "class A:\n def «push→New»(self): ...\nrender('{{ a.push }}')\n"}, ["a string"]),
         ("P.x", {"a.ts": "interface P { «x→New»: number }\nconst p: P = wrap({ x: 1 })\n"}, ["a key"]),

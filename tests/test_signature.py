@@ -116,7 +116,8 @@ def test_go(project, change, text):
     ("text", "warning"),
     [
         ("def f(«a, b→b, a»): ...\nf(*x)\n", "unpacks"),
-        ("def f(«a, b→b, a»): ...\nmap(f, x, y)\n", "hands the function on"),
+        ("def f(«a, b→b, a»): ...\nmap(«f→lambda a, b: f(b, a)», x, y)\n", "inside a new function"),
+        ("def f(«a, b→b, a»): ...\nhandlers = [f]\n", "hands the function on"),
         ("def f(«a, b→b, a»): return locals()\n", "as a whole"),
         ("import x\n@x.retry\ndef f(«a, b→b, a»): ...\n", "decorator"),
     ],
@@ -149,3 +150,17 @@ def test_a_partial_application_is_left_alone(project):
 def test_a_parameter_that_is_a_field_is_not_removed(project):
     with pytest.raises(EditRefused, match="field too"):
         project.write({"a.ts": "class A { constructor(public y: number) {} }\n"}).index().signature("A", remove=["y"])
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.ts", "function f(«a: number, →»b: number) {}\nuse({ on: «f→(a, b) => f(b)» })\n"),
+        (
+            "a.go",
+            "package a\nfunc f(«a, b int→b int») int { return b }\nvar x = use(«f→func(a, b int) int { return f(b) }»)\n",
+        ),
+    ],
+)
+def test_whoever_is_handed_the_function_can_go_on_calling_it_as_before(project, path, text):
+    check(project, {path: text}, lambda index: index.signature("f", remove=["a"]), ["inside a new function"])

@@ -12,7 +12,9 @@ from ...indexer.facts import Mention, Passing
 from ...indexer.languages import is_source
 from ...indexer.languages.lowering import children
 from ...indexer.resolver.focus import Focus, written_name
+from ...indexer.resolver.view import folder_of
 from . import leftovers
+from .adapters import adapt
 from .calls import Reshaping, Unfit, arguments_at, keywords_in, reshape_call
 from .captures import Position
 from .dropped import Dropped
@@ -72,13 +74,39 @@ class Callers:
         return call is not None and not self._keywords.isdisjoint(keywords_in(*call))
 
     def _is_concerned(self, at: Position) -> bool:
-        return self._request.moves_arguments or self._names_a_keyword(at)
+        """Whether the use would have to change, if it is one. The change is tried, and taken back."""
+        if (call := self._call_at(at)) is None or not self._request.moves_arguments:
+            return self._request.moves_arguments or self._names_a_keyword(at)
+        source, before = call[0], dict(call[0].changes)
+        try:
+            reshape_call(*call, 0, self._own, {each.name: each.value for each in self._request.add})
+            return source.changes != before
+        except Unfit:
+            return True
+        finally:
+            source.changes = before
+
+    def _adapt(self, edge: EdgeRow) -> bool:
+        if not is_source(edge.path) or edge.kind != Use.REFERENCE:
+            return False
+        refactoring, target = self._refactoring, self._refactoring.snapshot.symbols([edge.target])[edge.target]
+        source, values = refactoring.source(edge.path), {each.name: each.value for each in self._request.add}
+        is_near = folder_of(target.path) == folder_of(edge.path) and not target.signature.endswith("...")
+        declared = target.signature.removeprefix(target.name) * is_near
+        if not adapt(
+            source, source.token(edge.line, edge.byte), self._changes.get(edge.target, self._own), values, declared
+        ):
+            return False
+        refactoring.warn("it is handed on inside a new function, which has not its name or identity", *edge[:2])
+        return True
 
     def _use(self, edge: EdgeRow, name: str, skip: int) -> None:
         call = self._call_at(edge[:3]) if edge.kind in _CALLS else None
         is_forwarding = call is not None and self._note_forwarder(edge, *call)
         unpacks_names = call is not None and self._keywords and _unpacked_names(*call) and not is_forwarding
-        if not (self._is_concerned(edge[:3]) or unpacks_names or any(each.value for each in self._request.add)):
+        if not (self._request.moves_arguments or self._names_a_keyword(edge[:3]) or unpacks_names):
+            return
+        if call is None and self._adapt(edge):
             return
         if call is None:
             raise Unfit("it hands the function on, or calls it without a list of arguments")
@@ -86,7 +114,9 @@ class Callers:
         references, (rule, *flags) = source.references_on(edge.line, edge.byte), edge.evidence.split("+")
         is_held = rule in (Rule.HELD, Rule.FLOW) and all(written_name(source.file, each) != name for each in references)
         if is_held or (Flag.PARTIAL in flags and leftovers.is_builtin(self._refactoring, source.file, name)):
-            raise Unfit("it calls a value that may be something else, or be partly applied")
+            if self._is_concerned(edge[:3]):
+                raise Unfit("it calls a value that may be something else, or be partly applied")
+            return
         if any(each.mention == Mention.DECORATE and not each.call for each in references):
             raise Unfit("it is a decorator without arguments")
         around = self._changes.get(edge.source)

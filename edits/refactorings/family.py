@@ -11,6 +11,7 @@ from ...indexer.languages import language_of
 from ...indexer.resolver.view import CLASSES
 from ...queries.snapshot import Snapshot
 
+_MEMBERS = (Kind.METHOD, Kind.PROPERTY, Kind.FIELD)
 _GUESSES = (Rule.NAME, Rule.GLOBAL, Rule.CHAINED, Rule.COMPUTED)
 
 
@@ -42,7 +43,8 @@ def family_of(snapshot: Snapshot, symbol: SymbolRow, with_guesses: bool = False,
         elif not by_name and edge.kind == Use.IMPORT and has_overloads:
             continue  # it names all overloads at once
         elif not (is_guess(edge) or edge.kind == Use.IMPLICIT or edge.evidence.startswith((Rule.HELD, Rule.OBSERVED))):
-            groups.setdefault(edge[:3], set()).add(edge.target)
+            # In `{ name }`, a member and a variable stand in one place and are two things.
+            groups.setdefault((edge[:3], namesakes[edge.target].kind in _MEMBERS), set()).add(edge.target)
     # A type and a value that share a name are written as one.
     twins = [each for each in namesakes.values() if (each.path, each.parent) == (symbol.path, symbol.parent)]
     is_shared = by_name and len({each.kind in (Kind.TYPE, Kind.INTERFACE) for each in twins}) > 1

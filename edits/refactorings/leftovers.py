@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ...graph.model import CLAIMED, BlindSpotRow, Kind, Role, SymbolRow
@@ -22,6 +22,7 @@ from .source import Source, position
 
 _PLAUSIBLE = 0.25  # the confidence from which a guess that is left alone is worth a warning
 _MOST_MENTIONS = 2000
+_NEARBY = 15  # lines between a string and a look-up by a computed name
 _MEMBERS = (Kind.METHOD, Kind.PROPERTY, Kind.FIELD)
 _TITLED = (Kind.TEST, Kind.SUITE)
 _REFLECTION = re.compile(
@@ -141,7 +142,8 @@ def spellings(refactoring: Refactoring, symbol: SymbolRow) -> Iterator[Spelling]
 def note_spellings(refactoring: Refactoring, symbol: SymbolRow, found: list[Spelling]) -> None:
     snapshot = refactoring.snapshot
     in_templates = {(each.path, each.line) for each in Unparsed(snapshot.root, snapshot.paths()).matches(symbol)}
-    reflecting = {path for (path,) in snapshot.database.rows("SELECT path FROM blind_spots WHERE pattern = '*'")}
+    reflecting = snapshot.database.rows("SELECT path, line FROM blind_spots WHERE pattern = '*'")
+    users = {edge.path for edge in snapshot.edges_to(symbol.key)}
     # Where a class spells its own name, other strings go by that string and not by the class.
     own = range(symbol.first_line, symbol.last_line + 1) if symbol.kind == Kind.CLASS else ()
     lines = (
@@ -152,27 +154,30 @@ def note_spellings(refactoring: Refactoring, symbol: SymbolRow, found: list[Spel
     is_spelled_out = any(re.search(rf"""= ["']{re.escape(symbol.name)}["']""", line) for line in lines)
     for path, line, kind in found:
         is_ours = kind == "string" and not is_spelled_out and language_of(path) is language_of(symbol.path)
-        if (path, line) in in_templates or (is_ours and _may_count(refactoring.source(path), line, symbol, reflecting)):
+        is_looked_up = any(path == other and abs(line - at) < _NEARBY for other, at in reflecting)
+        if (path, line) in in_templates or (
+            is_ours and _may_count(refactoring.source(path), line, symbol, is_looked_up, path in users)
+        ):
             refactoring.warn("a string or a template may depend on the name (--mentions)", path, line, kind)
         else:
             refactoring.review(path, line, kind)
 
 
-def _may_count(source: Source, line: int, symbol: SymbolRow, reflecting: Collection[str]) -> bool:
+def _may_count(source: Source, line: int, symbol: SymbolRow, is_looked_up: bool, is_user: bool) -> bool:
     """Whether a string on that line may be looked up at run time, or be compared with the symbol's own name."""
-    start, facts = source.offset(line, 0), source.file.facts
+    start, facts, name = source.offset(line, 0), source.file.facts, re.escape(symbol.name)
     text = source.code[start : source.line_end(start)].decode()
-    if any(place.line == line and facts.definitions[name].kind in _TITLED for name, place in facts.places.items()):
+    if any(place.line == line and facts.definitions[key].kind in _TITLED for key, place in facts.places.items()):
         return False
-    if symbol.kind == Kind.CLASS and source.file.is_test:
+    # A test expects a class's name in a message, and not as a word of prose.
+    if symbol.kind == Kind.CLASS and source.file.is_test and is_user and re.search(rf"[<'\"`.]{name}[(>'\"` ]", text):
         return True
-    if symbol.kind in _MEMBERS and re.search(
-        rf"\{{\{{[^}}]*\.{re.escape(symbol.name)}\b|\w\.{re.escape(symbol.name)}\(", text
-    ):
+    is_in_code = re.match(rf"[^\"]*\w\.{name}\(", text)  # in a string that began on an earlier line
+    if symbol.kind in _MEMBERS and (is_in_code or re.search(rf"\{{\{{[^}}]*\.{name}\b", text)):
         return True  # a template, or code that is run from a string
-    alone = re.search(rf"""(["'`])([\w.]+[.:])?{re.escape(symbol.name)}\1""", text)
-    is_registered = symbol.kind == Kind.CLASS or symbol.entry_point or symbol.roles & Role.TEST_CODE
-    return bool(alone and (alone[2] or is_registered or source.path in reflecting or _REFLECTION.search(text)))
+    alone = re.search(rf"""(["'`])([\w.]+[.:])?{name}\1""", text)
+    is_registered = symbol.entry_point or symbol.roles & Role.TEST_CODE or symbol.kind == Kind.CLASS
+    return bool(alone and (alone[2] or is_registered or is_looked_up or _REFLECTION.search(text)))
 
 
 def is_builtin(refactoring: Refactoring, file: File, name: str) -> bool:

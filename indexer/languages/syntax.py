@@ -66,6 +66,9 @@ class Syntax(NamedTuple):
     conventional: re.Pattern[str] = re.compile("(?!)")  # members that the language or its library calls by name
     plain_decorators: re.Pattern[str] = re.compile(".*")  # those that leave the calls of a function as they are
     is_public: Callable[[str], bool] = lambda name: True  # may other packages use such a name
+    holders: frozenset[str] = frozenset()  # their last child is a value that is handed on
+    # The text around a call that makes a function of it, from the parameters' names and their declaration.
+    adapter: Callable[[str, str], tuple[str, str] | None] = lambda names, declared: None
     introspection: tuple[str, ...] = ()  # names by which a function gets at all its parameters
     counts_by_position: Callable[[Node], bool] = lambda statement: False  # its neighbours depend on its being there
     rejects_unused: bool = False  # a variable that is never read is an error

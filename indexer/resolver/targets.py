@@ -97,7 +97,7 @@ class Targets:
         if len(named) > 1 and file.rules.overloads:
             named, flags = self._meant(file, mention, named, flags, call)
         if mention == Mention.KEY:
-            named = [each for each in named if each.declaration.kind == Kind.FIELD]
+            named = [each for each in named if each.declaration.kind in (Kind.FIELD, Kind.METHOD, Kind.PROPERTY)]
         if mention in _RULE_OF_MENTION:
             named = [Named(each.declaration, _RULE_OF_MENTION[mention], each.receiver) for each in named]
         held = [each for each in named if each.declaration.kind not in _CALLED_AS_THEY_ARE]

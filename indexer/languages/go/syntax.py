@@ -50,6 +50,14 @@ def _counts_by_position(statement: Node) -> bool:
     )
 
 
+def _adapter(names: str, declared: str) -> tuple[str, str] | None:
+    """A type of another package may not be imported here."""
+    if not declared or "." in declared:
+        return None
+    gives_nothing = re.fullmatch(r"\([^()]*\)", declared)
+    return f"func{declared} {{ {'' if gives_nothing else 'return '}", " }"
+
+
 SYNTAX = Syntax(
     keywords=frozenset(_KEYWORDS.split()),
     parameter_lists=frozenset({"parameter_list"}),
@@ -67,6 +75,8 @@ SYNTAX = Syntax(
         r"|Value|(?:Unm|M)arshal\w+"
     ),
     is_public=lambda name: name[:1].isupper(),
+    holders=frozenset({"literal_element"}),
+    adapter=_adapter,
     counts_by_position=_counts_by_position,
     rejects_unused=True,
 )

@@ -56,6 +56,8 @@ SYNTAX = Syntax(
         {"export_statement", "ambient_declaration", "lexical_declaration", "variable_declaration"}
         | {"expression_statement", "assignment_expression", "member_expression"}
     ),
+    holders=frozenset({"pair"}),
+    adapter=lambda names, declared: (f"({names}) => ", ""),
     introspection=("arguments",),
     counts_by_position=lambda member: (
         member.parent is not None
