@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from ..expressions import Import
-from ..facts import MODULE, NAMESPACE, WHOLE_MODULE, Trait
+from ..facts import MODULE, NAMESPACE, WHOLE_MODULE, Parameter, Trait
 from ..languages.language import Language, Locator
 from . import listings
 from .memo import STEP, memoized
-from .overloads import without_stand_ins
+from .overloads import take_the_same, without_stand_ins
 from .values import ANYTHING, CLOSED, OPAQUE, OUTSIDE_NAME, Items, Module, outside
 from .view import Declaration, File, folder_of, folders_above
 
@@ -94,13 +96,16 @@ class Modules:
             if not any(is_twin(each, other) and nearness(other) > nearness(each) for other in found)
         )
 
-    def _in_namespace(self, language: Language, namespace: str, name: str) -> Items:
+    def _posted(self, language: Language, namespace: str, name: str) -> Items:
         posted = self.view.postings(listings.shared_name(language, namespace, name))
         found: Items = ()
         for file in map(self.view.file, [path for path, _ in posted] or [language.prelude]):
             if (expr := self.view.member(file, NAMESPACE + namespace, name)) is not None:
                 found += self.evaluator.lookup(file, expr)
-        if found:
+        return found
+
+    def _in_namespace(self, language: Language, namespace: str, name: str) -> Items:
+        if found := self._posted(language, namespace, name):
             return without_stand_ins(found)
         inner = f"{namespace}.{name}".lstrip(".")
         built_in = self.view.file(language.prelude).facts.members
@@ -108,6 +113,37 @@ class Modules:
             f"{owner}.".startswith(f"{NAMESPACE}{inner}.") for owner in built_in
         )
         return (Module(NAMESPACE + inner),) if exists else ()
+
+    @memoized(STEP)
+    def namesakes(self, declaration: Declaration) -> tuple[Declaration, ...]:
+        """All that is declared under its name in its type or its shared namespace, prototypes included."""
+        file, hierarchy = declaration.file, self.evaluator.hierarchy
+        if (owner := hierarchy.owner_of(declaration)) is not None and owner.is_symbol:
+            parts = [each for each in hierarchy.lineage(owner).types if each is owner or self._is_part(each, owner)]
+            is_constructor = declaration.name == owner.name and file.rules.constructors
+            return hierarchy.definers(parts, file.rules.constructors[0] if is_constructor else declaration.name)
+        found: Items = ()
+        for home in file.facts.members:
+            expr = self.view.member(file, home, declaration.name) if home.startswith(NAMESPACE) else None
+            if expr is not None and declaration in self.evaluator.lookup(file, expr):
+                found += self._posted(file.language, home.removeprefix(NAMESPACE), declaration.name)
+        return tuple(each for each in found if type(each) is Declaration)
+
+    def _is_part(self, part: Declaration, whole: Declaration) -> bool:
+        extended = self.evaluator.hierarchy.extended_by(part) if part.definition.extends else None
+        return extended is not None and extended.declaration is whole
+
+    def prototypes(self, definition: Declaration) -> list[Declaration]:
+        """They may say what a definition does not repeat, such as defaults."""
+        namesakes = self.namesakes(definition) if definition.file.rules.prototypes else ()
+        return [each for each in namesakes if each.traits & Trait.PROTOTYPE and take_the_same(definition, each)]
+
+    def parameters(self, function: Declaration) -> tuple[Parameter, ...]:
+        """As callers see them: with the defaults that its prototypes give."""
+        declared = [each.definition.parameters for each in (function, *self.prototypes(function))]
+        return tuple(
+            replace(same[0], optional=any(each.optional for each in same)) for same in zip(*declared, strict=True)
+        )
 
     def _own(self, file: File, name: str) -> Items:
         expr = self.view.member(file, MODULE, name)

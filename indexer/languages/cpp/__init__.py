@@ -1,0 +1,92 @@
+"""C and C++, which share their headers and so are one language here."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..language import Language, Locator, Rules
+from .server import CLANGD
+
+if TYPE_CHECKING:
+    from ...resolver.evaluator import Provider
+    from ...resolver.view import View
+    from ..calling import Calling
+    from ..lowering import Lowering
+    from ..syntax import Syntax
+
+CONSTRUCTOR = "<init>"
+_SOURCES = (".cpp", ".cc", ".cxx", ".c")
+_TEST_NAMES = ("*_test", "*_tests", "*_unittest", "*-test", "test_*", "*Test", "*Tests")
+
+
+def _lowering(suffix: str) -> type[Lowering]:
+    from .statements import CLowering, CppLowering
+
+    return CLowering if suffix == ".c" else CppLowering
+
+
+def _locator(view: View) -> Locator:
+    from .locator import IncludeLocator
+
+    return IncludeLocator(view)
+
+
+def _calling() -> Calling:
+    from .calling import CALLING
+
+    return CALLING
+
+
+def _syntax() -> Syntax:
+    from .syntax import SYNTAX
+
+    return SYNTAX
+
+
+def _providers() -> Mapping[str, Provider]:
+    from .linkage import PROVIDERS
+
+    return PROVIDERS
+
+
+def _gtest(tests: Sequence[tuple[str, str]], root: Path) -> list[str]:
+    from ...frameworks.gtest import filter_arguments
+
+    return filter_arguments([name for _, name in tests])
+
+
+LANGUAGE = Language(
+    name="cpp",
+    suffixes=(*_SOURCES, ".h", ".hpp", ".hh", ".hxx", ".inl", ".ipp"),
+    grammars=("tree-sitter-c", "tree-sitter-cpp"),
+    manifests=r"(?:.*/)?compile_commands\.json",
+    test_files=(
+        *(name + suffix for name in _TEST_NAMES for suffix in _SOURCES),
+        *(f"**/{folder}/**/*{suffix}" for folder in ("test", "tests") for suffix in (*_SOURCES, ".h", ".hpp")),
+    ),
+    rules=Rules(
+        string_type="c_string",
+        tuple_type="c_array",
+        protocols={
+            "iterate": ("begin", "operator*"),
+            "index": ("operator[]",),
+            "dereference": ("operator*",),
+            "arrow": ("operator->",),
+        },
+        constructors=(CONSTRUCTOR,),
+        call_method="operator()",
+        overloads=True,
+        extensible=True,
+    ),
+    lowering=_lowering,
+    locator=_locator,
+    calling=_calling,
+    syntax=_syntax,
+    server=CLANGD,
+    runner="gtest",
+    runners={"gtest": _gtest},
+    providers=_providers,
+    public_exports=r"(?:.*/)?include/.*",
+)

@@ -1,0 +1,83 @@
+"""Where an `#include` leads: beside the file, along the build's search path, or to the nearest file of that name."""
+
+from __future__ import annotations
+
+import json
+import posixpath
+import re
+from collections.abc import Iterator
+
+from ...resolver.memo import memoized
+from ...resolver.view import View, folder_of, folders_above
+
+_SEARCH_OPTION = re.compile(r"""(?:^|\s)"?(?:-I|/I|-iquote|-isystem)"?\s*(?:"([^"]+)"|'([^']+)'|([^\s"]+))""")
+_INCLUDE_FOLDER = re.compile(r"(?:.*/)?(?:include|inc|src)/|")
+
+SearchPaths = dict[str, tuple[str, ...]]
+
+
+class IncludeLocator:
+    """A module is spelled as in the source, with its opening quote or bracket."""
+
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self.memo = view.memo
+
+    def locate(self, importer: str, module: str) -> tuple[str, ...] | None:
+        is_quoted, name = module[0] == '"', module[1:].replace("\\", "/")
+        configured = self._search_paths()
+        for folder in [folder_of(importer)] * is_quoted + list(configured.get(importer) or configured.get("", ())):
+            if self.view.is_file(path := posixpath.normpath(posixpath.join(folder, name))):
+                return (path,)
+        namesakes = self.view.files_named(posixpath.basename(name))
+        found = [path for path in namesakes if f"/{path}".endswith(f"/{name}")]
+        if not is_quoted and "/" not in name:  # `<time.h>` is not the `time.h` of some folder
+            found = [path for path in found if _INCLUDE_FOLDER.fullmatch(folder_of(path))]
+        found = [path for path in found if path != importer]
+        return (max(found, key=lambda path: (nearness(importer, path), -path.count("/"))),) if found else ()
+
+    def submodule(self, place: str, name: str) -> tuple[str, ...]:
+        return ()
+
+    @memoized()
+    def _search_paths(self) -> SearchPaths:
+        """The folders for each compiled file. A header gets those of all files, which are under the empty path."""
+        found: SearchPaths = {}
+        for manifest in self.view.files_named("compile_commands.json"):
+            for file, folders in _commands(self.view.manifest(manifest)):
+                # The paths are those of the machine that configured the build, so the root is told from the file's.
+                known = [each for each in self.view.files_named(posixpath.basename(file)) if file.endswith(f"/{each}")]
+                if known:
+                    path = max(known, key=len)
+                    root = file.removesuffix(path)
+                    inside = (f"{each}/".removeprefix(root) for each in folders if f"{each}/".startswith(root))
+                    found.setdefault(path, tuple(inside))
+        found[""] = tuple(dict.fromkeys(folder for folders in found.values() for folder in folders))
+        return found
+
+
+def nearness(one: str, other: str) -> int:
+    return len(set(folders_above(one)) & set(folders_above(other)))
+
+
+def _commands(text: str) -> Iterator[tuple[str, list[str]]]:
+    """Each compiled file with the folders that are searched for it, as absolute paths."""
+    try:
+        entries = json.loads(text)
+    except (ValueError, RecursionError):
+        return
+    for entry in entries if isinstance(entries, list) else ():
+        match entry:
+            case {"directory": str(directory), "file": str(file), "arguments": list(arguments)}:
+                command = " ".join(f'"{each}"' for each in arguments)
+            case {"directory": str(directory), "file": str(file), "command": str(command)}:
+                pass
+            case _:
+                continue
+        folders = ["".join(option) for option in _SEARCH_OPTION.findall(command)]
+        yield _absolute(directory, file), [_absolute(directory, each) for each in folders]
+
+
+def _absolute(directory: str, path: str) -> str:
+    directory, path = (re.sub(r"^[A-Za-z]:", "", each.replace("\\", "/")) for each in (directory, path))
+    return posixpath.normpath(posixpath.join("/", directory, path))

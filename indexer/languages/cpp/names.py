@@ -1,0 +1,111 @@
+"""Names: locals are replaced by their values, and the rest become look-ups through classes and namespaces."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import ClassVar, NamedTuple
+
+from tree_sitter import Node
+
+from ...builder import Draft
+from ...expressions import UNKNOWN, Expr, Provided, Shared, Text
+from ...facts import MODULE, Mention, Trait
+from ...scopes import Scope
+from ..lowering import Lowering, point
+from .declarators import bare, qualified_parts
+from .linkage import QUALIFIED, UNQUALIFIED
+
+
+class Context(NamedTuple):
+    """Where the code that is being read stands."""
+
+    namespace: str = ""
+    opened: tuple[str, ...] = ()  # by `using namespace`
+    classes: tuple[Expr, ...] = ()  # `this` of each, the innermost first
+    owner: Draft | None = None  # the class whose members are being declared
+    is_internal: bool = False  # within an unnamed namespace
+
+    def around(self) -> list[str]:
+        """The namespace, and then each that holds it."""
+        parts = self.namespace.split(".") if self.namespace else []
+        return [".".join(parts[:end]) for end in range(len(parts), -1, -1)]
+
+
+class CppNames(Lowering):
+    is_c: ClassVar[bool] = False
+
+    def __init__(self, code: bytes) -> None:
+        super().__init__(code)
+        self.context = Context()
+
+    @contextmanager
+    def inside(self, context: Context | None = None, source: Draft | None = None) -> Iterator[None]:
+        """A scope of its own, which `using` does not leave."""
+        outer = self.scope, self.context, self.source
+        self.scope, self.context, self.source = Scope(self.scope), context or self.context, source or self.source
+        yield
+        self.scope, self.context, self.source = outer
+
+    def spelling(self, name: Node) -> str:
+        """`operator ==` and `operator==` are one name."""
+        if name.type == "operator_cast":
+            return f"operator {self.text(name.child_by_field_name('type'))}"
+        return "".join(self.text(name).split())
+
+    def unqualified(self, name: str, is_tag: bool = False) -> Expr:
+        """A tag, as in `struct node`, is hidden by no variable."""
+        variable = self.scope.find(name)
+        if variable is not None and (variable.is_name or not is_tag):
+            return variable.value
+        searched = self.expr(Text(" ".join([*self.context.around(), *self.context.opened])))
+        members = [self.attribute(this, name) for this in self.context.classes if not is_tag or not self.is_c]
+        return self.first([*members, self.expr(Provided(UNQUALIFIED, name, searched))])
+
+    def is_local(self, node: Node) -> bool:
+        variable = self.scope.find(self.text(node))
+        return variable is not None and not variable.is_name
+
+    def meaning(self, node: Node) -> Expr:
+        """Of a name that may be qualified. Its qualifiers are noted as uses, and its last part is not."""
+        *qualifiers, last = qualified_parts(node)
+        return self.within(self.scope_named(qualifiers, node), last)
+
+    def scope_named(self, qualifiers: Sequence[Node], whole: Node) -> Expr | None:
+        scope = self.expr(Shared("")) if self.code.startswith(b"::", whole.start_byte) else None
+        for part in qualifiers:
+            scope = self.within(scope, part)
+            self.template_arguments(part)
+            if not self.is_local(bare(part)):
+                self.refer(Mention.TYPE, scope, point(part))
+        return scope
+
+    def within(self, scope: Expr | None, part: Node) -> Expr:
+        name = self.spelling(bare(part))
+        return self.unqualified(name) if scope is None else self.member_of(scope, name)
+
+    def member_of(self, scope: Expr, name: str) -> Expr:
+        return self.expr(Provided(QUALIFIED, name, scope)) if scope != UNKNOWN else UNKNOWN
+
+    def use(self, node: Node, mention: int) -> Expr:
+        expr, last = self.meaning(node), qualified_parts(node)[-1]
+        if last != node or not self.is_local(bare(last)):
+            self.refer(mention, expr, point(last))
+        return expr
+
+    def template_arguments(self, part: Node) -> tuple[Expr, ...]:
+        raise NotImplementedError
+
+    def publish(self, name: str, draft: Draft, is_static: bool = False) -> None:
+        """Makes a definition a member of the class, the function or the namespace that it stands in."""
+        if (owner := self.context.owner) is not None:
+            draft.owner = owner.qualified_name
+            draft.traits |= owner.traits & Trait.EXPORTED
+            self.add_member(owner.qualified_name, name, draft.expr)
+        elif self.scope.function is not None and not draft.traits & Trait.PROTOTYPE:
+            self.bind_name(name, draft.expr)
+        else:
+            draft.traits |= 0 if is_static or self.context.is_internal else Trait.EXPORTED
+            self.share(self.context.namespace, name, draft.expr)
+            if not self.context.namespace:
+                self.add_member(MODULE, name, draft.expr)

@@ -1,0 +1,101 @@
+"""Includes and macros. Every branch of a conditional is read, and no macro is expanded."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+
+from tree_sitter import Node
+
+from ....graph.model import Kind
+from ...expressions import UNKNOWN, Call, Expr, Import
+from ...facts import Mention, Parameter, Passing, Point
+from ..lowering import point
+from .expressions import CppExpressions
+from .masking import COMMENT_OR_LITERAL
+from .names import Context
+from .words import KEYWORDS
+
+_TOKEN = re.compile(rf"{COMMENT_OR_LITERAL}|\w+|##|->|::|[^\s\\]".encode())
+_LINE = re.compile(rb"(?:/\*[\s\S]*?\*/|\\\n|.)*")
+_NO_NAMES = KEYWORDS | {"__VA_ARGS__", "defined"}
+
+
+class CppPreprocessor(CppExpressions):
+    def on_preproc_include(self, node: Node) -> None:
+        path = node.child_by_field_name("path")
+        if path is not None and path.type in ("string_literal", "system_lib_string"):
+            self.facts.stars += (module := self.text(path)[:-1],)
+            self.refer(Mention.IMPORT, self.expr(Import(module)), point(path))
+
+    def on_preproc_def(self, node: Node) -> None:
+        name, listed = node.child_by_field_name("name"), node.child_by_field_name("parameters")
+        if name is None or (self._is_guard(node, name) and listed is None):
+            return
+        # The grammar ends a body at its first comment.
+        start = (listed or name).end_byte
+        body = self.code[start : line.end() if (line := _LINE.match(self.code, start)) else start]
+        lines = node.start_point[0], name.start_point[0] + self.code.count(b"\n", name.start_byte, start + len(body))
+        around = self.context
+        with self.inside(Context(), self.module):
+            self.scope.function = None
+            draft = self.source = self.define(
+                self.text(name), Kind.FUNCTION if listed else Kind.CONSTANT, point(name), lines
+            )
+            draft.signature = (
+                self.heading(name.start_byte, start) if listed else self.heading(name.start_byte, start + len(body))
+            )
+            self.publish(draft.name, draft, is_static=True)
+            for word in re.findall(r"\w*\.\.\.|\w+", self.text(listed)):
+                is_rest = word.endswith("...")
+                draft.parameters.append(Parameter(word, Passing.REST if is_rest else Passing.BY_POSITION, is_rest))
+            draft.shape = ",".join("_" * len(draft.parameters))
+            self.context = around._replace(classes=(), owner=None)
+            hidden = {draft.name, *(each.name.rstrip(".") for each in draft.parameters)}
+            draft.values.append(self._read_body(body, point_after(listed or name), hidden))
+
+    on_preproc_function_def = on_preproc_def
+
+    def _is_guard(self, node: Node, name: Node) -> bool:
+        tested = node.parent and node.parent.child_by_field_name("name")
+        return node.child_by_field_name("value") is None and self.text(tested) == self.text(name)
+
+    def _read_body(self, body: bytes, start: Point, hidden: Collection[str]) -> Expr:
+        """A body need not be a whole construct, so it is read as words. Gives its value if it is a name or a call."""
+        tokens = [each for each in _TOKEN.finditer(body) if not each[0].startswith((b"//", b"/*"))]
+        words = [*(each[0].decode(errors="replace") for each in tokens), ""]
+        value = previous = UNKNOWN
+        for at, token in enumerate(tokens):
+            word, before, after = words[at], words[at - 1], words[at + 1]
+            if not word.isidentifier() or word in _NO_NAMES or word in hidden or "##" in (before, after):
+                previous = previous if word == "::" else UNKNOWN
+                continue
+            if before == "::" and words[at - 2].isidentifier() and words[at - 2] not in KEYWORDS:
+                expr = self.member_of(previous, word)
+            else:
+                expr = self.attribute(UNKNOWN, word) if before in (".", "->") else self.unqualified(word)
+            row, line_start = body.count(b"\n", 0, token.start()), body.rfind(b"\n", 0, token.start()) + 1
+            where = Point(start.row + row, token.start() - line_start + (0 if row else start.column))
+            call, end = _call_at(expr, words, at + 1) if after == "(" else (None, at)
+            called = self.expr(call) if call else UNKNOWN
+            self.refer(Mention.CALL if call else Mention.READ, expr, where, called)
+            if at == 0 and end == len(tokens) - 1:
+                value = called or expr
+            previous = expr
+        return value
+
+
+def point_after(node: Node) -> Point:
+    return Point(*node.end_point)
+
+
+def _call_at(callee: Expr, words: Sequence[str], opening: int) -> tuple[Call, int]:
+    """The call, and where its bracket closes."""
+    depth, commas, end = 0, 0, opening
+    for end in range(opening, len(words)):
+        depth += (words[end] in ("(", "{")) - (words[end] in (")", "}"))
+        commas += depth == 1 and words[end] == ","
+        if not depth:
+            break
+    spread = "__VA_ARGS__" in words[opening:end]
+    return Call(callee, (UNKNOWN,) * (commas + (end > opening + 1) - spread), spread=spread), end

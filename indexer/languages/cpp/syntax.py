@@ -1,0 +1,43 @@
+"""The syntax of C and C++, for refactorings."""
+
+from __future__ import annotations
+
+import re
+
+from tree_sitter import Node
+
+from ..syntax import Declarator, Syntax, type_first
+from .declarators import taken_apart
+from .words import KEYWORDS
+
+
+def _declarators(entry: Node) -> list[Declarator]:
+    if entry.text == b"void":
+        return []
+    name = entry if entry.type == "identifier" else taken_apart(entry.child_by_field_name("declarator")).name
+    return [Declarator(name, entry)]
+
+
+def _import_items(statement: Node) -> list[Node]:
+    is_single = statement.type == "using_declaration" and all(each.type != "namespace" for each in statement.children)
+    return [statement] * is_single
+
+
+SYNTAX = Syntax(
+    keywords=KEYWORDS,
+    parameter_lists=frozenset({"parameter_list", "preproc_params"}),
+    argument_lists=frozenset({"argument_list"}),
+    declarators=_declarators,
+    write_parameter=lambda name, type_: type_first(name, type_).strip(),
+    import_items=_import_items,
+    needs_types=True,
+    spreads=frozenset({"parameter_pack_expansion"}),
+    keys={"field_expression": "field", "qualified_identifier": "name"},
+    wrappers=frozenset(
+        "qualified_identifier template_function function_declarator pointer_declarator reference_declarator"
+        " array_declarator parenthesized_declarator init_declarator declaration field_declaration function_definition"
+        " type_definition friend_declaration template_declaration".split()
+    ),
+    conventional=re.compile(r"main|begin|end|swap|what|SetUp\w*|TearDown\w*|PrintTo|operator\b.*|~.*"),
+    counts_by_position=lambda statement: statement.type == "enumerator" and statement.next_named_sibling is not None,
+)
