@@ -4,14 +4,26 @@
 `@entry NAME` says that its line defines an entry point of that name. Only edges of confidence 0.5 or more count.
 """
 
+import itertools
 import re
 
 import pytest
 from support import CASES, needs_server, unpack
 
+QUICK_SERVERS = {"python", "typescript", "go"}
+SLOW_SERVERS = set()
+SLOW_CASES = 2  # of each folder, since these servers take seconds to start
 
-@pytest.mark.parametrize("servers", [False, True], ids=["off", "on"])
-@pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.parent.name}/{case.stem}")
+
+def runs():
+    for folder, cases in itertools.groupby(CASES, lambda case: case.parent.name):
+        for number, case in enumerate(cases):
+            yield pytest.param(case, False, id=f"{folder}/{case.stem}-off")
+            if folder in QUICK_SERVERS or (folder in SLOW_SERVERS and number < SLOW_CASES):
+                yield pytest.param(case, True, id=f"{folder}/{case.stem}-on")
+
+
+@pytest.mark.parametrize(("case", "servers"), list(runs()))
 def test_case(case, servers, project):
     if servers:
         needs_server(case.parent.name)

@@ -21,7 +21,7 @@ from pygls.client import JsonRPCClient
 from pygls.protocol import JsonRPCProtocol
 
 from ...graph.errors import SettingsError
-from ..languages.language import Launch, Server
+from ..languages.server import Launch, Server
 from ..resolver.view import View
 
 PATIENCE = 30  # seconds that a server may go without an answer

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..language import Launch, Server
+from ..server import Launch, Server
 
 if TYPE_CHECKING:
     from ...resolver.view import View

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..language import Launch, Server, on_path
+from ..server import Launch, Server, on_path
 
 if TYPE_CHECKING:
     from ...resolver.view import View

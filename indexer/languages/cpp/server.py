@@ -1,0 +1,5 @@
+"""clangd."""
+
+from ..server import Server
+
+CLANGD = Server("clangd", "", lambda root: None, lambda *_: [])

@@ -1,0 +1,5 @@
+"""jdtls."""
+
+from ..server import Server
+
+JDTLS = Server("jdtls", "", lambda root: None, lambda *_: [])
