@@ -6,12 +6,13 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
+from ...graph.model import Kind
 from ..facts import MODULE, Trait
 from . import listings
 from .generics import bind, substitute
 from .memo import STEP, memoized
 from .overloads import take_the_same, without_stand_ins
-from .values import Bindings, Instance, Items, Value, Variable, applied
+from .values import Bindings, Instance, Items, Value, Values, Variable, applied
 from .view import Declaration, folder_of
 
 if TYPE_CHECKING:
@@ -73,16 +74,24 @@ class Hierarchy:
             return {}
         found: dict[Declaration, Bindings] = {}
         posted = self.view.posted(listings.extensions_of(declaration.file.language, declaration.name))
+        if declaration.file.is_prelude:  # it posts to no list
+            own = declaration.file.facts.definitions.items()
+            names = (name for name, each in own if each.extends and each.name == declaration.name)
+            posted = [*filter(None, (self.view.declaration(declaration.file, name) for name in names)), *posted]
         for each in sorted(posted, key=lambda each: bool(each.definition.bases))[:MOST_EXTENSIONS]:
             if each is not declaration and (extended := self.extended_by(each)) and extended.declaration is declaration:
                 pairs = zip(extended.arguments, declaration.definition.type_parameters, strict=False)
                 found[each] = tuple(
-                    (value.name, (Variable(name, value.bound),))
+                    (value.name, (Variable(name, value.bound or self._default(declaration, name)),))
                     for values, name in pairs
                     for value in values
                     if type(value) is Variable
                 )
         return found
+
+    def _default(self, declaration: Declaration, parameter: str) -> Values:
+        """What a type parameter stands for without a value, if the type has that as a member of its name."""
+        return self.evaluator.values_of(self.own_member(declaration, parameter))
 
     @memoized(STEP, when_cut=None)
     def extended_by(self, extension: Declaration) -> Instance | None:
@@ -152,7 +161,8 @@ class Hierarchy:
     def overridden(self, member: Declaration) -> tuple[Declaration, ...]:
         """Every member of a base that this one takes the place of, nearest first."""
         owner = self.owner_of(member)
-        if owner is None or member.file.rules.embeds:
+        rules = member.file.rules
+        if owner is None or rules.embeds or (rules.extensible and member.kind == Kind.FIELD):
             return ()
         return self.replaced_by(member, list(self.lineage(owner).types)[1:])
 

@@ -1,0 +1,85 @@
+"""Rust."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..language import Language, Locator, Rules
+from .server import RUST_ANALYZER
+
+if TYPE_CHECKING:
+    from ...resolver.evaluator import Provider
+    from ...resolver.view import View
+    from ..calling import Calling
+    from ..lowering import Lowering
+    from ..syntax import Syntax
+
+
+def _lowering(suffix: str) -> type[Lowering]:
+    from .items import RustLowering
+
+    return RustLowering
+
+
+def _locator(view: View) -> Locator:
+    from .locator import RustLocator
+
+    return RustLocator(view)
+
+
+def _calling() -> Calling:
+    from .calling import CALLING
+
+    return CALLING
+
+
+def _syntax() -> Syntax:
+    from .syntax import SYNTAX
+
+    return SYNTAX
+
+
+def _providers() -> Mapping[str, Provider]:
+    from .providers import PROVIDERS
+
+    return PROVIDERS
+
+
+def _cargo(tests: Sequence[tuple[str, str]], root: Path) -> list[str]:
+    from .runner import cargo_arguments
+
+    return cargo_arguments(tests, root)
+
+
+LANGUAGE = Language(
+    name="rust",
+    suffixes=(".rs",),
+    grammars=("tree-sitter-rust",),
+    manifests=r"(?:.*/)?Cargo\.toml",
+    test_files=("**/tests/**/*.rs", "tests.rs", "*_tests.rs"),
+    rules=Rules(
+        string_type="str",
+        tuple_type="Tuple",
+        protocols={
+            "iterate": ("into_iter", "next", "unwrap"),
+            "index": ("index",),
+            "await": ("poll",),
+            "dereference": ("deref",),
+            "try": ("unwrap",),
+        },
+        call_method="()",
+        extensible=True,
+        dereferences=True,
+    ),
+    lowering=_lowering,
+    locator=_locator,
+    calling=_calling,
+    syntax=_syntax,
+    server=RUST_ANALYZER,
+    runner="cargo",
+    runners={"cargo": _cargo},
+    providers=_providers,
+    public_exports=r"(?!(?:.*/)?(?:main\.rs|build\.rs|(?:bin|examples|benches)/.*)$).*",
+)

@@ -1,0 +1,121 @@
+"""The code in a macro's arguments. The grammar leaves it as tokens, so it is parsed again where it stands."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+
+from tree_sitter import Node, Parser, Range
+
+from ...expressions import ITERATE, NOTHING, UNKNOWN, Element, Expr, Tuple
+from ...facts import Mention, Point
+from ..lowering import children, only_child
+from .formatting import format_string, placeholders, split
+from .names import SCOPED
+from .tokens import RustTokens, opening
+from .vocabulary import Space
+
+_DIVERGING = frozenset({"panic", "unreachable", "todo", "unimplemented", "bail"})
+_MATCHERS = frozenset({"matches", "assert_matches"})
+_LET = b"let "
+
+
+class RustMacros(RustTokens):
+    def read_items(self, statements: Sequence[Node]) -> Expr:
+        raise NotImplementedError
+
+    def on_macro_invocation(self, node: Node) -> Expr:
+        name, tree = self.refer_to_macro(node), node.named_children[-1]
+        if tree.type != "token_tree" or tree.child_count <= 2:
+            value = UNKNOWN
+        else:
+            value = self._matches(tree) if name in _MATCHERS else self._arguments(tree)
+        if found := format_string(name, tree):
+            self._placeholders(*found, value)
+        if name == "vec":
+            return self.standard("Vec", self.expr(Element(value, ITERATE)))
+        known = {"format": self.standard("String"), "dbg": value, "pin": value}
+        return NOTHING if name in _DIVERGING else known.get(name, UNKNOWN)
+
+    def refer_to_macro(self, invocation: Node) -> str:
+        path = invocation.named_children[0]
+        last = path.child_by_field_name("name") or path if path.type in SCOPED else path
+        self.call_macro(self.path(path, Space.MACRO), last, is_bare=last == path)
+        return self.name_of(last)
+
+    def _placeholders(self, position: int, literal: Node, arguments: Expr) -> None:
+        """A format string names variables and constants, and has each value formatted by one of two traits."""
+        listed = self.nodes.get(arguments)
+        values = iter(listed.items[position + 1 :] if type(listed) is Tuple else ())
+        for match in placeholders(self.code, literal):
+            row = literal.start_point[0] + self.code.count(b"\n", literal.start_byte, match.start(1))
+            place = Point(row, match.start(1) - self.code.rfind(b"\n", 0, match.start(1)) - 1)
+            if variable := self.scope.find(name := match[1].decode()):
+                value = variable.value
+            elif name.isupper():
+                self.refer(Mention.READ, value := self.start_of_path(name, Space.VALUE), place)
+            else:
+                value = UNKNOWN if name else next(values, UNKNOWN)
+            self.refer_to_impl(value, "Debug" if match[0].endswith(b"?}") else "Display", "fmt", place)
+
+    def _arguments(self, tree: Node) -> Expr:
+        parsed = self._reparsed(tree, tree)
+        if parsed is not None and parsed.type == "block" and self.scope.function is None:
+            return self.read_items(children(parsed))  # it passes them on, with attributes of its own
+        if parsed is not None:
+            return self.visit(parsed)
+        with self.inner_scope():
+            for piece in split(tree.children[1:-1]):
+                self._piece(piece)
+        return UNKNOWN
+
+    def _piece(self, tokens: Sequence[Node]) -> Expr:
+        parsed = self._reparsed(tokens[0], tokens[-1])
+        if parsed is not None and (self.scope.function or not parsed.type.endswith("_item")):
+            return self.visit(parsed)
+        if len(tokens) > 1 and opening(tokens[-1]) == "{" and self.scope.function is not None:
+            self.scan(tokens[:-1])
+            return self._arguments(tokens[-1])
+        self.scan(tokens)
+        return UNKNOWN
+
+    def _matches(self, tree: Node) -> Expr:
+        """A value, a pattern with or without a guard, and perhaps a message."""
+        pieces = split(tree.children[1:-1])
+        with self.inner_scope():
+            subject = self._piece(pieces.pop(0)) if pieces else UNKNOWN
+            if pieces:
+                tokens = pieces[0]
+                end = next((at for at, each in enumerate(tokens) if at and self.text(each) == "if"), len(tokens))
+                if binding := self._reparsed(tokens[0], tokens[end - 1], let_before=tree):
+                    self.bind(binding.child_by_field_name("pattern"), subject)
+                    pieces[0] = tokens[end + 1 :]
+            for piece in filter(None, pieces):
+                self._piece(piece)
+        return UNKNOWN
+
+    @functools.cached_property
+    def _scratch(self) -> tuple[Parser, bytearray]:
+        return Parser(self.grammar()), bytearray(self.code + b"\n")
+
+    def _reparsed(self, first: Node, last: Node, let_before: Node | None = None) -> Node | None:
+        """Some tokens as the one statement that they are, if they are one.
+
+        A `;` is written after them for that. For a pattern, `let` is written over the end of the macro's name.
+        """
+        (parser, code), end, (row, column) = self._scratch, last.end_byte, last.end_point
+        patches, ranges = {end: b";"}, [Range(first.start_point, (row, column + 1), first.start_byte, end + 1)]
+        if let_before is not None:
+            start, (row, column) = let_before.start_byte - len(_LET), let_before.start_point
+            patches[start] = _LET
+            ranges.insert(0, Range((row, max(column - len(_LET), 0)), (row, column), start, start + len(_LET)))
+        for at, text in patches.items():
+            code[at : at + len(text)] = text
+        parser.included_ranges = ranges
+        root = parser.parse(code).root_node
+        for at, text in patches.items():
+            code[at : at + len(text)] = self.code[at : at + len(text)] or b"\n"
+        statements = [each for each in children(root) if each.type != "empty_statement"]
+        if root.has_error or len(statements) != 1:
+            return None
+        return only_child(statements[0]) if statements[0].type == "expression_statement" else statements[0]

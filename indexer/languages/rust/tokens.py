@@ -1,0 +1,90 @@
+"""The uses among tokens that are no code yet: the body of a macro, and arguments in a syntax of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tree_sitter import Node
+
+from ...expressions import UNKNOWN, Call, ClassOf, Element, Expr, InstanceOf, Shared
+from ...facts import Mention
+from ..lowering import point
+from .expressions import RustExpressions
+from .names import SELF_TYPE
+from .vocabulary import Space
+
+MACROS = "macros"
+"""The shared namespace of all macros: `#[macro_use]` carries them on without a path."""
+
+_WORDS = frozenset({"identifier", "self", "super", "crate", "metavariable", "primitive_type", "default", "union"})
+_GROUPS = ("token_tree", "token_repetition")
+_DECLARERS = frozenset({"fn", "struct", "enum", "trait", "mod", "let", "type", "const", "static", "'", "$"})
+
+
+class RustTokens(RustExpressions):
+    def call_macro(self, named: Expr, name: Node, is_bare: bool) -> None:
+        if is_bare or self.code.endswith(b"crate::", 0, name.start_byte):
+            named = self.first([named, self.expr(Shared(MACROS, self.name_of(name)))])
+        self.refer(Mention.CALL, named, point(name))
+
+    def scan(self, tokens: Sequence[Node]) -> None:
+        """Find paths, calls and chains of methods among tokens that follow a syntax of the macro's own."""
+        tokens = [each for each in tokens if not each.is_extra]
+        at, value = 0, UNKNOWN
+        while at < len(tokens):
+            token, before = tokens[at], tokens[at - 1].type if at else ""
+            if token.type in _WORDS and before not in _DECLARERS:
+                at, value = self._scan_name(tokens, at, value if before == "." else None)
+                continue
+            if token.type in _GROUPS and before != "#":
+                self.scan(token.children)
+            value = value if token.type == "." else self.expr(Element(value, "try")) if token.type == "?" else UNKNOWN
+            at += 1
+
+    def _scan_name(self, tokens: Sequence[Node], at: int, receiver: Expr | None) -> tuple[int, Expr]:
+        """Read a member of `receiver` or else a path, with its arguments. Give where it ends, and its value."""
+        segments = [tokens[at]]
+        while at + 2 < len(tokens) and tokens[at + 1].type == "::" and tokens[at + 2].type in _WORDS:
+            segments.append(tokens[at := at + 2])
+        last, name = segments[-1], self.name_of(segments[-1])
+        following = "" if at + 1 == len(tokens) else opening(tokens[at + 1])
+        variable = self.scope.find(name) if receiver is None and len(segments) == 1 else None
+        if variable or last.type == "metavariable" or following == ":":
+            return at + 1, variable.value if variable else UNKNOWN
+        if receiver is not None:
+            named = self.attribute(receiver, name) if following == "(" else self.field(receiver, name)
+        else:
+            space = Space.MACRO if following == "!" else Space.TYPE if _is_type(name) else Space.VALUE
+            named = self._token_path(segments, space)
+        if following == "!":
+            self.call_macro(named, last, is_bare=len(segments) == 1)
+            return at + 1, UNKNOWN
+        if following != "(":
+            self.refer(Mention.READ, named, point(last))
+            return at + 1, named
+        self.scan(tokens[at + 1].children)
+        return at + 2, self.call((named, name, point(last), "", False), Call(named, spread=True))
+
+    def _token_path(self, segments: Sequence[Node], space: str) -> Expr:
+        names = [self.name_of(each) for each in segments]
+        expr = self.start_of_path(names[0], space if len(names) == 1 else Space.TYPE)
+        for at in range(1, len(names)):
+            variable = self.scope.find(names[0]) if at == 1 and _is_type(names[0]) else None
+            if segments[at - 1].type == "identifier" and not variable:
+                self.refer(Mention.READ, expr, point(segments[at - 1]))
+            if _is_type(names[at - 1]):
+                instance = variable.value if variable else self.expr(InstanceOf(expr))
+                expr = self.attribute(
+                    self.expr(ClassOf(UNKNOWN if not variable and names[0] == SELF_TYPE else instance)), names[at]
+                )
+            else:
+                expr = self.after(expr, names[at], space if at == len(names) - 1 else Space.TYPE)
+        return expr
+
+
+def _is_type(name: str) -> bool:
+    return name[:1].isupper() and (len(name) == 1 or not name.isupper())
+
+
+def opening(token: Node) -> str:
+    return token.children[0].type if token.type == "token_tree" and token.child_count else token.type
