@@ -45,6 +45,7 @@ class Trait:
     PART: Final = 16384  # one of several declarations of a type, all of which `extend` it
     VALUE: Final = 32768  # a type whose values are never null
     PROTOTYPE: Final = 65536  # it gives way to a definition of the same name and parameters
+    TEST_CODE: Final = 131072  # only built for tests, though its file is no test file
 
 
 class Parameter(Struct, frozen=True, array_like=True, gc=False):

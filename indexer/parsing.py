@@ -70,7 +70,7 @@ def _symbols(path: str, facts: FileFacts, is_test: bool, entry_points: dict[str,
         definition = facts.definitions[qualified_name]
         entry_point = entry_points.get(qualified_name, place.entry_point)
         roles = Role.ENTRY_POINT * bool(entry_point) | Role.EXPORTED * bool(definition.traits & Trait.EXPORTED)
-        if is_test:
+        if is_test or definition.traits & Trait.TEST_CODE:
             roles |= (
                 Role.TEST_CODE
                 | Role.TEST * bool(definition.traits & Trait.TEST)

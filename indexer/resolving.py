@@ -12,7 +12,7 @@ from typing import TypeVar
 from msgspec import msgpack
 
 from ..graph.model import Key, PostingRow
-from . import frameworks, workers
+from . import workers
 from .library import Library
 from .resolver.linker import Linker
 from .resolver.links import Links
@@ -36,7 +36,7 @@ class _Shard:
 
     @cached_property
     def linker(self) -> Linker:
-        return Linker(self.library.view(), frameworks.providers())
+        return Linker(self.library.view())
 
     def first_pass(self, paths: list[str]) -> bytes:
         return msgpack.encode([posting for path in paths for posting in self.linker.first_pass(path)])

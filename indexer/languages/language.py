@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
 
+from ..frameworks import providers_of
 from .server import Server
 
 if TYPE_CHECKING:
@@ -79,12 +80,16 @@ class Language(Struct, frozen=True, eq=False):
 
     # Runners other than the usual ones: the arguments for some tests, each a path and a qualified name, and the root.
     runners: Mapping[str, Callable[[Sequence[tuple[str, str]], Path], list[str]]] = {}
+    frameworks: tuple[str, ...] = ()  # modules of `frameworks/`; its lowering takes its hooks from the same
     providers: Callable[[], Mapping[str, Provider]] = dict  # for the `Provided` expressions that only it makes
 
     @property
     def prelude(self) -> str:
         """The path under which the built-in types are indexed. No file can have it."""
         return f"/{self.name}/prelude{self.suffixes[0]}"
+
+    def provider(self, name: str) -> Provider:
+        return providers_of(self.frameworks).get(name) or self.providers()[name]
 
     def read_prelude(self) -> bytes:
         return Path(__file__).with_name(self.name).joinpath("prelude.txt").read_bytes()

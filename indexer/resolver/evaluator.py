@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 from msgspec.structs import replace
@@ -56,10 +56,9 @@ _ONLY_TYPES = (Kind.INTERFACE, Kind.TYPE)
 class Evaluator:
     unknown = ANYTHING
 
-    def __init__(self, view: View, providers: Mapping[str, Provider]) -> None:
+    def __init__(self, view: View) -> None:
         self.view = view
         self.memo = view.memo
-        self.providers = providers
         self.modules = Modules(self)
         self.hierarchy = Hierarchy(self)
         self.calls = Calls(self)
@@ -82,7 +81,7 @@ class Evaluator:
             case e.Builtin():
                 return self.modules.builtin(file.language, node.name)
             case e.Provided():
-                provider = self.providers.get(node.provider) or file.language.providers()[node.provider]
+                provider = file.language.provider(node.provider)
                 return provider(self, file, node)
             case e.Shared():
                 return self.modules.shared(file, node.namespace, node.name)

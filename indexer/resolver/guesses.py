@@ -170,9 +170,8 @@ class Guesses:
             member = self.view.declaration(self.view.file(path), value.partition("\t")[2])
             owner = member and self.hierarchy.owner_of(member)
             if member and owner and not (language.rules.static_prefix and member.traits & Trait.STATIC):
-                is_restricted = bool(
-                    member.file.is_test or member.traits & Trait.LOCAL or language.rules.package_wide or name[0] == "#"
-                )
+                is_private = member.traits & (Trait.LOCAL | Trait.TEST_CODE) or name[0] == "#"
+                is_restricted = bool(is_private or member.file.is_test or language.rules.package_wide)
                 found.append(
                     Candidate(member, self.overrides.root(member), owner, *self._lineage(owner), is_restricted)
                 )
@@ -208,6 +207,8 @@ def _type_name(language: Language, path: str, qualified_name: str) -> _TypeName:
 def _may_use(file: File, declaration: Declaration) -> bool:
     if declaration.file.is_test and not file.is_test:
         return False
+    if declaration.traits & Trait.TEST_CODE and declaration.file is not file:
+        return False
     if file.rules.package_wide and not declaration.name[:1].isupper():
         return folder_of(file.path) == folder_of(declaration.file.path)
     return not declaration.name.startswith("#") or declaration.file is file
@@ -215,6 +216,8 @@ def _may_use(file: File, declaration: Declaration) -> bool:
 
 def _may_guess(site: Site, member: Declaration) -> bool:
     if not _may_use(site.file, member):
+        return False
+    if member.traits & Trait.TEST_CODE and not site.file.facts.definitions[site.source].traits & Trait.TEST_CODE:
         return False
     if not member.traits & Trait.LOCAL:
         return True

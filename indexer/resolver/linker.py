@@ -17,7 +17,7 @@ from ...graph.model import BlindSpotRow, Key, PostingRow, SlotRow, Use, key_of, 
 from ..expressions import Call, Expr, First
 from ..facts import Mention, Reference, Trait
 from .computed import computed_name
-from .evaluator import Evaluator, Provider
+from .evaluator import Evaluator
 from .flows import Flows
 from .focus import Focus
 from .guesses import Guesses
@@ -40,10 +40,10 @@ class _Unfinished(NamedTuple):
 
 
 class Linker:
-    def __init__(self, view: View, providers: Mapping[str, Provider]) -> None:
+    def __init__(self, view: View) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
         self._view = view
-        self.evaluator = Evaluator(view, providers)
+        self.evaluator = Evaluator(view)
         self._targets = Targets(self.evaluator)
         self._flows = Flows(self.evaluator)
         self._overrides = Overrides(self.evaluator)

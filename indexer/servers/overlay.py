@@ -16,7 +16,6 @@ from msgspec.structs import replace
 from ...graph.evidence import Flag, Rule
 from ...graph.model import AnswerRow, Key
 from ...graph.store import Database
-from .. import frameworks
 from ..languages import LANGUAGES, language_of
 from ..languages.language import Language
 from ..library import Library
@@ -57,7 +56,7 @@ class Overlay:
 
     @cached_property
     def _evaluator(self) -> Evaluator:
-        return self._given or Evaluator(self._library.view(), frameworks.providers())
+        return self._given or Evaluator(self._library.view())
 
     def files_to_revisit(self, ask: bool) -> set[str]:
         if self._old is None:

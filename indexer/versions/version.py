@@ -10,7 +10,6 @@ from msgspec import field
 
 from ...graph.model import FileRow, Key, SymbolRow
 from ...graph.store import Database
-from .. import frameworks
 from ..extraction import lowering_for
 from ..freshness import Contents, Source, digest_of
 from ..languages import LANGUAGES, language_of
@@ -81,7 +80,7 @@ class Version:
 
     @cached_property
     def linker(self) -> Linker:
-        return Linker(self.view, frameworks.providers())
+        return Linker(self.view)
 
     def file(self, path: str) -> FileRow | None:
         return self._parsed[path].file if path in self._parsed else self._stored[path] if path in self.digests else None

@@ -65,6 +65,7 @@ LANGUAGE = Language(
     syntax=_syntax,
     moving=_moving,
     server=GOPLS,
+    frameworks=("gotest", "nethttp"),
     runner="go",
     public_exports=r"(?!(?:.*/)?internal/).*",
 )

@@ -14,9 +14,10 @@ from ....graph.model import Kind
 from ...builder import Draft
 from ...expressions import ITERATE, UNKNOWN, Element, Expr, Free, Import, Self, TypeVariable
 from ...facts import MODULE, Mention, Point, Trait
-from ...frameworks import go_hooks
+from ...frameworks import hooks_of
 from ...scopes import Scope
 from ..lowering import children, only_child, point
+from . import LANGUAGE
 from .expressions import GoExpressions
 
 USUAL_NAME = re.compile(r"(?:.*/)??(?:go-)?([^/.]+)(?:\.v\d+|/v\d+|\.go)?")
@@ -24,7 +25,7 @@ _RECEIVER = re.compile(r"[(*\s]*(\w+)(?:\[(.*)\])?\)*")
 
 
 class GoLowering(GoExpressions):
-    hooks = go_hooks()
+    hooks = hooks_of(LANGUAGE.frameworks)
     imports = frozenset({"import_declaration"})
     declaration_start = rb"(?:func|type|var|const|import)\b"
 

@@ -108,6 +108,7 @@ LANGUAGE = Language(
     server=TY,
     embedded_suffixes=(".ipynb",),
     unread_suffixes=(".pyx",),
+    frameworks=("pytest", "unittest", "mock", "click", "flask", "fastapi", "django", "celery"),
     runner="pytest",
     public_exports=".*",
     public_imports=r"(?:.*/)?__init__\.py",

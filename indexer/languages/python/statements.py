@@ -11,16 +11,17 @@ from tree_sitter import Node
 
 from ...expressions import AWAIT, UNKNOWN, Element, Expr
 from ...facts import MODULE, FileFacts, Trait
-from ...frameworks import python_hooks, scripts
+from ...frameworks import hooks_of, scripts
 from ...scopes import Outcome
 from ..lowering import Lowering, children, only_child, point
+from . import LANGUAGE
 from .definitions import PythonDefinitions
 
 _JUMPS = frozenset({"return_statement", "raise_statement", "continue_statement"})
 
 
 class PythonLowering(PythonDefinitions):
-    hooks = python_hooks()
+    hooks = hooks_of(LANGUAGE.frameworks)
     declaration_start = rb"(?:async def|def|class|import|from)\s|@\w"
     normal_form = "NFKC"
     imports = frozenset({"import_statement", "import_from_statement", "future_import_statement"})

@@ -89,6 +89,7 @@ LANGUAGE = Language(
     server=TSC,
     embedded_suffixes=(".vue", ".svelte"),
     unread_suffixes=(".astro",),
+    frameworks=("jest", "express", "react", "nextjs"),
     runner="vitest",
     public_exports=_INDEX,
     public_imports=_INDEX,

@@ -12,10 +12,11 @@ from tree_sitter import Node
 from ....graph.model import Kind
 from ...expressions import AWAIT, ITERATE, UNKNOWN, Element, Expr, Import
 from ...facts import MODULE, WHOLE_MODULE, Mention, Trait
-from ...frameworks import typescript_hooks
+from ...frameworks import hooks_of
 from ...resolver.listings import ambient_named
 from ...scopes import Scope
 from ..lowering import children, only_child, point, rows
+from . import LANGUAGE
 from .declarations import TypeScriptDeclarations, declaration_in, declared_names
 from .expressions import FUNCTIONS, unwrapped
 from .functions import has_keyword, names_in
@@ -35,7 +36,7 @@ _UNKNOWN_WORDS = re.compile(
 
 
 class TypeScriptLowering(TypeScriptDeclarations):
-    hooks = typescript_hooks()
+    hooks = hooks_of(LANGUAGE.frameworks)
     imports = frozenset({"import_statement"})
     spellings: ClassVar = dict.fromkeys(
         (
