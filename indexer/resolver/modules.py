@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from ..expressions import Import
-from ..facts import MODULE, NAMESPACE, WHOLE_MODULE, Parameter, Trait
+from ..expressions import Call, Declared, Import
+from ..facts import MODULE, NAMESPACE, WHOLE_MODULE, Parameter, Reference, Trait
 from ..languages.language import Language, Locator
 from . import listings
 from .memo import STEP, memoized
 from .overloads import take_the_same, without_stand_ins
+from .signatures import fits
 from .values import ANYTHING, CLOSED, OPAQUE, OUTSIDE_NAME, Items, Module, outside
 from .view import Declaration, File, folder_of, folders_above
 
@@ -135,8 +136,14 @@ class Modules:
 
     def prototypes(self, definition: Declaration) -> list[Declaration]:
         """They may say what a definition does not repeat, such as defaults."""
-        namesakes = self.namesakes(definition) if definition.file.rules.prototypes else ()
+        if not definition.file.rules.prototypes or definition.traits & Trait.PROTOTYPE:
+            return []
+        namesakes = self.namesakes(definition)
         return [each for each in namesakes if each.traits & Trait.PROTOTYPE and take_the_same(definition, each)]
+
+    def prototype_at(self, file: File, reference: Reference) -> Declaration | None:
+        node = file.nodes.get(reference.call)
+        return self.view.declaration(file, node.qualified_name) if type(node) is Declared else None
 
     def parameters(self, function: Declaration) -> tuple[Parameter, ...]:
         """As callers see them: with the defaults that its prototypes give."""
@@ -144,6 +151,10 @@ class Modules:
         return tuple(
             replace(same[0], optional=any(each.optional for each in same)) for same in zip(*declared, strict=True)
         )
+
+    def accepts(self, function: Declaration, call: Call, skip: int = 0) -> bool:
+        """Whether the call could be one of this function, by any of its declarations."""
+        return fits(function, call, skip) or any(fits(each, call, skip) for each in self.prototypes(function))
 
     def _own(self, file: File, name: str) -> Items:
         expr = self.view.member(file, MODULE, name)
