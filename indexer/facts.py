@@ -109,7 +109,7 @@ class Reference(Struct, frozen=True, array_like=True, gc=False):
     source: str
     line: int
     byte: int
-    call: Expr = UNKNOWN
+    call: Expr = UNKNOWN  # or the prototype that stands here, which is an import of its definition
     receiver: str = ""  # the last name written before the dot
     aliased: bool = False  # a local variable is written, not the name in `expr`; for a computed name, a parameter
     results: int = 0  # how many values the call is assigned to, where the language counts them

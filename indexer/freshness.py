@@ -48,6 +48,15 @@ def candidates(paths: Iterable[str], settings: Settings) -> Mapping[str, str]:
     return _candidates(tuple(paths), settings.exclude)
 
 
+def wanted_files(root: Path, paths: Iterable[str], settings: Settings) -> Mapping[str, str]:
+    """The candidates, and the ignored manifests of their languages."""
+    found = candidates(paths, settings)
+    patterns = (pattern for name in set(found.values()) for pattern in LANGUAGES[name].ignored_manifests)
+    files = (file for pattern in patterns for file in root.glob(pattern) if os.path.realpath(file) == str(file))
+    ignored = [file.relative_to(root).as_posix() for file in files]
+    return {**found, **candidates(ignored, settings)} if ignored else found
+
+
 @functools.lru_cache(maxsize=2)  # a server lists the same files on every call
 def _candidates(paths: tuple[str, ...], exclude: tuple[str, ...]) -> Mapping[str, str]:
     # Other people's code: an environment that git does not ignore, and Go's copies of dependencies.

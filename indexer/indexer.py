@@ -11,10 +11,10 @@ import msgspec
 
 from ..graph.model import FileRow
 from ..graph.store import FORMAT_VERSION, Database, Store, StoreError
-from .freshness import Contents, candidates, compare
-from .languages import LANGUAGES
+from .freshness import Contents, compare, wanted_files
 from .progress import Progress
 from .repository import Repository
+from .servers.choice import Servers
 from .settings import Settings, load_settings
 from .traces.file import TraceFile
 
@@ -41,7 +41,7 @@ class Inputs(NamedTuple):
     """What an index depends on, besides the files."""
 
     settings: Settings
-    servers: list[str]  # those that are switched on
+    servers: Servers
     trace: str  # the stamp of the file of traces
 
     def as_meta(self) -> dict[str, str]:
@@ -74,12 +74,7 @@ class Indexer:
 
     def inputs(self) -> Inputs:
         settings = load_settings(self.repository.root)
-        servers = [
-            each.server.name
-            for each in LANGUAGES.values()
-            if self._use_servers and settings.allows_server(each.server.name)
-        ]
-        return Inputs(settings, servers, self.traces.stamp())
+        return Inputs(settings, Servers(settings, self._use_servers), self.traces.stamp())
 
     def answer(self, question: Callable[[Reading], _Answer], *, is_quick: bool, may_lag: Collection[str]) -> _Answer:
         """Put a question to the index, brought up to date. It may stay behind in the files of `may_lag`."""
@@ -94,7 +89,8 @@ class Indexer:
                 if is_quick and has_answered:
                     with contextlib.suppress(Exception):  # it will fail again, unless a stale index was the cause
                         early.append(question(reading))
-                changes = compare(self.repository.root, candidates(paths(), inputs.settings), stored.files)
+                wanted = wanted_files(self.repository.root, paths(), inputs.settings)
+                changes = compare(self.repository.root, wanted, stored.files)
                 # Hashing a few files again is cheaper than noting their times.
                 if not changes and len(changes.touched) < _FEW_FILES:
                     return early[0] if early else question(reading)
@@ -123,7 +119,7 @@ class Indexer:
             elif stored is None and not full and self.store.path.exists():
                 self.progress.note("the index is damaged, and is rebuilt")
             with self.repository.listing() as paths:
-                wanted = candidates(paths(), inputs.settings)
+                wanted = wanted_files(self.repository.root, paths(), inputs.settings)
             changes = compare(self.repository.root, wanted, stored.files if stored else {})
             try:
                 return Update(self, inputs, stored, changes, ask).run()

@@ -151,7 +151,7 @@ class Problem(_Answer, frozen=True, kw_only=True):
 class ServerStatus(_Answer, frozen=True, kw_only=True):
     name: str
     language: str
-    state: str  # "used", "waiting", "off", "missing" or "failed"
+    state: str  # "used", "waiting", "off", "missing", "failed", or "none" if the language has no server
     waiting: int  # sites that it has not been asked about
     detail: str
 

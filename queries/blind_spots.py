@@ -105,7 +105,7 @@ def notes(snapshot: Snapshot, symbol: SymbolRow) -> list[str]:
         return []
     found = []
     server = server_status(snapshot, language)
-    if server.state != "used":
+    if server.state != "used" and (server.state != "none" or server.waiting):
         found.append(server.detail)
     query = "SELECT path, skipped FROM files WHERE problem <> '' AND language = ? ORDER BY path <> ?, path"
     troubled = snapshot.database.rows(query, language.name, symbol.path)

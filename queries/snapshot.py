@@ -21,7 +21,7 @@ class Snapshot:
     def __init__(self, reading: Reading, root: Path, folder: Path, traces: TraceFile) -> None:
         self.database = reading.database
         self.settings = reading.inputs.settings
-        self.servers = reading.inputs.servers  # those that are switched on
+        self.servers = reading.inputs.servers
         self.paths = reading.paths
         self.ahead = reading.ahead
         self.root = root

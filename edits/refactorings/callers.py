@@ -66,8 +66,11 @@ class Callers:
 
     def _call_at(self, at: Position) -> tuple[Source, Node] | None:
         source = self._refactoring.source(at[0]) if is_source(at[0]) else None
-        listed = source and arguments_at(source, source.token(*at[1:]))
-        return (source, listed) if source and listed else None
+        if source is None:
+            return None
+        token, offset = source.token(*at[1:]), source.offset(*at[1:])
+        listed = source.syntax.distant_arguments(source.code, token, offset) or arguments_at(source, token)
+        return (source, listed) if listed else None
 
     def _names_a_keyword(self, at: Position) -> bool:
         call = self._call_at(at)

@@ -122,16 +122,18 @@ class _Mover:
         return sorted(path for path in paths if path in self._affected or word in before.text(path))
 
     def _asked(self) -> _Splices:
-        snapshot, move, server = self._snapshot, self._move, self._language.server
-        if server.name not in snapshot.servers or (program := server.find(snapshot.root)) is None:
+        snapshot, move, server = self._snapshot, self._move, self._snapshot.servers.on(self._language)
+        if server is None or not server.mends_moves or (program := server.find(snapshot.root)) is None:
             return {}
+        from ...indexer.servers.mirror import sources_of
         from ...indexer.servers.renaming import WillRename
         from ...indexer.servers.session import converse
 
         text = self._workspace.document(move.source).text.encode(errors="replace").decode()
         question = WillRename(move.source, move.target, text)
+        sources = sources_of(self._language, move.before.digests, move.before.text)
         snapshot.database.close()  # others may read meanwhile
-        if failure := converse(server, program, snapshot.root, move.before.view, question):
+        if failure := converse(server, program, snapshot.root, move.before.view, question, sources=sources):
             self._workspace.warnings.append(f"{server.name} failed, so only the graph found what to mend: {failure}")
         splices = {}
         for path, edits in question.edits.items():

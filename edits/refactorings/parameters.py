@@ -99,7 +99,9 @@ def declared(source: Source, listed: Node, receivers: int) -> list[Declarator]:
     return [each for each in declarators_in(source, listed) if each.node.type not in source.syntax.marks][receivers:]
 
 
-def redeclare(source: Source, listed: Node, receivers: int, change: Reshaping, added: Sequence[Addition]) -> None:
+def redeclare(
+    source: Source, listed: Node, receivers: int, change: Reshaping, added: Sequence[Addition], empty: str = ""
+) -> None:
     """Names are changed elsewhere. Marks such as Python's `*` stay between the kinds of parameter that they part."""
     if [change.origins.get(each.name) for each in change.new] == [each.name for each in change.old]:
         return
@@ -126,7 +128,7 @@ def redeclare(source: Source, listed: Node, receivers: int, change: Reshaping, a
             chosen += [each for each in marks if source.text(each.node) == "/"]
     items = [_item(source, each, following) for each, following in zip(chosen, [*chosen[1:], None], strict=False)]
     if listed.type in syntax.parameter_lists:
-        relist(source, between_brackets(listed), children(listed), items)
+        relist(source, between_brackets(listed), children(listed), items or [Item([empty])] * bool(empty))
     else:
         source.replace(listed.byte_range, "(", *[p for item in items for p in (", ", *item.pieces)][1:], ")")
 

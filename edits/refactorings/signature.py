@@ -19,11 +19,13 @@ from ..workspace import Workspace
 from . import leftovers
 from .callers import Callers
 from .calls import Reshaping
-from .declarations import declarators_in, declaring_names, parameters_of
+from .declarations import declarators_in, declaring_names, parameters_of, statement_of
 from .dropped import Dropped
 from .family import family_of
+from .macros import respell_parameters
 from .names import check_name
 from .parameters import Addition, Request, check_order, declared, placed, redeclare
+from .prototypes import prototypes_of
 from .refactoring import Refactoring
 from .source import Source, position
 from .variables import check_free, function_around, rename_local
@@ -81,7 +83,12 @@ class _Signature:
     def __init__(self, refactoring: Refactoring, symbol: SymbolRow, request: Request, guesses: bool) -> None:
         self._refactoring, self._symbol = refactoring, symbol
         self._family = family_of(refactoring.snapshot, symbol, guesses, by_name=False)
-        self._own = refactoring.declaration(symbol).definition.parameters
+        self._own = refactoring.evaluator.modules.parameters(refactoring.declaration(symbol))
+        self._empty = refactoring.source(symbol.path).syntax.plain_parameters(symbol.path)
+        if self._empty is not None:
+            request = request._replace(
+                add=[each._replace(default="", value=each.value or each.default) for each in request.add]
+            )
         kept = [each for each in self._own if each.name not in request.remove]
         self._request = request._replace(add=placed(request.add, kept))
         self._change = self._request.applied_to(self._own)
@@ -117,8 +124,13 @@ class _Signature:
             check_name(self._refactoring, self._symbol, each, is_variable=True)
             if after.count(each) > 1:
                 raise EditRefused(f"`{name}` has a parameter `{each}` already")
-        syntax = self._refactoring.source(self._symbol.path).syntax
-        if syntax.needs_types and (untyped := [each.name for each in request.add if not each.type]):
+        source = self._refactoring.source(self._symbol.path)
+        is_macro = statement_of(source, declaring_names(source, self._symbol)[0]).type in source.syntax.macros
+        if (
+            source.syntax.needs_types
+            and not is_macro
+            and (untyped := [each.name for each in request.add if not each.type])
+        ):
             raise ValueError(f"`{untyped[0]}` needs a type: '{untyped[0]}: TYPE'")
 
     def _declaration(self, member: SymbolRow) -> None:
@@ -131,13 +143,18 @@ class _Signature:
             self._is_opaque(source.file, each) for each in declaration.definition.decorators
         ):
             refactoring.warn("a decorator may depend on its parameters", *here, "definition")
+        prototypes = prototypes_of(refactoring, self._family, member)
+        for index, (other, listed, prototype) in enumerate(prototypes):
+            old, receivers = self._parameters(other, listed, prototype, is_main=True)
+            change = self._redeclare(other, listed, old, receivers, is_overload=False, has_defaults=index == 0)
+            self._changes.setdefault(member.key, change)
         for index, name in enumerate(declaring_names(source, member)):
             if (listed := parameters_of(source, name)) is None:
                 if self._request.moves_arguments:
                     refactoring.warn("its parameters are declared by a type, which was left as it is", *here)
                 continue
             old, receivers = self._parameters(source, listed, declaration, is_main=index == 0)
-            change = self._redeclare(source, listed, old, receivers, is_overload=index > 0)
+            change = self._redeclare(source, listed, old, receivers, is_overload=index > 0, has_defaults=not prototypes)
             self._changes.setdefault(member.key, change)
 
     def _is_opaque(self, file: File, decorator: Expr) -> bool:
@@ -168,7 +185,13 @@ class _Signature:
         raise self._refactoring.refusal("these parameters cannot be told apart", [(source.path, position(listed)[0])])
 
     def _redeclare(
-        self, source: Source, listed: Node, old: Sequence[Parameter], receivers: int, is_overload: bool
+        self,
+        source: Source,
+        listed: Node,
+        old: Sequence[Parameter],
+        receivers: int,
+        is_overload: bool,
+        has_defaults: bool,
     ) -> Reshaping:
         refactoring, function, here = self._refactoring, function_around(listed), (source.path, position(listed)[0])
         ours, theirs = ([each.name for each in side if each.passing <= Passing.EITHER_WAY] for side in (self._own, old))
@@ -182,7 +205,8 @@ class _Signature:
         for name in (each for word in source.syntax.introspection for each in source.names(word, function)):
             refactoring.warn("the function looks at its parameters as a whole", source.path, position(name)[0])
         change = request.applied_to(old)
-        check_order(change, self._symbol.name, bool(source.syntax.keyword_form))
+        if has_defaults:
+            check_order(change, self._symbol.name, bool(source.syntax.keyword_form))
         for addition in request.add:
             check_free(refactoring, source, function, addition.name)
         for name, new in request.rename.items():
@@ -190,7 +214,12 @@ class _Signature:
                 if entry.name and source.symbol_at(entry.name):
                     raise refactoring.refusal(f"`{name}` is a field too; rename that", [here])
                 rename_local(refactoring, source, function, name, new)
-        redeclare(source, listed, receivers, change, request.add)
+        added = [each._replace(default=each.default * has_defaults) for each in request.add]
+        if function.type in source.syntax.macros:
+            respell_parameters(refactoring, source, listed, request)
+            redeclare(source, listed, receivers, change, [each._replace(type="") for each in added])
+        else:
+            redeclare(source, listed, receivers, change, added, self._empty or "")
         for entry, was in zip(declared(source, listed, receivers), old, strict=True):
             if was.name in request.remove:
                 if entry.name and source.symbol_at(entry.name):

@@ -42,9 +42,9 @@ class Source:
 
     @cached_property
     def root(self) -> Node:
-        deadline = time.monotonic() + SLOWEST_PARSE
-        root = parse(self.lowering, self.code, deadline)
-        return parse(self.lowering, self.lowering.respell(self.code), deadline) if root.has_error else root
+        code, deadline = self.syntax.expose(self.code), time.monotonic() + SLOWEST_PARSE
+        root = parse(self.lowering, code, deadline)
+        return parse(self.lowering, self.lowering.respell(code), deadline) if root.has_error else root
 
     def text(self, node: Node | None) -> str:
         return self.code[node.start_byte : node.end_byte].decode() if node else ""

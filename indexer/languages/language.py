@@ -52,6 +52,7 @@ class Rules(Struct, frozen=True):
     shared_globals: bool = False  # a script may call the functions of another without an import
     overloads: bool = False  # functions of one name are symbols of their own, and a call means the one that fits
     extensible: bool = False  # a definition may `extend` a type that is declared elsewhere
+    prototypes: bool = False  # a function may be declared apart from its definition, and say more there
     dereferences: bool = False  # a member that a value lacks is looked up on what it points at
 
 
@@ -66,7 +67,7 @@ class Language(Struct, frozen=True, eq=False):
     rules: Rules
     lowering: Callable[[str], type[Lowering]]  # for a file name's suffix
     locator: Callable[[View], Locator]
-    server: Server
+    server: Server | None  # the built-in one; a user may name another
     calling: Callable[[], Calling]
     syntax: Callable[[], Syntax]
     runner: str  # the test runner whose ids `impact tests` gives
@@ -74,6 +75,7 @@ class Language(Struct, frozen=True, eq=False):
     public_exports: str
     public_imports: str = "(?!)"
     embedded_suffixes: tuple[str, ...] = ()  # those of `suffixes` whose code `Lowering.carve` takes out
+    ignored_manifests: tuple[str, ...] = ()  # globs from the root, for those that a build writes and git ignores
     unread_suffixes: tuple[str, ...] = ()  # of files that hold this language in a form that is not read
     moving: Callable[[Move], Mender] | None = None  # without it, only the server mends imports after a move
     declared_encoding: Callable[[bytes], str] | None = None

@@ -72,5 +72,12 @@ class Syntax(NamedTuple):
     introspection: tuple[str, ...] = ()  # names by which a function gets at all its parameters
     counts_by_position: Callable[[Node], bool] = lambda statement: False  # its neighbours depend on its being there
     rejects_unused: bool = False  # a variable that is never read is an error
+    # The same code, byte for byte in the same places, with what the grammar leaves as tokens spelled as it reads it.
+    expose: Callable[[bytes], bytes] = lambda code: code
+    macros: frozenset[str] = frozenset()  # functions whose parameters have no types, and whose body is not parsed
+    # The arguments for the callee at an offset, where they do not simply follow it: from the code and the token there.
+    distant_arguments: Callable[[bytes, Node, int], Node | None] = lambda code, token, offset: None
+    # For the path of a definition whose language has no defaults, what an empty list of parameters holds.
+    plain_parameters: Callable[[str], str | None] = lambda path: None
     twin: Callable[[Node], Node | None] = lambda name: None  # a second name that must read the same
     is_export_key: Callable[[Node], bool] = lambda shorthand: False  # the key is the name that others import

@@ -157,7 +157,10 @@ class Calls:
                 found[pattern.name] += (
                     [instance_of(each, Origin.INFERRED) for each in actual] if pattern.is_class else actual
                 )
-            elif type(pattern) is Function or (type(pattern) is Instance and self._takes_callback(pattern, actual)):
+            elif type(pattern) is Function:
+                written = substitute(self.evaluator.value_of(pattern.declaration), dict(pattern.bindings))
+                self._unify(written, self.result(actual, file), found, file, depth - 1)
+            elif type(pattern) is Instance and self._takes_callback(pattern, actual):
                 self._unify(self.result((pattern,), file), self.result(actual, file), found, file, depth - 1)
             elif type(pattern) is Instance and pattern.arguments:
                 for value in actual:

@@ -30,6 +30,8 @@ def written_name(file: File, reference: Reference) -> str:
         node = file.nodes.get(node.options[0])
     if type(node) is Provided and not node.name:
         node = file.nodes.get(node.context)
+    if type(node) is Attribute:
+        return node.name.rpartition(".")[2]  # what comes before a dot sets it apart from other members of the name
     if type(node) is Declared:
         return file.facts.definitions[node.qualified_name].name
     return node.name or node.module if type(node) is Import else getattr(node, "name", "")

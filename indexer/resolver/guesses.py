@@ -19,7 +19,6 @@ from . import listings
 from .evaluator import Evaluator
 from .memo import STEP, memoized
 from .overrides import Overrides
-from .signatures import fits
 from .targets import Doubt, Named
 from .values import Instance, Origin
 from .view import CLASSES, FUNCTIONS, Declaration, File, folder_of
@@ -54,6 +53,7 @@ Guess = tuple[Named, list[str]]
 class Guesses:
     def __init__(self, evaluator: Evaluator, overrides: Overrides) -> None:
         self.hierarchy = evaluator.hierarchy
+        self.modules = evaluator.modules
         self.overrides = overrides
         self.view = evaluator.view
         self.memo = evaluator.memo
@@ -159,7 +159,7 @@ class Guesses:
         if call is None:
             return found
         callables = [each for each in found if each.member.kind in FUNCTIONS or each.member.kind in CLASSES]
-        fitting = [each for each in callables if each.member.kind in CLASSES or fits(each.member, call)]
+        fitting = [each for each in callables if each.member.kind in CLASSES or self.modules.accepts(each.member, call)]
         return fitting or (callables * file.rules.surplus_arguments if callables else found)
 
     @memoized(STEP)

@@ -20,6 +20,7 @@ from ..resolver.linker import Linker
 from ..resolver.links import Links
 from ..resolver.targets import Target
 from ..resolver.view import changed_keys, changed_layout
+from ..servers.choice import Servers
 from ..servers.overlay import Overlay
 from ..settings import Settings
 from ..text import Unreadable, source_text
@@ -41,7 +42,7 @@ class Version:
         database: Database,
         root: Path,
         settings: Settings,
-        servers: Collection[str],
+        servers: Servers,
         contents: Contents,
         cache: Cache,
     ) -> None:
@@ -143,9 +144,7 @@ class Version:
             self.library.replace_postings([*paths, *self.replaced], True, learned)
         for each in resolved:
             self.linker.second_pass(each.path, only=only and only.names)
-        Overlay(self._database, self.library, self._root, sorted(self._servers), None, self.linker.evaluator).apply(
-            resolved
-        )
+        Overlay(self._database, self.library, self._root, self._servers, None, self.linker.evaluator).apply(resolved)
         return resolved
 
 

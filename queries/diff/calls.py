@@ -47,7 +47,8 @@ def signatures(evaluator: Evaluator, declaration: Declaration) -> list[Signature
     # Where calls are not checked, an overload is a hint, and it is the implementation that runs.
     chosen = [each for each in overloads if each and declaration.file.rules.surplus_arguments] or [declaration]
     return [
-        Signature(name, declaration.file.path, each.definition.parameters, each.definition.shape) for each in chosen
+        Signature(name, declaration.file.path, evaluator.modules.parameters(each), each.definition.shape)
+        for each in chosen
     ]
 
 
@@ -67,6 +68,10 @@ def check_use(
     if reference.mention == Mention.READ and was.kind == Kind.PROPERTY and declaration.kind == Kind.METHOD and earlier:
         return Fault("property", f"{name} is now a method, and must be called")
     call = now.file.nodes.get(reference.call)
+    if reference.mention == Mention.IMPORT and call is not None:
+        fault = _prototype_fault(now, site, declaration)
+        is_old = before is not None and any(_prototype_fault(before, each, was) for each in earlier)
+        return None if is_old else fault
     if reference.mention == Mention.DECORATE:
         call = call or Call(reference.expr, (UNKNOWN,))  # a bare decorator is called with what it decorates
     elif not is_call:
@@ -74,6 +79,19 @@ def check_use(
     if type(call) is not Call:
         return None
     return _arguments(now, site, call, target, old, before, earlier, was) or check_awaiting(now, site, declaration, was)
+
+
+def _prototype_fault(sites: Sites, site: Site, definition: Declaration) -> Fault | None:
+    prototype = sites.version.linker.evaluator.modules.prototype_at(sites.file, site.reference)
+    if prototype is None or prototype.kind not in FUNCTIONS:
+        return None
+    ours, theirs = (
+        Signature(each.name, each.file.path, each.definition.parameters, each.definition.shape)
+        for each in (prototype, definition)
+    )
+    fault = sites.file.language.calling().check_override(ours, theirs)
+    reason = f"this declaration no longer matches `{definition.qualified_name}`"
+    return fault and Fault("prototype", f"{reason}: {fault.reason}", fault.is_certain)
 
 
 def _invocation(sites: Sites, site: Site, call: Call, target: Target) -> Invocation:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...graph.evidence import Rule
 from ...indexer.expressions import Attribute, Builtin, Expr, First, Free, Import, Provided, Shared
-from ...indexer.facts import MODULE, NAMESPACE, WHOLE_MODULE, Mention
+from ...indexer.facts import MODULE, NAMESPACE, WHOLE_MODULE, Mention, Trait
 from ...indexer.languages.calling import Fault
 from ...indexer.resolver.evaluator import Evaluator
 from ...indexer.resolver.modules import Modules
@@ -64,6 +64,8 @@ class _Lookup(NamedTuple):
             return False if is_there else None if None in verdicts else True
         if type(node) is Shared:
             return _is_nothing(self.evaluator.lookup(file, expr))
+        if type(node) is Provided and file.rules.prototypes:
+            return _is_nothing(self.evaluator.lookup(file, expr)) and not file.language.calling().is_builtin(node.name)
         if type(node) is Provided:
             return self.lacks(node.context) if node.provider == "dotted path" else not self.evaluator.lookup(file, expr)
         return type(node) is Attribute and self._attribute_lacks(node)
@@ -128,7 +130,8 @@ class _Lookup(NamedTuple):
 
 
 def _is_nothing(items: tuple[object, ...]) -> bool:
-    return all(type(each) is Foreign for each in items)
+    """A prototype without its definition leads nowhere."""
+    return all(type(each) is Foreign or (type(each) is Declaration and each.traits & Trait.PROTOTYPE) for each in items)
 
 
 def gone_fault(was: Declaration, successor: str | None, still_exists: bool, is_certain: bool) -> Fault:

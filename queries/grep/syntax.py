@@ -11,7 +11,7 @@ from ...indexer.languages.lowering import Lowering
 from .search import Found
 
 _CODE_IN_A_STRING = ("interpolation", "template_substitution")
-_STRINGS = ("string", "template_string", "interpreted_string_literal", "raw_string_literal", "jsx_text", "regex")
+_STRINGS = ("string", "template_string", "jsx_text", "regex")
 
 
 class Syntax:
@@ -32,7 +32,7 @@ def kind_of(node: Node | None, lowering: type[Lowering]) -> str:
     while node is not None and node.type not in _CODE_IN_A_STRING:
         if lowering.is_comment(node):
             return "comment"
-        if node.is_named and node.type in _STRINGS:
+        if node.is_named and (node.type in _STRINGS or node.type.endswith("string_literal")):
             kind = "string"
         node = node.parent
     return kind

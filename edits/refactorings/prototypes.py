@@ -1,0 +1,36 @@
+"""The declarations of a function that stand apart from its definition."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from ...graph.model import SymbolRow, Use
+from ...indexer.resolver.view import Declaration
+from .declarations import parameters_of
+from .family import Family
+from .refactoring import Refactoring
+from .source import Source
+
+
+def prototypes_of(
+    refactoring: Refactoring, family: Family, member: SymbolRow
+) -> list[tuple[Source, Node, Declaration]]:
+    """Each with its list of parameters. The first is the one to state defaults: it has some, or most files see it."""
+    if not refactoring.declaration(member).file.rules.prototypes:
+        return []
+    found = []
+    for edge in (each for each in family.uses if each.target == member.key and each.kind == Use.IMPORT):
+        source = refactoring.source(edge.path)
+        for reference in source.references_on(edge.line, edge.byte):
+            prototype = refactoring.evaluator.modules.prototype_at(source.file, reference)
+            if prototype and (listed := parameters_of(source, source.token(edge.line, edge.byte))):
+                found.append((source, listed, prototype))
+
+    def rank(entry: tuple[Source, Node, Declaration]) -> tuple[bool, int]:
+        query = "SELECT count(*) FROM edges e JOIN symbols s ON s.key = e.target WHERE s.path = ? AND e.kind = ?"
+        [(importers,)] = refactoring.snapshot.database.rows(
+            f"{query} AND s.qualified_name = ''", entry[0].path, Use.IMPORT
+        )
+        return any(each.optional for each in entry[2].definition.parameters), importers
+
+    return sorted(found, key=rank, reverse=True)
