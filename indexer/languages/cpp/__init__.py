@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ...resolver.view import View
     from ..calling import Calling
     from ..lowering import Lowering
+    from ..moving import Mender, Move
     from ..syntax import Syntax
 
 CONSTRUCTOR = "<init>"
@@ -45,6 +46,12 @@ def _syntax() -> Syntax:
     return SYNTAX
 
 
+def _moving(move: Move) -> Mender:
+    from .moving import IncludeMender
+
+    return IncludeMender(move)
+
+
 def _providers() -> Mapping[str, Provider]:
     from .linkage import PROVIDERS
 
@@ -62,6 +69,7 @@ LANGUAGE = Language(
     suffixes=(*_SOURCES, ".h", ".hpp", ".hh", ".hxx", ".inl", ".ipp"),
     grammars=("tree-sitter-c", "tree-sitter-cpp"),
     manifests=r"(?:.*/)?compile_commands\.json",
+    ignored_manifests=tuple(f"{folder}compile_commands.json" for folder in ("", "*/", "build/*/", "out/build/*/")),
     test_files=(
         *(name + suffix for name in _TEST_NAMES for suffix in _SOURCES),
         *(f"**/{folder}/**/*{suffix}" for folder in ("test", "tests") for suffix in (*_SOURCES, ".h", ".hpp")),
@@ -79,11 +87,13 @@ LANGUAGE = Language(
         call_method="operator()",
         overloads=True,
         extensible=True,
+        prototypes=True,
     ),
     lowering=_lowering,
     locator=_locator,
     calling=_calling,
     syntax=_syntax,
+    moving=_moving,
     server=CLANGD,
     runner="gtest",
     runners={"gtest": _gtest},

@@ -84,7 +84,7 @@ class CppClasses(CppPreprocessor):
     def _tagged(self, written: Node | None) -> Expr:
         if written is None or written.type != "type_identifier":
             return self.annotation(written)
-        self.refer(Mention.TYPE, named := self.unqualified(self.text(written), is_tag=True), point(written))
+        self.refer(Mention.TYPE, named := self.unqualified(self.text(written), is_type=True), point(written))
         return self.expr(InstanceOf(named))
 
     def _members(self, draft: Draft, node: Node, body: Node) -> None:

@@ -117,7 +117,9 @@ class CppFunctions(CppClasses):
             draft.signature = self.heading(name.start_byte, (declarator.function or node).end_byte)
             draft.traits |= Trait.ABSTRACT * is_pure
         else:
-            draft = self.prototype(name, kind, shape)
+            listed = children((declarator.function or node).child_by_field_name("parameters"))
+            defaults = sum(each.type == "optional_parameter_declaration" for each in listed)
+            draft = self.prototype(name, kind, shape + "=" * defaults)
         draft.shape = shape
         is_static = self.has_word(node, "static")
         if owner is None:
@@ -136,6 +138,7 @@ class CppFunctions(CppClasses):
         return draft
 
     def prototype(self, name: Node, kind: str, shape: str = "") -> Draft:
+        """It is named by its parameters, so that the member is another one when they change."""
         owner, spelled = self.context.owner, self.spelling(name)
         draft = self.define_as(f"{owner.qualified_name if owner else ''}<>{spelled}({shape})", spelled, kind)
         draft.traits = Trait.ANONYMOUS | Trait.PROTOTYPE

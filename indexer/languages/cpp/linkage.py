@@ -99,9 +99,10 @@ class Linkage:
         posted = self.view.postings(listings.shared_name(reader.language, namespace, name))
         for path in [*(path for path, _ in posted), reader.language.prelude]:
             file = self.view.file(path)
-            if (expr := self.view.member(file, NAMESPACE + namespace, name)) is not None:
-                if type(file.nodes.get(expr)) is not Provided or path in self._included(reader)[0]:
-                    yield path, self.evaluator.lookup(file, expr)
+            expr = self.view.member(file, NAMESPACE + namespace, name)
+            # What `using` brings in is never linked, so it counts only where it is included.
+            if expr and (type(file.nodes.get(expr)) is not Provided or path in self._included(reader)[0]):
+                yield path, self.evaluator.lookup(file, expr)
 
     def _is_namespace(self, file: File, namespace: str) -> bool:
         built_in = self.view.file(file.language.prelude).facts.members

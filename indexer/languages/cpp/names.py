@@ -11,7 +11,7 @@ from tree_sitter import Node
 from ...builder import Draft
 from ...expressions import UNKNOWN, Expr, Provided, Shared, Text
 from ...facts import MODULE, Mention, Trait
-from ...scopes import Scope
+from ...scopes import Scope, Variable
 from ..lowering import Lowering, point
 from .declarators import bare, qualified_parts
 from .linkage import QUALIFIED, UNQUALIFIED
@@ -38,6 +38,7 @@ class CppNames(Lowering):
     def __init__(self, code: bytes) -> None:
         super().__init__(code)
         self.context = Context()
+        self.type_variables: set[Variable] = set()
 
     @contextmanager
     def inside(self, context: Context | None = None, source: Draft | None = None) -> Iterator[None]:
@@ -53,13 +54,13 @@ class CppNames(Lowering):
             return f"operator {self.text(name.child_by_field_name('type'))}"
         return "".join(self.text(name).split())
 
-    def unqualified(self, name: str, is_tag: bool = False) -> Expr:
-        """A tag, as in `struct node`, is hidden by no variable."""
+    def unqualified(self, name: str, is_type: bool = False) -> Expr:
+        """No variable hides the name in `struct node` or in `log::Reader`."""
         variable = self.scope.find(name)
-        if variable is not None and (variable.is_name or not is_tag):
+        if variable is not None and (variable.is_name or not is_type or variable in self.type_variables):
             return variable.value
         searched = self.expr(Text(" ".join([*self.context.around(), *self.context.opened])))
-        members = [self.attribute(this, name) for this in self.context.classes if not is_tag or not self.is_c]
+        members = [self.attribute(this, name) for this in self.context.classes]
         return self.first([*members, self.expr(Provided(UNQUALIFIED, name, searched))])
 
     def is_local(self, node: Node) -> bool:
@@ -74,15 +75,15 @@ class CppNames(Lowering):
     def scope_named(self, qualifiers: Sequence[Node], whole: Node) -> Expr | None:
         scope = self.expr(Shared("")) if self.code.startswith(b"::", whole.start_byte) else None
         for part in qualifiers:
-            scope = self.within(scope, part)
+            scope = self.within(scope, part, is_type=True)
             self.template_arguments(part)
-            if not self.is_local(bare(part)):
+            if self.scope.find(self.text(bare(part))) not in self.type_variables:
                 self.refer(Mention.TYPE, scope, point(part))
         return scope
 
-    def within(self, scope: Expr | None, part: Node) -> Expr:
+    def within(self, scope: Expr | None, part: Node, is_type: bool = False) -> Expr:
         name = self.spelling(bare(part))
-        return self.unqualified(name) if scope is None else self.member_of(scope, name)
+        return self.unqualified(name, is_type) if scope is None else self.member_of(scope, name)
 
     def member_of(self, scope: Expr, name: str) -> Expr:
         return self.expr(Provided(QUALIFIED, name, scope)) if scope != UNKNOWN else UNKNOWN

@@ -99,7 +99,8 @@ class CppLowering(CppFunctions):
 
     def _bind(self, declarator: Declarator, value: Expr) -> None:
         if declarator.name is None or declarator.name.type != "structured_binding_declarator":
-            return self.declare_local(declarator, value)
+            self.declare_local(declarator, value)
+            return
         names = children(declarator.name)
         values = [self.attribute(value, each) for each in ("first", "second")] if len(names) == 2 else []
         for name, each in zip(names, values or [UNKNOWN] * len(names), strict=True):

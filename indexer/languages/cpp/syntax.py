@@ -7,13 +7,23 @@ import re
 from tree_sitter import Node
 
 from ..syntax import Declarator, Syntax, type_first
+from .arguments import distant_arguments
 from .declarators import taken_apart
 from .words import KEYWORDS
+
+_AROUND_A_NAME = """
+    qualified_identifier template_function function_declarator pointer_declarator reference_declarator array_declarator
+    parenthesized_declarator init_declarator declaration field_declaration function_definition type_definition
+    friend_declaration template_declaration
+"""
+_ELLIPSIS = re.compile(rb"(,\s*)\.\.\.(?=\s*\))")  # the grammar of C++ gives it no node
 
 
 def _declarators(entry: Node) -> list[Declarator]:
     if entry.text == b"void":
         return []
+    if entry.text == b"___":
+        return [Declarator(None, entry)]
     name = entry if entry.type == "identifier" else taken_apart(entry.child_by_field_name("declarator")).name
     return [Declarator(name, entry)]
 
@@ -31,13 +41,13 @@ SYNTAX = Syntax(
     write_parameter=lambda name, type_: type_first(name, type_).strip(),
     import_items=_import_items,
     needs_types=True,
+    macros=frozenset({"preproc_function_def"}),
+    distant_arguments=distant_arguments,
+    plain_parameters=lambda path: "void" if path.endswith(".c") else None,
+    expose=lambda code: _ELLIPSIS.sub(rb"\1___", code),
     spreads=frozenset({"parameter_pack_expansion"}),
     keys={"field_expression": "field", "qualified_identifier": "name"},
-    wrappers=frozenset(
-        "qualified_identifier template_function function_declarator pointer_declarator reference_declarator"
-        " array_declarator parenthesized_declarator init_declarator declaration field_declaration function_definition"
-        " type_definition friend_declaration template_declaration".split()
-    ),
+    wrappers=frozenset(_AROUND_A_NAME.split()),
     conventional=re.compile(r"main|begin|end|swap|what|SetUp\w*|TearDown\w*|PrintTo|operator\b.*|~.*"),
     counts_by_position=lambda statement: statement.type == "enumerator" and statement.next_named_sibling is not None,
 )

@@ -82,7 +82,8 @@ class CppTypes(CppNames):
                 plain = next((each for each in children(parameter) if each.type == "type_identifier"), None)
                 names.append(name := self.text(taken_apart(declarator).name if declarator else plain))
                 self.annotation(parameter.child_by_field_name("default_type"))
-                self.scope.declare(name).value = self.expr(TypeVariable(name))
+                self.type_variables.add(variable := self.scope.declare(name))
+                variable.value = self.expr(TypeVariable(name))
             self.template_parameters = names
             self.visit_all([each for each in children(node) if each != listed])
             self.template_parameters = []
@@ -117,10 +118,10 @@ class CppTypes(CppNames):
 
     def _shape_of_parameter(self, entry: Node) -> str:
         written = entry.child_by_field_name("type") or entry
-        layers = taken_apart(entry.child_by_field_name("declarator")).layers.replace("[", "*")
+        declarator = entry.child_by_field_name("declarator")
+        layers = taken_apart(declarator).layers.replace("[", "*") + "&&" * self.text(declarator).startswith("&&")
         if written.type in _NAMED:
-            variable = self.scope.find(name := self.text(last_name(written)))
-            if variable is not None and type(self.nodes.get(variable.value)) is TypeVariable:
+            if self.scope.find(name := self.text(last_name(written))) in self.type_variables:
                 return ANY_TYPE
         elif written.type == "sized_type_specifier":
             name = " ".join(self.text(written).split()).removesuffix(" int")

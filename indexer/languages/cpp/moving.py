@@ -1,0 +1,45 @@
+"""Mends includes after a move. Each keeps its form, and the folder that it is found from."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from ...resolver.view import folder_of
+from ..moving import CannotMove, Mend, Move, nodes_of, relative_path, text_of
+from .locator import IncludeLocator
+
+
+class IncludeMender:
+    def __init__(self, move: Move) -> None:
+        self._move = move
+        self._before = IncludeLocator(move.before.view)
+
+    def manifest(self, path: str, code: bytes) -> list[Mend]:
+        return []  # the build writes it anew
+
+    def code(self, path: str, root: Node) -> Iterator[Mend]:
+        for include in nodes_of(root, "preproc_include"):
+            written = include.child_by_field_name("path")
+            module = text_of(written)[:-1]
+            if written is None or not module.startswith(('"', "<")):
+                continue
+            places = self._before.locate(path, module)
+            if places and self._move.source in (path, places[0]):
+                yield Mend(written.start_byte, written.end_byte, self._respelled(path, module, places[0]))
+
+    def _respelled(self, importer: str, module: str, header: str) -> str:
+        name, target = module[1:].replace("\\", "/"), self._move.moved(header)
+        beside = f'"{relative_path(folder_of(self._move.moved(importer)), target)}"'
+        if module[0] == '"' and posixpath.normpath(folder_of(importer) + name) == header:
+            return beside
+        searched = header.removesuffix(name)
+        if searched != header and target.startswith(searched):
+            return module[0] + target.removeprefix(searched) + ('"' if module[0] == '"' else ">")
+        if module[0] == '"':
+            return beside
+        if target == header:
+            return f"{module}>"
+        raise CannotMove(f"{importer} finds it along the search path, and {target} is outside {searched}")

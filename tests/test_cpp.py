@@ -1,0 +1,179 @@
+"""C and C++ beyond their edges: tests, breaks, context and refactorings."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from refactored import check
+from support import needs
+
+import impact
+
+STORE = {
+    "store.h": """
+        #pragma once
+        class API Store {
+         public:
+          explicit Store(int size);
+          virtual ~Store();
+          virtual int read(int key, int fallback = 0);
+        };
+        int checksum(int value);
+    """,
+    "store.cc": """
+        #include "store.h"
+        Store::Store(int size) {}
+        Store::~Store() {}
+        int Store::read(int key, int fallback) { return key; }
+        int checksum(int value) { return value; }
+    """,
+    "main.cc": """
+        #include "store.h"
+        struct Cache : Store {
+          int read(int key, int fallback) override { return 0; }
+        };
+        int main() {
+          Store store(1);
+          store.read(1);
+          return checksum(2);
+        }
+    """,
+}
+SUITE = """
+    #include <gtest/gtest.h>
+    #include "store.h"
+    struct Opened : testing::Test { void SetUp() override { checksum(1); } };
+    struct Sized : testing::TestWithParam<int> {};
+    TEST(Sum, Direct) { EXPECT_EQ(checksum(1), 1); }
+    TEST(Sum, DirectButUnrelated) {}
+    TEST_F(Opened, ThroughSetUp) {}
+    TEST_P(Sized, Each) { checksum(GetParam()); }
+    INSTANTIATE_TEST_SUITE_P(Small, Sized, testing::Values(1));
+"""
+
+
+def test_finds_tests_and_entry_points(project):
+    index = project.write({**STORE, "store_test.cc": SUITE}).index()
+    found = {each.id.partition("::")[2] for each in index.tests("checksum").tests}
+    assert found == {"Sum.Direct", "Opened.ThroughSetUp", "Sized.Each"}
+    assert [each.name for each in index.show("checksum").entry_points] == ["main"]
+
+
+def test_googletest_runs_the_chosen_tests(project, tmp_path):
+    needs("g++")
+    if not Path("/usr/include/gtest").exists():
+        pytest.skip("GoogleTest is not installed")
+    tests = project.write({**STORE, "store_test.cc": SUITE}).index().tests("checksum").tests
+    program = tmp_path / "tests"
+    command = ["g++", "-DAPI=", "store.cc", "store_test.cc", "-lgtest", "-lgtest_main", "-pthread", "-o", program]
+    subprocess.run(command, cwd=project.root, check=True)
+    output = subprocess.check_output([program, *impact.runner_arguments(tests, "gtest")], text=True)
+    assert set(re.findall(r"OK \] (\S+)", output)) == {"Sum.Direct", "Opened.ThroughSetUp", "Small/Sized.Each/0"}
+
+
+@pytest.mark.parametrize(
+    ("edits", "expected"),
+    [
+        ({"store.h store.cc": ("int value", "int value, int seed")}, {("main.cc", 8, "missing-argument")}),
+        ({"store.h store.cc": ("(int value)", "()")}, {("main.cc", 8, "surplus-argument")}),
+        ({"store.h store.cc": ("int size", "int size, int limit")}, {("main.cc", 6, "missing-argument")}),
+        ({"store.h store.cc": ("checksum", "digest")}, {("main.cc", 8, "gone")}),
+        ({"store.h": ("int value", "int value, int seed")}, {("store.h", 8, "prototype")}),
+        (
+            {"store.cc": ("int value", "int value, int seed")},
+            {("store.h", 8, "prototype"), ("main.cc", 8, "missing-argument")},
+        ),
+        (
+            {"store.cc": ("int checksum(int value) { return value; }", "")},
+            {("store.h", 8, "gone"), ("main.cc", 8, "gone")},
+        ),
+        ({"store.h store.cc": ("int key", "const char* key")}, {("main.cc", 3, "override")}),
+        (
+            {"store.h": ("int value", "int value, int seed = 0"), "store.cc": ("int value", "int value, int seed")},
+            set(),
+        ),
+        ({"store.h": ("int value", "int")}, set()),
+        ({"store.cc": ("int value", "const int value")}, set()),
+    ],
+)
+def test_breaks(project, edits, expected):
+    project.write(STORE).commit()
+    for paths, (old, new) in edits.items():
+        for path in paths.split():
+            project.replace(path, old, new)
+    diff = project.index().diff()
+    assert {(each.path, each.line, each.rule) for each in diff.breaks} == expected
+    assert not diff.uncertain
+
+
+def test_context_and_grep(project):
+    project.write(STORE)
+    assert "store.read(1);" in project.run("context", "Store.read").stdout
+    found = project.run("grep", "checksum").stdout
+    assert all(each in found for each in ("store.h", "store.cc", "main.cc", "use", "definition"))
+
+
+def test_broken_syntax_costs_only_its_function(project):
+    code = "int one(void) { return 1; }\nint broken(void) { if (one() {\nint two(void) { return one(); }\n"
+    assert "two" in project.write({"a.c": code}).users("one")
+
+
+@pytest.mark.parametrize("text", ["[", "{}", '[{"file": 1}, 2]'])
+def test_unusable_compile_commands_are_passed_over(project, text):
+    assert project.write({**STORE, "compile_commands.json": text}).users("checksum") == {"main"}
+
+
+def test_renames_a_function_with_its_prototypes(project):
+    files = {
+        "sum.h": "API int «sum→total»(int a);\n#define TWICE(a) (2 * «sum→total»(a))\n",
+        "sum.c": '#include "sum.h"\nint «sum→total»(int a) { return a; }\n',
+        "main.c": "int «sum→total»(int);\nint (*chosen)(int) = «sum→total»;\nint main(void) { return «sum→total»(1); }\n",
+        "other.c": "static int sum(void) { return sum(); }\n",
+    }
+    check(project, files, lambda index: index.rename("sum.c::sum", "total"))
+
+
+def test_renames_a_class_with_its_constructors(project):
+    files = {path: re.sub(r"\bStore\b", "«Store→Vault»", text) for path, text in STORE.items()}
+    check(project, files, lambda index: index.rename("store.h::Store", "Vault"))
+
+
+def test_renames_a_method_with_its_overrides(project):
+    files = {path: text.replace("read", "«read→fetch»") for path, text in STORE.items()}
+    check(project, files, lambda index: index.rename("Store.read", "fetch"))
+
+
+def test_adds_a_parameter_to_prototypes_too(project):
+    files = {
+        "now.h": "long now(«void→int zone»);\n",
+        "now.c": '#include "now.h"\nlong now(«void→int zone») { return 0; }\n',
+        "main.c": '#include "now.h"\nint main(void) { return now(«→0»); }\n',
+    }
+    check(project, files, lambda index: index.signature("now", add=[("zone: int", "0")]))
+
+
+def test_removes_a_parameter_by_its_position_in_a_prototype(project):
+    files = {
+        "cut.h": "char *cut(«int, →»char *);\n",
+        "cut.c": '#include "cut.h"\nchar *cut(«int size, →»char *text) { return text; }\n',
+        "main.c": '#include "cut.h"\nint main(void) { cut(«1, →»"a"); }\n',
+    }
+    check(project, files, lambda index: index.signature("cut", remove=["size"]))
+
+
+def test_a_default_is_stated_once(project):
+    files = {
+        **STORE,
+        "store.h": STORE["store.h"].replace("= 0)", "= 0«→, bool fresh = false»)"),
+        "store.cc": STORE["store.cc"].replace("fallback)", "fallback«→, bool fresh»)"),
+        "main.cc": STORE["main.cc"].replace("fallback)", "fallback«→, bool fresh = false»)"),
+    }
+    check(project, files, lambda index: index.signature("Store.read", add=[("fresh: bool = false", "")]))
+
+
+def test_deletes_a_function_with_its_prototype(project):
+    files = {
+        "a.c": "«static char *unused(void);\n→»int kept(void) { return 1; }\n«static char *unused(void) { return 0; }\n→»",
+    }
+    check(project, files, lambda index: index.delete("unused"))
