@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..graph.model import CLAIMED
-from ..indexer.freshness import candidates
+from ..indexer.freshness import Contents, candidates
 from ..indexer.languages import LANGUAGES, is_source, language_of
 from ..indexer.languages.language import Language
 from ..indexer.library import Cache
 from ..indexer.servers.checking import Check, Finding
-from ..indexer.servers.mirror import mirrored
+from ..indexer.servers.choice import how_to_name_one
+from ..indexer.servers.mirror import mirrored, sources_of
 from ..indexer.servers.session import Dialogue, converse
 from ..indexer.text import Unreadable, source_text
 from ..indexer.versions.version import Version
@@ -25,7 +26,7 @@ from ..queries.wording import counted
 from .workspace import Workspace
 
 MOST_USERS = 200  # unchanged files that one server checks
-_SECONDS_FOR_A_FILE = 1
+_SECONDS_FOR_A_FILE = 2
 
 
 def new_diagnostics(snapshot: Snapshot, workspace: Workspace) -> tuple[list[Diagnostic], list[str]]:
@@ -55,8 +56,13 @@ def users_of(snapshot: Snapshot, paths: Collection[str]) -> list[str]:
 def _check(
     snapshot: Snapshot, workspace: Workspace, language: Language, changed: list[str], notes: list[str]
 ) -> list[Diagnostic]:
-    server = language.server
-    if server.name not in snapshot.servers:
+    if (server := snapshot.servers.of(language)) is None:
+        remedy = how_to_name_one(language)
+        notes.append(
+            f"no server is built in for {language.name}, so {_some(changed)} went unchecked (to use one: {remedy})"
+        )
+        return []
+    if not snapshot.servers.on(language):
         notes.append(f"{server.name} is off, so {_some(changed)} went unchecked")
         return []
     if (program := server.find(snapshot.root)) is None:
@@ -65,24 +71,38 @@ def _check(
     users = [path for path in users_of(snapshot, changed) if is_source(path) and language_of(path) is language]
     if len(users) > MOST_USERS:
         notes.append(f"{server.name} checked {MOST_USERS} of the {len(users)} files that use the changed ones")
-    indexed = Version(snapshot.database, snapshot.root, snapshot.settings, snapshot.servers, {}, Cache())
-    same = {path: indexed.text(path) for path in users[:MOST_USERS]}
+    before = _version(snapshot, {})
+    same = {path: before.text(path) for path in users[:MOST_USERS]}
     old = same | {path: _text(path, data) for path in changed if (data := workspace.before[path]) is not None}
     new = same | {path: _text(path, data) for path in changed if (data := workspace.after[path]) is not None}
     check = Check(old, new)
-    snapshot.database.close()  # others may read meanwhile
 
-    def hold(dialogue: Dialogue, root: Path) -> str:
-        return converse(server, program, root, indexed.view, dialogue, len(old | new) * _SECONDS_FOR_A_FILE)
+    def hold(dialogue: Dialogue, root: Path, version: Version = before) -> str:
+        allowance, sources = len(old | new) * _SECONDS_FOR_A_FILE, sources_of(language, version.digests, version.text)
+        return converse(server, program, root, version.view, dialogue, allowance, sources, snapshot.database.close)
 
     gone = sorted(old.keys() - new.keys())
-    if server.imports_unsaved or old.keys() == new.keys():
+    if server.sees_copy:
+        after = _version(
+            snapshot, {path: workspace.after[path] for path in candidates(workspace.changed(), snapshot.settings)}
+        )
+        failure = hold(check.ask_after, snapshot.root, after)
+        if any(check.after.values()):
+            failure = hold(check.ask_before, snapshot.root) or failure
+        else:  # nothing can be new, so the server is not started again
+            check.before = {path: [] for path in old}
+    elif server.imports_unsaved or old.keys() == new.keys():
         failure = hold(check.ask_both, snapshot.root)
         if gone:
             notes.append(f"{server.name} saw {_some(gone)} as empty and not as gone, so it may miss a stale import")
     else:
-        with mirrored(snapshot.root, new, gone) as mirror:
-            failure = hold(check.ask_before, snapshot.root) or hold(check.ask_after, mirror)
+        try:
+            with mirrored(snapshot.root, new, gone) as mirror:
+                failure = hold(check.ask_before, snapshot.root) or hold(check.ask_after, mirror)
+        except OSError as error:  # Windows lets few users make links
+            failure = f"links to the files could not be made: {error.strerror}"
+    if server.unchecked and check.after:
+        notes.append(f"{server.name} does not report {server.unchecked}")
     origins = {path: workspace.origins.get(path, path) for path in new}
     judged = [path for path, was in origins.items() if path in check.after and (was in check.before or was not in old)]
     if unjudged := sorted(new.keys() - set(judged)):
@@ -91,6 +111,10 @@ def _check(
         Diagnostic(path=path, line=each.line, severity=each.severity, message=each.message, server=server.name)
         for path, each in _added(check, {path: origins[path] for path in judged})
     ]
+
+
+def _version(snapshot: Snapshot, contents: Contents) -> Version:
+    return Version(snapshot.database, snapshot.root, snapshot.settings, snapshot.servers, contents, Cache())
 
 
 class _Seen(NamedTuple):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ import msgspec
 
 from ..graph.errors import SettingsError
 from .languages import LANGUAGES, language_of
+from .languages.language import Language
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -19,8 +20,10 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     test_patterns: tuple[str, ...] = ()
     servers: bool | dict[str, bool] = True
 
-    def allows_server(self, name: str) -> bool:
-        return self.servers if isinstance(self.servers, bool) else self.servers.get(name, True)
+    def allows_server_of(self, language: Language) -> bool:
+        if isinstance(self.servers, bool):
+            return self.servers
+        return all(self.servers.get(name, True) for name in _server_keys(language))
 
     @property
     def source_folders(self) -> list[str]:
@@ -56,11 +59,39 @@ def load_settings(root: Path) -> Settings:
     return Settings()
 
 
-def _parsed(data: bytes, keys: tuple[str, ...], root: Path) -> Settings:
+def user_settings_file() -> Path:
+    from platformdirs import user_config_path
+
+    return user_config_path("impact", appauthor=False) / "config.toml"
+
+
+def read_toml(data: bytes) -> dict[str, Any]:
     import json
     import tomllib
 
-    table: Any = tomllib.loads(data.decode(json.detect_encoding(data), "replace"))
+    return tomllib.loads(data.decode(json.detect_encoding(data), "replace"))
+
+
+def _server_keys(language: Language) -> list[str]:
+    """A repository cannot know which server a user has, so the name of the built-in one stands for any."""
+    return [language.server.name, language.name] if language.server else [language.name]
+
+
+def _check_servers(servers: Mapping[str, object]) -> None:
+    if named := [name for name, value in servers.items() if isinstance(value, str | list | dict)]:
+        raise ValueError(
+            f"`servers.{named[0]}` must be true or false: a repository's settings cannot name a program to run."
+            f" You can name one in your own, {user_settings_file()}"
+        )
+    known = dict.fromkeys(key for language in LANGUAGES.values() for key in _server_keys(language))
+    if unknown := sorted(servers.keys() - known):
+        raise ValueError(
+            f"unknown server `{unknown[0]}` in `servers`; the servers and languages are {', '.join(known)}"
+        )
+
+
+def _parsed(data: bytes, keys: tuple[str, ...], root: Path) -> Settings:
+    table: Any = read_toml(data)
     for key in keys or ("tool", "impact") * (list(table) == ["tool"]):
         table = table.get(key, {}) if isinstance(table, dict) else {}
     if isinstance(table, dict):
@@ -69,10 +100,9 @@ def _parsed(data: bytes, keys: tuple[str, ...], root: Path) -> Settings:
             raise ValueError(
                 f"unknown setting `{unknown[0]}`; the settings are {', '.join(Settings.__struct_fields__)}"
             )
+        if isinstance(table.get("servers"), dict):
+            _check_servers(table["servers"])
     settings = msgspec.convert(table, Settings)
-    servers = [language.server.name for language in LANGUAGES.values()]
-    if isinstance(settings.servers, dict) and (unknown := sorted(settings.servers.keys() - set(servers))):
-        raise ValueError(f"unknown server `{unknown[0]}` in `servers`; the servers are {', '.join(servers)}")
     if outside := [each for each in settings.source_folders if each.startswith(("/", "../"))]:
         raise ValueError(f"`source_roots` has {outside[0]}, which is outside the repository")
     if absent := [each for each in settings.source_folders if not (root / each).is_dir()]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..graph.evidence import Rule
 from ..indexer.languages import LANGUAGES, is_source
 from ..indexer.languages.language import Language
+from ..indexer.servers.choice import how_to_name_one
 from .answers import Problem, ServerStatus, Status
 from .snapshot import Snapshot
 
@@ -35,16 +36,19 @@ def status(snapshot: Snapshot) -> Status:
 
 
 def server_status(snapshot: Snapshot, language: Language) -> ServerStatus:
-    server = language.server
+    server = snapshot.servers.of(language)
     [(waiting, failure)] = snapshot.database.rows(
         """SELECT (SELECT count(*) FROM open_sites WHERE waiting AND language = ?),
                   (SELECT value FROM meta WHERE key = ?)""",
         language.name,
-        server.failure_key,
+        server.failure_key if server else "",
     )
     sites = "1 use" if waiting == 1 else f"{waiting} uses"
     cost = f", so {sites} went unchecked" if waiting else ""
-    if server.name not in snapshot.servers:
+    if server is None:
+        detail = f"no server is built in for {language.name}{cost} (to use one: {how_to_name_one(language)})"
+        return ServerStatus(name="", language=language.name, state="none", waiting=waiting, detail=detail)
+    if not snapshot.servers.on(language):
         state, detail = "off", f"{server.name} is off{cost}"
     elif server.find(snapshot.root) is None:
         state, detail = "missing", f"{server.name} is not on PATH{cost} (to get it: {server.remedy})"

@@ -13,6 +13,7 @@ def isolated(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("IMPACT_LSP", "off")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("XDG_CACHE_HOME", str(home / "cache"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))
     monkeypatch.setenv("XDG_DATA_HOME", str(home / "data"))
     monkeypatch.setenv("GOCACHE", str(tmp_path_factory.getbasetemp() / "go"))
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,20 @@ if TYPE_CHECKING:
     from ..resolver.view import View
 
 
+class Unusable(Exception):
+    """The server is there, but lacks what it needs. The message says how to get that."""
+
+
+class Stage(Struct, frozen=True):
+    """Where a server is to work."""
+
+    root: Path  # of the repository
+    folder: Path  # what the server takes for the root: the same, or a copy
+    scratch: Path  # is deleted afterwards
+    view: View
+    copied: Sequence[str]  # the paths in the copy
+
+
 class Launch(Struct, frozen=True):
     """How to start a language server so that it runs none of the repository's code."""
 
@@ -19,16 +34,25 @@ class Launch(Struct, frozen=True):
     environment: Mapping[str, str] = {}
     options: Mapping[str, Any] = {}  # sent at `initialize`
     configuration: Mapping[str, Any] = {}  # by section
-    language_ids: Mapping[str, str] = {}  # the protocol's name for the language of a file, by its suffix
+    capabilities: Mapping[str, Any] = {}  # ours, besides the usual ones
+    # Before the notification that this accepts, the server's answers are empty or wrong. It may raise `Unusable`.
+    is_ready: Callable[[str, Mapping[str, Any]], bool] | None = None
+    awaits_progress: bool = False  # it is ready when the work that it has announced is over
+    opens_files: bool = False  # it answers only about files that it was shown
 
 
 class Server(Struct, frozen=True):
     name: str
     remedy: str  # how to get it
-    find: Callable[[Path], str | None]  # given the repository's root
-    # From the program, the root, a scratch folder and the facts. A later one is tried if the server refuses to answer.
-    launch: Callable[[str, Path, Path, View], Sequence[Launch]]
+    find: Callable[[Path], str | None]  # given the repository's root. Every answer calls it, so it runs nothing
+    launch: Callable[[str, Stage], Sequence[Launch]]  # a later one is tried if the server refuses to answer
+    language_ids: Mapping[str, str] = {}  # by a file's suffix, where the protocol's name for its language is not ours
     imports_unsaved: bool = True  # an import can lead to a file that the server was told of, and that is not on disk
+    # It works on a copy of the source files, where it finds no build file to obey and can write what it likes.
+    sees_copy: bool = False
+    mends_moves: bool = True  # it is worth starting when a file moves
+    patience: float = 30  # seconds that it may stay silent
+    unchecked: str = ""  # the kinds of errors that its diagnostics leave out
 
     @property
     def failure_key(self) -> str:
@@ -36,10 +60,23 @@ class Server(Struct, frozen=True):
         return f"failure of {self.name}"
 
 
-def on_path(program: str, root: Path) -> str | None:
-    """Never one inside the repository: `npm run` puts its `node_modules/.bin` on the PATH."""
-    import os
+def search_path(root: Path) -> list[str]:
+    """PATH without what is inside the repository: `npm run` puts its `node_modules/.bin` there."""
+    return [each for each in os.get_exec_path() if os.path.isabs(each) and not _is_inside(each, root)]
+
+
+def all_on_path(program: str, root: Path) -> Iterator[str]:
     import shutil
 
-    folders = [each for each in os.get_exec_path() if not Path(each).resolve().is_relative_to(root)]
-    return shutil.which(program, path=os.pathsep.join(folders))
+    # Given a bare name, `which` would look into the current folder on Windows.
+    suffixes = os.environ.get("PATHEXT", ".EXE").split(os.pathsep) * (os.name == "nt")
+    files = (os.path.join(folder, program + suffix) for folder in search_path(root) for suffix in (*suffixes, ""))
+    return (file for file in files if shutil.which(file) and not _is_inside(file, root))
+
+
+def on_path(program: str, root: Path) -> str | None:
+    return next(all_on_path(program, root), None)
+
+
+def _is_inside(path: str, root: Path) -> bool:
+    return Path(os.path.realpath(path)).is_relative_to(root)

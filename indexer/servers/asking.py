@@ -3,35 +3,49 @@
 from __future__ import annotations
 
 import functools
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ...graph.model import AnswerRow, symbol_id
+from ..expressions import Provided
+from ..facts import Mention
 from ..freshness import lines_as_parsed
+from ..languages import language_of
 from ..languages.language import Language
 from ..library import Library
+from ..resolver.evaluator import Evaluator
 from ..resolver.links import Question
-from ..resolver.view import View
-from .session import Session, converse
+from ..resolver.view import Declaration
+from .mirror import Sources, sources_of
+from .session import OPEN_AT_ONCE, Dialogue, Session
 
 _SLOWEST_RATE = 20  # answers a second, below which a server is given up even though it answers
+_SECONDS_FOR_A_FILE = 5  # for a server that may have to compile it
+_MOST_FOR_FILES = 300
 
 
 def ask(
     language: Language,
-    program: str,
+    hold: Callable[[Dialogue, float, Sources], str],
     root: Path,
     library: Library,
-    view: View,
+    evaluator: Evaluator,
     questions: Sequence[Question],
     advance: Callable[[int], None],
 ) -> tuple[list[AnswerRow], str]:
     """The answers that came, and what went wrong if anything did."""
-    lines = {
-        path: lines_as_parsed(root, path, library.digests[path])
-        for path in {question.row.path for question in questions}
-    }
-    questions = [question for question in questions if lines[question.row.path]]
+
+    def read(path: str) -> list[str]:
+        return lines_as_parsed(root, path, library.digests[path])
+
+    lines = functools.cache(read)
+    by_file: dict[str, list[int]] = defaultdict(list)
+    for index, question in enumerate(questions):
+        if lines(question.row.path):
+            by_file[question.row.path].append(index)
+    if not by_file:
+        return [], ""
     definitions: dict[int, list[tuple[str, int]]] = {}  # the paths and lines, by the index of the question
 
     async def dialogue(session: Session) -> None:
@@ -39,7 +53,7 @@ def ask(
 
         async def find(index: int) -> None:
             row = questions[index].row
-            before = lines[row.path][row.line - 1].encode()[: row.byte].decode(errors="ignore")
+            before = lines(row.path)[row.line - 1].encode()[: row.byte].decode(errors="ignore")
             position = {"line": row.line - 1, "character": len(before.encode("utf-16-le", "replace")) // 2}
             found = await session.ask(
                 "textDocument/definition", {"textDocument": {"uri": session.uri(row.path)}, "position": position}
@@ -51,24 +65,40 @@ def ask(
                 ]
             advance(1)
 
-        await session.for_each(range(len(questions)), find)
+        async def find_in(path: str) -> None:
+            session.show(path, "\n".join(lines(path)))
+            await session.for_each(by_file[path], find)
+            session.close(path)
 
-    failure = converse(language.server, program, root, view, dialogue, len(questions) / _SLOWEST_RATE)
+        if session.launch.opens_files:
+            session.allowance += min(len(by_file) * _SECONDS_FOR_A_FILE, _MOST_FOR_FILES)
+            await session.for_each(by_file, find_in, OPEN_AT_ONCE)
+        else:
+            await session.for_each((index for each in by_file.values() for index in each), find)
+
+    allowance = len(questions) / _SLOWEST_RATE
+    sources = sources_of(language, library.digests, lambda path: "\n".join(read(path)))
+    failure = hold(dialogue, allowance, sources)
     answers = []
     for index, found in definitions.items():
         row = questions[index].row
-        inside = [(path, line) for path, line in found if path in library.digests]
-        targets = sorted({target for path, line in inside if (target := _symbol_at(view, path, line, row.name))})
+        inside = [(path, line) for path, line in found if path in library.digests and language_of(path) is language]
+        targets = sorted({target for path, line in inside for target in _symbols_at(evaluator, path, line, row.name)})
         answers.append(AnswerRow(row.path, questions[index].site, targets, bool(found) and not inside))
     return answers, failure
 
 
-def _symbol_at(view: View, path: str, line: int, name: str) -> str | None:
-    """The server may point at an overload or a setter, which are part of the symbol."""
-    facts = view.file(path).facts
+def _symbols_at(evaluator: Evaluator, path: str, line: int, name: str) -> list[str]:
+    """The server may point at an overload or a setter, which are part of the symbol, or at its prototype."""
+    file = evaluator.view.file(path)
+    facts = file.facts
     around = [
         (place.last_line - place.first_line, qualified_name)
         for qualified_name, place in facts.places.items()
         if place.first_line <= line <= place.last_line and facts.definitions[qualified_name].name == name
     ]
-    return symbol_id(path, min(around)[1]) if around else None
+    if around:
+        return [symbol_id(path, min(around)[1])]
+    declared = (each.expr for each in facts.references if each.line == line and each.mention == Mention.IMPORT)
+    found = (item for expr in declared if type(file.nodes[expr]) is Provided for item in evaluator.lookup(file, expr))
+    return [each.id for each in found if type(each) is Declaration and each.is_symbol and each.name == name]

@@ -1,13 +1,35 @@
-"""A stand-in for the repository in which some files come and go, for a server that looks for files on disk."""
+"""Stand-ins for the repository: a copy of its source files, and links in which some files come and go."""
 
 from __future__ import annotations
 
 import contextlib
 import tempfile
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
+from ..languages import is_source, language_of
+from ..languages.language import Language
 from ..resolver.view import folder_of, folders_above
+
+Sources = Iterable[tuple[str, str]]
+"""The path and the text of each file."""
+
+
+def sources_of(language: Language, paths: Iterable[str], text: Callable[[str], str]) -> Sources:
+    """No file is read until this is."""
+    chosen = (path for path in paths if is_source(path) and language_of(path) is language and path != language.prelude)
+    return ((path, text(path)) for path in chosen)
+
+
+def write_copy(folder: Path, sources: Sources) -> list[str]:
+    """Gives the paths. The files are in UTF-8 with plain line ends, so a server reads them as they were parsed."""
+    folder.mkdir()
+    paths = []
+    for path, text in sources:
+        (file := folder / path).parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text.encode(errors="replace"))
+        paths.append(path)
+    return sorted(paths)
 
 
 @contextlib.contextmanager
@@ -15,13 +37,13 @@ def mirrored(root: Path, blank: Collection[str], gone: Collection[str]) -> Itera
     """A temporary folder of links into `root`. The files in `blank` are empty there: the server is told their text."""
     folders = {above for path in (*blank, *gone) for above in folders_above(folder_of(path))}
     unlinked = {".git", *blank, *gone, *(folder.rstrip("/") for folder in folders)}
-    with tempfile.TemporaryDirectory(prefix="impact-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="impact-", ignore_cleanup_errors=True) as scratch:
         mirror = Path(scratch).resolve() / (root.name or "root")
         for folder in sorted(folders):
             (mirror / folder).mkdir()
             for entry in (root / folder).iterdir() if (root / folder).is_dir() else ():
                 if folder + entry.name not in unlinked:
-                    (mirror / folder / entry.name).symlink_to(entry)
+                    (mirror / folder / entry.name).symlink_to(entry, entry.is_dir())
         for path in blank:
             (mirror / path).touch()
         yield mirror

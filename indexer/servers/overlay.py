@@ -8,7 +8,7 @@ a target is gone.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -24,6 +24,7 @@ from ..resolver.evaluator import Evaluator
 from ..resolver.links import Links, Question
 from ..resolver.targets import Named, Target, Targets
 from ..resolver.values import Instance, Origin
+from .choice import Servers
 
 _GUESSES = (Rule.NAME, Rule.GLOBAL, Rule.CHAINED)
 
@@ -34,19 +35,18 @@ class Overlay:
         old: Database | None,
         library: Library,
         root: Path,
-        servers: Sequence[str],
+        servers: Servers,
         meta: Mapping[str, str] | None,
         evaluator: Evaluator | None = None,
     ) -> None:
         self._old = old
         self._library = library
         self._root = root
-        self._languages = [language for language in LANGUAGES.values() if language.server.name in servers]
+        self._languages = {language: server for language in LANGUAGES.values() if (server := servers.on(language))}
         self._switched = bool(meta) and meta["servers"].split() != list(servers)
         self._given = evaluator
-        self.meta = {
-            each.server.failure_key: (meta or {}).get(each.server.failure_key, "") for each in LANGUAGES.values()
-        }
+        keys = (server.failure_key for server in map(servers.of, LANGUAGES.values()) if server)
+        self.meta = {key: (meta or {}).get(key, "") for key in keys}
         self.answers: dict[tuple[str, Key], AnswerRow] = {}  # those to keep, for the files that were resolved
         # Those whose target is gone. They give no edge, but they tell a diff who used it.
         self._dormant: dict[tuple[str, Key], AnswerRow] = {}
@@ -62,7 +62,7 @@ class Overlay:
         if self._old is None:
             return set()
         rows = self._old.rows("SELECT DISTINCT path FROM answers") if self._switched else []
-        if askable := [each.name for each in self._languages if ask and each.server.find(self._root)]:
+        if askable := [each.name for each, server in self._languages.items() if ask and server.find(self._root)]:
             rows += self._old.rows(
                 "SELECT DISTINCT path FROM open_sites WHERE waiting AND language IN (SELECT unnest(?))", askable
             )
@@ -89,21 +89,20 @@ class Overlay:
                 self._settle(links)
 
     def _ask(self, language: Language, questions: list[Question], progress: Progress) -> None:
-        name = language.server.name
-        if not questions or (program := language.server.find(self._root)) is None:
+        server = self._languages[language]
+        if not questions or (program := server.find(self._root)) is None:
             return
         from .asking import ask
+        from .session import converse
 
-        if self._old is not None:
-            self._old.close()  # others may read meanwhile
-        progress.start(f"Asking {name}", len(questions))
-        answers, failure = ask(
-            language, program, self._root, self._library, self._evaluator.view, questions, progress.advance
-        )
+        progress.start(f"Asking {server.name}", len(questions))
+        release = self._old.close if self._old else None
+        hold = partial(converse, server, program, self._root, self._evaluator.view, release=release)
+        answers, failure = ask(language, hold, self._root, self._library, self._evaluator, questions, progress.advance)
         self.answers.update({(answer.path, answer.site): answer for answer in answers})
-        self.meta[language.server.failure_key] = failure
+        self.meta[server.failure_key] = failure
         if failure:
-            progress.note(f"{name} failed, so some uses are only guessed: {failure}")
+            progress.note(f"{server.name} failed, so some uses are only guessed: {failure}")
 
     def _settle(self, links: Links) -> None:
         frame = self._evaluator.memo.start()

@@ -3,98 +3,81 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 import itertools
-import logging
 import os
-import signal
 import tempfile
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from cattrs import Converter
 from pygls.client import JsonRPCClient
-from pygls.protocol import JsonRPCProtocol
 
 from ...graph.errors import SettingsError
-from ..languages.server import Launch, Server
+from ..languages import language_of
+from ..languages.server import Launch, Server, Stage, Unusable, search_path
 from ..resolver.view import View
+from .mirror import Sources, write_copy
+from .notices import Notices
+from .process import Log, PlainProtocol, end_with_children, one_line
 
-PATIENCE = 30  # seconds that a server may go without an answer
 IN_FLIGHT = 64
+OPEN_AT_ONCE = min(2 * (os.cpu_count() or 1), 16)  # a server may hold a compiler for each open file
+LONGEST_START = 5  # times the patience, for a server that shows signs of life while it loads
 _REFUSED = "it refused every question"
 _CAPABILITIES = {
     "general": {"positionEncodings": ["utf-16"]},
-    "textDocument": {"diagnostic": {}},
+    "textDocument": {"diagnostic": {}, "publishDiagnostics": {}},
     "workspace": {"configuration": True, "fileOperations": {"willRename": True}},
 }
 _Item = TypeVar("_Item")
-
-logging.getLogger("pygls").addHandler(logging.NullHandler())
-
-
-class _PlainProtocol(JsonRPCProtocol):
-    """Keeps messages as dictionaries. The typed protocol hangs on any reply that it cannot structure."""
-
-    configuration: Any = None
-
-    def structure_message(self, data: dict[str, Any]) -> Any:
-        return data
-
-    def _serialize_message(self, data: Any) -> dict[str, Any]:
-        return {
-            "jsonrpc": self.VERSION,
-            **{
-                name: getattr(data, name)
-                for name in ("id", "method", "params")
-                if getattr(data, name, None) is not None
-            },
-        }
-
-    def handle_message(self, message: Any) -> None:
-        if "method" not in message:
-            self._handle_response(message.get("id"), message)
-        elif "id" in message:
-            result = None
-            if message["method"] == "workspace/configuration":
-                result = [self.configuration.get(item.get("section")) for item in message["params"]["items"]]
-            self._send_data({"jsonrpc": self.VERSION, "id": message["id"], "result": result})
 
 
 class Session:
     """What a dialogue speaks through. It starts once the server is ready."""
 
-    def __init__(self, launch: Launch, root: Path) -> None:
-        self._launch, self._root = launch, root
-        self._client = JsonRPCClient(_PlainProtocol, Converter)
-        self._client.protocol.configuration = launch.configuration  # pyright: ignore[reportAttributeAccessIssue]
+    def __init__(self, server: Server, launch: Launch, stage: Stage, allowance: float) -> None:
+        self._server, self.launch, self._stage = server, launch, stage
+        self.allowance = allowance  # a dialogue may add to it, once it knows the server
+        self.sees_copy = server.sees_copy
+        self._client = JsonRPCClient(PlainProtocol, Converter)
+        self.notices = Notices(launch, self.path)
+        protocol = cast(PlainProtocol, self._client.protocol)
+        protocol.configuration, protocol.hear = launch.configuration, self.notices.hear
         self._ids = itertools.count(1)
         self._versions: dict[str, int] = {}  # of the open files
         self._answers = 0
         self._refusal = ""
+        self._log = Log()
         self.capabilities: Mapping[str, Any] = {}  # the server's
 
     def uri(self, path: str) -> str:
-        return (self._root / path).as_uri()
+        return (self._stage.folder / path).as_uri()
 
     def path(self, uri: str) -> str:
         """Empty for one outside the repository."""
         file = Path(os.path.normpath(url2pathname(urlsplit(uri).path)))
-        return file.relative_to(self._root).as_posix() if file.is_relative_to(self._root) else ""
+        roots = (self._stage.folder, self._stage.root)
+        return next((file.relative_to(root).as_posix() for root in roots if file.is_relative_to(root)), "")
 
     def show(self, path: str, text: str) -> None:
         """From now on the server takes this for the file's content, whatever is on disk."""
         version = self._versions[path] = self._versions.get(path, 0) + 1
         document = {"uri": self.uri(path), "version": version}
+        self.notices.forget(path)
         if version > 1:
             self.notify("textDocument/didChange", {"textDocument": document, "contentChanges": [{"text": text}]})
         else:
-            language = self._launch.language_ids.get(Path(path).suffix, "")
-            self.notify("textDocument/didOpen", {"textDocument": {**document, "languageId": language, "text": text}})
+            language = language_of(path)
+            name = self._server.language_ids.get(Path(path).suffix, language.name if language else "")
+            self.notify("textDocument/didOpen", {"textDocument": {**document, "languageId": name, "text": text}})
+
+    def close(self, path: str) -> None:
+        del self._versions[path]
+        self.notify("textDocument/didClose", {"textDocument": {"uri": self.uri(path)}})
 
     def notify(self, method: str, parameters: Mapping[str, Any]) -> None:
         self._client.protocol.notify(method, parameters)
@@ -103,100 +86,148 @@ class Session:
         """The result: empty where the server gives null, and None if it refuses."""
         reply = await self._client.protocol.send_request_async(method, parameters, next(self._ids))
         if "error" in reply:
-            self._refusal = str(reply["error"]["message"])[:200]
+            self._refusal = one_line(reply["error"]["message"])
             return None
         self._answers += 1
         return reply.get("result") or {}
 
-    async def for_each(self, items: Iterable[_Item], ask: Callable[[_Item], Awaitable[None]]) -> None:
+    async def published(self, path: str) -> list[Any]:
+        """The diagnostics that the server sends of its own accord, for a file that it was shown."""
+        diagnostics = await self.notices.diagnostics(path)
+        self._answers += 1
+        return diagnostics
+
+    async def for_each(
+        self, items: Iterable[_Item], ask: Callable[[_Item], Awaitable[None]], at_once: int = IN_FLIGHT
+    ) -> None:
         queue = iter(items)
 
         async def work() -> None:
             for item in queue:
                 await ask(item)
 
-        await asyncio.gather(*(work() for _ in range(IN_FLIGHT)))
+        await asyncio.gather(*(work() for _ in range(at_once)))
 
-    async def run(self, dialogue: Dialogue, patience: float, allowance: float) -> str:
+    async def run(self, dialogue: Dialogue, patience: float) -> str:
         """Gives what went wrong, if anything did."""
+        # What the server starts in its turn must not come from the repository either.
+        environment = {**os.environ, "PATH": os.pathsep.join(search_path(self._stage.root)), **self.launch.environment}
         try:
-            environment = {**os.environ, **self._launch.environment}
-            await self._client.start_io(*self._launch.command, cwd=self._root, env=environment, start_new_session=True)
-        except OSError as error:
-            return f"it could not be started: {error.strerror}"
+            await self._client.start_io(
+                *self.launch.command, cwd=self._stage.folder, env=environment, start_new_session=os.name == "posix"
+            )
+        except (OSError, ValueError) as error:
+            return f"it could not be started: {getattr(error, 'strerror', error)}"
         process = self._client._server
         assert process is not None and process.stderr is not None
-        tasks = [asyncio.create_task(each) for each in (self._hold(dialogue), process.wait(), _drain(process.stderr))]
+        exited = asyncio.create_task(process.wait())
+        tasks = [exited, asyncio.create_task(self._log.drain(process.stderr))]
+
+        def watch(
+            work: Awaitable[None], count: Callable[[], int], limit: Callable[[], float], late: str
+        ) -> Awaitable[str]:
+            tasks.append(task := asyncio.ensure_future(work))
+            return self._watch(task, exited, count, patience, limit, late)
+
         try:
-            return await self._watch(tasks[0], tasks[1], patience, allowance)
+            start = LONGEST_START * patience
+            late = f"it was not ready after {start:g} s"
+            if failure := await watch(self._prepare(), lambda: self._answers + self.notices.count, lambda: start, late):
+                return failure
+            self._answers = 0  # the handshake is no answer to a question
+            return await watch(
+                dialogue(self), lambda: self._answers, lambda: 2 * patience + self.allowance, "it was too slow"
+            )
         finally:
-            with contextlib.suppress(OSError):
-                os.killpg(process.pid, signal.SIGKILL) if hasattr(os, "killpg") else process.kill()
-            await asyncio.wait([tasks[1]], timeout=2)
+            end_with_children(process)
+            await asyncio.wait([exited], timeout=2)
             for task in (tasks := [*tasks, *self._client._async_tasks]):
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
 
     async def _watch(
-        self, talking: asyncio.Task[Any], exited: asyncio.Task[Any], patience: float, allowance: float
+        self,
+        talking: asyncio.Future[Any],
+        exited: asyncio.Future[Any],
+        signs_of_life: Callable[[], int],
+        patience: float,
+        limit: Callable[[], float],
+        late: str,
     ) -> str:
         clock = asyncio.get_running_loop().time
-        deadline = clock() + 2 * patience + allowance
+        start = last_sign = clock()
         while True:
-            answers = self._answers
-            await asyncio.wait([talking, exited], timeout=patience, return_when=asyncio.FIRST_COMPLETED)
+            signs = signs_of_life()
+            await asyncio.wait([talking, exited], timeout=patience / 20, return_when=asyncio.FIRST_COMPLETED)
             if talking.done() and talking.exception() is None:
                 return f"{_REFUSED}: {self._refusal}" if self._refusal and not self._answers else ""
+            if talking.done() and isinstance(talking.exception(), Unusable):
+                return one_line(talking.exception())
             if talking.done() or exited.done():
                 await asyncio.wait([exited], timeout=0.5)
-                return f"it exited with code {exited.result()}" if exited.done() else "its answer made no sense"
-            if self._answers == answers:
+                if not exited.done():
+                    return "its answer made no sense"
+                return f"it exited with code {exited.result()}: {self._log.last_line}".removesuffix(": ")
+            if signs_of_life() != signs:
+                last_sign = clock()
+            elif clock() - last_sign >= patience:
                 return f"it gave no answer for {patience:g} s"
-            if clock() > deadline:
-                return "it was too slow"
+            if clock() - start > limit():
+                return late
 
-    async def _hold(self, dialogue: Dialogue) -> None:
-        if await self._prepare():
-            self._answers = 0  # the handshake is no answer to a question
-            await dialogue(self)
-
-    async def _prepare(self) -> bool:
+    async def _prepare(self) -> None:
         """All that a server needs before its answers can be trusted. How servers differ in that is data in `Launch`."""
+        folder = self._stage.folder
         greeting = await self.ask(
             "initialize",
             {
                 "processId": os.getpid(),
-                "rootUri": self._root.as_uri(),
-                "workspaceFolders": [{"uri": self._root.as_uri(), "name": self._root.name}],
-                "initializationOptions": self._launch.options,
-                "capabilities": _CAPABILITIES,
+                "rootUri": folder.as_uri(),
+                "workspaceFolders": [{"uri": folder.as_uri(), "name": folder.name}],
+                "initializationOptions": self.launch.options,
+                "capabilities": {**_CAPABILITIES, **self.launch.capabilities},
             },
         )
         if greeting is not None:
             self.capabilities = greeting.get("capabilities") or {}
             self.notify("initialized", {})
-        return greeting is not None
+            await self.notices.readiness()
 
 
 Dialogue = Callable[[Session], Awaitable[None]]
 
 
-async def _drain(stream: asyncio.StreamReader) -> None:
-    """A server whose log is not read stops when the pipe is full."""
-    while await stream.read(65536):
-        await asyncio.sleep(0)
-
-
-def converse(server: Server, program: str, root: Path, view: View, dialogue: Dialogue, allowance: float = 0) -> str:
+def converse(
+    server: Server,
+    program: str,
+    root: Path,
+    view: View,
+    dialogue: Dialogue,
+    allowance: float = 0,
+    sources: Sources = (),
+    release: Callable[[], None] | None = None,
+) -> str:
     """Holds a dialogue, and gives what went wrong if anything did.
 
-    `allowance` is the seconds that its work may take, beyond the time to start. If the server refuses every question,
-    the dialogue is held again with its next launch.
+    `allowance` is the seconds that its work may take, beyond the time to start. `sources` is read only for a server
+    that sees a copy. `release` is called once the view has been read, so that others may use the index meanwhile.
+    If the server refuses every question, the dialogue is held again with its next launch.
     """
-    failure, patience = "", _patience()
-    with tempfile.TemporaryDirectory(prefix="impact-") as scratch:
-        for launch in server.launch(program, root, Path(scratch), view):
-            failure = _finish(Session(launch, root).run(dialogue, patience, allowance))
+    failure, patience = "", _patience(server)
+    with tempfile.TemporaryDirectory(prefix="impact-", ignore_cleanup_errors=True) as name:
+        scratch = Path(name).resolve()
+        try:
+            folder = scratch / "sources" if server.sees_copy else root
+            stage = Stage(root, folder, scratch, view, write_copy(folder, sources) if server.sees_copy else ())
+            launches = server.launch(program, stage)
+        except Unusable as reason:
+            return str(reason)
+        except OSError as error:
+            return f"its files could not be written: {error.strerror}"
+        if release:
+            release()
+        for launch in launches:
+            failure = _finish(Session(server, launch, stage, allowance).run(dialogue, patience))
             if not failure.startswith(_REFUSED):
                 break
     return failure
@@ -211,8 +242,10 @@ def _finish(conversation: Coroutine[Any, Any, str]) -> str:
         return thread.submit(asyncio.run, conversation).result()
 
 
-def _patience() -> float:
+def _patience(server: Server) -> float:
     try:
-        return float(os.environ.get("IMPACT_LSP_TIMEOUT") or PATIENCE)
+        if 0 < (seconds := float(os.environ.get("IMPACT_LSP_TIMEOUT") or server.patience)) < float("inf"):
+            return seconds
     except ValueError:
-        raise SettingsError("IMPACT_LSP_TIMEOUT must be a number of seconds") from None
+        pass
+    raise SettingsError("IMPACT_LSP_TIMEOUT must be a number of seconds")

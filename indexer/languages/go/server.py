@@ -3,13 +3,8 @@
 from __future__ import annotations
 
 import re
-from pathlib import Path
-from typing import TYPE_CHECKING
 
-from ..server import Launch, Server, on_path
-
-if TYPE_CHECKING:
-    from ...resolver.view import View
+from ..server import Launch, Server, Stage, on_path
 
 # Otherwise `go list` may fetch and run another toolchain, run the C compiler or a driver, or rewrite go.mod.
 _INERT = {
@@ -21,15 +16,15 @@ _INERT = {
 }
 
 
-def _launch(program: str, root: Path, scratch: Path, view: View) -> list[Launch]:
+def _launch(program: str, stage: Stage) -> list[Launch]:
     def launch(environment: dict[str, str], **more: object) -> Launch:
         settings = {"diagnosticsTrigger": "Save", "pullDiagnostics": True, **more}
-        return Launch([program, "serve"], environment, settings, {"gopls": settings}, {".go": "go"})
+        return Launch([program, "serve"], environment, settings, {"gopls": settings})
 
     launches = [launch(_INERT)]
-    if lines := re.findall(r"^module\s.*\n", view.manifest("go.mod") + "\n", re.MULTILINE):
+    if lines := re.findall(r"^module\s.*\n", stage.view.manifest("go.mod") + "\n", re.MULTILINE):
         # If the dependencies are not downloaded, or a newer Go is asked for, nothing loads. The module alone does.
-        (alone := scratch / "alone.mod").write_text(lines[0] + "go 1.21\n", encoding="utf-8")
+        (alone := stage.scratch / "alone.mod").write_text(lines[0] + "go 1.21\n", encoding="utf-8")
         launches.append(launch({**_INERT, "GOWORK": "off"}, buildFlags=[f"-modfile={alone}"]))
     return launches
 

@@ -3,12 +3,8 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from ..server import Launch, Server
-
-if TYPE_CHECKING:
-    from ...resolver.view import View
+from ..server import Launch, Server, Stage
 
 
 def _find(root: Path) -> str | None:
@@ -20,14 +16,15 @@ def _find(root: Path) -> str | None:
         return None
 
 
-def _launch(program: str, root: Path, scratch: Path, view: View) -> list[Launch]:
+def _launch(program: str, stage: Stage) -> list[Launch]:
     import json
 
     from .locator import PythonLocator
 
     # The repository's own configuration could blind the server, so it gets ours, with the roots that we found.
-    roots = [str(root / folder) for folder in PythonLocator(view).shared_roots() if (root / folder).is_dir()]
-    settings = scratch / "ty.toml"
+    folders = (stage.folder / each for each in PythonLocator(stage.view).shared_roots())
+    roots = [str(folder) for folder in folders if folder.is_dir()]
+    settings = stage.scratch / "ty.toml"
     settings.write_text(f"[environment]\nroot = {json.dumps(roots, ensure_ascii=False)}\n", encoding="utf-8")
     configuration = {"configurationFile": str(settings), "diagnosticMode": "openFilesOnly"}
     return [
@@ -35,7 +32,6 @@ def _launch(program: str, root: Path, scratch: Path, view: View) -> list[Launch]
             [program, "server"],
             options={"untrustedWorkspace": True, "logLevel": "error", **configuration},
             configuration={"ty": configuration},
-            language_ids={".py": "python"},
         )
     ]
 

@@ -2,23 +2,16 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-from typing import TYPE_CHECKING
-
-from ..server import Launch, Server, on_path
-
-if TYPE_CHECKING:
-    from ...resolver.view import View
+from ..server import Launch, Server, Stage, on_path
 
 _LANGUAGE_IDS = {
-    **dict.fromkeys((".ts", ".mts", ".cts"), "typescript"),
     **dict.fromkeys((".js", ".mjs", ".cjs"), "javascript"),
     ".tsx": "typescriptreact",
     ".jsx": "javascriptreact",
 }
 
 
-def _launch(program: str, root: Path, scratch: Path, view: View) -> list[Launch]:
+def _launch(program: str, stage: Stage) -> list[Launch]:
     # Type acquisition would run npm, and use the network.
     offline = {"disableAutomaticTypeAcquisition": True, "tsserver": {"automaticTypeAcquisition": {"enabled": False}}}
     return [
@@ -26,9 +19,8 @@ def _launch(program: str, root: Path, scratch: Path, view: View) -> list[Launch]
             [program, "--lsp", "--stdio"],
             options={"userPreferences": offline},
             configuration=dict.fromkeys(("js/ts", "typescript", "javascript"), offline),
-            language_ids=_LANGUAGE_IDS,
         )
     ]
 
 
-TSC = Server("tsc", "npm install --global typescript@7", lambda root: on_path("tsc", root), _launch)
+TSC = Server("tsc", "npm install --global typescript@7", lambda root: on_path("tsc", root), _launch, _LANGUAGE_IDS)
