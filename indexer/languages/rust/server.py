@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .crates import Crate
 
 _EDITIONS = ("2015", "2018", "2021", "2024")
+_STANDARD_CRATES = ("core", "alloc", "std")  # each uses those before it
 _EXECUTABLE = ".exe" * (os.name == "nt")
 
 
@@ -37,14 +38,32 @@ def _find(root: Path) -> str | None:
     return next(map(str, _programs("rust-analyzer", root)), None)
 
 
-def _standard_library(program: str, root: Path) -> dict[str, str]:
+def _standard_library(program: str, root: Path) -> dict[str, Any]:
     """Without its source, the server knows no more than we do. That of its own toolchain suits it best."""
     for tool in (Path(program), *_programs("rustc", root)):
         sysroot = tool.resolve().parent.parent
         for source in filter(None, (sysroot / "lib/rustlib/src/rust/library", os.environ.get("RUST_SRC_PATH"))):
-            if Path(source, "core").is_dir():
-                return {"sysroot": str(sysroot), "sysroot_src": str(source)}
+            if Path(source, "core/Cargo.toml").is_file():
+                return {"sysroot": str(sysroot), "sysroot_src": str(source), "sysroot_project": _layers(Path(source))}
     raise Unusable("it needs the source of the standard library (to get it: rustup component add rust-src)")
+
+
+def _layers(source: Path) -> dict[str, Any]:
+    """Left to itself, the server asks Cargo, which without the network leaves `std` cut off from `core`."""
+    from .crates import parse_manifest
+
+    manifest = parse_manifest((source / "core/Cargo.toml").read_text(encoding="utf-8"))
+    crates = [
+        {
+            "display_name": name,
+            "root_module": str(source / name / "src/lib.rs"),
+            "edition": manifest.get("package", {}).get("edition", _EDITIONS[-1]),
+            "deps": [{"crate": at, "name": lower} for at, lower in enumerate(_STANDARD_CRATES[:number])],
+            "is_workspace_member": False,
+        }
+        for number, name in enumerate(_STANDARD_CRATES)
+    ]
+    return {"crates": crates}
 
 
 def _described(crates: Sequence[Crate], folder: Path) -> list[dict[str, Any]]:
