@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
-from ..expressions import NOTHING, UNKNOWN, Call, Expr
+from ..expressions import NOTHING, UNKNOWN, Call, Expr, TypeVariable
 from ..facts import Passing, Trait
-from .signatures import fits, match
-from .values import OUTSIDE_INSTANCE, Function, Instance, Items, Value, Values, Variable
+from .conversions import MISFIT, Conversions
+from .generics import bind, substitute
+from .signatures import explicit_receivers, fits, match, parameter_at
+from .values import ANYTHING, OPAQUE, UNKNOWN_VALUE, Class, Function, Instance, Items, Values, Variable, distinct
 from .view import FUNCTIONS, Declaration, File
 
 if TYPE_CHECKING:
@@ -16,20 +18,45 @@ if TYPE_CHECKING:
 
 _Candidate = TypeVar("_Candidate")
 ANY_TYPE = "?"
-"""Stands in a function's `shape` for a parameter whose type is a type variable."""
+"""Stands in a function's `shape` for a parameter whose type is a type variable. `?[]` is an array of those."""
 
-# What it costs to pass an argument. A base costs its distance, so that the most specific overload wins.
-_BOTH_FOREIGN, _MAY_FIT, _GENERIC, _AMONG_THE_REST, _MISFIT = 20, 70, 80, 200, 10_000
+STANDS_FOR, STANDS_FOR_WITH_RECEIVER = "<stands for>", "<stands for, with its receiver>"
+"""The only keyword of a call that is not made: a method is handed on as a function of the type given."""
+
+_AMONG_THE_REST = 3000  # dearer than any conversions
 
 
 def take_the_same(member: Declaration, base: Declaration) -> bool:
     """Whether two functions have the same parameters, by the names of the types in their `shape`."""
     if member.kind not in FUNCTIONS or base.kind not in FUNCTIONS:
         return member.kind not in FUNCTIONS and base.kind not in FUNCTIONS
-    ours, theirs = (each.definition.shape.split(",") for each in (member, base))
-    return len(member.definition.parameters) == len(base.definition.parameters) and all(
-        other in (own, ANY_TYPE, "") for own, other in zip(ours, theirs, strict=False)
+    return len(member.definition.parameters) == len(base.definition.parameters) and shapes_agree(
+        member.definition.shape, base.definition.shape, base.file.rules.top_type
     )
+
+
+def shapes_agree(member: str, base: str, top_type: str = "") -> bool:
+    return all(
+        other in (own, "")
+        or (other.startswith(ANY_TYPE) and own.endswith(other[1:]))
+        or (other == top_type and own == ANY_TYPE)
+        for own, other in zip(member.split(","), base.split(","), strict=False)
+    )
+
+
+def agrees_with(member: Declaration, base: Declaration, bindings: Mapping[str, Values]) -> bool:
+    """Whether the member takes, wherever the base takes a type variable, what that variable is bound to."""
+    top_type = base.file.rules.top_type
+    if not top_type:
+        return True  # such a language has aliases, so that names do not tell types apart
+    for own, parameter in zip(member.definition.shape.split(","), base.definition.parameters, strict=False):
+        node = base.file.nodes.get(parameter.type)
+        for value in bindings.get(node.name, ()) if type(node) is TypeVariable else ():
+            if type(value) is Instance and value.declaration.is_symbol and own != value.declaration.name:
+                return False
+            if type(value) is Variable and own not in (ANY_TYPE, top_type) and not value.bound:
+                return False
+    return True
 
 
 def without_stand_ins(items: Items) -> Items:
@@ -50,6 +77,7 @@ def without_stand_ins(items: Items) -> Items:
 class Overloads:
     def __init__(self, evaluator: Evaluator) -> None:
         self.evaluator = evaluator
+        self.conversions = Conversions(evaluator)
 
     def best(
         self,
@@ -63,60 +91,76 @@ class Overloads:
         functions = [(each, found, skip) for each, found, skip in unpacked if found and found.kind in FUNCTIONS]
         if len(candidates) < 2 or not functions:
             return list(candidates)
-        functions = [each for each in functions if fits(each[1], call, each[2])] or functions
+        is_handed_on = bool(call.keywords) and call.keywords[0][0] in (STANDS_FOR, STANDS_FOR_WITH_RECEIVER)
+        if not is_handed_on:
+            functions = [
+                each for each in functions if self.evaluator.modules.accepts(each[1], call, each[2])
+            ] or functions
         if len({found for _, found, _ in functions}) == 1:
             return [each for each, _, _ in functions]
-        costs = [self._cost(found, file, call, skip) for _, found, skip in functions]
+        costs = [
+            (self._cost_as_callback(found, file, call) if is_handed_on else self.cost(found, file, call, skip))
+            + MISFIT * bool(found.traits & Trait.PRIVATE and found.file is not file)
+            for _, found, skip in functions
+        ]
         return [each for (each, _, _), cost in zip(functions, costs, strict=True) if cost == min(costs)]
 
-    def _cost(self, function: Declaration, file: File, call: Call, skip: int) -> float:
+    def cost(self, function: Declaration, file: File, call: Call, skip: int = 0) -> float:
+        """From `MISFIT` on, some argument cannot be passed."""
         definition = function.definition
-        cost = _AMONG_THE_REST * any(each.passing == Passing.REST for each in definition.parameters)
-        if call.type_arguments and len(call.type_arguments) > len(definition.type_parameters):
-            cost += _MISFIT
-        cost += 0.1 * (len(definition.parameters) - len(call.arguments) > 0)  # defaults lose a tie
-        for index, _, argument in match(function, call, skip):
-            cost += self._argument_cost(file, argument, self.evaluator.calls.parameter_type(function, index))
-        return cost
+        matched = match(function, call, skip)
+        cost = 0.1 * (len(definition.parameters) > len(call.arguments))  # defaults lose a tie
+        if any(each.passing == Passing.REST for each in definition.parameters):
+            is_whole = len(matched) == len(definition.parameters) and self._is_array(file, matched[-1][2])
+            cost += 0 if is_whole else _AMONG_THE_REST
+        cost += MISFIT * (len(call.type_arguments) > len(definition.type_parameters))
+        return cost + sum(self.conversions.of_argument(file, value, function, index) for index, _, value in matched)
 
-    def _argument_cost(self, file: File, argument: Expr, declared: Values) -> float:
-        if argument == NOTHING:
-            return _MISFIT * any(type(each) is Instance and each.declaration.traits & Trait.VALUE for each in declared)
-        actual = self.evaluator.receivers(file, argument) if argument != UNKNOWN else ()
-        known = [each for each in actual if type(each) in (Instance, Function) or each is OUTSIDE_INSTANCE]
-        return min((self._conversion(value, wanted) for value in known for wanted in declared), default=0)
+    def _is_array(self, file: File, argument: Expr) -> bool:
+        values = self.evaluator.evaluate(file, argument) if file.rules.top_type else ()
+        return any(type(each) is Instance and each.declaration.name == file.rules.tuple_type for each in values)
 
-    def _conversion(self, value: Value, wanted: Value) -> float:
-        if type(wanted) is Variable:
-            within = min((self._conversion(value, each) for each in wanted.bound), default=0)
-            return _MISFIT if within == _MISFIT else _GENERIC
-        if type(value) is Function:
-            return self._callback_conversion(value, wanted)
-        if type(wanted) is not Instance:
-            if wanted is not OUTSIDE_INSTANCE:
-                return _GENERIC + 1
-            if type(value) is not Instance:
-                return _BOTH_FOREIGN
-            return (
-                _MAY_FIT
-                if self.evaluator.hierarchy.lineage(value.declaration).is_open or value.declaration.file.is_prelude
-                else _MISFIT
+    def _cost_as_callback(self, function: Declaration, file: File, call: Call) -> float:
+        how, wanted = call.keywords[0]
+        calls, skip = self.evaluator.calls, how == STANDS_FOR_WITH_RECEIVER and not function.traits & Trait.STATIC
+        costs = []
+        for taker in calls.callable(self.evaluator.evaluate(file, wanted)):
+            if type(taker) is not Function:
+                continue
+            count = len(taker.declaration.definition.parameters) - skip
+            if count < 0 or not fits(function, Call(UNKNOWN, (UNKNOWN,) * count)):
+                costs.append(MISFIT)
+                continue
+            pairs = (
+                (
+                    calls.parameter_of((taker,), at + skip),
+                    calls.parameter_type(function, parameter_at(function, at) or 0),
+                )
+                for at in range(count)
             )
-        may_be_extended = wanted.declaration.file.is_prelude and not wanted.declaration.traits & (
-            Trait.SEALED | Trait.VALUE
-        )
-        if type(value) is not Instance:
-            return _MAY_FIT if may_be_extended else _MISFIT
-        lineage = self.evaluator.hierarchy.lineage(value.declaration)
-        if wanted.declaration in lineage.types:
-            return list(lineage.types).index(wanted.declaration)
-        return _MAY_FIT if may_be_extended and lineage.has_foreign_base else _MISFIT
+            is_spread = any(each.passing == Passing.REST for each in function.definition.parameters)
+            costs.append(_AMONG_THE_REST * is_spread + sum(self.conversions.of_values(file, *each) for each in pairs))
+        return min(costs, default=0)
 
-    def _callback_conversion(self, callback: Function, wanted: Value) -> float:
-        if type(wanted) is not Instance and type(wanted) is not Function:
-            return _BOTH_FOREIGN
-        takers = [each for each in self.evaluator.calls.callable((wanted,)) if type(each) is Function]
-        count = len(callback.declaration.definition.parameters)
-        if any(len(each.declaration.definition.parameters) == count for each in takers):
-            return 0
-        return _MAY_FIT if takers and callback.declaration.is_symbol else _MISFIT
+    def expected(self, file: File, call: Call, position: int) -> Values:
+        """The type of one argument, as the others choose the overload and bind its type variables."""
+        calls = self.evaluator.calls
+        callees = self.evaluator.evaluate(file, call.callee)
+        functions = [each for each in callees if type(each) is Function]
+        for made in (each for each in callees if type(each) is Class):
+            given = tuple(self.evaluator.evaluate(file, each) for each in call.type_arguments)
+            bindings = bind(Instance(made.declaration, made.origin, given))
+            functions += [Function(each, None, bindings) for each in calls.constructors(made.declaration)]
+        found = []
+        for function in self.best(functions, lambda each: (each.declaration, explicit_receivers(each)), file, call):
+            declaration, bindings = function.declaration, dict(function.bindings)
+            if (index := parameter_at(declaration, position)) is None:
+                continue
+            names = {
+                *declaration.definition.type_parameters,
+                *(name for name in bindings if bindings[name] == ANYTHING),
+            }
+            others = [each for each in match(declaration, call) if each[2] not in (UNKNOWN, NOTHING)]
+            bindings.update(calls.infer(declaration, others, file, names, True))
+            found += substitute(calls.parameter_type(declaration, index), bindings)
+        return distinct(found) or (ANYTHING if UNKNOWN_VALUE in callees else (OPAQUE,))

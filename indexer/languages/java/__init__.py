@@ -1,0 +1,119 @@
+"""Java."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..language import Language, Locator, Rules
+from .server import JDTLS
+
+if TYPE_CHECKING:
+    from ...resolver.evaluator import Provider
+    from ...resolver.view import View
+    from ..calling import Calling
+    from ..lowering import Lowering
+    from ..moving import Mender, Move
+    from ..syntax import Syntax
+
+ARRAY, CALL_METHOD, CONSTRUCTOR = "$array", "()", "<init>"
+FRAMEWORKS = ("junit", "spring")
+BOXES = {
+    **{name: name.title() for name in ("boolean", "byte", "short", "long", "float", "double")},
+    "int": "Integer",
+    "char": "Character",
+}
+_TEST_FOLDERS = ("test", "tests", "javatests", "src/it", "src/*Test", "src/*-test", "src/testFixtures")
+
+
+def primitive(name: str) -> str:
+    """Its name in the prelude, where a keyword cannot name a class."""
+    return f"${name}"
+
+
+def _lowering(suffix: str) -> type[Lowering]:
+    from .classes import JavaLowering
+
+    return JavaLowering
+
+
+def _locator(view: View) -> Locator:
+    from .locator import JavaLocator
+
+    return JavaLocator(view)
+
+
+def _calling() -> Calling:
+    from .calling import CALLING
+
+    return CALLING
+
+
+def _syntax() -> Syntax:
+    from .syntax import SYNTAX
+
+    return SYNTAX
+
+
+def _moving(move: Move) -> Mender:
+    from .moving import JavaMender
+
+    return JavaMender(move)
+
+
+def _providers() -> Mapping[str, Provider]:
+    from .providers import PROVIDERS
+
+    return PROVIDERS
+
+
+def _maven(tests: Sequence[tuple[str, str]], root: Path) -> list[str]:
+    from .runners import maven_arguments
+
+    return maven_arguments(tests, root)
+
+
+def _gradle(tests: Sequence[tuple[str, str]], root: Path) -> list[str]:
+    from .runners import gradle_arguments
+
+    return gradle_arguments(tests, root)
+
+
+LANGUAGE = Language(
+    name="java",
+    suffixes=(".java",),
+    grammars=("tree-sitter-java",),
+    manifests=r"(?:.*/)?(?:pom\.xml|build\.gradle(?:\.kts)?)",
+    test_files=(
+        *(f"**/{each}/**/*.java" for each in _TEST_FOLDERS),
+        "*Test.java",
+        "*Tests.java",
+        "!**/src/main/**/*.java",
+    ),
+    rules=Rules(
+        string_type="String",
+        tuple_type=ARRAY,
+        protocols={"iterate": ("iterator", "next"), "index": ("item",)},
+        constructors=(CONSTRUCTOR,),
+        call_method=CALL_METHOD,
+        top_type="Object",
+        conversions={
+            **{primitive(name): box for name, box in BOXES.items()},
+            **{box: primitive(name) for name, box in BOXES.items()},
+        },
+        overloads=True,
+        declared_members=True,
+    ),
+    lowering=_lowering,
+    locator=_locator,
+    calling=_calling,
+    syntax=_syntax,
+    moving=_moving,
+    server=JDTLS,
+    runner="junit",
+    runners={"maven": _maven, "gradle": _gradle},
+    frameworks=FRAMEWORKS,
+    providers=_providers,
+    public_exports=r"(?!(?:.*/)?internal/).*",
+)

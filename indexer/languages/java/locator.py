@@ -1,0 +1,74 @@
+"""Which of a build's modules a file can see, by Maven's and Gradle's files as they are written."""
+
+from __future__ import annotations
+
+import re
+
+from ...facts import NAMESPACE
+from ...resolver.memo import memoized
+from ...resolver.view import View, folder_of, folders_above
+
+POM = "pom.xml"
+GRADLE_FILES = ("build.gradle", "build.gradle.kts")
+
+_NO_DEPENDENCY = re.compile(r"<!--.*?-->|<(dependencyManagement|exclusions|build|reporting)>.*?</\1>", re.DOTALL)
+_OF_OTHERS = re.compile(r"<(parent|dependencies)>.*?</\1>", re.DOTALL)
+_ARTIFACT = re.compile(r"<artifactId>\s*([^<\s]+)")
+_GRADLE_COMMENT = re.compile(r"(?m:^\s*//.*)")
+_PROJECT = re.compile(r"""\bproject\s*\(\s*(?:path\s*[:=]\s*)?["']:?([^"']+)|\bprojects\.([\w.]+)""")
+
+
+def _plain(path: str) -> str:
+    """Gradle's accessors spell `:my-libs:core` as `myLibs.core`."""
+    return re.sub(r"[-_]", "", re.sub(r"[:.]", "/", path)).lower().strip("/")
+
+
+class JavaLocator:
+    """Classes are found by their packages, so the only module is `NAMESPACE`: the folders that a file takes them from."""
+
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self.memo = view.memo
+
+    def locate(self, importer: str, module: str) -> tuple[str, ...] | None:
+        own = self.module_of(folder_of(importer)) if module == NAMESPACE else None
+        return () if own is None else self._class_path(own)
+
+    def submodule(self, place: str, name: str) -> tuple[str, ...]:
+        return ()
+
+    @memoized()
+    def module_of(self, folder: str) -> str | None:
+        around = folders_above(folder)
+        return next(
+            (each for each in around if any(self.view.is_file(each + name) for name in (POM, *GRADLE_FILES))), None
+        )
+
+    @memoized()
+    def _class_path(self, module: str) -> tuple[str, ...]:
+        """The sources of a module and of those that it depends on, nearest first."""
+        found = [module]
+        for each in found:
+            found += [other for other in self._dependencies(each) if other not in found]
+        return tuple(each or "src/" for each in found)
+
+    @memoized()
+    def _dependencies(self, module: str) -> tuple[str, ...]:
+        wanted = _ARTIFACT.findall(self._pom(module))
+        found = [folder for name in wanted for folder in self._artifacts().get(name, ())]
+        script = _GRADLE_COMMENT.sub("", "".join(self.view.manifest(module + name) for name in GRADLE_FILES))
+        projects = [folder_of(path) for name in GRADLE_FILES for path in self.view.files_named(name)] if script else []
+        for path in (_plain(quoted or accessor) for quoted, accessor in _PROJECT.findall(script)):
+            found += [each for each in projects if f"/{_plain(each)}".endswith(f"/{path}")]
+        return tuple(dict.fromkeys(found))
+
+    def _pom(self, module: str) -> str:
+        return _NO_DEPENDENCY.sub("", self.view.manifest(module + POM))
+
+    @memoized()
+    def _artifacts(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for folder in map(folder_of, self.view.files_named(POM)):
+            if name := _ARTIFACT.search(_OF_OTHERS.sub("", self._pom(folder))):
+                found.setdefault(name[1], []).append(folder)
+        return found
