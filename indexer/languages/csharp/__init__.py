@@ -1,0 +1,86 @@
+"""C#."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..language import Language, Locator, Rules
+from .server import SERVER
+
+if TYPE_CHECKING:
+    from ...resolver.evaluator import Provider
+    from ...resolver.view import View
+    from ..calling import Calling
+    from ..lowering import Lowering
+    from ..syntax import Syntax
+
+CONSTRUCTOR = "<init>"
+INDEXER = "this[]"
+_TEST_FOLDERS = ("[Tt]est", "[Tt]ests", "*Tests", "*.Test", "*.Tests.*", "*.Specs")
+
+
+def _lowering(suffix: str) -> type[Lowering]:
+    from .declarations import CSharpLowering
+
+    return CSharpLowering
+
+
+def _locator(view: View) -> Locator:
+    from .projects import NoModules
+
+    return NoModules()
+
+
+def _calling() -> Calling:
+    from .calling import CALLING
+
+    return CALLING
+
+
+def _syntax() -> Syntax:
+    from .syntax import SYNTAX
+
+    return SYNTAX
+
+
+def _providers() -> Mapping[str, Provider]:
+    from .providers import PROVIDERS
+
+    return PROVIDERS
+
+
+def _dotnet(tests: Sequence[tuple[str, str]], root: Path) -> list[str]:
+    from .runner import dotnet_arguments
+
+    return dotnet_arguments(tests, root)
+
+
+LANGUAGE = Language(
+    name="csharp",
+    suffixes=(".cs",),
+    grammars=("tree-sitter-c-sharp",),
+    manifests=r".*\.csproj|(?:.*/)?Directory\.Build\.(?:props|targets)",
+    test_files=("*Tests.cs", *(f"**/{folder}/**/*.cs" for folder in _TEST_FOLDERS)),
+    rules=Rules(
+        string_type="String",
+        tuple_type="Array",
+        protocols={"iterate": ("item",), "index": (INDEXER,), "await": ("awaited",)},
+        constructors=(CONSTRUCTOR,),
+        call_method="Invoke",
+        overloads=True,
+        extensible=True,
+    ),
+    lowering=_lowering,
+    locator=_locator,
+    calling=_calling,
+    syntax=_syntax,
+    server=SERVER,
+    frameworks=("dotnettest", "aspnet"),
+    runner="dotnet",
+    runners={"dotnet": _dotnet},
+    providers=_providers,
+    public_exports=".*",
+    unread_suffixes=(".razor", ".cshtml"),
+)

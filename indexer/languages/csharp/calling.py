@@ -1,0 +1,38 @@
+"""C# binds arguments by position and by name, and matches an override by the types of its parameters."""
+
+from __future__ import annotations
+
+import re
+
+from ...facts import Passing
+from ...resolver.overloads import ANY_TYPE
+from ..calling import Calling, Fault, Invocation, Signature, lacking, listed, surplus
+
+
+def _check_call(now: Signature, before: Signature, invocation: Invocation) -> Fault | None:
+    call, name = invocation.call, f"`{now.name}()`"
+    count, keywords = len(call.arguments), [keyword for keyword, _ in call.keywords]
+    if count > len(now.positional) and not now.has(Passing.REST):
+        return surplus(now, before, count)
+    if unknown := [each for each in keywords if all(each != one.name for one in now.parameters)]:
+        return Fault("unknown-keyword", f"{name} no longer takes {listed(unknown)}")
+    if twice := [each.name for each in now.positional[:count] if each.name in keywords]:
+        return Fault("surplus-argument", f"{name} now gets {listed(twice)} twice, by position and by name")
+    missing = [each for each in now.parameters[count:] if not each.optional and each.name not in keywords]
+    return lacking(now, before, missing) if missing else None
+
+
+def _check_override(override: Signature, base: Signature) -> Fault | None:
+    if len(override.parameters) != len(base.parameters):
+        return Fault("override", "it takes another number of parameters")
+    pattern = "[^,]+".join(map(re.escape, base.shape.split(ANY_TYPE)))
+    return None if re.fullmatch(pattern, override.shape) else Fault("override", "its types differ")
+
+
+CALLING = Calling(
+    _check_call,
+    _check_override,
+    is_builtin=lambda name: False,
+    expects_failure=re.compile("(?!)"),
+    awaiters=frozenset({"Wait", "Result", "GetAwaiter", "ConfigureAwait", "ContinueWith", "WhenAll", "WhenAny", "Add"}),
+)

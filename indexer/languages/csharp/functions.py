@@ -1,0 +1,124 @@
+"""Parameters and bodies, of members, local functions and lambdas alike."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from tree_sitter import Node
+
+from ....graph.model import Kind
+from ...builder import Draft
+from ...expressions import AWAIT, INDEX, UNKNOWN, Element, Expr, ParameterOf, TypeVariable
+from ...facts import Parameter, Passing, Trait
+from ...resolver.overloads import ANY_TYPE
+from ...scopes import Scope
+from ..lowering import children, point
+from .names import CSharpNames, part
+from .parameters import Entry, entries_of
+from .words import PREDEFINED
+
+LAMBDAS = ("lambda_expression", "anonymous_method_expression")
+_RESULT = "<result>"  # the type that a `return` gives its value
+_AWAITABLE = re.compile(r"(?:[\w.:]+\.)?(?:Value)?Task\b")
+_NO_PART_OF_SHAPE = re.compile(r"\w+(?:\.|::)|(?<=[\w>\])?])\s+\w+(?=\s*[,)])|[\s?@]")  # qualifiers, a tuple's names
+
+
+class CSharpFunctions(CSharpNames):
+    def typed(self, node: Node | None, expected: Expr) -> Expr:
+        raise NotImplementedError
+
+    def read_attributes(self, node: Node) -> list[Expr]:
+        raise NotImplementedError
+
+    def modifiers(self, node: Node) -> set[str]:
+        return {self.text(each) for each in node.named_children if each.type == "modifier"}
+
+    def declare(self, name: Node | None, value: Expr) -> None:
+        self.scope.declare(self.word(name)).value = value
+
+    def read_signature(self, draft: Draft, node: Node, listed: Node | None, written: Node | None) -> None:
+        """Within the function's own scope. `written` is the type of its result."""
+        own = self.declare_type_parameters(node)
+        draft.type_parameters += own
+        shapes = []
+        for entry in entries_of(listed):
+            declared = self._read_parameter(draft, entry)
+            if "this" in self.modifiers(entry.node):
+                draft.extends = declared or self.builtin("Object")
+                continue
+            if entry.is_rest:
+                declared = self.expr(Element(declared, INDEX if entry.is_array else "iterate"))
+            passing, is_optional = Passing.REST if entry.is_rest else Passing.EITHER_WAY, entry.default is not None
+            draft.parameters.append(Parameter(self.word(entry.name), passing, is_optional or entry.is_rest, declared))
+            shapes.append("&" * bool({"ref", "out"} & self.modifiers(entry.node)) + self._shape(entry.type, own))
+        draft.shape = ",".join([*shapes, f"`{len(own)}"])
+        draft.declared = self.annotation(written)
+        draft.traits |= Trait.ASYNC * bool(_AWAITABLE.match(self.text(written)))
+        self.expect_result(draft.declared, node)
+
+    def _read_parameter(self, draft: Draft, entry: Entry) -> Expr:
+        self.read_attributes(entry.node)
+        declared = self.annotation(entry.type)
+        self.typed(entry.default, declared)
+        self.declare(entry.name, declared)
+        draft.parameter_points[self.word(entry.name)] = point(entry.name or entry.node)
+        return declared
+
+    def _shape(self, written: Node | None, own: Sequence[str]) -> str:
+        """An override may rename the method's type parameters, and put any type in the place of its class's."""
+
+        def spelled(match: re.Match[str]) -> str:
+            if match[0] in own:
+                return f"`{own.index(match[0])}"
+            variable = self.scope.find(f"type {match[0]}")
+            is_variable = variable is not None and type(self.nodes.get(variable.value)) is TypeVariable
+            return ANY_TYPE if is_variable else PREDEFINED.get(match[0], match[0])
+
+        return re.sub(r"\w+", spelled, _NO_PART_OF_SHAPE.sub("", self.text(written))).replace(",", ";")
+
+    def expect_result(self, declared: Expr, node: Node) -> None:
+        is_async = declared and "async" in self.modifiers(node)
+        self.scope.declare(_RESULT).value = self.expr(Element(declared, AWAIT)) if is_async else declared
+
+    def give_back(self, node: Node | None) -> None:
+        expected, function = self.scope.find(_RESULT), self.scope.function
+        value = self.typed(node, expected.value if expected else UNKNOWN)
+        if function is not None and node is not None:
+            function.values.append(value)
+
+    def read_body(self, body: Node | None) -> None:
+        if body is not None and body.type == "arrow_expression_clause":
+            self.give_back(next(iter(children(body)), None))
+        elif body is not None and body.type != "block":
+            self.give_back(body)
+        else:
+            self.visit(body)
+
+    def open_lambda(self, node: Node) -> tuple[Draft, Scope]:
+        """What a call needs to know to choose its overload, on which the rest depends."""
+        draft = self.define_anonymous(Kind.FUNCTION)
+        with self.inside(scope := self.function_scope(draft, self.scope)):
+            listed = node.child_by_field_name("parameters")
+            self.read_signature(draft, node, listed, node.child_by_field_name("type"))
+        return draft, scope
+
+    def read_lambda(self, node: Node, draft: Draft, scope: Scope, expected: Expr) -> Expr:
+        with self.inside(scope):
+            for position, parameter in enumerate(draft.parameters):
+                if parameter.type == UNKNOWN and expected:
+                    scope.declare(parameter.name).value = self.expr(ParameterOf(expected, position))
+            if expected and not draft.declared:
+                self.expect_result(self.result_of(expected), node)
+            self.read_body(node.child_by_field_name("body") or part(node, "block"))
+        if "async" in self.modifiers(node):
+            draft.values = [self.builtin("Task", *[self.union(draft.values)] * bool(draft.values))]
+        return draft.expr
+
+    def result_of(self, function: Expr) -> Expr:
+        raise NotImplementedError
+
+    def on_lambda_expression(self, node: Node) -> Expr:
+        return self.read_lambda(node, *self.open_lambda(node), UNKNOWN)
+
+    on_anonymous_method_expression = on_lambda_expression

@@ -1,0 +1,79 @@
+"""Project files, and the usings that hold for a whole project."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from ...builder import FactsBuilder
+from ...expressions import Expr, Shared
+from ...facts import FileFacts
+from ...resolver.memo import memoized
+from ...resolver.view import File, View, folder_of, folders_above
+from .vocabulary import GLOBAL_ALIASES, GLOBAL_USINGS, PROJECTS
+
+if TYPE_CHECKING:
+    from ...resolver.evaluator import Evaluator
+
+# What the SDKs import unasked. A repository may put its own extension methods there.
+IMPLICIT_USINGS = (
+    *("System", "System.Collections.Generic", "System.IO", "System.Linq", "System.Net.Http", "System.Net.Http.Json"),
+    *("System.Threading", "System.Threading.Tasks"),
+    *(f"Microsoft.AspNetCore.{each}" for each in ("Builder", "Hosting", "Http", "Routing")),
+    *(f"Microsoft.Extensions.{each}" for each in ("Configuration", "DependencyInjection", "Hosting", "Logging")),
+)
+_USING = re.compile(r"<!--.*?-->|<Using\s([^<>]*)>", re.DOTALL)
+_SETTING = re.compile(r"""(\w+)\s*=\s*["']([^"']*)""")
+
+
+class NoModules:
+    """No file imports another: names are found through namespaces."""
+
+    def locate(self, importer: str, module: str) -> tuple[str, ...] | None:
+        return ()
+
+    def submodule(self, place: str, name: str) -> tuple[str, ...]:
+        return ()
+
+
+def lower_project(name: str, text: str) -> FileFacts:
+    builder = FactsBuilder()
+    if name.endswith(".csproj"):
+        builder.offer(PROJECTS, "")
+    for settings in (dict(_SETTING.findall(each)) for each in _USING.findall(text)):
+        for included in filter(None, settings.get("Include", "").split(";")):
+            namespace, _, last = included.strip().rpartition(".")
+            named = builder.expr(Shared(namespace, last))
+            offer_global(builder, settings.get("Alias", ""), named)
+    return builder.finish()
+
+
+def offer_global(builder: FactsBuilder, alias: str, named: Expr) -> None:
+    builder.offer(GLOBAL_ALIASES if alias else GLOBAL_USINGS, f"{alias}\t{named}")
+
+
+def project_of(view: View, path: str) -> str | None:
+    """The nearest folder above a file that has a project file."""
+    projects = _projects(view)
+    return next((each for each in folders_above(folder_of(path)) if each in projects), None)
+
+
+@memoized()
+def _projects(view: View) -> frozenset[str]:
+    return frozenset(folder_of(path) for path, _ in view.postings(PROJECTS))
+
+
+@memoized()
+def globals_of(evaluator: Evaluator, listing: str, project: str | None) -> tuple[tuple[str, File, Expr], ...]:
+    """Each with its alias. A file outside all projects is linked into some, so it sees all and is seen by all."""
+    view = evaluator.view
+
+    def holds(path: str) -> bool:
+        if project is None:
+            return True
+        if path.endswith((".props", ".targets")):
+            return project.startswith(folder_of(path))
+        return project_of(view, path) in (project, None)
+
+    offered = ((path, *value.split("\t")) for path, value in view.postings(listing) if holds(path))
+    return tuple((alias, view.file(path), int(expr)) for path, alias, expr in offered)
