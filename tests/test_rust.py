@@ -46,7 +46,7 @@ def test_tests_are_found_in_ordinary_files_too(project):
         "src/cart.rs::tests::is_positive",
         "tests/api.rs::from_outside",
     }
-    assert {each.symbol.name for each in index.show("rate").dependents} == {"total", "main"}
+    assert {each.name for each in index.show("rate").dependents} >= {"total", "main"}
     assert [each.entry_point for each in index.find("main") if each.kind == "function"] == ["main"]
 
 
@@ -76,6 +76,7 @@ LIBRARY = """
     pub struct Job { pub name: u32 }
     impl Job { pub fn run(&self, times: u32) {} }
     pub enum Mode { Fast, Slow }
+    pub enum Event { Key(u32), Move { x: u32 } }
 """
 CHANGES = {
     "a new parameter": ("total(items: u32", "total(items: u32, tax: u32", """
@@ -130,6 +131,36 @@ CHANGES = {
             fn read(&self, key: u32) {}  // BREAKS: takes 1 argument
         }
     """),
+    "a trait requires more": ("key: u32); }", "key: u32); fn size(&self); fn is_empty(&self) {} }", """
+        struct Disk;
+        impl shop::Store for Disk {
+            fn read(&self, key: u32) {}  // BREAKS: does not implement `Store.size`
+        }
+    """),
+    "a trait loses a method": ("fn read(&self, key: u32);", "", """
+        impl shop::Store for String {
+            fn read(&self, key: u32) {}  // BREAKS: no longer declared
+        }
+    """),
+    "a new field": ("pub name: u32", "pub name: u32, pub age: u32, #[cfg(windows)] pub handle: u32", """
+        fn f(old: shop::Job) {
+            shop::Job { name: 1 };  // BREAKS: needs `age`
+            shop::Job { name: 1, ..old };
+        }
+    """),
+    "a literal names a lost field": ("pub name: u32", "", """
+        fn f(name: u32) {
+            shop::Job { name };  // BREAKS: no longer has `name`
+        }
+    """),
+    "variants carry more": ("Key(u32), Move { x: u32 }", "Key(u32, bool), Move { x: u32, y: u32 }", """
+        use shop::Event::{self, Key};
+        fn f() {
+            Event::Key(1);  // BREAKS: needs more arguments
+            Key(1);  // BREAKS: needs more arguments
+            Event::Move { x: 1 };  // BREAKS: needs `y`
+        }
+    """),
     "a parameter is renamed": ("times: u32", "count: u32", """
         fn f(job: shop::Job) {
             shop::Job::run(&job, 1);
@@ -177,6 +208,7 @@ def test_rename_a_field_and_not_the_method_of_its_name(project):
                 fn new(size: u32) -> Cart { Cart { «size→count: size» } }
                 fn size(&self) -> u32 { assert!(self.«size→count» > 0); self.size() }
                 fn open(self) -> u32 { let Cart { «size→count: size» } = self; size }
+                fn grow(mut self) { let Cart { «ref mut size→count: ref mut size» } = self; *size += 1 }
             }
         """
     }

@@ -11,7 +11,7 @@ from ..facts import MODULE, Trait
 from . import listings
 from .generics import bind, substitute
 from .memo import STEP, memoized
-from .overloads import take_the_same, without_stand_ins
+from .overloads import ANY_TYPE, agrees_with, take_the_same, without_stand_ins
 from .values import Bindings, Instance, Items, Value, Values, Variable, applied
 from .view import Declaration, folder_of
 
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 LONGEST_LINEAGE = 60
 MOST_EXTENSIONS = 200
+EVERY_TYPE = "*"
+"""The name of an extension whose members any type has, unless it has its own."""
 
 
 class Lineage(NamedTuple):
@@ -73,11 +75,14 @@ class Hierarchy:
         if declaration.definition.extends and not declaration.traits & Trait.PART:
             return {}
         found: dict[Declaration, Bindings] = {}
-        posted = self.view.posted(listings.extensions_of(declaration.file.language, declaration.name))
+        names = {declaration.name: None}
+        names |= {alias: None for _, alias in self.view.postings(listings.other_names_of(declaration.name))}
+        lists = (listings.extensions_of(declaration.file.language, name) for name in names)
+        posted = [each for listing in lists for each in self.view.posted(listing)]
         if declaration.file.is_prelude:  # it posts to no list
             own = declaration.file.facts.definitions.items()
-            names = (name for name, each in own if each.extends and each.name == declaration.name)
-            posted = [*filter(None, (self.view.declaration(declaration.file, name) for name in names)), *posted]
+            extending = (name for name, each in own if each.extends and each.name == declaration.name)
+            posted = [*filter(None, (self.view.declaration(declaration.file, name) for name in extending)), *posted]
         for each in sorted(posted, key=lambda each: bool(each.definition.bases))[:MOST_EXTENSIONS]:
             if each is not declaration and (extended := self.extended_by(each)) and extended.declaration is declaration:
                 pairs = zip(extended.arguments, declaration.definition.type_parameters, strict=False)
@@ -103,6 +108,8 @@ class Hierarchy:
         """The member `name` of a type, passing over the first `skip` types of its lineage."""
         if declaration.file.rules.overloads:
             return self._overloaded_member(declaration, name, skip)
+        if declaration.file.rules.extensible:
+            return self._extended_member(declaration, name)
         found: Member | None = None
         for owner, bindings in list(self.lineage(declaration).types.items())[skip:]:
             if items := self.own_member(owner, name):
@@ -111,6 +118,20 @@ class Hierarchy:
                 if type(items[0]) is not Declaration or not items[0].traits & Trait.ASSIGNED:
                     break
         return found
+
+    def _extended_member(self, declaration: Declaration, name: str) -> Member | None:
+        """Extensions with the same bases may each have it: for other platforms, or for other type arguments."""
+        types = self.lineage(declaration).types
+        for owner, bindings in types.items():
+            if items := self.own_member(owner, name):
+                bases = owner.definition.bases
+                twins = [each for each in types if each.definition.extends and each.definition.bases == bases]
+                more = self.definers(twins, name) if owner.definition.extends else ()
+                return Member(tuple(dict.fromkeys((*items, *more))), owner, bindings)
+        if declaration.definition.extends:
+            return None
+        universal = self.view.posted(listings.extensions_of(declaration.file.language, EVERY_TYPE))
+        return next(filter(None, (self.member(each, name) for each in universal[:MOST_EXTENSIONS])), None)
 
     def _overloaded_member(self, declaration: Declaration, name: str, skip: int) -> Member | None:
         """Bases add the overloads that nothing below them hides. Constructors are not inherited so."""
@@ -122,7 +143,7 @@ class Hierarchy:
                 break
             nearer = [each for each in homes if type(each) is Declaration and not each.traits & Trait.PROTOTYPE]
             for item in self.own_member(owner, name):
-                is_hidden = type(item) is not Declaration or any(take_the_same(each, item) for each in nearer)
+                is_hidden = type(item) is not Declaration or any(self.overrides(each, item) for each in nearer)
                 if not (nearer and is_hidden):
                     homes.setdefault(item, owner)
         if not (items := without_stand_ins(tuple(homes))):
@@ -176,10 +197,18 @@ class Hierarchy:
             each
             for each in found
             if type(each) is Declaration
-            and not each.traits & Trait.SEALED
-            and take_the_same(member, each)
+            and not any(one.traits & Trait.SEALED for one in (each, *self.evaluator.modules.prototypes(each)))
+            and self.overrides(member, each)
             and self.owner_of(each) is not owner
         )
+
+    def overrides(self, member: Declaration, base: Declaration) -> bool:
+        """Whether the two take the same, with the base's type variables as the member's class binds them."""
+        if not take_the_same(member, base):
+            return False
+        owner, theirs = (self.owner_of(each) if ANY_TYPE in base.definition.shape else None for each in (member, base))
+        bindings = self.lineage(owner).types.get(theirs) if owner and theirs else None
+        return not bindings or agrees_with(member, base, dict(bindings))
 
     def definers(self, types: list[Declaration], name: str) -> tuple[Declaration, ...]:
         return tuple(item for each in types for item in self.own_member(each, name) if type(item) is Declaration)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ...resolver.view import View
     from ..calling import Calling
     from ..lowering import Lowering
+    from ..moving import Mender, Move
     from ..syntax import Syntax
 
 
@@ -39,6 +40,12 @@ def _syntax() -> Syntax:
     from .syntax import SYNTAX
 
     return SYNTAX
+
+
+def _moving(move: Move) -> Mender:
+    from .moving import RustMender
+
+    return RustMender(move)
 
 
 def _providers() -> Mapping[str, Provider]:
@@ -77,9 +84,11 @@ LANGUAGE = Language(
     locator=_locator,
     calling=_calling,
     syntax=_syntax,
+    moving=_moving,
     server=RUST_ANALYZER,
     runner="cargo",
     runners={"cargo": _cargo},
     providers=_providers,
+    folder_module="mod.rs",
     public_exports=r"(?!(?:.*/)?(?:main\.rs|build\.rs|(?:bin|examples|benches)/.*)$).*",
 )

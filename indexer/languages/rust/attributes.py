@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from tree_sitter import Node
 
@@ -12,14 +12,16 @@ from ..lowering import only_child
 # `#[test]`, `#[tokio::test]`, and the like of `#[rstest]` and `#[test_case(...)]`
 _TEST = re.compile(r"(?:\w+::)*(?:test|rstest|test_case|quickcheck|proptest|\w+_test)\s*(?:\(.*)?", re.DOTALL)
 _FOR_TESTS = re.compile(r"cfg\((?:test\)|all\((?:[^()]*,|(?:[^()]*\([^()]*\))+[^()]*,)?test[,)])")
+_EXPORT = re.compile(r"(?:unsafe\s*\(\s*)?(?:no_mangle|export_name|wasm_bindgen|panic_handler)\b")
+_PROCEDURAL = re.compile(r"proc_macro(?:_attribute|_derive\s*\(\s*(\w+))?")
 _PATH = re.compile(r'path\s*=\s*r?#*"(.*?)"')
 
 
 class Attributes:
     def __init__(self, items: Sequence[Node], text: Callable[[Node], str]) -> None:
         self.first_row = items[0].start_point[0] if items else None
-        self._nodes = list(filter(None, map(only_child, items)))
-        self._texts = list(map(text, self._nodes))
+        self.nodes = list(filter(None, map(only_child, items)))
+        self._texts = list(map(text, self.nodes))
 
     @property
     def is_test(self) -> bool:
@@ -34,10 +36,30 @@ class Attributes:
         """There may be several, each under a `cfg_attr`."""
         return [match[1] for each in self._texts if (match := _PATH.search(each)) and not each.startswith("doc")]
 
+    @property
+    def is_called_from_outside(self) -> bool:
+        return any(map(_EXPORT.match, self._texts))
+
+    def macro_defined(self, function: str) -> str:
+        """The name of the procedural macro that a function is, if it is one."""
+        match = next(filter(None, map(_PROCEDURAL.match, self._texts)), None)
+        return (match[1] or function) if match else ""
+
     def has(self, name: str) -> bool:
         return any(each.partition("(")[0].strip() == name for each in self._texts)
 
     def derived(self) -> list[Node]:
-        written = zip(self._nodes, self._texts, strict=True)
+        written = zip(self.nodes, self._texts, strict=True)
         lists = (node.child_by_field_name("arguments") for node, text in written if text.startswith("derive"))
         return [name for each in lists if each for name in each.named_children if name.type == "identifier"]
+
+
+def with_attributes(nodes: Sequence[Node], text: Callable[[Node], str]) -> Iterator[tuple[Node, Attributes]]:
+    """The grammar puts attributes beside what they belong to."""
+    pending: list[Node] = []
+    for each in nodes:
+        if each.type == "attribute_item":
+            pending.append(each)
+        elif each.type != "inner_attribute_item" and (not each.is_extra or each.is_error):
+            yield each, Attributes(pending, text)
+            pending = []

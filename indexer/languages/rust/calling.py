@@ -1,14 +1,27 @@
-"""Rust counts a call's arguments, and an impl takes as many as its trait declares."""
+"""Rust counts a call's arguments, a literal names every field, and an impl takes as many as its trait declares."""
 
 from __future__ import annotations
 
 import re
 
-from ..calling import Calling, Fault, Invocation, Signature, check_count
+from ...facts import Passing
+from ..calling import Calling, Fault, Invocation, Signature, check_count, listed
+from .vocabulary import REST_OF_FIELDS
 
 
 def _check_call(now: Signature, before: Signature, invocation: Invocation) -> Fault | None:
-    return check_count(now, before, invocation.call)
+    given, fields = (
+        dict(invocation.call.keywords),
+        [each for each in now.parameters if each.passing == Passing.BY_KEYWORD],
+    )
+    if not fields and not before.has(Passing.BY_KEYWORD):
+        return check_count(now, before, invocation.call)
+    if unknown := [name for name in given if name not in (REST_OF_FIELDS, *(each.name for each in fields))]:
+        return Fault("surplus-argument", f"`{now.name}` no longer has {listed(unknown)}")
+    missing = [each.name for each in fields if not each.optional and each.name not in given]
+    if missing and REST_OF_FIELDS not in given:
+        return Fault("missing-argument", f"`{now.name}` now needs {listed(missing)}")
+    return None
 
 
 def _check_override(override: Signature, base: Signature) -> Fault | None:
@@ -17,4 +30,4 @@ def _check_override(override: Signature, base: Signature) -> Fault | None:
     return Fault("override", f"it takes {count} argument{'s' * (count != 1)}, and the trait's {len(base.parameters)}")
 
 
-CALLING = Calling(_check_call, _check_override, lambda name: name == "drop", re.compile("(?!)"))
+CALLING = Calling(_check_call, _check_override, lambda name: name == "drop", re.compile("(?!)"), closed_extensions=True)

@@ -25,17 +25,18 @@ from ...expressions import (
 from ...facts import Mention, Parameter, Passing, Point
 from ...scopes import Scope
 from ..lowering import Callee, children, point
+from .conversions import RustConversions
 from .names import SCOPED, SELF_TYPE
-from .patterns import RustPatterns
-from .vocabulary import CONVERSION, FILLED, Space, trait_key
+from .vocabulary import BY_REFERENCE, CONVERSION, FILLED, TRY, Space, trait_key
 
 _SAME_VALUE = frozenset({"clone", "to_owned", "as_ref", "as_mut", "borrow", "borrow_mut", "by_ref"})
 _MAKERS = frozenset({"default", "from", "new"})
 _FILLERS = frozenset({"push", "push_back", "insert"})
-_STANDARD_TRAITS = frozenset({"Display", "Debug", "Clone", "PartialEq", "PartialOrd", "Ord", "Hash"})
+_STANDARD_TRAITS = frozenset({"Display", "Debug", "Clone", "Ord", "Hash"})
+_COMPARING_TRAITS = frozenset({"PartialEq", "PartialOrd"})
 
 
-class RustCalls(RustPatterns):
+class RustCalls(RustConversions):
     @contextlib.contextmanager
     def inner_scope(self, scope: Scope | None = None) -> Iterator[None]:
         outer, source = self.scope, self.source
@@ -75,20 +76,34 @@ class RustCalls(RustPatterns):
         if function.type == "generic_function":
             function, listed = function.named_children[0], function.child_by_field_name("type_arguments")
         types = self.types_in(listed)
-        callee = self.callee(function)
+        callee, wanted = self.callee(function), self.wanted.get(node.byte_range, UNKNOWN)
+        if wanted and self.text(function).endswith(("Default::default", "From::from")):
+            callee = self.attribute(self.expr(ClassOf(wanted)), callee[1]), *callee[1:]
         nodes = [each for each in children(node.child_by_field_name("arguments")) if each.type != "attribute_item"]
-        arguments = [
-            self._closure(each, self.expr(Expected(callee[0], position, len(nodes))))
-            if each.type == "closure_expression"
-            else self.visit(each)
-            for position, each in enumerate(nodes)
-        ]
-        result = self.call(callee, Call(callee[0], tuple(arguments), type_arguments=tuple(types)))
-        if function.type == "field_expression" and callee[1] in _FILLERS:
-            self._fill(function.named_children[0], arguments)
-        if callee[1] == "collect" and types:
-            return self.completed(types[0], children(listed)[0], result)
+        arguments = self._call_arguments(callee[0], nodes)
+        call = Call(callee[0], tuple(arguments), type_arguments=tuple(types))
+        result = self.call(callee, call, [each.type for each in nodes] == ["reference_expression"])
+        if function.type == "field_expression" and type(method := self.nodes[callee[0]]) is Attribute:
+            if callee[1] in _FILLERS:
+                self._fill(function.named_children[0], arguments)
+            if callee[1] == "parse" and types:
+                wanted = self.standard("Result", types[0])
+            elif callee[1] == "collect" and types:
+                wanted = result = self.completed(types[0], children(listed)[0], result)
+            if not nodes:
+                result = self.fallback(result, self.converted(callee[1], method.of, wanted, callee[2]))
         return callee[0] if self.text(function) == SELF_TYPE else result
+
+    def _call_arguments(self, callee: Expr, nodes: Sequence[Node]) -> list[Expr]:
+        values = []
+        for position, each in enumerate(nodes):
+            if each.type == "closure_expression":
+                values.append(self._closure(each, self.expr(Expected(callee, position, len(nodes)))))
+                continue
+            if self.may_depend(each):
+                self.expect(each, self.expr(Expected(callee, position, len(nodes))))
+            values.append(self.visit(each))
+        return values
 
     def completed(self, declared: Expr, written: Node | None, value: Expr) -> Expr:
         """A collection's type, with the items of the value in place of its blanks, as in `Result<Vec<_>, _>`."""
@@ -99,19 +114,21 @@ class RustCalls(RustPatterns):
         if blanks.partition("<")[2].startswith("_,_>"):
             arguments = self.item_at(item, 0), self.item_at(item, 1)
         elif type(inner := self.nodes.get(partial.arguments[0] if partial.arguments else UNKNOWN)) is InstanceOf:
-            arguments = (self.expr(InstanceOf(inner.type, (self.expr(Element(item, "try")),))),)
+            arguments = (self.expr(InstanceOf(inner.type, (self.expr(Element(item, TRY)),))),)
         else:
             arguments = (item,)
         return self.expr(InstanceOf(partial.type, arguments))
 
-    def call(self, callee: Callee, call: Call) -> Expr:
+    def call(self, callee: Callee, call: Call, by_reference: bool = False) -> Expr:
         named, name, at, receiver, aliased = callee
         if named == UNKNOWN:
             return UNKNOWN
         result, method = self.expr(call), self.nodes.get(named)
         holder = self.nodes.get(method.of) if type(method) is Attribute else None
         if type(holder) is ClassOf and name in ("from", "try_from"):
-            named = self.first([self.expr(Provided(CONVERSION, name, result)), named])
+            named = self.first([self.expr(Provided(CONVERSION + BY_REFERENCE * by_reference, name, result)), named])
+        elif type(holder) is ClassOf and len(call.arguments) == 2 and receiver in _COMPARING_TRAITS:
+            named = self.operator(call.arguments[0], name, call.arguments[1]) or named
         elif type(holder) is ClassOf and call.arguments and receiver in _STANDARD_TRAITS:
             named = self.first(
                 [self.attribute(self.expr(ClassOf(call.arguments[0])), trait_key(receiver, name)), named]
@@ -121,6 +138,8 @@ class RustCalls(RustPatterns):
         self.refer(Mention.CALL, named, at, result, receiver, aliased)
         if name[:1].isupper():
             return self.fallback(result, named)  # a variant is a value of its enum
+        if name == "to_string":
+            return self.fallback(result, self.standard("String"))
         if type(holder) is ClassOf and name in _MAKERS:
             return self.fallback(result, holder.instance)
         if type(holder) is ClassOf and name == "clone" and call.arguments:

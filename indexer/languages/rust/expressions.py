@@ -21,10 +21,18 @@ from ...expressions import (
 from ...facts import Mention
 from ..lowering import children, only_child, point
 from .calls import RustCalls
+from .vocabulary import REST_OF_FIELDS, TRY
 
 _OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "div", "%": "rem", "&": "bitand", "|": "bitor", "^": "bitxor"}
 _OPERATORS |= {"<<": "shl", ">>": "shr"}
 _COMPARISONS = {"==": "eq", "!=": "eq", **dict.fromkeys(("<", "<=", ">", ">="), "partial_cmp")}
+_RANGES = {
+    "x..=x": "RangeInclusive",
+    "x..": "RangeFrom",
+    "..x": "RangeTo",
+    "..=x": "RangeToInclusive",
+    "..": "RangeFull",
+}
 
 
 class RustExpressions(RustCalls):
@@ -43,7 +51,13 @@ class RustExpressions(RustCalls):
     def on_integer_literal(self, node: Node) -> Expr:
         return SCALAR
 
-    on_float_literal = on_char_literal = on_boolean_literal = on_unit_expression = on_integer_literal
+    on_float_literal = on_unit_expression = on_integer_literal
+
+    def on_boolean_literal(self, node: Node) -> Expr:
+        return self.standard("bool")
+
+    def on_char_literal(self, node: Node) -> Expr:
+        return self.standard("u8" if self.code.startswith(b"b", node.start_byte) else "char")
 
     def on_string_literal(self, node: Node) -> Expr:
         return self.standard("Slice", SCALAR) if self.code.startswith(b"b", node.start_byte) else self.string("")
@@ -72,6 +86,8 @@ class RustExpressions(RustCalls):
         return value if node.child_count == 1 else NOTHING
 
     def on_return_expression(self, node: Node) -> Expr:
+        if node.type == "return_expression" and self.scope.function is not None:
+            self.expect(only_child(node), self.scope.function.declared)
         self.visit_all(node.named_children)
         return NOTHING
 
@@ -80,18 +96,25 @@ class RustExpressions(RustCalls):
     def on_binary_expression(self, node: Node) -> Expr:
         left, right = self.visit(node.child_by_field_name("left")), self.visit(node.child_by_field_name("right"))
         operator = node.child_by_field_name("operator") or node
-        if method := _OPERATORS.get(operator.type) or _COMPARISONS.get(operator.type):
-            self.refer_implicitly(left, method, point(operator))
-        return (right if left == SCALAR else left) if operator.type in _OPERATORS else SCALAR
+        method = self._operate(left, _OPERATORS.get(operator.type) or _COMPARISONS.get(operator.type), right, operator)
+        if operator.type not in _OPERATORS:
+            return self.standard("bool")
+        return right if left == SCALAR else self.fallback(method and self.expr(Call(method, (right,))), left)
 
     def on_compound_assignment_expr(self, node: Node) -> None:
-        left, operator = self.visit(node.child_by_field_name("left")), node.child_by_field_name("operator") or node
-        self.visit(node.child_by_field_name("right"))
-        self.refer_implicitly(left, f"{_OPERATORS.get(operator.type[:-1])}_assign", point(operator))
+        left, right = self.visit(node.child_by_field_name("left")), self.visit(node.child_by_field_name("right"))
+        operator = node.child_by_field_name("operator") or node
+        self._operate(left, f"{_OPERATORS.get(operator.type[:-1])}_assign", right, operator)
+
+    def _operate(self, left: Expr, name: str | None, right: Expr, operator: Node) -> Expr:
+        if method := self.operator(left, name, right) if name else UNKNOWN:
+            self.refer(Mention.IMPLICIT, method, point(operator))
+        return method
 
     def on_assignment_expression(self, node: Node) -> None:
-        left = node.child_by_field_name("left")
-        known, value = self.visit(left), self.visit(node.child_by_field_name("right"))
+        left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
+        self.expect(right, known := self.visit(left))
+        value = self.visit(right)
         if variable := self.scope.find(self.name_of(left)):
             # `let mut best = None` learns its type from what is assigned later.
             variable.value = variable.declared or self.union([*filter(None, [known]), value])
@@ -101,7 +124,10 @@ class RustExpressions(RustCalls):
         return self.annotation(node.child_by_field_name("type"))
 
     def on_try_expression(self, node: Node) -> Expr:
-        return self.expr(Element(self.visit(only_child(node)), "try"))
+        value, function = self.visit(only_child(node)), self.scope.function
+        if function is not None and function.declared and value != UNKNOWN:
+            self.refer_to_conversion(self.error_of(value), self.error_of(function.declared), point(node.children[-1]))
+        return self.expr(Element(value, TRY))
 
     def on_await_expression(self, node: Node) -> Expr:
         return self.expr(Element(self.visit(only_child(node)), AWAIT))
@@ -112,8 +138,9 @@ class RustExpressions(RustCalls):
         return value if index.type == "range_expression" else self.expr(Call(self.attribute(value, "index")))
 
     def on_range_expression(self, node: Node) -> Expr:
-        self.visit_all(node.named_children)
-        return self.standard("Iterator", SCALAR)
+        ends = self.visit_all(node.named_children)
+        form = "".join("x" if each.is_named else each.type for each in node.children if not each.is_extra)
+        return self.standard(_RANGES.get(form, "Range"), next((each for each in ends if each != SCALAR), SCALAR))
 
     def on_tuple_expression(self, node: Node) -> Expr:
         return self.expr(Tuple(tuple(self.visit_all(node.named_children))))
@@ -131,17 +158,23 @@ class RustExpressions(RustCalls):
         return expr
 
     def on_struct_expression(self, node: Node) -> Expr:
-        made, _ = self.constructed(node.named_children[0], Mention.CALL)
-        for each in children(node.child_by_field_name("body")):
-            is_short = each.type == "shorthand_field_initializer"
-            if name := children(each)[-1] if is_short else each.child_by_field_name("field"):
+        entries = children(node.child_by_field_name("body"))
+        names = {each: name for each in entries if (name := _field_given(each))}
+        keywords = [self.name_of(each) for each in names.values()]
+        keywords += [REST_OF_FIELDS for each in entries if each.type == "base_field_initializer"]
+        made, variant = self.constructed(node.named_children[0], Mention.CALL, keywords)
+        for each in entries:
+            if name := names.get(each):
                 self.refer(Mention.KEY, self.field(made, self.name_of(name)), point(name))
+            if self.may_depend(each):
+                self.expect(children(each)[-1], self.payload(made, made, variant, self.name_of(name)) if name else made)
             self.visit(each)
         return made
 
     def on_let_declaration(self, node: Node) -> Expr:
-        pattern, written = node.child_by_field_name("pattern"), node.child_by_field_name("type")
-        value, declared = self.visit(node.child_by_field_name("value")), self.annotation(written)
+        pattern, written, given = map(node.child_by_field_name, ("pattern", "type", "value"))
+        self.expect(given, declared := self.annotation(written))
+        value = self.visit(given)
         self.visit(node.child_by_field_name("alternative"))
         declared = self.completed(declared, written, value)
         self.bind(pattern, self.fallback(declared, value))
@@ -155,7 +188,7 @@ class RustExpressions(RustCalls):
         with self.inner_scope():
             self.visit(node.child_by_field_name("condition"))
             taken = self.visit(node.child_by_field_name("consequence") or node.child_by_field_name("body"))
-        return self._any_of([taken, self.visit(node.child_by_field_name("alternative"))])
+        return self.any_of([taken, self.visit(node.child_by_field_name("alternative"))])
 
     on_while_expression = on_if_expression
 
@@ -177,11 +210,15 @@ class RustExpressions(RustCalls):
                     self.bind(pattern.children[0] if pattern.child_count else None, subject)
                     self.visit(pattern.child_by_field_name("condition"))
                 results.append(self.visit(arm.child_by_field_name("value") or arm))
-        return self._any_of(results)
+        return self.any_of(results)
 
-    def _any_of(self, branches: Sequence[Expr]) -> Expr:
+    def any_of(self, branches: Sequence[Expr]) -> Expr:
         """They all have one type, so the first that is known will do."""
         value = NOTHING
         for each in reversed([each for each in branches if each not in (NOTHING, UNKNOWN)][:4]):
             value = self.fallback(each, value)
         return UNKNOWN if value == NOTHING and UNKNOWN in branches else value
+
+
+def _field_given(entry: Node) -> Node | None:
+    return children(entry)[-1] if entry.type == "shorthand_field_initializer" else entry.child_by_field_name("field")

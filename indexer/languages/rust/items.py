@@ -1,7 +1,8 @@
-"""Rust's modules and blocks, and the macros that they define."""
+"""Rust's modules and blocks."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 import tree_sitter_rust
@@ -10,26 +11,26 @@ from tree_sitter import Node
 
 from ....graph.model import Kind
 from ...expressions import NOTHING, UNKNOWN, Expr, Import
-from ...facts import Mention, Parameter, Passing, Trait
+from ...facts import Mention, Trait
 from ...frameworks.framework import Hooks
 from ...scopes import Scope
-from ..lowering import children, point, rows
-from .attributes import Attributes
+from ..lowering import children, point
+from .attributes import Attributes, with_attributes
 from .crates import RUST_FILES
-from .declarations import RustDeclarations
+from .impls import RustImpls
 from .locator import stem_of
-from .tokens import MACROS
-from .vocabulary import ENCLOSING, declarers_of, macro_key
+from .vocabulary import ENCLOSING, declarers_of
 
 # These may mention any other item of their module, and are read after them.
-_LATE = ("use_declaration", "impl_item")
+_LATE = {"use_declaration": 1, "impl_item": 2}
+_TYPE_AS_MACRO = re.compile(rb"\b(?:str|char|bool|[iuf](?:8|16|32|64|128|size))!(?=\s*[(\[{])")
 _DECLARING = frozenset(
     {"use_declaration", "extern_crate_declaration", "macro_definition"}
     | {f"{each}_item" for each in ("function", "struct", "enum", "union", "trait", "type", "const", "static", "mod")}
 )
 
 
-class RustLowering(RustDeclarations):
+class RustLowering(RustImpls):
     hooks = Hooks()
     imports = frozenset({"use_declaration"})
     declaration_start = rb"(?:pub|fn|async|unsafe|struct|enum|trait|impl|type|const|static|mod|use|macro_rules)\b"
@@ -37,11 +38,15 @@ class RustLowering(RustDeclarations):
     def __init__(self, code: bytes) -> None:
         super().__init__(code)
         self._folders: dict[str, str] = {}  # where the files of each inline module are
-        self._test_makers: set[str] = set()  # the macros of this file that write tests
 
     @staticmethod
     def grammar() -> Grammar:
         return Grammar(tree_sitter_rust.language())
+
+    @staticmethod
+    def respell(code: bytes) -> bytes:
+        """The grammar takes no macro that is named like a built-in type."""
+        return _TYPE_AS_MACRO.sub(lambda match: match[0].capitalize(), code)
 
     def read_module(self, statements: Sequence[Node]) -> None:
         self.offer(RUST_FILES, "")
@@ -49,18 +54,10 @@ class RustLowering(RustDeclarations):
 
     def read_items(self, statements: Sequence[Node]) -> Expr:
         """Give the value of the last statement."""
-        items: list[tuple[Node, Attributes]] = []
-        pending: list[Node] = []
-        for each in statements:
-            if each.type == "attribute_item":
-                pending.append(each)
-            elif each.type == "inner_attribute_item":
-                self.source.traits |= Trait.TEST_CODE * Attributes([each], self.text).is_for_tests
-            elif not each.is_extra or each.is_error:
-                items.append((each, Attributes(pending, self.text)))
-                pending = []
-        value = UNKNOWN
-        for each, self.attributes in sorted(items, key=lambda item: item[0].type in _LATE):
+        inner = [each for each in statements if each.type == "inner_attribute_item"]
+        self.source.traits |= Trait.TEST_CODE * bool(inner and Attributes(inner, self.text).is_for_tests)
+        value, items = UNKNOWN, with_attributes(statements, self.text)
+        for each, self.attributes in sorted(items, key=lambda item: _LATE.get(item[0].type, 0)):
             result = self.visit(each)
             value = value if each.type in _LATE else result
         return value
@@ -94,35 +91,3 @@ class RustLowering(RustDeclarations):
             self.offer(declarers_of(stem_of(address)), f"{module}\t{address}")
             self.publish(self.name_of(name), loaded := self.expr(Import(address)), node)
             self.refer(Mention.IMPORT, loaded, point(name))
-
-    def on_macro_definition(self, node: Node) -> None:
-        name = node.child_by_field_name("name") or node
-        draft = self.define_at(name, Kind.FUNCTION, node)
-        draft.signature = f"{draft.name}!"
-        draft.parameters.append(Parameter("_", Passing.REST, True))
-        draft.traits |= self.source.traits & Trait.TEST_CODE | Trait.TEST_CODE * self.attributes.is_for_tests
-        draft.traits |= Trait.EXPORTED * self.attributes.has("macro_export")
-        self.add_member(self.holders()[0].qualified_name, macro_key(draft.name), draft.expr)
-        if not draft.traits & Trait.LOCAL:
-            self.share(MACROS, draft.name, draft.expr)
-        if b"test]" in self.code[node.start_byte : node.end_byte]:
-            self._test_makers.add(draft.name)
-        with self.inner_scope():
-            self.source = draft
-            for rule in children(node):
-                if expansion := rule.child_by_field_name("right"):
-                    self.scan(expansion.children)
-
-    def on_macro_invocation(self, node: Node) -> Expr:
-        """`case!(name, ...)` is a test of that name, if the macro is known to write tests or is named so."""
-        macro, tokens = self.text(node.named_children[0]), node.named_children[-1].children
-        makes_tests = self.scope.function is None and (macro in self._test_makers or macro.endswith("test"))
-        if not makes_tests or [each.type for each in tokens[1:3]] != ["identifier", ","]:
-            return super().on_macro_invocation(node)
-        test = self.define(self.name_of(tokens[1]), Kind.FUNCTION, point(tokens[1]), rows(node))
-        test.traits |= Trait.TEST | Trait.TEST_CODE
-        test.signature = f"{macro}!({test.name}, ...)"
-        with self.inner_scope(self.function_scope(test, self.scope)):
-            self.source = test
-            self.scope.declare(test.name).value = UNKNOWN
-            return super().on_macro_invocation(node)

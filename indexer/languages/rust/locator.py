@@ -18,16 +18,19 @@ class RustLocator:
         self.view = view
         self.memo = view.memo
 
-    def locate(self, importer: str, module: str) -> tuple[str, ...] | None:
+    def locate(self, importer: str, module: str, strictly: bool = False) -> tuple[str, ...] | None:
         """`module` is the address of a `mod` item: its name or its `#[path]`, after the inline modules around it.
 
         That of a `#[path]` outside any inline module starts with `./`.
+        `strictly` is for an importer that no `#[path]` loads.
         """
         beside, below = folder_of(importer), importer.removesuffix(".rs") + "/"
         if module.startswith("./") or self._is_root(importer) or importer.endswith("/mod.rs"):
             folders = (beside,)
         else:
-            folders = (below, beside)  # a file that a `#[path]` loads keeps its modules beside it
+            folders = (
+                (below,) if strictly else (below, beside)
+            )  # a file that a `#[path]` loads keeps its modules beside it
         names = (module,) if module.endswith(".rs") else (f"{module}.rs", f"{module}/mod.rs")
         paths = (joined(folder, name) for folder in folders for name in names)
         return next(((path,) for path in paths if self.view.is_file(path)), None)

@@ -3,45 +3,59 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from tree_sitter import Node, Parser, Range
 
-from ...expressions import ITERATE, NOTHING, UNKNOWN, Element, Expr, Tuple
+from ...expressions import ITERATE, NOTHING, UNKNOWN, Element, Expr, Provided, Tuple
 from ...facts import Mention, Point
 from ..lowering import children, only_child
 from .formatting import format_string, placeholders, split
 from .names import SCOPED
 from .tokens import RustTokens, opening
-from .vocabulary import Space
+from .vocabulary import EXPANDED, Space, payload_key
 
 _DIVERGING = frozenset({"panic", "unreachable", "todo", "unimplemented", "bail"})
 _MATCHERS = frozenset({"matches", "assert_matches"})
+_QUOTING = frozenset({"quote", "quote_spanned", "parse_quote", "parse_quote_spanned", "stringify", "cfg"})
+_TYPES = {"format": "String", "concat": "str", "include_str": "str", "env": "str", "matches": "bool"}
 _LET = b"let "
 
 
 class RustMacros(RustTokens):
+    def __init__(self, code: bytes) -> None:
+        super().__init__(code)
+        self.macros: list[str] = []  # those whose arguments are being read
+
     def read_items(self, statements: Sequence[Node]) -> Expr:
         raise NotImplementedError
 
+    def declare_among(self, tokens: Sequence[Node]) -> None:
+        raise NotImplementedError
+
     def on_macro_invocation(self, node: Node) -> Expr:
-        name, tree = self.refer_to_macro(node), node.named_children[-1]
-        if tree.type != "token_tree" or tree.child_count <= 2:
-            value = UNKNOWN
-        else:
+        path, tree = node.named_children[0], node.named_children[-1]
+        last = path.child_by_field_name("name") or path if path.type in SCOPED else path
+        name, macro = self.name_of(last), self.call_macro(self.path(path, Space.MACRO), last, is_bare=last == path)
+        value = UNKNOWN
+        if tree.type == "token_tree" and tree.child_count > 2 and name not in _QUOTING:
+            self.macros.append(name)
             value = self._matches(tree) if name in _MATCHERS else self._arguments(tree)
+            self.macros.pop()
         if found := format_string(name, tree):
             self._placeholders(*found, value)
-        if name == "vec":
-            return self.standard("Vec", self.expr(Element(value, ITERATE)))
-        known = {"format": self.standard("String"), "dbg": value, "pin": value}
-        return NOTHING if name in _DIVERGING else known.get(name, UNKNOWN)
+        return NOTHING if name in _DIVERGING else self._value(name, macro, value)
 
-    def refer_to_macro(self, invocation: Node) -> str:
-        path = invocation.named_children[0]
-        last = path.child_by_field_name("name") or path if path.type in SCOPED else path
-        self.call_macro(self.path(path, Space.MACRO), last, is_bare=last == path)
-        return self.name_of(last)
+    def _value(self, name: str, macro: Expr, given: Expr) -> Expr:
+        if name == "vec":
+            return self.standard("Vec", self.expr(Element(given, ITERATE)))
+        if name in _TYPES:
+            return self.standard(_TYPES[name])
+        arguments = listed.items if type(listed := self.nodes.get(given)) is Tuple else (given,)
+        expanded = self.expr(Provided(EXPANDED, "", self.expr(Tuple((macro, *arguments)))))
+        if name == "ready":
+            return self.fallback(self.attribute(given, payload_key("Ready", "0")), expanded)
+        return given if name in ("dbg", "pin") else expanded
 
     def _placeholders(self, position: int, literal: Node, arguments: Expr) -> None:
         """A format string names variables and constants, and has each value formatted by one of two traits."""
@@ -59,18 +73,25 @@ class RustMacros(RustTokens):
             self.refer_to_impl(value, "Debug" if match[0].endswith(b"?}") else "Display", "fmt", place)
 
     def _arguments(self, tree: Node) -> Expr:
-        parsed = self._reparsed(tree, tree)
+        parsed = self.reparsed(tree, tree)
         if parsed is not None and parsed.type == "block" and self.scope.function is None:
             return self.read_items(children(parsed))  # it passes them on, with attributes of its own
         if parsed is not None:
             return self.visit(parsed)
+        if self.scope.function is None and self.scope.type is None:
+            self.declare_among(tree.children)
+        if self.scope.function is None and self.text(tree.child(1)) == "if":
+            # As in `cfg_if!`, each branch has items of the module around it.
+            for branch in (each for each in tree.named_children if opening(each) == "{"):
+                self._arguments(branch)
+            return UNKNOWN
         with self.inner_scope():
             for piece in split(tree.children[1:-1]):
                 self._piece(piece)
         return UNKNOWN
 
     def _piece(self, tokens: Sequence[Node]) -> Expr:
-        parsed = self._reparsed(tokens[0], tokens[-1])
+        parsed = self.reparsed(tokens[0], tokens[-1])
         if parsed is not None and (self.scope.function or not parsed.type.endswith("_item")):
             return self.visit(parsed)
         if len(tokens) > 1 and opening(tokens[-1]) == "{" and self.scope.function is not None:
@@ -87,7 +108,7 @@ class RustMacros(RustTokens):
             if pieces:
                 tokens = pieces[0]
                 end = next((at for at, each in enumerate(tokens) if at and self.text(each) == "if"), len(tokens))
-                if binding := self._reparsed(tokens[0], tokens[end - 1], let_before=tree):
+                if binding := self.reparsed(tokens[0], tokens[end - 1], let_before=tree):
                     self.bind(binding.child_by_field_name("pattern"), subject)
                     pieces[0] = tokens[end + 1 :]
             for piece in filter(None, pieces):
@@ -98,13 +119,16 @@ class RustMacros(RustTokens):
     def _scratch(self) -> tuple[Parser, bytearray]:
         return Parser(self.grammar()), bytearray(self.code + b"\n")
 
-    def _reparsed(self, first: Node, last: Node, let_before: Node | None = None) -> Node | None:
-        """Some tokens as the one statement that they are, if they are one.
+    def reparsed(
+        self, first: Node, last: Node, let_before: Node | None = None, patches: Mapping[int, bytes] | None = None
+    ) -> Node | None:
+        """Some tokens as the one statement that they are, if they are one once `patches` are written over them.
 
         A `;` is written after them for that. For a pattern, `let` is written over the end of the macro's name.
         """
         (parser, code), end, (row, column) = self._scratch, last.end_byte, last.end_point
-        patches, ranges = {end: b";"}, [Range(first.start_point, (row, column + 1), first.start_byte, end + 1)]
+        patches = {**(patches or {}), end: b";"}
+        ranges = [Range(first.start_point, (row, column + 1), first.start_byte, end + 1)]
         if let_before is not None:
             start, (row, column) = let_before.start_byte - len(_LET), let_before.start_point
             patches[start] = _LET

@@ -9,6 +9,7 @@ from tree_sitter import Node
 from ...builder import Draft
 from ...expressions import NOTHING, UNKNOWN, Builtin, ClassOf, Expr, InstanceOf, Provided
 from ...facts import Mention
+from ...resolver.listings import other_names_of
 from ..lowering import Lowering, children, only_child, point
 from .vocabulary import ANCESTOR, GLOBS, Reach, Space, import_key, private_key, provider_of
 
@@ -18,6 +19,10 @@ SELF_TYPE = "Self"
 
 class RustNames(Lowering):
     """A scope's `owner` is a module or a block with items. Its variables are the locals and the type parameters."""
+
+    def __init__(self, code: bytes) -> None:
+        super().__init__(code)
+        self.originals: dict[str, str] = {}  # the name of the type behind each alias of this file
 
     def annotation(self, node: Node | None, mention: int = Mention.TYPE) -> Expr:
         raise NotImplementedError
@@ -87,6 +92,11 @@ class RustNames(Lowering):
         if not visibility_of(item):
             self.members(owner)[private_key(key)] = NOTHING
 
+    def note_alias(self, alias: str, original: str) -> None:
+        if alias != original and alias[:1].isupper() and original[:1].isupper():
+            self.originals[alias] = original
+            self.offer(other_names_of(original), alias)
+
     def on_use_declaration(self, node: Node) -> None:
         self._use(node.child_by_field_name("argument"), [], node)
 
@@ -126,6 +136,7 @@ class RustNames(Lowering):
         imported = self._follow(start, segments, space)
         if imported != UNKNOWN and bound != "_":
             self.publish(import_key(bound), imported, item)
+            self.note_alias(bound, self.name_of(segments[-1]))
 
     def _glob(self, segments: list[Node], item: Node) -> None:
         if not segments:

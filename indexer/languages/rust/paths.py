@@ -15,7 +15,7 @@ from ...resolver.values import ANYTHING, OPAQUE, OUTSIDE_NAME, Instance, Items, 
 from ...resolver.view import CLASSES, Declaration, File
 from .crates import libraries_of, package_of
 from .locator import RustLocator
-from .vocabulary import ENCLOSING, GLOBS, SPACES, Reach, Space, import_key, macro_key, private_key
+from .vocabulary import ENCLOSING, GLOBS, SPACES, Reach, Space, import_key, macro_key, private_key, stand_ins_for
 
 if TYPE_CHECKING:
     from ...resolver.evaluator import Evaluator
@@ -39,6 +39,7 @@ class Paths:
         if space == Space.ANY:
             found = [item for each in SPACES for item in self.find(file, reach, each, name, context)]
             ours = [item for item in found if type(item) is Declaration or type(item) is Module]
+            ours = [item for item in ours if type(item) is Module or item.is_symbol] or ours
             return tuple(dict.fromkeys(ours or found[:1]))
         look = {
             Reach.SCOPE: self._in_scope,
@@ -78,11 +79,11 @@ class Paths:
             return found
         if (enclosing := self.view.member(file, scope.qualified_name, ENCLOSING)) is not None:
             around = self.find(file, Reach.SCOPE, space, name, enclosing)
-            return around or (outside(name),) * self._has_outside_globs(scope)
+            return around or (self._outside(name) if self._has_outside_globs(scope) else ())
         if space == Space.TYPE and name.islower():
             return self._built_in(file, name, space) or self._among_crates(file, scope, name, space)
         is_outside = name in _ALWAYS_IN_SCOPE or self._has_outside_globs(scope)
-        return self._built_in(file, name, space) or (outside(name),) * is_outside
+        return self._built_in(file, name, space) or (self._outside(name) if is_outside else ())
 
     def _without_globs(self, file: File, scope: Value | Declaration, name: str, space: str) -> Items:
         found = self._own(scope, name, space) if type(scope) is Declaration else ()
@@ -110,19 +111,24 @@ class Paths:
             if holder in ANYTHING or holder is OPAQUE:
                 return ANYTHING
             # Other crates have a `Result` or a `HashMap` that works as the standard one does.
-            return (self._built_in(file, name, space) if name[:1].isupper() else ()) or (outside(name),)
+            return (self._built_in(file, name, space) if name[:1].isupper() else ()) or self._outside(name)
         if holder.file.is_prelude and holder.kind in _MODULES:
             found = self._own(holder, name, space) or self._built_in(file, name, space)
             if space == Space.TYPE and name.islower():
                 # The prelude stands for every standard module that it does not have.
                 modules = [each for each in found if type(each) is Declaration and each.kind == Kind.NAMESPACE]
                 return tuple(modules) or (Module(holder.file.path),)
-            return found or (outside(name),)
+            return found or self._outside(name)
         if holder.kind in _MODULES:
             found = self._own(holder, name, space) or self._globbed(holder, name, space)
-            return found or (outside(name),) * self._has_outside_globs(holder)
+            return found or (self._outside(name) if self._has_outside_globs(holder) else ())
         types = self.evaluator.values_of((holder,))
         return tuple(item for each in types for item in self.evaluator.members_of(file.language, each, name) or ())
+
+    def _outside(self, name: str) -> Items:
+        """A type of another crate has a stand-in if one of our impls mentions it."""
+        stand_ins = self.view.posted(stand_ins_for(name)) if name[:1].isupper() else []
+        return tuple(stand_ins[:1]) or (outside(name),)
 
     def _built_in(self, file: File, name: str, space: str) -> Items:
         prelude = self.view.declaration(self.view.file(file.language.prelude), MODULE)
@@ -163,9 +169,11 @@ class Paths:
             for source in (each for key in keys for each in self._globs(importer, key)):
                 if source is not None and source not in seen:
                     seen.add(source)
-                    is_around = importer.traits & Trait.ANONYMOUS or source in self._ancestry(importer)
-                    found.append((source, sees_private and bool(is_around)))
+                    found.append((source, self._is_within(module, source) and self._is_within(importer, source)))
         return found[1:]
+
+    def _is_within(self, inner: Declaration, outer: Declaration) -> bool:
+        return bool(inner.traits & Trait.ANONYMOUS) or outer in self._ancestry(inner)
 
     @memoized(STEP)
     def _globs(self, module: Declaration, key: str) -> list[Declaration | None]:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from tree_sitter import Node
 
-from ...expressions import INDEX, UNKNOWN, Element, Expr, InstanceOf
+from ...expressions import INDEX, UNKNOWN, Call, Element, Expr, InstanceOf
 from ...facts import Mention
 from ..lowering import children, point
 from .names import SCOPED, SELF_TYPE
@@ -35,7 +37,7 @@ class RustPatterns(RustTypes):
             case "tuple_struct_pattern":
                 made, name = self.constructed(pattern.named_children[0], Mention.READ)
                 for position, each in _positions(pattern.children[1:]):
-                    self.bind(each, self._payload(value, made, name, str(position)))
+                    self.bind(each, self.payload(value, made, name, str(position)))
             case "struct_pattern":
                 self._bind_fields(pattern, value)
             case _:
@@ -46,13 +48,13 @@ class RustPatterns(RustTypes):
         for each in children(pattern):
             if each.type == "field_pattern" and (name := each.child_by_field_name("name")):
                 self.refer(Mention.KEY, self.field(made, self.name_of(name)), point(name))
-                part = self._payload(value, made, variant, self.name_of(name))
+                part = self.payload(value, made, variant, self.name_of(name))
                 if inner := each.child_by_field_name("pattern"):
                     self.bind(inner, part)
                 else:
                     self.scope.declare(self.name_of(name)).value = part
 
-    def _payload(self, value: Expr, made: Expr, variant: str, field: str) -> Expr:
+    def payload(self, value: Expr, made: Expr, variant: str, field: str) -> Expr:
         """The value knows the type arguments. If it is not known, the pattern still tells the type."""
         if variant == SELF_TYPE:
             return self.attribute(made, field_key(field))
@@ -68,16 +70,25 @@ class RustPatterns(RustTypes):
         """Where the value is not known, the plain name is left for guesses and servers."""
         return self.first([self.attribute(value, field_key(name)), self.attribute(value, name)])
 
-    def constructed(self, path: Node, mention: int) -> tuple[Expr, str]:
-        """An instance of the struct or the enum that a path makes values of, and the path's last name."""
+    def constructed(self, path: Node, mention: int, fields: Sequence[str] | None = None) -> tuple[Expr, str]:
+        """An instance of the struct or the enum that a path makes values of, and the path's last name.
+
+        `fields` are those that a literal gives values to.
+        """
         if path.type.startswith("generic_type"):
             return self.annotation(path, mention), self.name_of(path.named_children[0]).rpartition("::")[2]
-        name = self.name_of(path.child_by_field_name("name") if path.type in SCOPED else path)
-        if name == SELF_TYPE:
-            return self.annotation(path), name
-        named = self.path(path, Space.TYPE if path.type.endswith("type_identifier") else Space.VALUE)
-        self.refer_to(path, mention, named)
-        return self.made_by(named), name
+        last = path.child_by_field_name("name") or path if path.type in SCOPED else path
+        if (name := self.name_of(last)) == SELF_TYPE:
+            made = self.annotation(path)
+            named = own.type if type(own := self.nodes.get(made)) is InstanceOf and fields is not None else UNKNOWN
+        else:
+            named = self.path(path, Space.TYPE if path.type.endswith("type_identifier") else Space.VALUE)
+            made = self.made_by(named)
+        if named != UNKNOWN and last.type in ("identifier", "type_identifier"):
+            keywords = tuple((each, UNKNOWN) for each in fields or ())
+            call = UNKNOWN if fields is None else self.expr(Call(named, (), keywords))
+            self.refer(mention, named, point(last), call, aliased=name == SELF_TYPE)
+        return made, name
 
     def made_by(self, named: Expr) -> Expr:
         """A struct stands for an instance of itself, and a variant or a constant for its value."""

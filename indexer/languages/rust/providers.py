@@ -1,4 +1,4 @@
-"""Evaluates the expressions that only Rust has: paths, associated types and conversions.
+"""Evaluates the expressions that only Rust has: paths, associated types, conversions and macros.
 
 An associated type is a further type parameter of its trait, which impls and bounds give a value by its name.
 """
@@ -8,15 +8,14 @@ from __future__ import annotations
 import functools
 from typing import TYPE_CHECKING
 
-from ...expressions import Attribute, Call, Provided, Tuple
+from ...expressions import Expr, Provided, Tuple
 from ...resolver.generics import bind, substitute
+from ...resolver.memo import INFERENCE, memoized
 from ...resolver.values import (
     ANYTHING,
     OPAQUE,
     OUTSIDE_CLASS,
-    OUTSIDE_NAME,
     UNKNOWN_VALUE,
-    Class,
     Foreign,
     Instance,
     Items,
@@ -25,8 +24,25 @@ from ...resolver.values import (
     is_informative,
 )
 from ...resolver.view import Declaration, File
+from .converters import conversion
 from .paths import Paths
-from .vocabulary import ANCESTOR, BOUND, CONVERSION, FILLED, PROJECTED, SPACES, Reach, Space, provider_of, stand_ins_for
+from .vocabulary import (
+    ANCESTOR,
+    BOUND,
+    BY_REFERENCE,
+    CONVERSION,
+    EXPANDED,
+    FILLED,
+    FRAGMENT,
+    KNOWN_CONVERSION,
+    PROJECTED,
+    SPACES,
+    Reach,
+    Space,
+    fragment_key,
+    provider_of,
+    stand_ins_for,
+)
 
 if TYPE_CHECKING:
     from ...resolver.evaluator import Evaluator, Provider
@@ -70,27 +86,23 @@ def _associated(evaluator: Evaluator, holder: Instance, name: str) -> Values:
     return ()
 
 
-def _conversion(evaluator: Evaluator, file: File, node: Provided) -> Items:
-    """The context is the call. An impl that cannot take its argument is not meant: a derived one may be."""
-    call = file.nodes[node.context]
-    assert type(call) is Call
-    method = file.nodes[call.callee]
-    assert type(method) is Attribute
-    hierarchy = evaluator.hierarchy
-    types = (each.declaration for each in evaluator.receivers(file, method.of) if type(each) is Class)
-    offered = [each for own in types for each in hierarchy.definers(list(hierarchy.lineage(own).types), node.name)]
-    if len(call.arguments) != 1 or not all(each.definition.parameters for each in offered):
-        return tuple(offered)
-    given = [each for each in evaluator.receivers(file, call.arguments[0]) if type(each) is Instance]
-    fitting = [each for each in offered if not given or any(_takes(evaluator, each, value) for value in given)]
-    best = evaluator.overloads.best(fitting, lambda each: (each, 0), file, call)
-    return tuple(best) or (OUTSIDE_NAME,) * bool(offered)
+def _expanded(evaluator: Evaluator, file: File, node: Provided) -> Items:
+    parts = file.nodes[node.context]
+    assert type(parts) is Tuple
+    macros = [each for each in evaluator.lookup(file, parts.items[0]) if type(each) is Declaration][:1]
+    if not macros or not macros[0].definition.parameters[:1] or macros[0].definition.parameters[0].type:
+        return ANYTHING  # it is from outside, or procedural
+    keys = map(fragment_key, range(len(parts.items) - 1))
+    fragments = (evaluator.view.member(macros[0].file, macros[0].qualified_name, each) for each in keys)
+    pairs = zip(fragments, parts.items[1:], strict=True)
+    return _expansion(evaluator, macros[0], tuple((at, evaluator.evaluate(file, each)) for at, each in pairs if at))
 
 
-def _takes(evaluator: Evaluator, function: Declaration, value: Instance) -> bool:
-    types = evaluator.hierarchy.lineage(value.declaration).types
-    wanted = evaluator.calls.parameter_type(function, 0)
-    return any(type(each) is not Instance or each.declaration in types for each in wanted)
+@memoized(INFERENCE, when_cut=ANYTHING)
+def _expansion(evaluator: Evaluator, macro: Declaration, arguments: tuple[tuple[Expr, Values], ...]) -> Values:
+    for fragment, values in arguments:
+        evaluator.assume(macro.file, fragment, values)
+    return evaluator.evaluate(macro.file, evaluator.view.value(macro)) or ANYTHING
 
 
 def _filled(evaluator: Evaluator, file: File, node: Provided) -> Items:
@@ -116,7 +128,11 @@ PROVIDERS: dict[str, Provider] = {
     ANCESTOR: _ancestor,
     BOUND: _bound,
     PROJECTED: _projected,
-    CONVERSION: _conversion,
+    CONVERSION: conversion,
+    CONVERSION + BY_REFERENCE: conversion,
+    KNOWN_CONVERSION: conversion,
+    EXPANDED: _expanded,
+    FRAGMENT: lambda evaluator, file, node: ANYTHING,
     FILLED: _filled,
     **{
         provider_of(reach, space): functools.partial(_segment, reach, space)

@@ -57,6 +57,8 @@ SYNTAX = Syntax(
         r"fmt|drop|clone|default|(?:try_)?from|from_str|from_iter|into_iter|next|deref(?:_mut)?|as_(?:ref|mut)"
         r"|eq|(?:partial_)?cmp|hash|index(?:_mut)?|poll|(?:de)?serialize"
     ),
+    holders=frozenset({"let_declaration", "field_initializer"}),
+    adapter=lambda names, declared: (f"|{names}| ", ""),
     counts_by_position=_counts_by_position,
     expose=expose,
 )

@@ -2,30 +2,56 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 
 from tree_sitter import Node
 
 from ...expressions import UNKNOWN, Call, ClassOf, Element, Expr, InstanceOf, Shared
-from ...facts import Mention
+from ...facts import Mention, Point
 from ..lowering import point
 from .expressions import RustExpressions
+from .formatting import split
 from .names import SELF_TYPE
-from .vocabulary import Space
+from .vocabulary import TRY, Space
 
 MACROS = "macros"
 """The shared namespace of all macros: `#[macro_use]` carries them on without a path."""
 
 _WORDS = frozenset({"identifier", "self", "super", "crate", "metavariable", "primitive_type", "default", "union"})
+_BUILT_IN = (
+    "allow cfg cfg_attr deny deprecated derive doc expect ignore inline must_use path repr should_panic test warn"
+)
+_BUILT_IN_ATTRIBUTES = frozenset(_BUILT_IN.split())
+_NAMING_KEYS = frozenset({"default", "serialize_with", "deserialize_with", "skip_serializing_if", "getter"})  # Serde's
+_PATH = re.compile(r"\w+(?:::\w+)*")
 _GROUPS = ("token_tree", "token_repetition")
 _DECLARERS = frozenset({"fn", "struct", "enum", "trait", "mod", "let", "type", "const", "static", "'", "$"})
 
 
 class RustTokens(RustExpressions):
-    def call_macro(self, named: Expr, name: Node, is_bare: bool) -> None:
+    def call_macro(self, named: Expr, name: Node, is_bare: bool) -> Expr:
         if is_bare or self.code.endswith(b"crate::", 0, name.start_byte):
             named = self.first([named, self.expr(Shared(MACROS, self.name_of(name)))])
         self.refer(Mention.CALL, named, point(name))
+        return named
+
+    def read_attribute(self, attribute: Node) -> None:
+        """It may be a macro of the repository's, and may name functions for a derive to call."""
+        path, arguments = attribute.named_children[0], attribute.child_by_field_name("arguments")
+        if self.text(path) in _BUILT_IN_ATTRIBUTES:
+            return
+        self.refer_to(path, Mention.READ, self.path(path, Space.MACRO))
+        for key, equals, *value in (each for each in split(arguments.children[1:-1] if arguments else ()) if each[2:]):
+            if equals.type == "=" and value[0].type != "string_literal":
+                self.scan(value)
+            elif self.text(key) in _NAMING_KEYS and _PATH.fullmatch(text := self.text(value[0])[1:-1]):
+                self._path_in_string(text.split("::"), value[0])
+
+    def _path_in_string(self, names: Sequence[str], literal: Node) -> None:
+        row, column = literal.end_point
+        named = self._path_of(names, Space.VALUE, lambda at, expr: None)
+        self.refer(Mention.STRING, named, Point(row, column - 1 - len(names[-1].encode())))
 
     def scan(self, tokens: Sequence[Node]) -> None:
         """Find paths, calls and chains of methods among tokens that follow a syntax of the macro's own."""
@@ -38,7 +64,7 @@ class RustTokens(RustExpressions):
                 continue
             if token.type in _GROUPS and before != "#":
                 self.scan(token.children)
-            value = value if token.type == "." else self.expr(Element(value, "try")) if token.type == "?" else UNKNOWN
+            value = value if token.type == "." else self.expr(Element(value, TRY)) if token.type == "?" else UNKNOWN
             at += 1
 
     def _scan_name(self, tokens: Sequence[Node], at: int, receiver: Expr | None) -> tuple[int, Expr]:
@@ -67,16 +93,18 @@ class RustTokens(RustExpressions):
 
     def _token_path(self, segments: Sequence[Node], space: str) -> Expr:
         names = [self.name_of(each) for each in segments]
+        return self._path_of(names, space, lambda at, expr: self.refer_to(segments[at], Mention.READ, expr))
+
+    def _path_of(self, names: Sequence[str], space: str, passing: Callable[[int, Expr], None]) -> Expr:
+        """`passing` is told what each segment but the last names."""
         expr = self.start_of_path(names[0], space if len(names) == 1 else Space.TYPE)
         for at in range(1, len(names)):
             variable = self.scope.find(names[0]) if at == 1 and _is_type(names[0]) else None
-            if segments[at - 1].type == "identifier" and not variable:
-                self.refer(Mention.READ, expr, point(segments[at - 1]))
+            if not variable:
+                passing(at - 1, expr)
             if _is_type(names[at - 1]):
-                instance = variable.value if variable else self.expr(InstanceOf(expr))
-                expr = self.attribute(
-                    self.expr(ClassOf(UNKNOWN if not variable and names[0] == SELF_TYPE else instance)), names[at]
-                )
+                named = UNKNOWN if names[0] == SELF_TYPE else self.expr(InstanceOf(expr))
+                expr = self.attribute(self.expr(ClassOf(variable.value if variable else named)), names[at])
             else:
                 expr = self.after(expr, names[at], space if at == len(names) - 1 else Space.TYPE)
         return expr

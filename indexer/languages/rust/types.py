@@ -14,6 +14,7 @@ from ..lowering import children, only_child
 from .names import SCOPED, SELF_TYPE, RustNames
 from .vocabulary import BOUND, PROJECTED, Space
 
+_PRELUDE_NAMES = {"array_type": "Slice", "tuple_type": "Tuple", "unit_type": "Tuple"}
 _NO_TYPES = ("lifetime", "removed_trait_bound", "use_bounds", "type_binding", "attribute_item")
 
 
@@ -52,6 +53,14 @@ class RustTypes(RustNames):
             case _:
                 self.visit(node)
                 return UNKNOWN
+
+    def type_name(self, node: Node | None) -> str:
+        while node is not None and node.type not in _PRELUDE_NAMES:
+            inner = next(filter(None, map(node.child_by_field_name, ("type", "trait", "name"))), None)
+            if inner is None and node.type != "bounded_type":
+                return self.name_of(node) if node.child_count == 0 or node.type == "primitive_type" else "_"
+            node = inner or node.named_children[0]
+        return _PRELUDE_NAMES[node.type] if node else ""
 
     def types_in(self, node: Node | None, mention: int = Mention.TYPE) -> list[Expr]:
         return [self.annotation(each, mention) for each in children(node) if each.type not in _NO_TYPES]

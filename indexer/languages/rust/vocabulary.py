@@ -33,7 +33,14 @@ ANCESTOR: Final = "ancestor"  # `super` or `crate`
 BOUND: Final = "bound"  # a trait, with values for the associated types that the name lists
 PROJECTED: Final = "projected"  # an associated type, as in `T::Item`
 CONVERSION: Final = "conversion"  # the `from` that takes a call's argument
+KNOWN_CONVERSION: Final = "known conversion"  # the same, but none for an argument whose type is not known
+EXPANDED: Final = "expanded"  # the value of a macro, from a tuple of it and its arguments
+FRAGMENT: Final = "fragment"  # within a macro, its argument at the position that the name gives
 FILLED: Final = "filled"  # a collection, with the types of what is put into it
+
+TRY: Final = "try"  # the protocol of `?`
+BY_REFERENCE: Final = "&"  # the shape of a conversion from a reference, and after the provider for one
+REST_OF_FIELDS: Final = ".."  # the keyword for the base of a struct's literal
 
 # A module's members hold what it declares under its plain name. These keys cannot be a name.
 GLOBS: Final = "*"
@@ -46,6 +53,10 @@ def import_key(name: str) -> str:
 
 def macro_key(name: str) -> str:
     return f"{name}!"
+
+
+def fragment_key(position: int) -> str:
+    return f"${position}"
 
 
 def private_key(key: str) -> str:
@@ -64,7 +75,7 @@ def payload_key(variant: str, field: str) -> str:
 
 def trait_key(trait: str, name: str) -> str:
     """Several traits of one type may have a member of this name."""
-    return f"{trait}::{name}"
+    return f"<{trait}>.{name}"
 
 
 def stand_ins_for(name: str) -> str:
