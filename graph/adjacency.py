@@ -30,6 +30,9 @@ DISPATCH = 0.8  # a use of a base's member need not reach this override
 IN_TEST_CODE = 0.5
 DECAY = 0.8  # for each step after the first
 
+# Each of n overrides has all m users of their base. Past this m, a summary takes a sample and counts the rest.
+_CROWD, _SAMPLE = 1000, 30
+
 
 class Link(NamedTuple):
     target: Key
@@ -60,8 +63,10 @@ class Users(Struct, gc=False):
     overrides: list[User]
     imports: list[User]
     passes_on: float  # a change that goes through a hub says little about each of the hub's users
+    unlisted: frozenset[Key] = frozenset()  # those that a sample left out
 
 
+_RANKING_ROLES = Role.TEST | Role.TEST_CODE | Role.ENTRY_POINT
 _NOBODY = Users([], [], [], [], [], DECAY)
 _LINKS = """
     SELECT DISTINCT e.target, e.slot, e.source, e.kind, e.confidence, s.roles, e.path
@@ -75,7 +80,10 @@ def stored_links(database: Database, paths: Collection[str]) -> list[Link]:
 class Adjacency:
     """What the database holds, but for the files in `replaced`. It is read on demand, or whole."""
 
-    def __init__(self, database: Database | None, replaced: Collection[str] = (), weakest: float = CLAIMED) -> None:
+    def __init__(
+        self, database: Database | None, replaced: Collection[str] = (), weakest: float = CLAIMED, samples: bool = False
+    ) -> None:
+        self._samples: dict[Key, tuple[list[tuple[Any, ...]], frozenset[Key]]] | None = {} if samples else None
         self._database = database
         self._replaced = frozenset(replaced)
         self._weakest = weakest
@@ -142,25 +150,41 @@ class Adjacency:
         self.load(keys := [key_of(path), *symbols])
         return self._ranked(keys, path)
 
+    def _sample(self, slot: Key) -> tuple[list[tuple[Any, ...]], frozenset[Key]]:
+        """The best uses through a slot by code, by entry points and by tests, and the users that are left out."""
+        links = self._through.get(slot, [])
+        if self._samples is None or len(links) <= _CROWD:
+            return links, frozenset()
+        if slot not in self._samples:
+            groups: dict[int, dict[Key, tuple[Any, ...]]] = defaultdict(dict)
+            for link in sorted(links, key=lambda each: (each[4] * WEIGHTS[each[3]], each[2], each), reverse=True):
+                if len(group := groups[link[5] & _RANKING_ROLES]) < _SAMPLE:
+                    group.setdefault(link[2], link)
+            kept = {source: link for group in groups.values() for source, link in group.items()}
+            self._samples[slot] = [*kept.values()], frozenset(link[2] for link in links).difference(kept)
+        return self._samples[slot]
+
     def _ranked(self, keys: list[Key], outside_of: str) -> Users:
         found: list[User] = []
-        weakest = self._weakest
+        weakest, unlisted = self._weakest, frozenset[Key]()
+        slots: dict[tuple[Key, float], Key] = {}
         for key in keys:
             for target, _, source, kind, confidence, roles, path in self._incoming.get(key, ()):
                 weight = confidence * WEIGHTS[kind] * (IN_TEST_CODE if roles & Role.TEST_CODE else 1)
                 if confidence >= weakest:
                     found.append(User(weight, source, target, kind, confidence, roles, path))
-            for slot, certainty in self._slots.get(key, ()):
-                for target, _, source, kind, confidence, roles, path in self._through.get(slot, ()):
-                    weight = (
-                        confidence
-                        * certainty
-                        * WEIGHTS[kind]
-                        * DISPATCH
-                        * (IN_TEST_CODE if roles & Role.TEST_CODE else 1)
-                    )
-                    if source != key and confidence >= weakest and certainty >= weakest:
-                        found.append(User(weight, source, target, kind, confidence * certainty, roles, path))
+            for filled in self._slots.get(key, ()):
+                slots[filled] = key
+        for (slot, certainty), key in slots.items():
+            links, others = (self._through.get(slot, ()), None) if outside_of else self._sample(slot)
+            if others:
+                unlisted = unlisted | others if unlisted else others
+            for target, _, source, kind, confidence, roles, path in links if certainty >= weakest else ():
+                weight = (
+                    confidence * certainty * WEIGHTS[kind] * DISPATCH * (IN_TEST_CODE if roles & Role.TEST_CODE else 1)
+                )
+                if source != key and confidence >= weakest:
+                    found.append(User(weight, source, target, kind, confidence * certainty, roles, path))
         if not found:
             return _NOBODY
         found.sort(reverse=True)
@@ -182,7 +206,13 @@ class Adjacency:
                 )
                 group.setdefault(user.source, user)
         entry_points = [user for user in code.values() if user.roles & Role.ENTRY_POINT]
-        passes_on = DECAY / (1 + max(0, math.log10(max(len(code), 1)) - 0.7))
+        passes_on = DECAY / (1 + max(0, math.log10(max(len(code) + len(unlisted), 1)) - 0.7))
         return Users(
-            [*code.values()], [*tests.values()], entry_points, [*overrides.values()], [*imports.values()], passes_on
+            [*code.values()],
+            [*tests.values()],
+            entry_points,
+            [*overrides.values()],
+            [*imports.values()],
+            passes_on,
+            unlisted,
         )

@@ -31,6 +31,7 @@ class Rule:
     STRING: Final = "string"
     SIGNAL: Final = "signal"
     REGISTERED: Final = "registered"
+    INJECTED: Final = "injected"
 
 
 class Flag:
@@ -76,6 +77,7 @@ _WORDS = {
     Rule.SIGNAL: "a framework runs it for a signal that is sent there",
     Rule.STRING: "a string names it, where strings are read as names",
     Rule.REGISTERED: "it is defined there, and handed to other code",
+    Rule.INJECTED: "a container injects it there",
     Flag.SEVERAL: "there is another candidate",
     Flag.RIVAL: "an unrelated class fits as well",
     Flag.MANY: "two or three unrelated classes fit as well",

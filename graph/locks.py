@@ -17,9 +17,16 @@ else:
             self._path = path
             self._file = None
 
-        def acquire(self) -> None:
-            self._file = self._file or self._path.open("ab")
-            fcntl.flock(self._file, fcntl.LOCK_EX)
+        def acquire(self, *, blocking: bool = True) -> Lock:
+            """As filelock's: it raises `TimeoutError`, and its result releases the lock at the end of a `with`."""
+            file = self._file or self._path.open("ab")
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB * (not blocking))
+            except BlockingIOError:
+                file.close()
+                raise TimeoutError(f"{self._path} is locked") from None
+            self._file = file
+            return self
 
         def release(self) -> None:
             if self._file is not None:

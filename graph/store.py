@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import errno
+import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -23,6 +25,7 @@ _CONFIGURATION: dict[str, Any] = {
 }
 _idle_engines: list[DuckDBPyConnection] = []
 """Starting DuckDB takes 20 ms and attaching a file 1 ms, so engines are kept. An idle one has no file open."""
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)  # a rebuild mends none of these
 _Row = TypeVar("_Row")
 
 
@@ -57,6 +60,8 @@ class Database:
             yield self._connection
         except duckdb.Error as error:
             self._has_failed = True
+            if cause := next((each for each in map(os.strerror, _NO_ROOM) if each in str(error)), None):
+                raise ImpactError(f"the index at {self.path.parent} could not be written: {cause}") from error
             raise StoreError(f"the index at {self.path.parent} could not be used: {error}") from error
 
     def _attached(self) -> DuckDBPyConnection:
@@ -130,6 +135,7 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.path = folder / "index.duckdb"
+        self._draft = folder / "building.duckdb"
 
     def reader(self) -> Database:
         return Database(self.path, writable=False)
@@ -142,27 +148,56 @@ class Store:
         self.folder.mkdir(parents=True, exist_ok=True)
         return Lock(self.folder / "update.lock")
 
+    def last_change(self) -> float:
+        try:
+            return self.path.stat().st_mtime
+        except OSError:
+            return 0
+
+    def sweep(self) -> None:
+        """Remove what a killed build left behind."""
+        if self._draft.with_suffix(".lock").exists():
+            with contextlib.suppress(TimeoutError), self.updating().acquire(blocking=False):
+                self._discard_draft()
+
     @contextlib.contextmanager
     def rebuilding(self) -> Iterator[Database]:
         """An empty index, which takes the place of the old one if the block ends well."""
-        draft = self.folder / "building.duckdb"
-        _remove(draft)
+        with self._replacing(), Database(self._draft, writable=True) as database:
+            database.rows(Path(__file__).with_name("schema.sql").read_text(encoding="utf-8"))
+            yield database
+
+    def copy_from(self, other: Store) -> bool:
+        """Whether it could. `updating` must be held."""
+        import shutil
+
+        if not other.path.exists():
+            return False
+        with contextlib.suppress(OSError, StoreError), self._replacing():
+            with Lock(other.path.with_suffix(".lock")):
+                shutil.copyfile(other.path, self._draft)
+                if _log_of(other.path).exists():
+                    shutil.copyfile(_log_of(other.path), _log_of(self._draft))
+            with Database(self._draft, writable=True) as database:
+                database.rows("CHECKPOINT")
+        return self.path.exists()
+
+    @contextlib.contextmanager
+    def _replacing(self) -> Iterator[None]:
+        self._discard_draft()
         try:
-            with Database(draft, writable=True) as database:
-                database.rows(Path(__file__).with_name("schema.sql").read_text(encoding="utf-8"))
-                yield database
+            self._draft.with_suffix(".lock").touch()  # the first to come and the last to go, so it tells of a draft
+            yield
             with Lock(self.path.with_suffix(".lock")):
                 _log_of(self.path).unlink(missing_ok=True)
-                draft.replace(self.path)
+                self._draft.replace(self.path)
         finally:
-            _remove(draft)
-            draft.with_suffix(".lock").unlink(missing_ok=True)
+            self._discard_draft()
+
+    def _discard_draft(self) -> None:
+        for file in (self._draft, _log_of(self._draft), self._draft.with_suffix(".lock")):
+            file.unlink(missing_ok=True)
 
 
 def _log_of(path: Path) -> Path:
     return path.with_name(path.name + ".wal")
-
-
-def _remove(path: Path) -> None:
-    path.unlink(missing_ok=True)
-    _log_of(path).unlink(missing_ok=True)

@@ -102,7 +102,7 @@ class Search:
             self._steps,
             self._best(self._tests, self.limits.tests),
             self._best(self._entry_points, self.limits.entry_points),
-            len(direct),
+            len(direct) + len(first.unlisted) - len(first.unlisted.intersection([self.start, *direct])),
             len(overrides),
             len(self._paths),
             len(set(self._paths.values())),
@@ -113,6 +113,8 @@ class Search:
 
     def _sight(self, users: Users, via: int, factor: float) -> None:
         """Note the tests and entry points among some users, without going on from them."""
+        if users.unlisted:
+            self._complete = False
         for user in users.entry_points[: self.limits.entry_points]:
             if not user.roles & Role.TEST_CODE and user.source != self.start:
                 self._entry_points.setdefault(user.source, (-factor * user.weight, user.source, via, user))
@@ -146,7 +148,7 @@ class Search:
             if step.depth < deepest:
                 visited.append(source)
                 further = users_of(source)
-                if further.tests or further.entry_points:
+                if further.tests or further.entry_points or further.unlisted:
                     self._sight(further, len(steps) - 1, -cost * further.passes_on)
                 if users := further.code:
                     factor = -cost * further.passes_on

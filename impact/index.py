@@ -32,6 +32,8 @@ from .queries.answers import (
 from .queries.snapshot import Snapshot
 
 if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
     from .edits.editor import Editor
 
 _Answer = TypeVar("_Answer")
@@ -45,16 +47,22 @@ class Index:
     several, `SymbolNotFound` or `AmbiguousSymbol` is raised. No file or lock is held between calls.
 
     `lsp` switches language servers on or off. By default `IMPACT_LSP` decides, and they are on without it.
+    Files are parsed on `executor`, such as a Dask cluster's, or else in worker processes on this machine.
     """
 
     def __init__(
-        self, path: str | os.PathLike[str] = ".", *, lsp: bool | None = None, progress: Progress | None = None
+        self,
+        path: str | os.PathLike[str] = ".",
+        *,
+        lsp: bool | None = None,
+        progress: Progress | None = None,
+        executor: Executor | None = None,
     ) -> None:
         if lsp is None and (lsp := _SWITCH.get(os.environ.get("IMPACT_LSP", "").lower() or "on")) is None:
             raise SettingsError("IMPACT_LSP must be `on` or `off`")
         with _explained():
             self._folder = Path(path).resolve()
-            self._indexer = Indexer(self._folder, lsp, progress or Progress())
+            self._indexer = Indexer(self._folder, lsp, progress or Progress(), executor)
             self._records = Records(self._indexer.repository)
 
     @property

@@ -59,6 +59,7 @@ class Draft:
         self.values: list[Expr] = []
         self.yields: list[Expr] = []
         self.supplied: dict[str, Expr] = {}  # parameters that a framework fills
+        self.parameter_decorators: dict[str, list[Expr]] = {}
         self.parameter_points: dict[str, Point] = {}
         self.at = Point(0, 0)
         self.first_row = self.last_row = 0

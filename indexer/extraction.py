@@ -18,6 +18,7 @@ from .text import Unreadable, source_text
 SLOWEST_PARSE = 10  # seconds
 _SURELY_QUICK = 30_000  # bytes
 _DEEPEST_RECURSION = 4000
+_LONGEST_LINE = 1_000_000  # the tree of a line of data takes 250 times its size
 _MINIFIED_SIZE, _MINIFIED_LINE = 2000, 500  # from this size, this many bytes to the average line
 _CONFLICT_MARKER = re.compile(rb"^(?:<{7}|>{7}|\|{7})(?: .*)?$|^={7}$", re.MULTILINE)
 
@@ -37,7 +38,10 @@ def extract(path: str, data: bytes) -> FileFacts:
         return lowering.lower_manifest(path.rpartition("/")[2], text)
     if ".min." in path.rpartition("/")[2] or (not is_embedded(path) and _is_minified(text)):
         raise Unreadable("it is minified")
-    code, problem = lowering.carve(text.encode(errors="replace")), ""
+    if len(text) > _LONGEST_LINE and not is_embedded(path) and max(map(len, text.split("\n"))) > _LONGEST_LINE:
+        raise Unreadable(f"it has a line of more than {_LONGEST_LINE // 1_000_000} MB")
+    whole = text.encode(errors="replace")
+    code, problem = lowering.carve(whole), ""
     if conflict := re.search(rb"^<{7} ", code, re.MULTILINE):
         line = code.count(b"\n", 0, conflict.start()) + 1
         code, problem = _CONFLICT_MARKER.sub(b"", code), f"conflict markers at line {line}"
@@ -54,8 +58,10 @@ def extract(path: str, data: bytes) -> FileFacts:
         )
         statements = list(_recovered(lowering, code, root, deadline))
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _DEEPEST_RECURSION))
+    reader = lowering(code)
+    reader.unparsed = () if conflict else lowering.set_aside(whole)
     try:
-        facts = lowering(code).lower(statements)
+        facts = reader.lower(statements)
     except RecursionError:
         raise Unreadable("it is nested too deeply") from None
     facts.problem = problem

@@ -46,6 +46,8 @@ class Trait:
     VALUE: Final = 32768  # a type whose values are never null
     PROTOTYPE: Final = 65536  # it gives way to a definition of the same name and parameters
     TEST_CODE: Final = 131072  # only built for tests, though its file is no test file
+    SOLE: Final = 1 << 19  # a function that cannot be overloaded, so its namesakes are for other builds
+    PRIVATE: Final = 1 << 20  # a member that no other file may use
 
 
 class Parameter(Struct, frozen=True, array_like=True, gc=False):
@@ -101,6 +103,7 @@ class Mention:
     SIGNAL: Final = 11  # sending it runs its receivers
     DYNAMIC: Final = 12  # an attribute whose name is computed
     KEY: Final = 13  # a key or a keyword that gives a value to a field, if there is one
+    INJECT: Final = 14  # a container fills this field or parameter with it
 
 
 class Reference(Struct, frozen=True, array_like=True, gc=False):

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
+from ..graph.errors import ImpactError
 from ..graph.model import FileRow, Key
 from .languages import LANGUAGES, UNREAD, language_of
 from .settings import Settings, matcher
@@ -24,6 +25,13 @@ TOO_RECENT = 2_000_000_000  # within this many nanoseconds, a second write may l
 
 Contents = Mapping[str, bytes | str | None]
 """For each path: its content, or why that is skipped, or None if the file is not there."""
+
+
+class Outdated(ImpactError):
+    """A file changed between the check of the index and the question."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(f"{path} keeps changing while it is read; ask again when it is saved")
 
 
 class Source(NamedTuple):
@@ -113,12 +121,21 @@ def digest_of(path: str, data: bytes) -> Key:
     return xxh3_64_intdigest(data, seed=xxh3_64_intdigest(dialect.encode())) >> 1
 
 
+def read_as_indexed(root: Path, path: str, digest: Key) -> bytes:
+    try:
+        data, _ = _read(root, path, os.lstat(root / path))
+    except OSError:
+        raise Outdated(path) from None
+    if digest_of(path, data) != digest:
+        raise Outdated(path)
+    return data
+
+
 def lines_as_parsed(root: Path, path: str, digest: Key) -> list[str]:
     """Empty if the file is no longer the one with that digest."""
     try:
-        data = (root / path).read_bytes()
-        return source_text(path, data).split("\n") if digest_of(path, data) == digest else []
-    except (OSError, Unreadable):
+        return source_text(path, read_as_indexed(root, path, digest)).split("\n")
+    except (Outdated, Unreadable):
         return []
 
 

@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import msgspec
 
 from ..graph.model import FileRow
 from ..graph.store import FORMAT_VERSION, Database, Store, StoreError
-from .freshness import Contents, compare, wanted_files
+from .freshness import Changes, Contents, Outdated, compare, wanted_files
 from .progress import Progress
 from .repository import Repository
 from .servers.choice import Servers
 from .settings import Settings, load_settings
 from .traces.file import TraceFile
 
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
 _FEW_FILES = 20
+_TRIES = 4
 _Answer = TypeVar("_Answer")
 
 
@@ -60,15 +64,24 @@ class Reading(NamedTuple):
     database: Database
     inputs: Inputs
     paths: Callable[[], list[str]]  # of all the repository's files
+    files: Mapping[str, FileRow]
+    is_last_try: bool  # otherwise the question is put again if it raises `Outdated`
     ahead: Contents  # the files that the index was allowed to stay behind in, as they are now
 
 
+class _Comparison(NamedTuple):
+    stored: Stored
+    settings: Settings
+    changes: Changes
+
+
 class Indexer:
-    def __init__(self, folder: Path, use_servers: bool, progress: Progress) -> None:
+    def __init__(self, folder: Path, use_servers: bool, progress: Progress, executor: Executor | None) -> None:
         self.repository = Repository(folder)
         self.store = Store(self.repository.index_folder)
         self.traces = TraceFile(self.repository.data_folder)
         self.progress = progress
+        self.executor = executor
         self._use_servers = use_servers
         self._last_read: Stored | None = None
 
@@ -78,13 +91,20 @@ class Indexer:
 
     def answer(self, question: Callable[[Reading], _Answer], *, is_quick: bool, may_lag: Collection[str]) -> _Answer:
         """Put a question to the index, brought up to date. It may stay behind in the files of `may_lag`."""
-        inputs = self.inputs()
+        self.store.sweep()
+        for _ in range(_TRIES - 1):
+            with contextlib.suppress(Outdated):
+                return self._answer(question, is_quick, may_lag, is_last_try=False)
+        return self._answer(question, is_quick, may_lag, is_last_try=True)
+
+    def _answer(
+        self, question: Callable[[Reading], _Answer], is_quick: bool, may_lag: Collection[str], is_last_try: bool
+    ) -> _Answer:
+        inputs, found = self.inputs(), None
         with self.store.reader() as database, self.repository.listing() as paths:
             has_answered = self._last_read is not None
-            stored = self._last_read = _read(database, self._last_read)
-            reading = Reading(database, inputs, paths, {})
-            if stored and inputs.as_meta().items() <= stored.meta.items():
-                early = []
+            if (stored := self._read(database)) and inputs.as_meta().items() <= stored.meta.items():
+                reading, early = Reading(database, inputs, paths, stored.files, is_last_try, {}), []
                 # In a new process, git lists the files while DuckDB is imported. Later it does during the question.
                 if is_quick and has_answered:
                     with contextlib.suppress(Exception):  # it will fail again, unless a stale index was the cause
@@ -96,38 +116,61 @@ class Indexer:
                     return early[0] if early else question(reading)
                 if changes and all(path in may_lag for path in (*changes.edited, *changes.removed)):
                     return question(reading._replace(ahead=changes.contents()))
+                found = _Comparison(stored, inputs.settings, changes)
             database.close()
-            self.update(full=False, ask=False)
-            return question(reading)
+            self._update(full=False, ask=False, found=found)
+            if (stored := self._read(database)) is None:
+                raise StoreError(f"the index at {self.store.folder} could not be read after its update")
+            return question(Reading(database, inputs, paths, stored.files, is_last_try, {}))
 
     def update(self, *, full: bool, ask: bool) -> Work:
         """Language servers are asked if `ask` is set, on a first build, and when one is newly switched on."""
-        from .update import Update, toolchain
+        self.store.sweep()
+        return self._update(full=full, ask=ask, found=None)
+
+    def _update(self, *, full: bool, ask: bool, found: _Comparison | None) -> Work:
+        from .update import Update
 
         with self.store.updating():
             inputs = self.inputs()
-            with self.store.reader() as database:
-                stored = None if full else _read(database)
-            if stored and (stored.meta.get("format"), stored.meta.get("toolchain")) != (
-                str(FORMAT_VERSION),
-                toolchain(),
-            ):
-                self.progress.note("the index is from another version of impact, and is rebuilt")
-                stored = None
-            elif stored and stored.meta["settings"] != inputs.as_meta()["settings"]:
-                stored = None
-            elif stored is None and not full and self.store.path.exists():
-                self.progress.note("the index is damaged, and is rebuilt")
-            with self.repository.listing() as paths:
-                wanted = wanted_files(self.repository.root, paths(), inputs.settings)
-            changes = compare(self.repository.root, wanted, stored.files if stored else {})
+            is_borrowed = not (full or self.store.path.exists()) and self._borrow()
+            stored = None if full else self._usable(inputs, is_quiet=is_borrowed)
+            if found and found.stored is stored and found.settings == inputs.settings:
+                changes = found.changes
+            else:
+                with self.repository.listing() as paths:
+                    wanted = wanted_files(self.repository.root, paths(), inputs.settings)
+                changes = compare(self.repository.root, wanted, stored.files if stored else {})
             try:
-                return Update(self, inputs, stored, changes, ask).run()
+                work, self._last_read = Update(self, inputs, stored, changes, ask or is_borrowed).run()
             finally:
                 self.progress.finish()
+            return work
+
+    def _borrow(self) -> bool:
+        """Another worktree has mostly the same files, so its index is a better start than none."""
+        others = [Store(folder) for folder in self.repository.neighbours_index_folders()]
+        return any(self.store.copy_from(each) for each in sorted(others, key=Store.last_change, reverse=True))
+
+    def _usable(self, inputs: Inputs, is_quiet: bool) -> Stored | None:
+        """What is stored, if an update can start from it."""
+        from .toolchain import toolchain
+
+        with self.store.reader() as database:
+            stored = self._read(database)
+        if stored and (stored.meta.get("format"), stored.meta.get("toolchain")) == (str(FORMAT_VERSION), toolchain()):
+            return stored if stored.meta["settings"] == inputs.as_meta()["settings"] else None
+        if self.store.path.exists() and not is_quiet:
+            cause = "from another version of impact" if stored else "damaged"
+            self.progress.note(f"the index is {cause}, and is rebuilt")
+        return None
+
+    def _read(self, database: Database) -> Stored | None:
+        self._last_read = _read(database, self._last_read)
+        return self._last_read
 
 
-def _read(database: Database, last: Stored | None = None) -> Stored | None:
+def _read(database: Database, last: Stored | None) -> Stored | None:
     """Every update leaves another `stamp`, so with the same meta the files are the same too."""
     if not database.path.exists():
         return None

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import contextlib
+import functools
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from concurrent.futures import BrokenExecutor, Executor, Future
 
 from msgspec import Struct, msgpack
 
+from ..graph.errors import ImpactError
 from ..graph.model import FileRow, Kind, PostingRow, Role, SymbolRow, key_of, symbol_id
 from . import workers
 from .facts import MODULE, FileFacts, Trait, encode_facts
@@ -17,6 +19,7 @@ from .languages import LANGUAGES, is_source
 from .resolver.listings import postings_of
 from .settings import Settings
 from .text import Unreadable
+from .toolchain import toolchain
 
 _BATCH_BYTES = 150_000
 
@@ -31,38 +34,38 @@ class Parsed(Struct, array_like=True):
 _decode = msgpack.Decoder(list[Parsed]).decode
 
 
-class _Parser:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._is_test: Callable[[str], bool] | None = None
+def parse_batch(batch: Sequence[Source], test_patterns: tuple[str, ...], version: str | None = None) -> bytes:
+    """A pure function, for any executor. On another machine, `version` keeps other releases from mixing in."""
+    if version is not None and version != toolchain():
+        raise ImpactError("a worker has another version of impact or of a grammar")
+    return msgpack.encode([_parse(source, test_patterns) for source in batch])
 
-    def parse(self, batch: Sequence[Source]) -> bytes:
-        return msgpack.encode([self.parse_one(source) for source in batch])
 
-    def parse_one(self, source: Source) -> Parsed:
-        from .extraction import extract, lowering_for, nothing
+@functools.lru_cache(maxsize=1)
+def _test_matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
+    return Settings(test_patterns=patterns).test_matcher()
 
-        row, path = source.row, source.row.path
-        try:
-            facts = nothing() if row.skipped else extract(path, source.data)
-            row = row._replace(problem=row.problem or facts.problem)
-        except Unreadable as reason:
-            facts, row = nothing(), row._replace(skipped=True, problem=str(reason))
-        except Exception as error:  # a fault of ours on one odd file must not cost the others
-            facts, row = nothing(), row._replace(skipped=True, problem=f"reading it failed: {error!r}")
-        language = LANGUAGES[row.language]
-        if path == language.prelude:
-            return Parsed(row, encode_facts(facts), [], [])
-        self._is_test = self._is_test or self._settings.test_matcher()
-        by_path = {
-            name: entry for hook in lowering_for(path).hooks.by_path for name, entry in hook(path, facts).items()
-        }
-        symbols = list(_symbols(path, facts, self._is_test(path), by_path))
-        postings = [
-            PostingRow(path, key_of(listing), value, False)
-            for listing, value in set(postings_of(path, language, facts))
-        ]
-        return Parsed(row, encode_facts(facts), symbols, postings)
+
+def _parse(source: Source, test_patterns: tuple[str, ...]) -> Parsed:
+    from .extraction import extract, lowering_for, nothing
+
+    row, path = source.row, source.row.path
+    try:
+        facts = nothing() if row.skipped else extract(path, source.data)
+        row = row._replace(problem=row.problem or facts.problem)
+    except Unreadable as reason:
+        facts, row = nothing(), row._replace(skipped=True, problem=str(reason))
+    except Exception as error:  # a fault of ours on one odd file must not cost the others
+        facts, row = nothing(), row._replace(skipped=True, problem=f"reading it failed: {error!r}")
+    language = LANGUAGES[row.language]
+    if path == language.prelude:
+        return Parsed(row, encode_facts(facts), [], [])
+    by_path = {name: entry for hook in lowering_for(path).hooks.by_path for name, entry in hook(path, facts).items()}
+    symbols = list(_symbols(path, facts, _test_matcher(test_patterns)(path), by_path))
+    postings = [
+        PostingRow(path, key_of(listing), value, False) for listing, value in set(postings_of(path, language, facts))
+    ]
+    return Parsed(row, encode_facts(facts), symbols, postings)
 
 
 def _symbols(path: str, facts: FileFacts, is_test: bool, entry_points: dict[str, str]) -> Iterator[SymbolRow]:
@@ -95,42 +98,47 @@ def _symbols(path: str, facts: FileFacts, is_test: bool, entry_points: dict[str,
 
 
 @contextlib.contextmanager
-def parsing(sources: Sequence[Source], settings: Settings) -> Iterator[Iterator[Parsed]]:
+def parsing(
+    sources: Sequence[Source], test_patterns: tuple[str, ...], executor: Executor | None = None
+) -> Iterator[Iterator[Parsed]]:
     """Starts at once, so that the caller can do other work before it takes the results."""
-    batches = list(_batches(sources))
-    parser = _Parser(settings)
-    with workers.pool(max(1, min(workers.core_count(), len(batches))), parser) as executor:
-        yield _results(parser, [(batch, _submit(executor, batch)) for batch in batches])
+    batches, version = list(_batches(sources)), toolchain() if executor else None
+    with contextlib.ExitStack() as stack:
+        executor = executor or stack.enter_context(workers.pool(max(1, min(workers.core_count(), len(batches)))))
+        started = deque((batch, _submit(executor, batch, test_patterns, version)) for batch in batches)
+        stack.callback(lambda: [future.cancel() for _, future in started])
+        yield _results(started, test_patterns)
 
 
-def _submit(executor: ProcessPoolExecutor, batch: list[Source]) -> Future[bytes]:
+def _submit(executor: Executor, batch: list[Source], patterns: tuple[str, ...], version: str | None) -> Future[bytes]:
     try:
-        return workers.call(executor, _Parser.parse, batch)
-    except BrokenProcessPool as error:
+        return executor.submit(parse_batch, batch, patterns, version)
+    except BrokenExecutor as error:
         failed: Future[bytes] = Future()
         failed.set_exception(error)
         return failed
 
 
-def _results(parser: _Parser, started: list[tuple[list[Source], Future[bytes]]]) -> Iterator[Parsed]:
+def _results(started: deque[tuple[list[Source], Future[bytes]]], patterns: tuple[str, ...]) -> Iterator[Parsed]:
     lost: list[Source] = []
     while started:
-        batch, future = started.pop(0)
+        batch, future = started.popleft()
         try:
             yield from _decode(future.result())
-        except BrokenProcessPool:
+        except ImpactError:
+            raise
+        except Exception:  # each executor has its own way of saying that a worker died
             lost += batch
-    # A worker died. Going on one file at a time shows which file did it.
+    # Going on one file at a time shows which file did it.
     while lost:
-        with workers.pool(1, parser) as executor:
+        with workers.pool(1) as executor:
             while lost:
                 source = lost.pop()
                 try:
-                    yield from _decode(_submit(executor, [source]).result())
-                except BrokenProcessPool:
-                    yield parser.parse_one(
-                        Source(source.row._replace(skipped=True, problem="it crashes the parser"), b"")
-                    )
+                    yield from _decode(_submit(executor, [source], patterns, None).result())
+                except BrokenExecutor:
+                    crashed = source.row._replace(skipped=True, problem="it crashes the parser")
+                    yield _parse(Source(crashed, b""), patterns)
                     break
 
 

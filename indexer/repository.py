@@ -76,6 +76,12 @@ class Repository:
 
         return user_cache_path("impact") / self._unique_name
 
+    def neighbours_index_folders(self) -> list[Path]:
+        """Where the other worktrees of this repository keep their indexes."""
+        common = self._common_folder
+        folders = [common / "impact", *common.glob("worktrees/*/impact")] if common else []
+        return [] if os.environ.get("IMPACT_DIR") else [each for each in folders if each != self.index_folder]
+
     @property
     def data_folder(self) -> Path:
         """For what cannot be rebuilt. It outlasts the index, and a linked worktree too."""

@@ -61,7 +61,7 @@ class Summaries:
             if confidence >= CLAIMED and source != target
         }
         slots = [slot for each in resolved for slot in each.slots]
-        self._adjacency = Adjacency(database, replaced)
+        self._adjacency = Adjacency(database, replaced, samples=True)
         self._adjacency.add(links, slots)
 
         known = {each.key for each in before}

@@ -6,18 +6,15 @@ import contextlib
 import os
 from collections.abc import Collection, Iterable
 from functools import cached_property
-from importlib import metadata
 from typing import TYPE_CHECKING
 
-from ..graph.confidence import TABLE
 from ..graph.errors import ImpactError
 from ..graph.evidence import Rule
-from ..graph.model import Key, PostingRow, key_of
+from ..graph.model import Key, PostingRow
 from ..graph.store import Database
 from . import workers
 from .freshness import Changes, lines_as_parsed
 from .indexer import Inputs, Stored, Work
-from .languages import LANGUAGES
 from .library import Library
 from .parsing import Parsed, parsing
 from .resolver.links import Links
@@ -25,6 +22,7 @@ from .resolver.view import changed_keys, changed_layout
 from .resolving import MANY_FILES, resolving
 from .servers.overlay import Overlay
 from .summarizing import Summaries
+from .toolchain import toolchain
 from .traces.file import Trace
 from .traces.overlay import observe
 
@@ -32,12 +30,6 @@ if TYPE_CHECKING:
     from .indexer import Indexer
 
 _TABLES_OF_LINKS = ("edges", "slots", "open_sites", "blind_spots", "answers", "reads")
-
-
-def toolchain() -> str:
-    """Changes with the version of this package, of a grammar, or of the table of confidences."""
-    packages = ["impact-analyzer", *(grammar for language in LANGUAGES.values() for grammar in language.grammars)]
-    return f"{key_of(' '.join(map(metadata.version, packages)) + TABLE.read_text(encoding='utf-8')):x}"
 
 
 class Update:
@@ -54,11 +46,11 @@ class Update:
             del self._digests[path]
         self._digests.update({path: source.row.digest for path, source in changes.edited.items()})
 
-    def run(self) -> Work:
-        store = self._indexer.store
+    def run(self) -> tuple[Work, Stored]:
+        store, sources = self._indexer.store, list(self._changes.edited.values())
         with workers.collector_paused(), contextlib.ExitStack() as stack:
             self._progress.start("Parsing", len(self._changes.edited))
-            with parsing(list(self._changes.edited.values()), self._inputs.settings) as results:
+            with parsing(sources, self._inputs.settings.test_patterns, self._indexer.executor) as results:
                 database = stack.enter_context(store.rebuilding() if self._is_first else store.writer())
                 parsed = []
                 for each in results:
@@ -94,13 +86,16 @@ class Update:
                     "stamp": os.urandom(8).hex(),
                 }
                 database.append("meta", meta.items())
-        return Work(
+        files = {path: file for path, file in self._stored.files.items() if path in self._digests}
+        files.update({file.path: file for file in (*self._changes.touched, *(each.file for each in parsed))})
+        work = Work(
             self._is_first,
             _users_files(self._changes.edited),
             _users_files(self._changes.removed),
             _users_files(links.path for links in resolved),
             len(summaries.stale),
         )
+        return work, Stored(meta, files)
 
     def _resolve(
         self, old: Database | None, library: Library, parsed: list[Parsed], revisited: set[str]

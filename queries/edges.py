@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ..graph import evidence
 from ..graph.adjacency import Adjacency
-from ..graph.model import CLAIMED, EdgeRow, Kind, Role, SymbolRow
+from ..graph.model import CLAIMED, EdgeRow, Key, Kind, Role, SymbolRow
 from ..graph.model import Use as UseKind
 from . import blind_spots
 from .answers import Chain, Edge, Site, Use, Uses
@@ -78,17 +79,19 @@ def _chain(snapshot: Snapshot, adjacency: Adjacency, user: SymbolRow, used: Symb
     if last is None:
         return []
     paths = Paths(used.key, summary)
-    query = "SELECT * FROM edges WHERE source = ? AND target = ? AND kind = ? ORDER BY confidence DESC, line LIMIT 1"
+    steps = [last, *reversed(paths.leading_to(last))]
+    leaving: dict[tuple[Key, str], list[EdgeRow]] = defaultdict(list)
+    query = "SELECT * FROM edges WHERE source IN (SELECT unnest(?)) ORDER BY confidence DESC, line"
+    for edge in snapshot.database.select(EdgeRow, query, [used.key, *(step.key for step in steps)]):
+        leaving[edge.source, edge.kind].append(edge)
     edges: list[EdgeRow] = []
-    for step in [last, *reversed(paths.leading_to(last))]:
-        edges += snapshot.database.select(EdgeRow, query, step.key, paths.named_by(step), step.kind)
+    for step in steps:
+        edges += [each for each in leaving[step.key, step.kind] if each.target == paths.named_by(step)][:1]
         # The use names a base's member, and reaches the next symbol because that overrides it.
         reached = summary.dependents[step.via].key if step.via >= 0 else used.key
         if step.target and step.kind != UseKind.OVERRIDE:
-            overriding = (
-                "SELECT * FROM edges WHERE source = ? AND kind = ? ORDER BY target <> ?, confidence DESC LIMIT 1"
-            )
-            edges += snapshot.database.select(EdgeRow, overriding, reached, UseKind.OVERRIDE, step.target)
+            overriding = leaving[reached, UseKind.OVERRIDE]
+            edges += ([each for each in overriding if each.target == step.target] or overriding)[:1]
     return _uses(snapshot, edges)
 
 

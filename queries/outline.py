@@ -25,7 +25,7 @@ def outline(snapshot: Snapshot, symbol: SymbolRow, body: bool, budget: int | Non
     try:
         if skipped:
             raise Unreadable(problem)
-        data = (snapshot.root / symbol.path).read_bytes()
+        data = snapshot.content(symbol.path)
         source = source_text(symbol.path, data)
     except Unreadable as reason:
         raise ImpactError(f"{symbol.path} is skipped: {reason}") from None

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Collection
 from pathlib import Path
 
 from ..graph.model import EdgeRow, Key, SymbolRow
 from ..graph.store import among
+from ..indexer.freshness import Outdated, read_as_indexed
 from ..indexer.indexer import Reading
 from ..indexer.text import Unreadable, source_text
 from ..indexer.traces.file import TraceFile
@@ -24,6 +26,7 @@ class Snapshot:
         self.servers = reading.inputs.servers
         self.paths = reading.paths
         self.ahead = reading.ahead
+        self._files, self._is_last_try = reading.files, reading.is_last_try
         self.root = root
         self.folder = folder  # where the user stands
         self.traces = traces
@@ -46,12 +49,18 @@ class Snapshot:
             self._edges[key] = self.database.select(EdgeRow, f"SELECT * FROM edges WHERE target = {key:d}")
         return self._edges[key]
 
+    def content(self, path: str) -> bytes:
+        """Of a file that is not skipped, as the rest of the answer has it."""
+        ahead = self.ahead.get(path)
+        return ahead if isinstance(ahead, bytes) else read_as_indexed(self.root, path, self._files[path].digest)
+
     def line(self, path: str, number: int) -> str:
+        """Empty if the file keeps changing: a line of another version would mislead."""
         if path not in self._lines:
-            try:
-                self._lines[path] = source_text(path, (self.root / path).read_bytes()).split("\n")
-            except (OSError, Unreadable):
-                self._lines[path] = []
+            self._lines[path] = []
+            is_read = isinstance(self.ahead[path], bytes) if path in self.ahead else not self._files[path].skipped
+            with contextlib.suppress(Unreadable, *[Outdated] * self._is_last_try):
+                self._lines[path] = source_text(path, self.content(path)).split("\n") if is_read else []
         return "".join(self._lines[path][number - 1 : number]).strip()[:_LONGEST_LINE]
 
 

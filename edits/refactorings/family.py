@@ -42,7 +42,11 @@ def family_of(snapshot: Snapshot, symbol: SymbolRow, with_guesses: bool = False,
             groups[edge] = {edge.source, edge.target}
         elif not by_name and edge.kind == Use.IMPORT and has_overloads:
             continue  # it names all overloads at once
-        elif not (is_guess(edge) or edge.kind == Use.IMPLICIT or edge.evidence.startswith((Rule.HELD, Rule.OBSERVED))):
+        elif not (
+            is_guess(edge)
+            or edge.kind == Use.IMPLICIT
+            or edge.evidence.startswith((Rule.HELD, Rule.OBSERVED, Rule.INJECTED))
+        ):
             # In `{ name }`, a member and a variable stand in one place and are two things.
             groups.setdefault((edge[:3], namesakes[edge.target].kind in _MEMBERS), set()).add(edge.target)
     # A type and a value that share a name are written as one.

@@ -70,7 +70,7 @@ class _Mover:
         self._snapshot, self._workspace, self._language = snapshot, workspace, language
         self._cache = Cache()
         before = Version(snapshot.database, snapshot.root, snapshot.settings, (), {}, self._cache)
-        self._move = Move(source, target, before, before, users_of(snapshot, [source]), workspace.warnings)
+        self._move = Move(source, target, before, before, users_of(snapshot, [source]), workspace.warnings, set())
         self._move = self._move._replace(after=self._version({}))
         self._affected = (self._move.after.unlike_index() | {*self._move.users}) & before.digests.keys()
 
@@ -96,7 +96,8 @@ class _Mover:
     def _mended(self) -> _Splices:
         if (moving := self._language.moving) is None:
             return {}
-        mender, paths = moving(self._move), self._may_name_it()
+        mender = moving(self._move)
+        paths = sorted({*self._may_name_it(), *self._move.further})
         manifests = self._spliced([path for path in paths if not is_source(path)], mender.manifest)
         if manifests:
             mender = moving(self._move._replace(after=self._version(manifests)))

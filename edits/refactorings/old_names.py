@@ -47,6 +47,7 @@ def _parts(path: str) -> list[str]:
     """Without the suffix, and without a name such as `index` that stands for its folder."""
     file, language = PurePosixPath(path), language_of(path)
     is_entry = language and file.parent.name and re.fullmatch(language.public_imports, path)
+    is_entry = is_entry or (language and file.parent.name and file.name == language.folder_module)
     return list(file.parent.parts if is_entry else file.with_suffix("").parts)
 
 

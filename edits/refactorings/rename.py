@@ -175,8 +175,10 @@ class _Rename:
         )
 
     def _spell(self, source: Source, name: Node, as_key: bool) -> None:
-        both = f"{self._new}: {self._old}" if as_key else f"{self._old}: {self._new}"
-        source.replace(name.byte_range, both if name.type in source.syntax.shorthands else self._new)
+        if name.type in source.syntax.shorthands:
+            source.spell_out(name, *((self._new, self._old) if as_key else (self._old, self._new)))
+        else:
+            source.replace(name.byte_range, self._new)
         if twin := source.syntax.twin(name):
             source.replace(twin.byte_range, self._new)
 

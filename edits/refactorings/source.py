@@ -54,7 +54,19 @@ class Source:
 
     def token(self, line: int, byte: int) -> Node:
         start = self.offset(line, byte)
-        return self.root.descendant_for_byte_range(start, start + 1) or self.root
+        return self._as_shorthand(self.root.descendant_for_byte_range(start, start + 1) or self.root)
+
+    def _as_shorthand(self, node: Node) -> Node:
+        outer = node.parent
+        return outer if outer and outer.type in self.syntax.shorthands and outer.byte_range == node.byte_range else node
+
+    def spell_out(self, shorthand: Node, key: str, variable: str) -> None:
+        first = shorthand
+        while (before := first.prev_sibling) and before.type in self.syntax.binding_modifiers:
+            first = before
+        if modifiers := self.code[first.start_byte : shorthand.start_byte].decode():
+            self.replace((first.start_byte, shorthand.start_byte))
+        self.replace(shorthand.byte_range, f"{key}: {modifiers}{variable}")
 
     def words(self, word: str, within: Node | None = None) -> Iterator[Span]:
         """Wherever it stands as a whole word: in comments and strings too."""
@@ -70,7 +82,7 @@ class Source:
         for span in self.words(name, within):
             node = self.root.descendant_for_byte_range(*span)
             if node is not None and node.byte_range == span and "identifier" in node.type:
-                yield node
+                yield self._as_shorthand(node)
 
     def is_key(self, name: Node) -> bool:
         """Whether it names a member or a keyword, and no variable."""
@@ -95,7 +107,13 @@ class Source:
     def _references(self) -> dict[tuple[int, int], list[Reference]]:
         found = defaultdict(list)
         for each in self.file.facts.references:
-            if each.mention not in (Mention.IMPLICIT, Mention.REGISTER, Mention.SIGNAL, Mention.REQUEST):
+            if each.mention not in (
+                Mention.IMPLICIT,
+                Mention.REGISTER,
+                Mention.SIGNAL,
+                Mention.REQUEST,
+                Mention.INJECT,
+            ):
                 found[each.line, each.byte].append(each)
         return found
 

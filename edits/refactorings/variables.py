@@ -55,4 +55,7 @@ def check_free(refactoring: Refactoring, source: Source, function: Node, name: s
 def rename_local(refactoring: Refactoring, source: Source, function: Node, old: str, new: str) -> None:
     check_free(refactoring, source, function, new)
     for node in uses_of_local(source, function, old):
-        source.replace(node.byte_range, f"{old}: {new}" if node.type in source.syntax.shorthands else new)
+        if node.type in source.syntax.shorthands:
+            source.spell_out(node, old, new)
+        else:
+            source.replace(node.byte_range, new)

@@ -43,6 +43,8 @@ class Rules(Struct, frozen=True):
     missing_method: str = ""  # answers for members that are not declared
     static_prefix: str = ""  # sets static members apart, where they may share a name with others
     private_prefix: str = ""  # names that a star import leaves out
+    top_type: str = ""  # takes every value, though no type names it as a base
+    conversions: Mapping[str, str] = {}  # between types of the prelude, where no overload fits without, as boxing
     prelude_modules: frozenset[str] = frozenset()  # standard modules that the prelude describes
     closed_modules: frozenset[str] = frozenset()  # standard modules that never give back one of our objects
     package_wide: bool = False  # the files of a folder share one scope
@@ -51,6 +53,7 @@ class Rules(Struct, frozen=True):
     typed_rest: bool = False  # a rest parameter is declared as a list, and not by its items
     shared_globals: bool = False  # a script may call the functions of another without an import
     overloads: bool = False  # functions of one name are symbols of their own, and a call means the one that fits
+    declared_members: bool = False  # code may only use the members of a value's declared type, and not a subclass's
     extensible: bool = False  # a definition may `extend` a type that is declared elsewhere
     prototypes: bool = False  # a function may be declared apart from its definition, and say more there
     dereferences: bool = False  # a member that a value lacks is looked up on what it points at
@@ -74,6 +77,7 @@ class Language(Struct, frozen=True, eq=False):
     # Regular expressions for the files whose exports, and whose imports, are offered to users outside the repository.
     public_exports: str
     public_imports: str = "(?!)"
+    folder_module: str = ""  # the name of a file that stands for its folder, if `public_imports` does not match it
     embedded_suffixes: tuple[str, ...] = ()  # those of `suffixes` whose code `Lowering.carve` takes out
     ignored_manifests: tuple[str, ...] = ()  # globs from the root, for those that a build writes and git ignores
     unread_suffixes: tuple[str, ...] = ()  # of files that hold this language in a form that is not read

@@ -43,6 +43,7 @@ class Lowering(FactsBuilder):
     def __init__(self, code: bytes) -> None:
         super().__init__()
         self.code = code
+        self.unparsed: Sequence[tuple[int, bytes]] = ()  # what was set aside
         self._ascii = code.decode() if code.isascii() else None  # then bytes and characters are in step
 
     @staticmethod
@@ -57,6 +58,11 @@ class Lowering(FactsBuilder):
     def carve(cls, code: bytes) -> bytes:
         """Of a file that holds code among other things, the code alone, byte for byte in the same places."""
         return code
+
+    @staticmethod
+    def set_aside(code: bytes) -> Sequence[tuple[int, bytes]]:
+        """The stretches that `carve` blanks though they are code, each with its offset, in order."""
+        return ()
 
     @staticmethod
     def respell(code: bytes) -> bytes:

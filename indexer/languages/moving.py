@@ -23,6 +23,7 @@ class Move(NamedTuple):
     after: Version  # the file is at its target, and no import is mended yet
     users: Collection[str]  # the other files that use it
     warnings: list[str]
+    further: set[str]  # a mender adds the files that it must mend though they do not name the one that moves
 
     def moved(self, path: str) -> str:
         return self.target if path == self.source else path

@@ -57,6 +57,7 @@ class Syntax(NamedTuple):
     omitted_argument: str = ""  # stands for an optional argument before one that is given
     variables: frozenset[str] = frozenset({"identifier"})
     shorthands: frozenset[str] = frozenset()  # a key and a variable in one word
+    binding_modifiers: frozenset[str] = frozenset()  # before a shorthand, and part of its variable
     keys: Mapping[str, str] = {}  # the field in which a node of this type names a member, and no variable
     wrappers: frozenset[str] = frozenset()  # around a declaration, and part of it
     prefixes: frozenset[str] = frozenset()  # before a declaration, and part of it: its decorators

@@ -117,7 +117,7 @@ class Calls:
         passed = [each for each in wanted if type(each) is Passed and each.function is declaration]
         if free or passed:
             matched = match(declaration, call, explicit_receivers(function))
-            given.update(self._infer(declaration, matched, file, free, call.spread))
+            given.update(self.infer(declaration, matched, file, free, call.spread))
             arguments = {parameter.name: expr for _, parameter, expr in matched}
             for each in passed:
                 expr = arguments.get(each.parameter)
@@ -129,11 +129,11 @@ class Calls:
         arguments = tuple(self.evaluator.evaluate(file, each) for each in call.type_arguments)
         if names and not arguments and (call.arguments or call.keywords):
             for constructor in self.constructors(callee.declaration, file, call)[:1]:
-                inferred = self._infer(constructor, match(constructor, call), file, set(names), True)
+                inferred = self.infer(constructor, match(constructor, call), file, set(names), True)
                 arguments = tuple(inferred[name] for name in names)
         return instance_of(callee, Origin.EXACT, arguments)
 
-    def _infer(
+    def infer(
         self, declaration: Declaration, matched: list, file: File, names: set[str], spread: bool
     ) -> dict[str, Values]:
         """Values for type variables, from the arguments whose parameters mention them."""

@@ -39,7 +39,9 @@ class Conversions:
 
     def of_values(self, file: File, actual: Values, declared: Values) -> float:
         known = [each for each in actual if type(each) in (Instance, Function, Variable) or each is OUTSIDE_INSTANCE]
-        return min((self._cost(file, value, wanted) for value in known for wanted in declared), default=0)
+        costs = [min((self._cost(file, value, wanted) for wanted in declared), default=0) for value in known]
+        # Of `c ? a : b`, both must fit. Where types are less sure, one is enough.
+        return (max if file.rules.top_type else min)(costs, default=0)
 
     def _type_name(self, file: File, expr: e.Expr, distance: int = _FARTHEST_NAME) -> str:
         """The last word of the type that an expression is declared with."""
@@ -92,7 +94,7 @@ class Conversions:
         if type(wanted) is Variable and wanted.name == value.name:
             return 0
         if value.bound:
-            return self.of_values(file, tuple(each for each in value.bound if type(each) is not Variable), (wanted,))
+            return min(self.of_values(file, (each,), (wanted,)) for each in value.bound)
         return _MAY_FIT if self._is_top(wanted) else _GENERIC if type(wanted) is Variable else MISFIT
 
     def _as_it_is(self, file: File, value: Value, wanted: Value) -> float:

@@ -109,7 +109,8 @@ class Guesses:
         if len(rivals) > MOST_FAMILIES:
             return []
         shared = [Flag.BUILTIN] * (doubt.name in self._builtin_members(language))
-        shared += [Flag.OPAQUE] * doubt.is_opaque + [Flag.LACKING] * bool(doubt.lacking)
+        is_unlikely = doubt.is_opaque and not any(self._extends_outside(each.owner) for each in usable)
+        shared += [Flag.OPAQUE] * is_unlikely + [Flag.LACKING] * bool(doubt.lacking)
         shared += [Flag.RIVAL] if len(rivals) == 2 else [Flag.MANY] if len(rivals) > 2 else []
         shared += [Flag.CHOSEN] * (len(rivals) < len(missing))
         guesses = []
@@ -123,6 +124,10 @@ class Guesses:
             flags += [Flag.NEAR] * (member.file is site.file)
             guesses.append((Named(member, Rule.NAME, self._through(member)), shared + flags))
         return guesses
+
+    def _extends_outside(self, owner: Declaration) -> bool:
+        extended = self.hierarchy.extended_by(owner) if owner.definition.extends else None
+        return extended is not None and not extended.declaration.is_symbol
 
     def _through(self, member: Declaration) -> Instance | None:
         owner = self.hierarchy.owner_of(member)
@@ -170,7 +175,7 @@ class Guesses:
             member = self.view.declaration(self.view.file(path), value.partition("\t")[2])
             owner = member and self.hierarchy.owner_of(member)
             if member and owner and not (language.rules.static_prefix and member.traits & Trait.STATIC):
-                is_private = member.traits & (Trait.LOCAL | Trait.TEST_CODE) or name[0] == "#"
+                is_private = member.traits & (Trait.LOCAL | Trait.TEST_CODE | Trait.PRIVATE) or name[0] == "#"
                 is_restricted = bool(is_private or member.file.is_test or language.rules.package_wide)
                 found.append(
                     Candidate(member, self.overrides.root(member), owner, *self._lineage(owner), is_restricted)
@@ -207,7 +212,7 @@ def _type_name(language: Language, path: str, qualified_name: str) -> _TypeName:
 def _may_use(file: File, declaration: Declaration) -> bool:
     if declaration.file.is_test and not file.is_test:
         return False
-    if declaration.traits & Trait.TEST_CODE and declaration.file is not file:
+    if declaration.traits & (Trait.TEST_CODE | Trait.PRIVATE) and declaration.file is not file:
         return False
     if file.rules.package_wide and not declaration.name[:1].isupper():
         return folder_of(file.path) == folder_of(declaration.file.path)

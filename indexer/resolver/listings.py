@@ -58,6 +58,11 @@ def extensions_of(language: Language, name: str) -> str:
     return f"extensions of {language.name} {name}"
 
 
+def other_names_of(name: str) -> str:
+    """The aliases of types of this name, by which an extension may name them."""
+    return f"other names of {name}"
+
+
 def arguments_for(function: str, parameter: str) -> str:
     return f"arguments for {function} {parameter}"
 

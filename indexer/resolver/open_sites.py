@@ -78,7 +78,7 @@ class OpenSites:
             others[:_MOST_COMPANIONS],
         )
         if doubt.lacking:
-            relatives = self._guesses.for_relatives(doubt, site)
+            relatives = [] if self._file.rules.declared_members else self._guesses.for_relatives(doubt, site)
             self._add_guesses(reference, relatives)
             if relatives or all(self._evaluator.hierarchy.lineage(each.declaration).is_open for each in doubt.lacking):
                 return True

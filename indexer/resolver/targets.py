@@ -10,6 +10,7 @@ from ...graph.model import Key, Kind, Use, key_of
 from .. import expressions as e
 from ..facts import Mention, Reference, Trait
 from .evaluator import Evaluator, types_among
+from .overloads import take_the_same
 from .values import OPAQUE, Class, Function, Instance, Items, Module, Origin, Passed, Value, Values
 from .view import CLASSES, FUNCTIONS, Declaration, File
 
@@ -39,6 +40,7 @@ _RULE_OF_MENTION = {
     Mention.STRING: Rule.STRING,
     Mention.SIGNAL: Rule.SIGNAL,
     Mention.REGISTER: Rule.REGISTERED,
+    Mention.INJECT: Rule.INJECTED,
 }
 
 
@@ -116,7 +118,10 @@ class Targets:
     ) -> tuple[list[Named], list[str]]:
         """A call means the overload that fits, and a plain name means a field before a method."""
         if call is not None:
-            named = self.evaluator.overloads.best(named, _with_receivers, file, call)
+            best = self.evaluator.overloads.best(named, _with_receivers, file, call)
+            if file.rules.prototypes and (builds := _for_each_build(named, best)):
+                return builds, [each for each in flags if each != Flag.SEVERAL]
+            named = best
         elif mention != Mention.IMPORT:
             named = [each for each in named if each.declaration.kind not in FUNCTIONS] or named
         declarations = {each.declaration for each in named}
@@ -140,7 +145,10 @@ class Targets:
         if isinstance(node, e.Import | e.Builtin) and self.evaluator.modules.is_undefined(file, node, items):
             doubt = Doubt(node.name, is_member=False)
         several = len(declarations) > 1 and (mention in CALLING or mention == Mention.REQUEST)
-        return named, len(declarations) < len(items), [Flag.SEVERAL] * several, doubt
+        # Without overloads of its own, a language has them where several extensions give a type one method.
+        are_rivals = several and file.rules.extensible and not file.rules.overloads
+        are_rivals = are_rivals and declarations[0].kind == Kind.METHOD
+        return named, len(declarations) < len(items), [Flag.OVERLOADED if are_rivals else Flag.SEVERAL] * several, doubt
 
     def _members(self, file: File, node: e.Attribute) -> tuple[list[Named], bool, list[str], Doubt | None]:
         named: list[Named] = []
@@ -224,7 +232,7 @@ class Targets:
             for member in members
             if member
             for each in member.items
-            if type(each) is Declaration and each.is_symbol
+            if type(each) is Declaration and each.is_symbol and each.kind not in FUNCTIONS
         )
         return [Target(Use.REFERENCE, each, 0, record.evidence) for each in fields]
 
@@ -258,6 +266,20 @@ class Targets:
             if each.declaration not in known
         ]
         return self.of(file, mention, named, flags)
+
+
+def _for_each_build(named: list[Named], best: list[Named]) -> list[Named]:
+    """If the best are one function, of which each build takes one definition, all of those."""
+    first = best[0].declaration
+
+    def is_alternative(each: Named) -> bool:
+        other = each.declaration
+        is_apart = other is first or other.file is not first.file or other.definition.owner is None
+        is_alike = take_the_same(first, other) and take_the_same(other, first)
+        is_sole = Trait.SOLE & (first.traits | other.traits)
+        return is_apart and each.receiver == best[0].receiver and bool(is_alike or is_sole)
+
+    return list(filter(is_alternative, named)) if all(map(is_alternative, best)) else []
 
 
 def _with_receivers(named: Named) -> tuple[Declaration, int]:

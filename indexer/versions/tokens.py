@@ -28,6 +28,7 @@ class Tokens:
         self._root = parse(self._lowering, self._code, time.monotonic() + SLOWEST_PARSE)
         if self._root.has_error:
             self._root = parse(self._lowering, self._lowering.respell(self._code), time.monotonic() + SLOWEST_PARSE)
+        self._unparsed = self._lowering.set_aside(self._code)
         self._starts = [0, *(match.end() for match in re.finditer(b"\n", self._code)), len(self._code)]
         named = (
             name for name in facts.places if name != MODULE and not facts.definitions[name].traits & Trait.ASSIGNED
@@ -73,6 +74,9 @@ class Tokens:
 
     def _walk(self, span: Span, left_out: list[Span]) -> Iterator[bytes]:
         lowering, (start, end) = self._lowering, span
+        for at, stretch in self._unparsed:
+            if start <= at < end and not any(first <= at < last for first, last in left_out):
+                yield b"".join(stretch.split())
         # Each entry is a node, or the mark that closes one. A node that turns out empty leaves no mark.
         todo: list[Node | None] = [self._root]
         opened: list[bytes] = []

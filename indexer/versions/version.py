@@ -11,7 +11,7 @@ from msgspec import field
 from ...graph.model import FileRow, Key, SymbolRow
 from ...graph.store import Database
 from ..extraction import lowering_for
-from ..freshness import Contents, Source, digest_of
+from ..freshness import Contents, Source, digest_of, read_as_indexed
 from ..languages import LANGUAGES, language_of
 from ..library import Cache, Library
 from ..parsing import Parsed, parsing
@@ -68,7 +68,7 @@ class Version:
         if sources:
             for source in sources:
                 lowering_for(source.row.path)  # this process needs it too, and workers inherit it
-            with parsing(sources, settings) as results:
+            with parsing(sources, settings.test_patterns) as results:
                 self._parsed = {each.file.path: each for each in results}
         self.digests.update({path: each.file.digest for path, each in self._parsed.items()})
         self.library = Library(database, self.digests, settings, cache)
@@ -94,16 +94,12 @@ class Version:
     def text(self, path: str) -> str:
         """Empty for a file that is skipped or not there."""
         file = self.file(path)
+        if file is None or file.skipped:
+            return ""
+        data = self._contents[path] if path in self._contents else read_as_indexed(self._root, path, file.digest)
         try:
-            data = (
-                b""
-                if file is None or file.skipped
-                else self._contents[path]
-                if path in self._contents
-                else (self._root / path).read_bytes()
-            )
             return source_text(path, data) if isinstance(data, bytes) else ""
-        except (OSError, Unreadable):
+        except Unreadable:
             return ""
 
     def readers(self, keys: Collection[Key]) -> set[str]:

@@ -20,6 +20,8 @@ from .sites import Site, Sites
 def signatures(evaluator: Evaluator, declaration: Declaration) -> list[Signature]:
     """One for each overload. Empty where it is not known what a call must look like."""
     name = declaration.name
+    if declaration.traits & Trait.RECORD and not declaration.file.rules.constructors:
+        return [Signature(name, declaration.file.path, declaration.definition.parameters)]  # it inherits no field
     if declaration.kind in CLASSES:
         lineage = evaluator.hierarchy.lineage(declaration)
         for each in lineage.types:

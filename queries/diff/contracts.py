@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from ...graph.confidence import confidence_of
 from ...graph.evidence import Rule
-from ...graph.model import Kind
+from ...graph.model import Kind, symbol_id
 from ...indexer.facts import Trait
 from ...indexer.languages.calling import Fault, Signature
 from ...indexer.resolver.evaluator import Evaluator
@@ -73,6 +73,42 @@ def check_implementations(now: Sites, before: Sites, is_only_a_base: Callable[[D
         ):
             yield from ((owner, each, _lacks(owner, each), confidence_of(Rule.INHERITED)) for each in missing)
     yield from _by_signatures(evaluator, before)
+    if now.file.language.calling().closed_extensions:
+        yield from _in_extensions(now, before)
+
+
+def _in_extensions(now: Sites, before: Sites) -> Iterator[Breach]:
+    """An extension has no line of its own, so what it lacks is told at its first member, or else at its type."""
+    evaluator, old_evaluator = now.version.linker.evaluator, before.version.linker.evaluator
+    confidence = confidence_of(Rule.INHERITED)
+    for name, definition in now.file.facts.definitions.items():
+        extension = (
+            definition.bases and definition.traits & Trait.ANONYMOUS and evaluator.view.declaration(now.file, name)
+        )
+        if not extension or not (old := old_evaluator.view.declaration(before.file, name)):
+            continue
+        (own, offered), (had, was_offered) = _contract(evaluator, extension), _contract(old_evaluator, old)
+        extended = evaluator.hierarchy.extended_by(extension) if definition.extends else None
+        culprit = next(iter(own.values()), extended and extended.declaration)
+        lacked = {key for key, each in was_offered.items() if each.traits & Trait.ABSTRACT and key not in had}
+        for key, each in offered.items() if culprit and culprit.is_symbol and not lacked else ():
+            if culprit and each.traits & Trait.ABSTRACT and key not in own:
+                yield culprit, each, _lacks(extension, each), confidence
+        for key in sorted(own.keys() & was_offered.keys() - offered.keys()):
+            lost = was_offered[key]
+            if evaluator.view.symbol(symbol_id(lost.file.path, lost.definition.owner or "")):
+                yield own[key], lost, Fault("override", f"`{lost.qualified_name}` is no longer declared"), confidence
+
+
+def _contract(evaluator: Evaluator, extension: Declaration) -> list[dict[str, Declaration]]:
+    """Its members and those of its interface, by their names."""
+    types = list(evaluator.hierarchy.lineage(extension).types)[:2]
+    found: list[dict[str, Declaration]] = [{}, {}]
+    for members, owner in zip(found, types, strict=False):
+        names = evaluator.view.member_names(owner.file, owner.qualified_name)
+        declared = (each for name in names for each in evaluator.hierarchy.definers([owner], name))
+        members.update((each.name, each) for each in declared if each.is_symbol)
+    return found
 
 
 def _unimplemented(evaluator: Evaluator, owner: Declaration) -> list[Declaration]:
