@@ -51,6 +51,7 @@ SYNTAX = Syntax(
     bound_name=_bound_name,
     needs_types=True,
     shorthands=frozenset({"shorthand_field_initializer", "shorthand_field_identifier"}),
+    binding_modifiers=frozenset({"ref", "mutable_specifier"}),
     keys={"scoped_identifier": "name"},
     prefixes=frozenset({"attribute_item"}),
     conventional=re.compile(
