@@ -1,5 +1,6 @@
 """C and C++ beyond their edges: tests, breaks, context and refactorings."""
 
+import json
 import re
 import subprocess
 from pathlib import Path
@@ -93,6 +94,8 @@ def test_googletest_runs_the_chosen_tests(project, tmp_path):
             {"store.h": ("int value", "int value, int seed = 0"), "store.cc": ("int value", "int value, int seed")},
             set(),
         ),
+        ({"store.h": ("fallback = 0", "fallback")}, {("main.cc", 7, "missing-argument")}),
+        ({"store.h": ("int checksum", "int checksum(); int checksum")}, set()),
         ({"store.h": ("int value", "int")}, set()),
         ({"store.cc": ("int value", "const int value")}, set()),
     ],
@@ -177,3 +180,124 @@ def test_deletes_a_function_with_its_prototype(project):
         "a.c": "«static char *unused(void);\n→»int kept(void) { return 1; }\n«static char *unused(void) { return 0; }\n→»",
     }
     check(project, files, lambda index: index.delete("unused"))
+
+
+def test_a_variadic_prototype_keeps_its_dots(project):
+    files = {
+        "say.h": "void say(const char *format«→, int level», ...);\n",
+        "say.c": '#include "say.h"\nvoid say(const char *format«→, int level», ...) {}\n',
+        "main.c": '#include "say.h"\n#define HELLO(name) say("%s", \\\n  «→1, »#name)\nint main(void) { say("a"«→, 1», 2); }\n',
+    }
+    check(project, files, lambda index: index.signature("say", add=[("level: int = 1", "")]))
+
+
+def test_no_parameters_are_void_in_c(project):
+    files = {
+        "a.c": "int one(«int a→void»);\nint one(«int a→void») { return 1; }\nint two(void) { return one(«2→»); }\n"
+    }
+    check(project, files, lambda index: index.signature("one", remove=["a"]))
+
+
+def test_every_build_gets_the_new_parameter(project):
+    files = {
+        "port.h": "int wait_for(int a«→, int b»);\n",
+        "port.c": '#include "port.h"\nint wait_for(int a«→, int b») { return a; }\n',
+        "win/port.c": '#include "port.h"\nint wait_for(int ms«→, int b») { return ms; }\n',
+        "main.c": '#include "port.h"\nint main(void) {\n#if A\n  if (wait_for(1«→, 0»)) {\n#else\n  if (wait_for(2«→, 0»)) {\n#endif\n  }\n}\n',
+    }
+    check(project, files, lambda index: index.signature("port.c::wait_for", add=[("b: int", "0")]))
+
+
+def test_changes_the_parameters_of_a_macro(project):
+    files = {"a.c": "#define TWICE(«a→value»«→, times») (2 * («a→value»))\nint f(int a) { return TWICE(a«→, 2»); }\n"}
+    check(project, files, lambda index: index.signature("TWICE", add=[("times", "2")], rename={"a": "value"}))
+    with pytest.raises(impact.EditRefused, match="`value` is still used"):
+        project.index().signature("TWICE", remove=["value"])
+
+
+def test_every_way_to_construct_gets_the_new_argument(project):
+    files = {
+        "lock.h": "struct Lock {\n  explicit Lock(int id«→, bool wait»);\n};\n",
+        "lock.cc": '#include "lock.h"\nLock::Lock(int id«→, bool wait») {}\n',
+        "main.cc": """
+            #include "lock.h"
+            struct Door : Lock {
+              Door() : Lock(1«→, true»), inner(2«→, true») {}
+              Lock inner;
+            };
+            void run(int id) {
+              Lock named(id«→, true»);
+              Lock counted(1«→, true»);
+              Lock braced{id«→, true»};
+              new Lock(id«→, true»);
+              std::make_unique<Lock>(id«→, true»);
+              Lock{3«→, true»};
+            }
+        """,
+    }
+    check(project, files, lambda index: index.signature("lock.h::Lock", add=[("wait: bool", "true")]))
+
+
+def test_renames_within_what_the_grammar_cannot_read(project):
+    files = {"a.h": "class Till {\n  int «lock_→mutex_»;\n  int total_ GUARDED_BY(«lock_→mutex_»);\n};\n"}
+    check(project, files, lambda index: index.rename("Till.lock_", "mutex_"))
+
+
+def test_an_edit_to_a_branch_that_is_not_parsed_is_a_change(project):
+    project.write({"a.c": "int f(int a) {\n#if A\n  if (a > 1) {\n#else\n  if (a > 2) {\n#endif\n  }\n}\n"}).commit()
+    project.replace("a.c", "a > 2", "a > 3")
+    assert [each.id for each in project.index().diff().changes] == ["a.c::f"]
+
+
+def test_an_ignored_compile_commands_is_read(project):
+    header = "static void pause(void) {}\n"
+    files = {"arm/port.h": header, "x86/port.h": header, "main.c": '#include "port.h"\nint main() { pause(); }\n'}
+    project.write({**files, ".gitignore": "build/\n"}).commit()
+    for port in ("x86", "arm"):
+        command = {"directory": str(project.root), "file": "main.c", "command": f"cc -I{port} main.c"}
+        project.write({"build/compile_commands.json": json.dumps([command])})
+        assert project.users(f"{port}/port.h::pause") == {"main"}
+    assert not project.index().diff().changes
+
+
+def test_a_header_moves_with_its_includes(project):
+    project.write(
+        {
+            "include/lib/a.h": '#include "b.h"\nint a(void);\n',
+            "include/lib/b.h": "",
+            "include/lib/c.h": '#include "a.h"\n',
+            "src/a.c": "#include <lib/a.h>\nint a(void) { return 1; }\n",
+            "src/b.c": '#include "lib/a.h"\n#include "../include/lib/a.h"\n',
+        }
+    )
+    index = project.index()
+    with pytest.raises(impact.EditRefused, match="src/a.c finds it along the search path"):
+        index.rename("include/lib/a.h", "src/a.h")
+    index.apply(preview := index.rename("include/lib/a.h", "include/lib/core/d.h"))
+    assert not preview.warnings and not preview.breaks
+    assert project.read("include/lib/core/d.h").startswith('#include "../b.h"\n')
+    assert project.read("include/lib/c.h") == '#include "core/d.h"\n'
+    assert project.read("src/a.c").startswith("#include <lib/core/d.h>\n")
+    assert project.read("src/b.c") == '#include "lib/core/d.h"\n#include "../include/lib/core/d.h"\n'
+
+
+def test_tests_of_other_frameworks_are_found_and_kept_from_googletest(project):
+    files = {
+        "sum.c": "int sum(void) { return 1; }\n",
+        "tests/a.c": "TEST_IMPL(plain) { sum(); }\nHELPER(other) { sum(); }\n",
+        "tests/b.cc": 'TEST_CASE("it adds", "[sum]") { sum(); }\n',
+    }
+    tests = project.write(files).index().tests("sum").tests
+    assert {each.symbol for each in tests} == {
+        "tests/a.c::TEST_IMPL(plain)",
+        'tests/b.cc::TEST_CASE("it adds", "[sum]")',
+    }
+    assert impact.runner_arguments(tests, "gtest") == []
+
+
+def test_files_with_a_bom_and_crlf(project):
+    code = "\ufeffAPI int one(void);\n#define TWO \\\n  (one() /* é */ + one())\nint one(void) { return 1; }\n"
+    index = project.write({"a.c": code.replace("\n", "\r\n").encode()}).index()
+    assert project.users("one") == {"TWO"}
+    index.apply(index.rename("one", "unit"))
+    assert (project.root / "a.c").read_bytes() == code.replace("one", "unit").replace("\n", "\r\n").encode()

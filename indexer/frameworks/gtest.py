@@ -31,7 +31,7 @@ def refer_to_fixture(builder: FactsBuilder, fixture: Expr, life_cycle: Sequence[
 
 def filter_arguments(titles: Sequence[str]) -> list[str]:
     """A parameterized test runs as `Prefix/Suite.Name/0`, and a typed one as `Prefix/Suite/0.Name`."""
-    names = (each.partition(".") for each in dict.fromkeys(titles))
+    names = (each.partition(".") for each in dict.fromkeys(titles) if "(" not in each)  # others are not its own
     forms = ("{}.{}", "{}.{}/*", "*/{}.{}/*", "{}/*.{}", "*/{}/*.{}")
     patterns = ":".join(form.format(suite, name) for suite, _, name in names for form in forms)
-    return [f"--gtest_filter={patterns if len(patterns) < _LONGEST_FILTER else '*'}"]
+    return [f"--gtest_filter={patterns if len(patterns) < _LONGEST_FILTER else '*'}"] if patterns else []

@@ -88,6 +88,7 @@ LANGUAGE = Language(
         overloads=True,
         extensible=True,
         prototypes=True,
+        declared_members=True,
     ),
     lowering=_lowering,
     locator=_locator,

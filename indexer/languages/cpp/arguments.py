@@ -18,8 +18,8 @@ _BRACKET = re.compile(rb""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])+'|[()]""")
 
 
 def distant_arguments(code: bytes, token: Node, offset: int) -> Node | None:
-    if token.type == "preproc_arg":
-        return _in_macro(code[: token.end_byte], offset)
+    if token.type == "preproc_arg" or token.child_count:  # or it was set aside
+        return _in_text(code, offset)
     name = token
     while name.parent is not None and name.parent.type in _AROUND_A_TYPE:
         name = name.parent
@@ -51,7 +51,7 @@ def _of_variable(declaration: Node) -> Node | None:
     return value if value is not None and value.type in _LISTS else None
 
 
-def _in_macro(code: bytes, offset: int) -> Node | None:
+def _in_text(code: bytes, offset: int) -> Node | None:
     """The call is parsed on its own, in its place."""
     name, depth = _CALL.match(code, offset), 0
     for bracket in _BRACKET.finditer(code, name.end()) if name else ():

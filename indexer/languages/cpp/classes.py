@@ -53,6 +53,7 @@ class CppClasses(CppPreprocessor):
         written, body = node.child_by_field_name("name") or alias, node.child_by_field_name("body")
         if body is None:
             return self._tagged(written)
+        self.read_unparsed(node.start_byte)
         *qualifiers, last = qualified_parts(written or node)
         is_enum, type_parameters = node.type == "enum_specifier", self.take_template_parameters()
         kind, context = Kind.ENUM if is_enum else Kind.CLASS, self.context
@@ -102,6 +103,7 @@ class CppClasses(CppPreprocessor):
             classes = () if self.is_c else (self.expr(Self(draft.expr)), *self.context.classes)
             self.context = self.context._replace(classes=classes, owner=draft)
             self.visit_all(body.named_children)
+            self.read_unparsed(body.end_byte)
 
     def _enumerators(self, draft: Draft, node: Node, body: Node) -> None:
         is_scoped = any(each.type in ("class", "struct") for each in node.children)

@@ -7,16 +7,27 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...expressions import DEREFERENCE, INDEX, NOTHING, UNKNOWN, Call, Element, Expr, InstanceOf
+from ...expressions import (
+    DEREFERENCE,
+    INDEX,
+    NOTHING,
+    UNKNOWN,
+    Builtin,
+    Call,
+    Element,
+    Expr,
+    InstanceOf,
+    Provided,
+    Text,
+    Tuple,
+)
 from ...facts import Mention
 from ..lowering import children, only_child, point
-from .declarators import TEMPLATES, bare, last_name, qualified_parts
+from .declarators import bare, qualified_parts
+from .dependent import BESIDE_ARGUMENTS
 from .types import CppTypes
 
 ARROW = "arrow"
-_NAMES = ("identifier", "type_identifier", "field_identifier", "qualified_identifier", *TEMPLATES)
-_CASTS = ("static_cast", "dynamic_cast", "reinterpret_cast", "const_cast")
-_MAKERS = ("make_unique", "make_shared")
 _TESTS = ("==", "!=", "<", "<=", ">", ">=", "&&", "||", "!")
 
 
@@ -75,23 +86,40 @@ class CppExpressions(CppTypes):
     def on_binary_expression(self, node: Node) -> Expr:
         left, right = self.visit(node.child_by_field_name("left")), self.visit(node.child_by_field_name("right"))
         operator = node.child_by_field_name("operator") or node
-        self._operate(node.child_by_field_name("left"), left, self.text(operator), operator)
+        self.operate(node.child_by_field_name("left"), self.text(operator), operator, left, right)
         if self.text(operator) in _TESTS:
             return self.builtin("c_bool")
         return right if left == self.builtin("c_int") else left
 
-    on_assignment_expression = on_binary_expression
-
     def on_cast_expression(self, node: Node) -> Expr:
-        self.visit(node.child_by_field_name("value"))
-        return self.annotation(node.child_by_field_name("type"))
+        value = self.visit(operand := node.child_by_field_name("value"))
+        declared = self.annotation(written := node.child_by_field_name("type"))
+        # `(handler_t) on_read` is still that function.
+        is_global = operand is not None and operand.type == "identifier" and not self.is_local(operand)
+        return self.union([declared, value]) if is_global and not self.text(written).endswith("*") else declared
 
     def _is_pointer(self, node: Node | None) -> bool:
         return node is not None and (node.type == "this" or self.scope.find(self.text(node)) in self.pointers)
 
-    def _operate(self, operand: Node | None, value: Expr, operator: str, at: Node) -> None:
-        if not self.is_c and not self._is_pointer(operand):
-            self.refer_implicitly(value, f"operator{operator}", point(at))
+    def operate(self, operand: Node | None, operator: str, at: Node, value: Expr, *others: Expr) -> None:
+        """Notes the member or the function that an operator may stand for."""
+        if self.is_c or self._is_pointer(operand) or operator in ("&&", "||"):
+            return
+        name, ours = f"operator{operator}", [each for each in (value, *others) if self._may_be_ours(each)]
+        if value in ours:
+            member = self.attribute(value, name)
+            self.refer(Mention.IMPLICIT, member, point(at), self.expr(Call(member, others)))
+        if ours and operator not in ("=", "[]"):
+            function = self.beside(name, (value, *others))
+            self.refer(Mention.IMPLICIT, function, point(at), self.expr(Call(function, (value, *others))))
+
+    def _may_be_ours(self, value: Expr) -> bool:
+        node = self.nodes.get(value)
+        is_builtin = type(node) is InstanceOf and type(self.nodes.get(node.type)) is Builtin
+        return node is not None and type(node) is not Text and not is_builtin
+
+    def beside(self, name: str, arguments: Sequence[Expr]) -> Expr:
+        return self.expr(Provided(BESIDE_ARGUMENTS, name, self.expr(Tuple(tuple(arguments)))))
 
     def _through(self, operand: Node | None, value: Expr, protocol: str) -> Expr:
         """What an operator gives if the value has it. Otherwise it is a pointer, which stands for its target."""
@@ -106,16 +134,16 @@ class CppExpressions(CppTypes):
     def on_subscript_expression(self, node: Node) -> Expr:
         operand, *indices = children(node)
         value = self.visit(operand)
-        self.visit_all(indices)
-        self._operate(operand, value, "[]", indices[0] if indices else node)
+        given = self.visit_all([each for part in indices for each in children(part)] if not self.is_c else indices)
+        self.operate(operand, "[]", indices[0] if indices else node, value, *given)
         return self._through(operand, value, INDEX)
 
     def on_field_expression(self, node: Node) -> Expr:
-        expr, name, receiver = self._member(node)
+        expr, name, receiver = self.member(node)
         self.refer(Mention.READ, expr, point(name), UNKNOWN, receiver)
         return expr
 
-    def _member(self, node: Node) -> tuple[Expr, Node, str]:
+    def member(self, node: Node) -> tuple[Expr, Node, str]:
         """The member, its name, and the last name of its receiver."""
         operand, field = node.named_children[0], node.child_by_field_name("field") or node.named_children[-1]
         value, parts = self.visit(operand), qualified_parts(field)
@@ -124,82 +152,6 @@ class CppExpressions(CppTypes):
         expr = self.meaning(field) if len(parts) > 1 else self.attribute(value, self.spelling(bare(parts[0])))
         receiver = operand if operand.type == "identifier" else operand.child_by_field_name("field")
         return expr, parts[-1], self.text(receiver).rstrip("_")
-
-    def on_call_expression(self, node: Node) -> Expr:
-        function, nodes = node.named_children[0], children(node.child_by_field_name("arguments"))
-        while function.type in ("parenthesized_expression", "pointer_expression") and (inner := only_child(function)):
-            function = inner
-        if function.type == "primitive_type":
-            self.visit_all(nodes)
-            return self.annotation(function)
-        if function.type == "field_expression":
-            callee, last, receiver = self._member(function)
-            return self.call(callee, last, self.visit_all(nodes), nodes, receiver=receiver)
-        if function.type not in _NAMES:
-            return self.call(self.visit(function), function, self.visit_all(nodes), nodes, aliased=True)
-        last, name = qualified_parts(function)[-1], self.text(last_name(function))
-        if name in _CASTS:
-            self.visit_all(nodes)
-            return next(iter(self.template_arguments(last)), UNKNOWN)
-        callee = self.meaning(function)
-        if name in _MAKERS and (made := only_child(last.child_by_field_name("arguments"))):
-            value = self.construct_from(made.child_by_field_name("type") or made, node.child_by_field_name("arguments"))
-            return self.expr(Call(callee, type_arguments=(value,)))
-        return self.call(callee, last, self.visit_all(nodes), nodes, aliased=self.is_local(bare(function)))
-
-    def call(
-        self,
-        callee: Expr,
-        name: Node,
-        arguments: Sequence[Expr],
-        nodes: Sequence[Node],
-        receiver: str = "",
-        aliased: bool = False,
-    ) -> Expr:
-        spread = _ends_in_pack(nodes)
-        counted = tuple(arguments[: len(arguments) - spread])
-        expr = self.expr(Call(callee, counted, (), spread, False, self.template_arguments(name)))
-        if callee != UNKNOWN:
-            self.refer(Mention.CALL, callee, point(name), expr, receiver, aliased)
-        return expr
-
-    def construct(self, written: Node | None, arguments: Sequence[Expr], spread: bool = False) -> Expr:
-        if written is None or written.type not in _NAMES or self.is_local(written):
-            return self.annotation(written)
-        named, last = self.meaning(written), qualified_parts(written)[-1]
-        self.refer(Mention.CALL, named, point(last), self.expr(Call(named, tuple(arguments), (), spread)))
-        return self.expr(InstanceOf(named, self.template_arguments(last)))
-
-    def construct_from(self, written: Node | None, listed: Node | None) -> Expr:
-        nodes = children(listed)
-        spread = _ends_in_pack(nodes)
-        return self.construct(written, self.visit_all(nodes)[: len(nodes) - spread], spread)
-
-    def on_new_expression(self, node: Node) -> Expr:
-        self.visit_all(filter(None, map(node.child_by_field_name, ("placement", "declarator"))))
-        return self.construct_from(node.child_by_field_name("type"), node.child_by_field_name("arguments"))
-
-    def on_compound_literal_expression(self, node: Node) -> Expr:
-        written, values = node.child_by_field_name("type"), node.child_by_field_name("value")
-        if written is not None and written.type in _NAMES and not is_designated(values):
-            return self.construct_from(written, values)
-        self.initialize(value := self.annotation(written), values)
-        return value
-
-    def initialize(self, target: Expr, node: Node | None) -> Expr:
-        """Reads the value that something is given. Its type tells which fields `.name = value` means."""
-        if node is None or node.type != "initializer_list":
-            return self.visit(node)
-        for item in children(node):
-            part = target if item.type == "initializer_pair" else self.expr(Element(target, INDEX))
-            for designator in item.children_by_field_name("designator"):
-                if designator.type == "field_designator" and (name := only_child(designator)):
-                    self.refer(Mention.KEY, part := self.attribute(part, self.text(name)), point(name))
-                else:
-                    self.visit(designator)
-                    part = self.expr(Element(part, INDEX))
-            self.initialize(part, item.child_by_field_name("value") if item.type == "initializer_pair" else item)
-        return UNKNOWN
 
     def on_lambda_expression(self, node: Node) -> Expr:
         draft, declarator = self.define_anonymous(Kind.FUNCTION), node.child_by_field_name("declarator")
@@ -217,15 +169,3 @@ class CppExpressions(CppTypes):
     def trailing_type(self, function: Node | None) -> Expr:
         written = next((each for each in children(function) if each.type == "trailing_return_type"), None)
         return self.annotation(only_child(written))
-
-    def on_return_statement(self, node: Node) -> None:
-        if (function := self.scope.function) is not None:
-            function.values.append(self.initialize(function.declared, only_child(node)))
-
-
-def _ends_in_pack(arguments: Sequence[Node]) -> bool:
-    return bool(arguments) and arguments[-1].type == "parameter_pack_expansion"
-
-
-def is_designated(values: Node | None) -> bool:
-    return any(each.type == "initializer_pair" for each in children(values))

@@ -30,7 +30,11 @@ class CppFunctions(CppClasses):
 
     def on_function_definition(self, node: Node) -> None:
         declarator = taken_apart(node.child_by_field_name("declarator"))
-        if declarator.name is None or declarator.function is None:
+        written, inner = node.child_by_field_name("type"), node.child_by_field_name("declarator")
+        self.read_unparsed(node.start_byte)
+        if written and inner and inner.type == "parenthesized_declarator" and declarator.function is None:
+            self.macro_with_block(node, written, inner)  # as the grammar of C reads `NAME(argument) {`
+        elif declarator.name is None or declarator.function is None:
             self.visit_all(children(node))
         elif self.is_macro_call(node, declarator):
             self.macro_with_block(node, declarator.name, declarator.function)
@@ -48,7 +52,7 @@ class CppFunctions(CppClasses):
         return is_plain and (owner is None or owner.name != self.text(name))
 
     def macro_with_block(self, node: Node, name: Node, function: Node) -> None:
-        arguments = children(function.child_by_field_name("parameters"))
+        arguments = children(function.child_by_field_name("parameters") or function)
         title = gtest.title(self.text(name), [self.text(each) for each in arguments])
         with self.inside(self.context._replace(owner=None)):
             if title:
@@ -61,16 +65,37 @@ class CppFunctions(CppClasses):
                         self, self.context.classes[0], (CONSTRUCTOR, f"~{self.text(arguments[0])}"), test.at
                     )
             else:
+                if self.scope.function is None and node.child_by_field_name("body") is not None:
+                    self._define_block(name, function.end_byte, node)
                 self.scope.function = self.scope.function or self.define_anonymous(Kind.FUNCTION)
                 self.call(self.meaning(name), name, self.misread_arguments(arguments), arguments)
             self.visit(node.child_by_field_name("body"))
+
+    def enter_stray_block(self, body: Node) -> None:
+        """The grammar reads `TEST_CASE("adds") {` as a statement and a block."""
+        call = only_child(body.prev_named_sibling)
+        if call is not None and call.type == "call_expression":
+            self._define_block(call.named_children[0], call.end_byte, body)
+        else:
+            self.scope.function = self.define_anonymous(Kind.FUNCTION)
+
+    def _define_block(self, macro: Node, end: int, whole: Node) -> None:
+        """A function whose head a macro writes is named as that is spelled."""
+        title, is_test = self.heading(macro.start_byte, end), "TEST" in self.text(macro).split("_")
+        draft = self.source = self.scope.function = self.define_as(
+            title, title, Kind.TEST if is_test else Kind.FUNCTION
+        )
+        draft.at, draft.first_row, draft.last_row = point(macro), macro.start_point[0], whole.end_point[0]
+        draft.traits = Trait.TEST * is_test
 
     def misread_arguments(self, entries: list[Node]) -> list[Expr]:
         """In `Lock lock(mutex);`, the grammar takes the arguments for parameters."""
         values = []
         for entry in entries:
             written, inner = entry.child_by_field_name("type"), entry.child_by_field_name("declarator")
-            if written is None or not written.type.endswith(("identifier", "template_type")):
+            if entry.type == "identifier":
+                values.append(UNKNOWN)  # a macro may make anything of it
+            elif written is None or not written.type.endswith(("identifier", "template_type")):
                 values.append(self.visit(entry))
             elif inner is not None and inner.type == "abstract_function_declarator":
                 nodes = children(inner.child_by_field_name("parameters"))
@@ -104,6 +129,7 @@ class CppFunctions(CppClasses):
             for part in children(node):
                 if part.type in (*_BODIES, "field_initializer_list", "declaration"):
                     self.visit(part)
+            self.read_unparsed(node.end_byte)
             draft.values = draft.values or [UNKNOWN]
 
     def _declare(self, node: Node, name: Node, shape: str, declarator: Declarator) -> Draft:
@@ -115,7 +141,7 @@ class CppFunctions(CppClasses):
         if node.type == "function_definition" or is_pure:
             draft = self.define_member(name, kind, node)
             draft.signature = self.heading(name.start_byte, (declarator.function or node).end_byte)
-            draft.traits |= Trait.ABSTRACT * is_pure
+            draft.traits |= Trait.ABSTRACT * is_pure | Trait.SOLE * self.is_c
         else:
             listed = children((declarator.function or node).child_by_field_name("parameters"))
             defaults = sum(each.type == "optional_parameter_declaration" for each in listed)

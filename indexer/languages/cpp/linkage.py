@@ -15,7 +15,9 @@ from ...resolver.memo import STEP, memoized
 from ...resolver.overloads import take_the_same, without_stand_ins
 from ...resolver.values import ANYTHING, OUTSIDE_INSTANCE, OUTSIDE_NAME, Class, Instance, Items, Module
 from ...resolver.view import FUNCTIONS, Declaration, File
+from .dependent import BESIDE_ARGUMENTS, DependentLookup
 from .locator import nearness
+from .stores import INDIRECT, STORED, Stores
 
 if TYPE_CHECKING:
     from ...resolver.evaluator import Evaluator, Provider
@@ -24,7 +26,7 @@ UNQUALIFIED = "unqualified name"  # its context is a text: the namespaces to sea
 QUALIFIED = "qualified name"  # its context is the namespace or the class before the `::`
 DEFINITION = "definition"  # its context is a prototype
 CONSTRUCTED = "constructed"  # its context is a class, an alias or a field: the class whose constructor runs
-INDIRECT = "*"  # the shape of a field that is a pointer or a reference, and so is not constructed
+MACRO = "#"  # the shape of one
 
 
 class Linkage:
@@ -36,14 +38,14 @@ class Linkage:
     def unqualified(self, file: File, node: Provided) -> Items:
         searched = file.nodes[node.context]
         assert type(searched) is Text
-        return self._find(file, searched.value, node.name) or (OUTSIDE_NAME,)
+        return self.find(file, searched.value, node.name) or (OUTSIDE_NAME,)
 
     def qualified(self, file: File, node: Provided) -> Items:
         """It has no receiver, so `Base::run()` reaches no override."""
         found: Items = ()
         for scope in self.evaluator.evaluate(file, node.context):
             if type(scope) is Module:
-                found += self._find(file, scope.place.removeprefix(NAMESPACE), node.name, False) or (OUTSIDE_NAME,)
+                found += self.find(file, scope.place.removeprefix(NAMESPACE), node.name, False) or (OUTSIDE_NAME,)
             elif type(scope) is Class or type(scope) is Instance:
                 member = self.evaluator.hierarchy.member(scope.declaration, node.name)
                 found += member.items if member else (OUTSIDE_NAME,)
@@ -53,7 +55,7 @@ class Linkage:
 
     def constructed(self, file: File, node: Provided) -> Items:
         found = self.evaluator.lookup(file, node.context)
-        direct = tuple(each for each in found if type(each) is Declaration and each.definition.shape != INDIRECT)
+        direct = tuple(each for each in found if type(each) is Declaration and INDIRECT not in each.definition.shape)
         values = self.evaluator.values_of(direct)
         return tuple(each.declaration for each in values if type(each) is Class or type(each) is Instance)
 
@@ -63,14 +65,25 @@ class Linkage:
         assert type(prototype) is Declaration
         namesakes = self.evaluator.modules.namesakes(prototype)
         defined = [each for each in namesakes if each.is_symbol and _may_define(each, prototype)]
-        if matching := [each for each in defined if take_the_same(each, prototype)]:
-            return _nearest(file, matching)
+        if matching := [each for each in defined if _matches(each, prototype)]:
+            return tuple(self._meant_by(prototype, matching))
         prototypes = [each for each in namesakes if each.traits & Trait.PROTOTYPE]
-        orphans = [each for each in defined if not any(take_the_same(each, other) for other in prototypes)]
-        return _nearest(file, orphans or (defined if len(defined) == 1 and len(prototypes) > 1 else []))
+        orphans = [
+            each
+            for each in defined
+            if self._is_out_of_line(each) and not any(take_the_same(each, other) for other in prototypes)
+        ]
+        count = len(prototype.definition.parameters)
+        return _nearest(file, [each for each in orphans if len(each.definition.parameters) == count] or orphans)
+
+    def _is_out_of_line(self, definition: Declaration) -> bool:
+        """What is defined within its class has no prototype."""
+        owner = definition.definition.owner
+        holder = None if owner is None else self.view.declaration(definition.file, owner)
+        return holder is None or bool(holder.traits & Trait.PART)
 
     @memoized(STEP)
-    def _find(self, file: File, namespaces: str, name: str, is_open: bool = True) -> Items:
+    def find(self, file: File, namespaces: str, name: str, is_open: bool = True) -> Items:
         included, opened = self._included(file)
         searched = list(dict.fromkeys([*namespaces.split(" "), *opened * is_open]))
         for namespace in searched:
@@ -85,15 +98,22 @@ class Linkage:
 
     def _linked(self, file: File, seen: Items, external: list[Declaration]) -> Items:
         """Puts definitions in the place of the prototypes that a file sees."""
-        found: Items = ()
+        # A macro may stand in for the function in some builds only.
+        found: Items = tuple(each for each in seen if type(each) is Declaration and each.definition.shape == MACRO)
+        seen = tuple(each for each in seen if each not in found)
         for item in without_stand_ins(seen):
             if type(item) is Declaration and item.traits & Trait.PROTOTYPE and not item.file.is_prelude:
-                matching = [each for each in external if take_the_same(each, item)]
+                matching = self._meant_by(item, [each for each in external if _matches(each, item)])
                 is_alone = len(seen) == 1 and len({each.definition.shape for each in external}) == 1
                 found += _nearest(file, matching or external * is_alone) or (item,)
             else:
                 found += (item,)
         return tuple(dict.fromkeys(found))
+
+    def _meant_by(self, prototype: Declaration, definitions: list[Declaration]) -> list[Declaration]:
+        """Of several, the nearest and those whose files see the prototype. There may be one for each build."""
+        nearest = _nearest(prototype.file, definitions)
+        return [each for each in definitions if each in nearest or prototype.file.path in self._included(each.file)[0]]
 
     def _declared(self, reader: File, namespace: str, name: str) -> Iterator[tuple[str, Items]]:
         posted = self.view.postings(listings.shared_name(reader.language, namespace, name))
@@ -130,8 +150,14 @@ def namespace_blocks(namespace: str) -> str:
     return f"blocks of namespace {namespace}"
 
 
+def _matches(definition: Declaration, prototype: Declaration) -> bool:
+    """C has no overloads, so there the types may be spelled in any way."""
+    is_alike = (definition.kind in FUNCTIONS) == (prototype.kind in FUNCTIONS) and prototype.definition.owner is None
+    return (is_alike and bool(definition.traits & Trait.SOLE)) or take_the_same(definition, prototype)
+
+
 def _may_define(definition: Declaration, prototype: Declaration) -> bool:
-    if (definition.kind in FUNCTIONS) != (prototype.kind in FUNCTIONS):
+    if (definition.kind in FUNCTIONS) != (prototype.kind in FUNCTIONS) or definition.definition.shape == MACRO:
         return False
     if definition.file is prototype.file or prototype.definition.owner is not None:
         return True
@@ -154,16 +180,17 @@ def _external(reader: File, declared: Sequence[tuple[str, Items]]) -> list[Decla
 def _nearest(reader: File, found: list[Declaration]) -> Items:
     """Two programs of one repository may each define a name."""
 
-    def rank(each: Declaration) -> tuple[bool, bool, int]:
-        is_counterpart = each.file.path.rpartition(".")[0] == reader.path.rpartition(".")[0]
-        return each.file is reader, is_counterpart, nearness(reader.path, each.file.path)
+    def rank(each: Declaration) -> tuple[bool, int]:
+        return each.file is reader, nearness(reader.path, each.file.path)
 
     return tuple(
-        each for each in found if not any(take_the_same(each, other) and rank(other) > rank(each) for other in found)
+        each for each in found if not any(_matches(each, other) and rank(other) > rank(each) for other in found)
     )
 
 
 PROVIDERS: dict[str, Provider] = {
+    BESIDE_ARGUMENTS: lambda evaluator, file, node: DependentLookup(Linkage(evaluator)).functions(file, node),
+    STORED: lambda evaluator, file, node: Stores(evaluator).stored(file, node),
     UNQUALIFIED: lambda evaluator, file, node: Linkage(evaluator).unqualified(file, node),
     QUALIFIED: lambda evaluator, file, node: Linkage(evaluator).qualified(file, node),
     CONSTRUCTED: lambda evaluator, file, node: Linkage(evaluator).constructed(file, node),

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from ...resolver.view import folder_of
-from ..moving import CannotMove, Mend, Move, nodes_of, relative_path, text_of
+from ..moving import CannotMove, Mend, Move, relative_path
 from .locator import IncludeLocator
+from .preprocessor import INCLUDE
 
 
 class IncludeMender:
@@ -21,14 +22,12 @@ class IncludeMender:
         return []  # the build writes it anew
 
     def code(self, path: str, root: Node) -> Iterator[Mend]:
-        for include in nodes_of(root, "preproc_include"):
-            written = include.child_by_field_name("path")
-            module = text_of(written)[:-1]
-            if written is None or not module.startswith(('"', "<")):
-                continue
+        """The tree lacks the includes that were set aside, so the text is searched."""
+        for include in INCLUDE.finditer(self._move.before.text(path).encode(errors="replace")):
+            module = include[1].decode()[:-1]
             places = self._before.locate(path, module)
             if places and self._move.source in (path, places[0]):
-                yield Mend(written.start_byte, written.end_byte, self._respelled(path, module, places[0]))
+                yield Mend(*include.span(1), self._respelled(path, module, places[0]))
 
     def _respelled(self, importer: str, module: str, header: str) -> str:
         name, target = module[1:].replace("\\", "/"), self._move.moved(header)

@@ -39,6 +39,7 @@ class CppNames(Lowering):
         super().__init__(code)
         self.context = Context()
         self.type_variables: set[Variable] = set()
+        self.passing_macros: dict[str, list[Expr]] = {}  # in force here, and undefined further down
 
     @contextmanager
     def inside(self, context: Context | None = None, source: Draft | None = None) -> Iterator[None]:
@@ -59,6 +60,8 @@ class CppNames(Lowering):
         variable = self.scope.find(name)
         if variable is not None and (variable.is_name or not is_type or variable in self.type_variables):
             return variable.value
+        if name in self.passing_macros:
+            return self.union(self.passing_macros[name])
         searched = self.expr(Text(" ".join([*self.context.around(), *self.context.opened])))
         members = [self.attribute(this, name) for this in self.context.classes]
         return self.first([*members, self.expr(Provided(UNQUALIFIED, name, searched))])

@@ -3,30 +3,59 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Collection, Sequence
+from functools import cached_property
 
 from tree_sitter import Node
 
 from ....graph.model import Kind
 from ...expressions import UNKNOWN, Call, Expr, Import
-from ...facts import Mention, Parameter, Passing, Point
-from ..lowering import point
-from .expressions import CppExpressions
+from ...facts import Mention, Parameter, Passing, Point, Trait
+from ..lowering import blanked, point
+from .calls import CppCalls
+from .linkage import MACRO
 from .masking import COMMENT_OR_LITERAL
 from .names import Context
 from .words import KEYWORDS
 
 _TOKEN = re.compile(rf"{COMMENT_OR_LITERAL}|\w+|##|->|::|[^\s\\]".encode())
 _LINE = re.compile(rb"(?:/\*[\s\S]*?\*/|\\\n|.)*")
+_DIRECTIVE_WORDS = re.compile(rb"#[ \t]*(?:(?:include|pragma|error|warning).*|(?:define|undef)[ \t]+\w+|\w+)")
+INCLUDE = re.compile(rb"""^[ \t]*#[ \t]*include[ \t]*("[^"\n]+"|<[^>\n]+>)""", re.MULTILINE)
 _NO_NAMES = KEYWORDS | {"__VA_ARGS__", "defined"}
 
 
-class CppPreprocessor(CppExpressions):
+class CppPreprocessor(CppCalls):
+    def __init__(self, code: bytes) -> None:
+        super().__init__(code)
+        self._stretches_read = 0
+
+    def read_unparsed(self, until: int) -> None:
+        """Reads the words that were set aside before an offset, as code of the current scope."""
+        while self._stretches_read < len(self.unparsed) and self.unparsed[self._stretches_read][0] < until:
+            at, stretch = self.unparsed[self._stretches_read]
+            self._stretches_read += 1
+            for include in INCLUDE.finditer(stretch):
+                self._include(include[1].decode(errors="replace"), self._point_at(at + include.start(1)))
+            words = _DIRECTIVE_WORDS.sub(lambda match: blanked(match[0]), stretch)
+            self._read_body(words, self._point_at(at), ())
+
+    def _point_at(self, offset: int) -> Point:
+        return Point(bisect_right(self._line_starts, offset) - 1, offset - self.code.rfind(b"\n", 0, offset) - 1)
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer(b"\n", self.code))]
+
     def on_preproc_include(self, node: Node) -> None:
         path = node.child_by_field_name("path")
         if path is not None and path.type in ("string_literal", "system_lib_string"):
-            self.facts.stars += (module := self.text(path)[:-1],)
-            self.refer(Mention.IMPORT, self.expr(Import(module)), point(path))
+            self._include(self.text(path), point(path))
+
+    def _include(self, written: str, at: Point) -> None:
+        self.facts.stars += (written[:-1],)
+        self.refer(Mention.IMPORT, self.expr(Import(written[:-1])), at)
 
     def on_preproc_def(self, node: Node) -> None:
         name, listed = node.child_by_field_name("name"), node.child_by_field_name("parameters")
@@ -38,23 +67,33 @@ class CppPreprocessor(CppExpressions):
         lines = node.start_point[0], name.start_point[0] + self.code.count(b"\n", name.start_byte, start + len(body))
         around = self.context
         with self.inside(Context(), self.module):
-            self.scope.function = None
+            self.scope.function = self.scope.parent = None  # its names are those of the place where it is used
             draft = self.source = self.define(
                 self.text(name), Kind.FUNCTION if listed else Kind.CONSTANT, point(name), lines
             )
             draft.signature = (
                 self.heading(name.start_byte, start) if listed else self.heading(name.start_byte, start + len(body))
             )
+            draft.traits |= Trait.SOLE
             self.publish(draft.name, draft, is_static=True)
+            if self.code.find(b"undef " + draft.name.encode(), start) >= 0:
+                self.passing_macros.setdefault(draft.name, []).append(draft.expr)
             for word in re.findall(r"\w*\.\.\.|\w+", self.text(listed)):
                 is_rest = word.endswith("...")
                 draft.parameters.append(Parameter(word, Passing.REST if is_rest else Passing.BY_POSITION, is_rest))
-            draft.shape = ",".join("_" * len(draft.parameters))
+            draft.shape = MACRO
             self.context = around._replace(classes=(), owner=None)
             hidden = {draft.name, *(each.name.rstrip(".") for each in draft.parameters)}
             draft.values.append(self._read_body(body, point_after(listed or name), hidden))
 
     on_preproc_function_def = on_preproc_def
+
+    def on_preproc_call(self, node: Node) -> None:
+        argument = node.child_by_field_name("argument")
+        if argument is not None and self.text(node.children[0]).endswith("undef") and self.text(argument).split():
+            name = self.text(argument).split()[0]
+            self.refer(Mention.READ, self.unqualified(name), point(argument))
+            self.passing_macros.pop(name, None)
 
     def _is_guard(self, node: Node, name: Node) -> bool:
         tested = node.parent and node.parent.child_by_field_name("name")
@@ -68,12 +107,17 @@ class CppPreprocessor(CppExpressions):
         for at, token in enumerate(tokens):
             word, before, after = words[at], words[at - 1], words[at + 1]
             if not word.isidentifier() or word in _NO_NAMES or word in hidden or "##" in (before, after):
-                previous = previous if word == "::" else UNKNOWN
+                previous = previous if word in ("::", ".", "->") else UNKNOWN
                 continue
             if before == "::" and words[at - 2].isidentifier() and words[at - 2] not in KEYWORDS:
                 expr = self.member_of(previous, word)
+            elif before in (".", "->"):
+                expr = self.attribute(previous, word)
+            elif (variable := self.scope.find(word)) is not None and not variable.is_name:
+                previous = variable.value
+                continue
             else:
-                expr = self.attribute(UNKNOWN, word) if before in (".", "->") else self.unqualified(word)
+                expr = self.unqualified(word)
             row, line_start = body.count(b"\n", 0, token.start()), body.rfind(b"\n", 0, token.start()) + 1
             where = Point(start.row + row, token.start() - line_start + (0 if row else start.column))
             call, end = _call_at(expr, words, at + 1) if after == "(" else (None, at)

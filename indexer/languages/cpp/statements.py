@@ -8,15 +8,17 @@ from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
 from ....graph.model import Kind
+from ...builder import Draft
 from ...expressions import ITERATE, UNKNOWN, Element, Expr
 from ...facts import Mention, Trait
 from ...frameworks.framework import Hooks
 from ..lowering import children, only_child
+from .calls import is_designated
 from .declarators import Declarator, bare, last_name, qualified_parts, taken_apart
-from .expressions import is_designated
 from .functions import CppFunctions
-from .linkage import INDIRECT, namespace_blocks
+from .linkage import namespace_blocks
 from .masking import masked
+from .stores import field_shape
 from .types import SPECIFIERS_OF_TYPES
 
 
@@ -24,6 +26,10 @@ class CppLowering(CppFunctions):
     hooks = Hooks()
     imports = frozenset({"preproc_include", "using_declaration"})
     declaration_start = rb"(?!)"  # a piece that is read alone would lose its namespace
+
+    def __init__(self, code: bytes) -> None:
+        super().__init__(code)
+        self._fields: dict[Draft | None, int] = {}  # the position of each struct's last field
 
     @staticmethod
     def grammar() -> Grammar:
@@ -33,10 +39,15 @@ class CppLowering(CppFunctions):
 
     @classmethod
     def carve(cls, code: bytes) -> bytes:
-        return masked(code)
+        return masked(code).code
+
+    @staticmethod
+    def set_aside(code: bytes) -> Sequence[tuple[int, bytes]]:
+        return masked(code).set_aside
 
     def read_module(self, statements: Sequence[Node]) -> None:
         self.visit_all(statements)
+        self.read_unparsed(len(self.code))
 
     def on_namespace_definition(self, node: Node) -> None:
         """What an unnamed or an inline namespace holds belongs to the one around it."""
@@ -48,6 +59,7 @@ class CppLowering(CppFunctions):
             self.namespaces.add(name)
         with self.inside(context._replace(is_internal=context.is_internal or written is None)):
             self.visit_all(children(node.child_by_field_name("body")))
+            self.read_unparsed(node.end_byte)
 
     def on_namespace_alias_definition(self, node: Node) -> None:
         self._introduce(self.text(node.named_children[0]), self.meaning(node.named_children[-1]))
@@ -72,8 +84,12 @@ class CppLowering(CppFunctions):
             self.bind_name(name, value)
 
     def on_compound_statement(self, node: Node) -> None:
+        self.read_unparsed(node.start_byte)
         with self.inside():
+            if self.scope.function is None and node.type == "compound_statement":
+                self.enter_stray_block(node)
             self.visit_all(node.named_children)
+            self.read_unparsed(node.end_byte)
 
     on_if_statement = on_for_statement = on_while_statement = on_switch_statement = on_compound_statement
 
@@ -109,6 +125,7 @@ class CppLowering(CppFunctions):
     def on_declaration(self, node: Node) -> None:
         written, declarators = node.child_by_field_name("type"), node.children_by_field_name("declarator")
         is_local = self.scope.function is not None and self.context.owner is None
+        self.read_unparsed(node.start_byte)
         base = self.annotation(written) if written and written.type in SPECIFIERS_OF_TYPES else None
         for each in declarators:
             declarator = taken_apart(each)
@@ -120,6 +137,8 @@ class CppLowering(CppFunctions):
                 self.function(node, declarator)
             elif is_local and not self.has_word(node, "extern"):
                 self._bind(declarator, self._variable(node, each, declarator, base))
+                if declarator.value is not None and declarator.value.type == "identifier":
+                    self.hold(self.text(declarator.name), declarator.value)
             else:
                 self._lasting_variable(node, each, declarator, base)
 
@@ -174,10 +193,13 @@ class CppLowering(CppFunctions):
             draft.signature = self.first_line(node.start_byte, node.end_byte)
         if kind == Kind.FIELD:
             draft.traits |= Trait.SEALED
-            draft.shape = INDIRECT if declarator.layers or _is_reference(whole) else ""
+            owner = self.context.owner
+            position = self._fields[owner] = self._fields.get(owner, -1) + 1
+            draft.shape = field_shape(position, bool(declarator.layers) or _is_reference(whole))
         self.publish(draft.name, draft, self.has_word(node, "static"))
         with self.inside(source=None if draft.traits & Trait.ANONYMOUS else draft):
             draft.values = [self._variable(node, whole, declarator, base)]
+            self.read_unparsed(node.end_byte)
 
 
 def _is_reference(declarator: Node) -> bool:

@@ -18,6 +18,7 @@ from .names import CppNames
 SPECIFIERS_OF_TYPES = ("struct_specifier", "class_specifier", "union_specifier", "enum_specifier")
 _NAMED = ("type_identifier", "identifier", "qualified_identifier", "dependent_type", *TEMPLATES)
 _ARITHMETIC = {"bool": "c_bool", "char": "c_char", "int": "c_int", "double": "c_double", "float": "c_float"}
+_UNQUALIFIED_WORD = re.compile(r"\b\w+\b(?!\s*::)")
 _LAST_WORD = re.compile(r"(\w+)\W*$")
 
 
@@ -123,8 +124,17 @@ class CppTypes(CppNames):
         if written.type in _NAMED:
             if self.scope.find(name := self.text(last_name(written))) in self.type_variables:
                 return ANY_TYPE
+            name += self._shape_of_arguments(qualified_parts(written)[-1])
         elif written.type == "sized_type_specifier":
             name = " ".join(self.text(written).split()).removesuffix(" int")
         else:
             name = found[1] if (found := _LAST_WORD.search(self.text(written)[-100:])) else ""
         return name + ("()" if "(" in layers else layers)
+
+    def _shape_of_arguments(self, part: Node) -> str:
+        """Without qualifiers and the names of type variables, which two declarations may spell differently."""
+        words = _UNQUALIFIED_WORD.findall(self.text(part.child_by_field_name("arguments")))
+        plain = (
+            ANY_TYPE if self.scope.find(each) in self.type_variables else each for each in words if each != "const"
+        )
+        return f"<{' '.join(plain)}>" if words else ""
