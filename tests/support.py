@@ -13,9 +13,11 @@ import duckdb
 import pytest
 
 import impact
+from impact.indexer.languages import LANGUAGES
 
 ROOT = Path(__file__).parent.parent
 CASES = sorted((ROOT / "tests" / "cases").rglob("*.txtar"))
+POSIX = pytest.mark.skipif(os.name != "posix", reason="it makes programs of scripts")
 
 
 def needs(*programs):
@@ -26,7 +28,11 @@ def needs(*programs):
 
 
 def needs_server(language):
-    needs(*{"python": (), "typescript": ("tsc",), "go": ("go", "gopls")}[language])
+    programs = {"python": (), "typescript": ("tsc",), "go": ("go", "gopls")}.get(language)
+    if programs is None:
+        server = LANGUAGES["cpp" if language == "c" else language].server
+        programs = () if server.find(ROOT) else (f"a working {server.name}",)
+    needs(*programs)
     if language == "typescript" and re.match(r"Version [1-6]\.", subprocess.getoutput("tsc --version")):
         pytest.skip("tsc is older than 7, and has no language server")
 

@@ -10,16 +10,15 @@ import re
 import pytest
 from support import CASES, needs_server, unpack
 
-QUICK_SERVERS = {"python", "typescript", "go"}
-SLOW_SERVERS = set()
-SLOW_CASES = 2  # of each folder, since these servers take seconds to start
+# A server starts only if a case leaves a use open. jdtls then takes many seconds, so it gets few.
+MOST_WITH_SERVER = {"java": 2, "csharp": 0}
 
 
 def runs():
     for folder, cases in itertools.groupby(CASES, lambda case: case.parent.name):
         for number, case in enumerate(cases):
             yield pytest.param(case, False, id=f"{folder}/{case.stem}-off")
-            if folder in QUICK_SERVERS or (folder in SLOW_SERVERS and number < SLOW_CASES):
+            if number < MOST_WITH_SERVER.get(folder, len(CASES)):
                 yield pytest.param(case, True, id=f"{folder}/{case.stem}-on")
 
 
@@ -49,4 +48,4 @@ def test_case(case, servers, project):
     assert entry_points <= {(each.path, each.line, each.entry_point) for each in index.find("*", limit=1000)}
     status = index.status()
     assert not status.skipped + status.problems
-    assert {server.state for server in status.servers} == {"used" if servers else "off"}
+    assert {server.state for server in status.servers if server.name} <= {"used" if servers else "off"}

@@ -34,7 +34,8 @@ def test_settings_take_effect_on_an_existing_index(project, name, content):
         ("exclude = [", "Invalid value"),
         ('source_roots = ["../other"]', "outside the repository"),
         ("[servers]\npyright = false", "unknown server `pyright`"),
-        ('[servers]\nty = "./evil"', "`servers"),
+        ('[servers]\nty = "./evil"', "cannot name a program to run"),
+        ('[servers.csharp]\ncommand = ["./evil"]', "cannot name a program to run"),
     ],
 )
 def test_a_wrong_setting_is_named_with_its_file(project, content, named):

@@ -22,7 +22,7 @@ from .session import OPEN_AT_ONCE, Dialogue, Session
 
 _SLOWEST_RATE = 20  # answers a second, below which a server is given up even though it answers
 _SECONDS_FOR_A_FILE = 5  # for a server that may have to compile it
-_MOST_FOR_FILES = 300
+_MOST_FOR_FILES = 60  # seconds; the files that are left wait for the next `impact index`
 
 
 def ask(
@@ -72,7 +72,7 @@ def ask(
 
         if session.launch.opens_files:
             session.allowance += min(len(by_file) * _SECONDS_FOR_A_FILE, _MOST_FOR_FILES)
-            await session.for_each(by_file, find_in, OPEN_AT_ONCE)
+            await session.for_each(sorted(by_file, key=lambda path: -len(by_file[path])), find_in, OPEN_AT_ONCE)
         else:
             await session.for_each((index for each in by_file.values() for index in each), find)
 

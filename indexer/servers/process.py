@@ -72,6 +72,13 @@ def one_line(text: object) -> str:
     return " ".join("".join(each if each.isprintable() else " " for each in str(text)[:_LONGEST_REASON]).split())
 
 
+async def exit_code(process: asyncio.subprocess.Process) -> int:
+    """`process.wait()` also waits for the pipes to close, which a child of the server may hold."""
+    while process.returncode is None:
+        await asyncio.sleep(0.05)
+    return process.returncode
+
+
 def end_with_children(process: asyncio.subprocess.Process) -> None:
     """Many servers are a script that starts the real one."""
     with contextlib.suppress(OSError, subprocess.TimeoutExpired):

@@ -22,7 +22,7 @@ from ..languages.server import Launch, Server, Stage, Unusable, search_path
 from ..resolver.view import View
 from .mirror import Sources, write_copy
 from .notices import Notices
-from .process import Log, PlainProtocol, end_with_children, one_line
+from .process import Log, PlainProtocol, end_with_children, exit_code, one_line
 
 IN_FLIGHT = 64
 OPEN_AT_ONCE = min(2 * (os.cpu_count() or 1), 16)  # a server may hold a compiler for each open file
@@ -120,8 +120,8 @@ class Session:
             return f"it could not be started: {getattr(error, 'strerror', error)}"
         process = self._client._server
         assert process is not None and process.stderr is not None
-        exited = asyncio.create_task(process.wait())
-        tasks = [exited, asyncio.create_task(self._log.drain(process.stderr))]
+        exited = asyncio.create_task(exit_code(process))
+        tasks: list[asyncio.Future[Any]] = [exited, asyncio.create_task(self._log.drain(process.stderr))]
 
         def watch(
             work: Awaitable[None], count: Callable[[], int], limit: Callable[[], float], late: str
@@ -140,7 +140,8 @@ class Session:
             )
         finally:
             end_with_children(process)
-            await asyncio.wait([exited], timeout=2)
+            tasks.append(asyncio.create_task(process.wait()))
+            await asyncio.wait(tasks[-1:], timeout=2)
             for task in (tasks := [*tasks, *self._client._async_tasks]):
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
@@ -164,7 +165,7 @@ class Session:
             if talking.done() and isinstance(talking.exception(), Unusable):
                 return one_line(talking.exception())
             if talking.done() or exited.done():
-                await asyncio.wait([exited], timeout=0.5)
+                await asyncio.sleep(0.3)  # for it to exit, and for its last words
                 if not exited.done():
                     return "its answer made no sense"
                 return f"it exited with code {exited.result()}: {self._log.last_line}".removesuffix(": ")

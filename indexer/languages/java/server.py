@@ -41,7 +41,10 @@ def _launch(program: str, stage: Stage) -> list[Launch]:
     from .server_projects import write_projects
 
     write_projects(stage)
-    for_java = (*_SHORT_LIVED, f"-Djava.io.tmpdir={stage.scratch}")
+    # Its Gradle plug-in would fetch a list of versions even so. With this for the hosts, no name leads outside.
+    (hosts := stage.scratch / "hosts").write_text("127.0.0.1 localhost\n", encoding="utf-8")
+    places = {"jdk.net.hosts.file": hosts, "java.io.tmpdir": stage.scratch, "user.home": stage.scratch}
+    for_java = (*_SHORT_LIVED, *(f"-D{name}={place}" for name, place in places.items()))
     folders = ["-data", str(stage.scratch / "data"), "-configuration", str(stage.scratch / "configuration")]
     return [
         Launch(

@@ -1,0 +1,145 @@
+"""Servers that a user names in their own settings, well-behaved or not."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+import tomlkit
+from support import POSIX, ROOT
+from test_check import check
+
+import impact
+from impact.indexer.settings import user_settings_file
+
+FILES = {
+    "lib.py": "class Pump:\n    def run(self): pass\nclass Fan:\n    def run(self): pass\n",
+    "main.py": "from lib import Pump\ndef first(x): x.run()\ndef second(y): y.run()\ndef sure(): Pump().run()\n",
+}
+pytestmark = POSIX
+
+
+def configure(text):
+    user_settings_file().parent.mkdir(parents=True, exist_ok=True)
+    user_settings_file().write_text(text if isinstance(text, str) else tomlkit.dumps({"servers": text}))
+
+
+def fake(folder, habit, language="python", **more):
+    configure(
+        {language: {"command": [sys.executable, "-S", str(ROOT / "tests/fake_server.py"), str(folder), habit], **more}}
+    )
+
+
+def running(folder):
+    listed = subprocess.run(
+        ["ps", "-o", "stat=", "-p", (folder / "pids").read_text().replace(" ", ",")],
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    return [state for state in listed.stdout.split() if not state.startswith("Z")]
+
+
+@pytest.mark.parametrize("habit", ["plain", "loads", "floods"])
+def test_a_named_server_is_waited_for_and_asked(project, tmp_path, habit):
+    fake(tmp_path, habit, options={"depth": 2}, environment={"COLOUR": "red"})
+    assert project.write(FILES).users("Pump.run", lsp=True) == {"first", "second", "sure"}
+    [server] = project.index(lsp=True).status().servers
+    assert (server.name, server.state) == (os.path.basename(sys.executable), "used")
+    options, environment = json.loads((tmp_path / "greeting").read_text())
+    assert (options, environment["COLOUR"]) == ({"depth": 2}, "red")
+    assert running(tmp_path) == []
+
+
+@pytest.mark.parametrize(
+    ("habit", "reason", "found"),
+    [
+        ("hangs", "it gave no answer for 2 s", set()),
+        ("chatters", "it gave no answer for 2 s", set()),
+        ("stops-halfway", "it gave no answer for 2 s", {"first"}),
+        ("never-ready", "it was not ready after 10 s", set()),
+        ("dies", "it exited with code 1: out of memory [2J", set()),
+        ("nonsense", "its answer made no sense", set()),
+        ("refuses", "it refused every question: no such method", set()),
+        ("misleads", "has checked every open use", set()),
+    ],
+)
+def test_a_bad_server_costs_only_its_own_edges_and_leaves_no_process(
+    project, tmp_path, monkeypatch, habit, reason, found
+):
+    fake(tmp_path, habit)
+    monkeypatch.setenv("IMPACT_LSP_TIMEOUT", "2")
+    assert project.write(FILES).users("Pump.run", lsp=True) == {"sure", *found}
+    assert reason in project.index(lsp=True).status().servers[0].detail
+    assert running(tmp_path) == []
+
+
+def test_a_server_is_not_started_with_nothing_to_ask(project, tmp_path):
+    fake(tmp_path, "plain")
+    project.write({"lib.py": FILES["lib.py"]}).index(lsp=True).update()
+    assert not (tmp_path / "pids").exists()
+    project.write(FILES).index(lsp=True).update()
+    (tmp_path / "pids").unlink()
+    project.write({"other.py": "def f(): pass\n"}).index(lsp=True).update()
+    assert not (tmp_path / "pids").exists()
+
+
+def test_a_server_finds_no_program_of_the_repository_on_its_path(project, tmp_path, monkeypatch):
+    fake(tmp_path, "plain")
+    monkeypatch.setenv("PATH", os.pathsep.join([str(project.root / "bin"), ".", os.environ["PATH"]]))
+    project.write(FILES).index(lsp=True).update()
+    path = json.loads((tmp_path / "greeting").read_text())[1]["PATH"].split(os.pathsep)
+    assert path
+    assert not {str(project.root / "bin"), "."} & set(path)
+
+
+def test_diagnostics_that_are_only_published_are_checked(project, tmp_path):
+    fake(tmp_path, "plain")
+    project.write({"lib.py": "wrong = 1\n"})
+    assert check(project, {"lib.py": "wrong = 1\nalso = wrong\n"}) == ([("lib.py", 2, "error")], [])
+
+
+def test_a_language_without_a_server_says_how_to_name_one(project):
+    project.write({"Lib.cs": "class Pump { }\n"})
+    [server] = project.index(lsp=True).status().servers
+    assert (server.name, server.state) == ("", "none")
+    assert f"`servers.csharp.command` in {user_settings_file()}" in server.detail
+    assert project.index(lsp=True).show("Pump").notes == []
+    assert "no server is built in for csharp, so Lib.cs went unchecked" in check(project, {"Lib.cs": "\n"})[1][0]
+    configure({"csharp": {"command": ["absent-ls"]}})
+    [server] = project.index(lsp=True).status().servers
+    assert (server.name, server.state) == ("absent-ls", "missing")
+
+
+@pytest.mark.parametrize("key", ["python", "ty"])
+def test_a_repository_can_switch_off_whichever_server_the_user_has(project, tmp_path, key):
+    fake(tmp_path, "plain")
+    project.write({**FILES, "impact.toml": f"servers.{key} = false"})
+    assert project.index(lsp=True).status().servers[0].state == "off"
+    assert not (tmp_path / "pids").exists()
+
+
+def test_a_user_can_switch_a_server_off(project):
+    configure({"python": False})
+    assert project.write(FILES).index(lsp=True).status().servers[0].state == "off"
+
+
+@pytest.mark.parametrize(
+    ("content", "named"),
+    [
+        ("servers = [", "Invalid value"),
+        ("exclude = []", "unknown setting `exclude`"),
+        ("servers = 3", "must be a table"),
+        ("servers.cobol = true", "unknown language `cobol`"),
+        ('servers.go.command = "gopls serve"', "`servers.go`: Expected `array`"),
+        ("servers.go.command = []", "must start with a program"),
+        ('servers.go.command = ["bin/server"]', "absolute path"),
+    ],
+)
+def test_a_wrong_setting_of_the_user_is_named_with_its_file(project, content, named):
+    configure(content)
+    with pytest.raises(impact.SettingsError) as error:
+        project.index().status()
+    assert str(error.value).startswith(f"{user_settings_file()}: ")
+    assert named in str(error.value)
