@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from ...graph.model import Kind
 from .. import expressions as e
 from ..facts import Trait
 from .values import OUTSIDE_INSTANCE, Function, Instance, Value, Values, Variable
@@ -145,6 +146,10 @@ class Conversions:
         if type(wanted) is not Instance and type(wanted) is not Function:
             return _BOTH_FOREIGN
         takers = [each.declaration for each in self.evaluator.calls.callable((wanted,)) if type(each) is Function]
+        if type(wanted) is Instance and wanted.declaration.kind != Kind.INTERFACE:
+            # A class that implements a function's interface is no function type.
+            owners = {each: self.evaluator.hierarchy.owner_of(each) for each in takers}
+            takers = [each for each, owner in owners.items() if not (owner and owner.kind == Kind.INTERFACE)]
         given, result = callback.declaration, self.evaluator.view.value
         fitting = [each for each in takers if len(each.definition.parameters) == len(given.definition.parameters)]
         if fitting:

@@ -88,7 +88,12 @@ class Overloads:
     ) -> list[_Candidate]:
         """Several are left only if they fit equally well. `unpack` gives a declaration and its explicit receivers."""
         unpacked = [(each, *unpack(each)) for each in candidates]
-        functions = [(each, found, skip) for each, found, skip in unpacked if found and found.kind in FUNCTIONS]
+        # Where there are overloads, a method that is called through its class is given no receiver.
+        functions = [
+            (each, found, 0 if file.rules.overloads else skip)
+            for each, found, skip in unpacked
+            if found and found.kind in FUNCTIONS
+        ]
         if len(candidates) < 2 or not functions:
             return list(candidates)
         is_handed_on = bool(call.keywords) and call.keywords[0][0] in (STANDS_FOR, STANDS_FOR_WITH_RECEIVER)

@@ -176,7 +176,9 @@ class JavaExpressions(JavaTypes):
                 continue
             named = self.nested_type(value, self.text(part))
             self.refer(Mention.READ, named, point(part), UNKNOWN, self._last_word(before))
-            value = named if named in self.bodies else self.field_value(named)
+            field = (body := self.bodies.get(value)) and body.fields.get(self.text(part))
+            value = named if named in self.bodies else self.constant_text(field.expr if field else UNKNOWN)
+            value = value or self.field_value(named)
         return value
 
     def _package_length(self, parts: Sequence[Node]) -> int:
@@ -207,7 +209,7 @@ class JavaExpressions(JavaTypes):
         if written is not None and written.type != "super" and child_of(node, "super"):
             # `Outer.super.f()` goes to the base of a class around, and `Interface.super.f()` to that interface.
             outer = (self.expr(Super(each.draft.expr)) for each in self.enclosing() if each.draft.expr == receiver)
-            receiver = next(outer, receiver)
+            receiver = next(outer, None) or self.expr(Call(receiver or UNKNOWN))
         callee = self.method_named(spelled) if receiver is None else self.attribute(receiver, spelled)
         if spelled in OBJECT_METHODS:
             callee = self.first([callee, self.attribute(self.builtin("Object"), spelled)])

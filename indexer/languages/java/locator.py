@@ -24,7 +24,7 @@ def _plain(path: str) -> str:
 
 
 class JavaLocator:
-    """Classes are found by their packages, so the only module is `NAMESPACE`: the folders that a file takes them from."""
+    """Classes are found by their packages, so the only module is `NAMESPACE`: the folders that hold them."""
 
     def __init__(self, view: View) -> None:
         self.view = view

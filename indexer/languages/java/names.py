@@ -164,7 +164,8 @@ class JavaNames(Lowering):
 
     def is_type(self, name: str) -> bool:
         is_declared = name in self.top_types or any(name in body.types for body in self.enclosing())
-        return (is_declared or looks_like_type(name)) and not self.is_variable(name)
+        is_likely = looks_like_type(name) and name not in self._static_imports
+        return (is_declared or is_likely) and not self.is_variable(name)
 
     def field_named(self, name: str, may_be_type: bool = False) -> tuple[Expr, Expr]:
         """What a name that is no local variable points at, and its value."""
