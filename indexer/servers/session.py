@@ -140,8 +140,8 @@ class Session:
             )
         finally:
             end_with_children(process)
-            tasks.append(asyncio.create_task(process.wait()))
-            await asyncio.wait(tasks[-1:], timeout=2)
+            await asyncio.wait([exited], timeout=2)
+            process._transport.close()  # pyright: ignore[reportAttributeAccessIssue]
             for task in (tasks := [*tasks, *self._client._async_tasks]):
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
