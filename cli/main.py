@@ -22,6 +22,7 @@ from .options import Invocation, common_options, complete_symbol, print_json
 from .reading import READING
 from .setup.command import setup
 from .terminal import Terminal, dim, note, place
+from .watch.command import watch
 
 USAGE, AMBIGUOUS, NOT_FOUND, REFUSED, FAILURE = 2, 3, 4, 5, 6
 _CANDIDATES_SHOWN = 30
@@ -98,7 +99,7 @@ def _refuse(invocation: Invocation, error: EditRefused) -> int:
 @click.group(
     "impact",
     cls=_Impact,
-    commands=[*COMMANDS, diff, comment, *READING, *EDITING, mcp, setup, hook],
+    commands=[*COMMANDS, diff, comment, *READING, *EDITING, watch, mcp, setup, hook],
     subcommand_metavar="SYMBOL | COMMAND [ARGS]...",
     context_settings={"help_option_names": ["-h", "--help"], "ignore_unknown_options": True, "max_content_width": 100},
     epilog=examples(

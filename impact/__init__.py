@@ -5,8 +5,8 @@
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
+TYPE_CHECKING = False  # `typing` is slow to import, beside a command that a watcher answers
 if TYPE_CHECKING:
     from .edits.errors import EditRefused
     from .graph.errors import ImpactError, SettingsError

@@ -47,6 +47,7 @@ class Trait:
     PROTOTYPE: Final = 65536  # it gives way to a definition of the same name and parameters
     TEST_CODE: Final = 131072  # only built for tests, though its file is no test file
     SOLE: Final = 1 << 19  # a function that cannot be overloaded, so its namesakes are for other builds
+    READ_ONLY: Final = 1 << 24  # a method that loses a tie with one that may change its receiver
     PRIVATE: Final = 1 << 20  # a member that no other file may use
 
 

@@ -17,7 +17,7 @@ from ..graph.model import key_of
 if TYPE_CHECKING:
     from pathspec import PathSpec
 
-_PROJECT_FILES = ("impact.toml", "pyproject.toml", "go.mod", "package.json", "setup.py")
+_PROJECT_FILES = ("impact.toml", "pyproject.toml", "go.mod", "package.json", "setup.py", "Cargo.toml", "pom.xml")
 _LIST = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 _NEVER_WALKED = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__"})
 # A hook of git's sets these for its own repository, which need not be the one that we are asked about.

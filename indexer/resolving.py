@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
@@ -11,12 +12,14 @@ from typing import TypeVar
 
 from msgspec import msgpack
 
+from ..graph.errors import ImpactError
 from ..graph.model import Key, PostingRow
 from . import workers
 from .library import Library
 from .resolver.linker import Linker
 from .resolver.links import Links
 
+FAILED = "resolving it failed"
 MANY_FILES = 60
 _BATCH = 10
 # Batches in a row for one shard. Neighbours read the same files, but each shard needs a fair mix for the second pass.
@@ -33,19 +36,39 @@ class _Shard:
 
     def __init__(self, library: Library) -> None:
         self.library = library
+        self._failed: dict[str, Links] = {}
 
     @cached_property
     def linker(self) -> Linker:
         return Linker(self.library.view())
 
     def first_pass(self, paths: list[str]) -> bytes:
-        return msgpack.encode([posting for path in paths for posting in self.linker.first_pass(path)])
+        postings: list[PostingRow] = []
+        for path in paths:
+            with self._contained(path):
+                postings += self.linker.first_pass(path)
+        return msgpack.encode(postings)
 
     def learn(self, paths: Collection[str], postings: bytes) -> None:
         self.library.replace_postings(paths, True, _decode_postings(postings))
 
     def second_pass(self, paths: list[str], changed: Collection[Key]) -> bytes:
-        return msgpack.encode([self.linker.second_pass(path, changed) for path in paths])
+        resolved: list[Links] = []
+        for path in (each for each in paths if each not in self._failed):
+            with self._contained(path):
+                resolved.append(self.linker.second_pass(path, changed))
+        return msgpack.encode(resolved + [self._failed[path] for path in paths if path in self._failed])
+
+    @contextlib.contextmanager
+    def _contained(self, path: str) -> Iterator[None]:
+        """A fault of ours on one odd file must not cost the others."""
+        try:
+            yield
+        except Exception as error:
+            if isinstance(error, ImpactError) or os.environ.get("IMPACT_DEBUG"):
+                raise
+            reads = list(self.linker.evaluator.memo.frame.reads())
+            self._failed[path] = Links(path, reads=reads, problem=f"{FAILED}: {error!r}")
 
 
 class Resolution:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from ..graph.errors import ImpactError
 from ..graph.evidence import Rule
-from ..graph.model import Key, PostingRow
+from ..graph.model import FileRow, Key, PostingRow
 from ..graph.store import Database
 from . import workers
 from .freshness import Changes, lines_as_parsed
@@ -19,7 +19,7 @@ from .library import Library
 from .parsing import Parsed, parsing
 from .resolver.links import Links
 from .resolver.view import changed_keys, changed_layout
-from .resolving import MANY_FILES, resolving
+from .resolving import FAILED, MANY_FILES, resolving
 from .servers.overlay import Overlay
 from .summarizing import Summaries
 from .toolchain import toolchain
@@ -69,9 +69,10 @@ class Update:
             summaries = Summaries(
                 old, resolved, {each.file.path: each.symbols for each in parsed}, set(self._changes.removed)
             )
+            rows_of_files = self._file_rows(parsed, resolved, library)
             self._progress.start("Summarizing", len(summaries.stale))
             with summaries.computing() as rows, database.transaction():
-                self._write_files(database, parsed)
+                self._write_files(database, parsed, rows_of_files)
                 self._write_links(database, resolved, learned, overlay)
                 if self._is_first:
                     # Nobody sees this file yet, and packing it now overlaps with the workers.
@@ -86,8 +87,7 @@ class Update:
                     "stamp": os.urandom(8).hex(),
                 }
                 database.append("meta", meta.items())
-        files = {path: file for path, file in self._stored.files.items() if path in self._digests}
-        files.update({file.path: file for file in (*self._changes.touched, *(each.file for each in parsed))})
+        files = {path: file for path, file in (self._stored.files | rows_of_files).items() if path in self._digests}
         work = Work(
             self._is_first,
             _users_files(self._changes.edited),
@@ -153,16 +153,25 @@ class Update:
     def _existing(self, paths: set[str]) -> set[str]:
         return {path for path in paths if path in self._digests and not path.startswith("/")}
 
-    def _write_files(self, database: Database, parsed: list[Parsed]) -> None:
+    def _file_rows(self, parsed: list[Parsed], resolved: list[Links], library: Library) -> dict[str, FileRow]:
+        """Those that are new or differ."""
+        rows = {file.path: file for file in (*self._changes.touched, *(each.file for each in parsed))}
+        for links in resolved:
+            row = rows.get(links.path) or self._stored.files[links.path]
+            if links.problem or row.problem.startswith(FAILED):
+                rows[row.path] = row._replace(problem=links.problem or library.facts(row.path).problem)
+        return rows
+
+    def _write_files(self, database: Database, parsed: list[Parsed], rows: dict[str, FileRow]) -> None:
         changes = self._changes
         known = {file.digest for file in self._stored.files.values()}
         if not self._is_first:
             replaced = [*changes.edited, *changes.removed]
-            database.delete("files", "path", [*replaced, *(file.path for file in changes.touched)])
+            database.delete("files", "path", [*changes.removed, *rows])
             database.delete("symbols", "path", replaced)
             database.delete("postings", "path", replaced)
             database.delete("facts", "digest", known - set(self._digests.values()))
-        database.append("files", [*(each.file for each in parsed), *changes.touched])
+        database.append("files", rows.values())
         database.append(
             "facts", {each.file.digest: each.facts for each in parsed if each.file.digest not in known}.items()
         )

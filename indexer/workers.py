@@ -10,10 +10,13 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from typing import Any
 
+from ..graph.errors import ImpactError
+
 _MOST_WORKERS = 16
+_CONTEXT = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
 _resident: Any = None
 
 
@@ -28,10 +31,11 @@ def pool(size: int, resident: object = None, *, yields: bool = False) -> Iterato
 
     With `yields`, the workers give way to this process, for when its own work is the longer.
     """
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    executor = ProcessPoolExecutor(size, context, _start, (resident, yields))
+    executor = ProcessPoolExecutor(size, _CONTEXT, _start, (resident, yields))
     try:
         yield executor
+    except BrokenExecutor as error:
+        raise ImpactError("a worker process was killed, perhaps for lack of memory") from error
     finally:
         executor.shutdown(wait=True, cancel_futures=True)
 

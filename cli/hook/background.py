@@ -10,11 +10,21 @@ import time
 from pathlib import Path
 
 from ... import Index
+from ..watch.client import SOCKET
 
 _PULSE = 2  # seconds between a build's signs of life
 _SILENCE = 20  # after which it is taken to be dead
 _PAUSE = 600  # after one that failed
-_SIGNS_OF_A_PROJECT = (".git", "impact.toml", "pyproject.toml", "setup.py", "package.json", "go.mod")
+_SIGNS_OF_A_PROJECT = (
+    ".git",
+    "impact.toml",
+    "pyproject.toml",
+    "setup.py",
+    "package.json",
+    "go.mod",
+    "Cargo.toml",
+    "pom.xml",
+)
 
 
 class Build:
@@ -39,7 +49,8 @@ class Build:
 
     def refresh(self) -> None:
         """An edit is judged in memory. This stores it, so that the next one starts from a warm index too."""
-        self._detach("refresh")
+        if not (self._index.folder / SOCKET).exists():  # a watcher does the same
+            self._detach("refresh")
 
     def _detach(self, job: str) -> None:
         flags = 0

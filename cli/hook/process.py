@@ -35,7 +35,7 @@ class Arguments(NamedTuple):
         return cls(words, values["-C"], values["--lsp"])
 
 
-def run(arguments: Arguments) -> NoReturn:
+def run(arguments: Arguments, end: Callable[[int], NoReturn] = os._exit) -> NoReturn:
     try:
         name = next((word for word in arguments.words if word in AGENTS), "")
         if name and not sys.stdin.isatty():
@@ -45,7 +45,7 @@ def run(arguments: Arguments) -> NoReturn:
                 f"impact: `hook` takes one of {', '.join(AGENTS)}, and an event on stdin", file=sys.stderr, flush=True
             )
     finally:
-        os._exit(0)
+        end(0)
 
 
 class _Hook:
@@ -63,7 +63,7 @@ class _Hook:
             if reply := self._reply(name, arguments):
                 self._ending.acquire()
                 self._output.write(f"{reply}\n".encode(errors="replace"))
-                self._output.flush()
+                self._output.close()
 
     def _reply(self, name: str, arguments: Arguments) -> str:
         payload = payloads.decode(sys.stdin.buffer.read())

@@ -17,6 +17,7 @@ from ...indexer.languages.language import Language
 from ...indexer.languages.moving import CannotMove, Mend, Move
 from ...indexer.library import Cache
 from ...indexer.resolver.view import folder_of
+from ...indexer.servers.choice import Servers
 from ...indexer.versions.version import Resolved, Version
 from ...queries.grep.files import readable, text_of
 from ...queries.snapshot import Snapshot
@@ -68,8 +69,8 @@ def _target(workspace: Workspace, source: str, typed: str) -> str:
 class _Mover:
     def __init__(self, snapshot: Snapshot, workspace: Workspace, language: Language, source: str, target: str) -> None:
         self._snapshot, self._workspace, self._language = snapshot, workspace, language
-        self._cache = Cache()
-        before = Version(snapshot.database, snapshot.root, snapshot.settings, (), {}, self._cache)
+        self._cache, self._no_servers = Cache(), Servers(snapshot.settings, use_servers=False)
+        before = Version(snapshot.database, snapshot.root, snapshot.settings, self._no_servers, {}, self._cache)
         self._move = Move(source, target, before, before, users_of(snapshot, [source]), workspace.warnings, set())
         self._move = self._move._replace(after=self._version({}))
         self._affected = (self._move.after.unlike_index() | {*self._move.users}) & before.digests.keys()
@@ -91,7 +92,7 @@ class _Mover:
         contents = {move.source: None, move.target: self._workspace.read(move.source)}
         contents |= {move.moved(path): self._workspace.document(path).spliced(each) for path, each in splices.items()}
         indexed = {path: data for path, data in contents.items() if language_of(path)}
-        return Version(snapshot.database, snapshot.root, snapshot.settings, (), indexed, self._cache)
+        return Version(snapshot.database, snapshot.root, snapshot.settings, self._no_servers, indexed, self._cache)
 
     def _mended(self) -> _Splices:
         if (moving := self._language.moving) is None:
@@ -157,12 +158,18 @@ class _Mover:
             if was and file and file.problem and not was.problem:
                 problems.append(f"{path} could no longer be read: {file.problem}")
             old, new = self._leads(links), self._leads(now[path])
-            for line, symbol in _lost(old, new):
+            taken_out = {(line, move.target) for line in self._removed_lines(links.path, splices)}
+            for line, symbol in _lost([each for each in old if each not in taken_out], new):
                 problems.append(f"{path}:{line} would no longer lead to {symbol}")
             if not any(symbol == move.target for _, symbol in old) and links.path != move.source:
                 captured = [line for line, symbol in new if symbol == move.target and links.path not in splices]
                 problems += [f"{path}:{line} would lead to {move.target}, and did not before" for line in captured[:1]]
         return problems
+
+    def _removed_lines(self, path: str, splices: _Splices) -> list[int]:
+        """A file's declaration may go to another file."""
+        removals = [each for each in splices.get(path, ()) if not each.text]
+        return [line for each in removals for line in _lines(self._workspace.document(path), each)[:-1]]
 
     def _leads(self, links: Resolved) -> list[tuple[int, str]]:
         """The lines and the ids of the sure targets, without the packages that an import only passes through."""

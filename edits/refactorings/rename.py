@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 from tree_sitter import Node
 
@@ -14,10 +15,11 @@ from ...indexer.languages import is_source, language_of
 from ...indexer.languages.lowering import children
 from ...indexer.resolver.focus import written_name
 from ...indexer.resolver.values import Instance
-from ...indexer.resolver.view import Declaration, folder_of
+from ...indexer.resolver.view import CLASSES, Declaration, folder_of
 from ...queries.lookup import SymbolNotFound, resolve
 from ...queries.snapshot import Snapshot
 from ..document import Splice
+from ..errors import EditRefused
 from ..workspace import Workspace
 from . import leftovers
 from .calls import arguments_at
@@ -43,8 +45,36 @@ def rename(snapshot: Snapshot, workspace: Workspace, target: str, new: str, *, g
     if symbol.kind == Kind.MODULE:
         from .move import move
 
-        return move(snapshot, workspace, symbol.path, new)
-    return _Rename(Refactoring(snapshot, workspace), family_of(snapshot, symbol, guesses), new).run(mentions)
+        renamed = _type_renamed_with(snapshot, workspace, symbol.path, new)
+        if renamed is None:
+            return move(snapshot, workspace, symbol.path, new)
+        symbol, new = renamed
+    family = family_of(snapshot, symbol, guesses)
+    _Rename(Refactoring(snapshot, workspace), family, new).run(mentions)
+    for member in filter(_names_its_file, family.members):
+        path = PurePosixPath(member.path)
+        if (workspace.root / (target := path.with_stem(new))).exists():
+            raise EditRefused(f"{target} is there already")
+        workspace.read(str(target))
+        workspace.move(member.path, str(target))
+    return None
+
+
+def _names_its_file(symbol: SymbolRow) -> bool:
+    language = language_of(symbol.path)
+    is_namesake = symbol.kind in CLASSES and symbol.qualified_name == PurePosixPath(symbol.path).stem
+    return is_namesake and language is not None and language.syntax().types_name_files
+
+
+def _type_renamed_with(snapshot: Snapshot, workspace: Workspace, path: str, typed: str) -> tuple[SymbolRow, str] | None:
+    """The type that a file is named after, and its new name, if the file only changes its name."""
+    old = PurePosixPath(path)
+    if not typed.endswith(old.suffix) or not typed.isprintable():
+        return None
+    new = PurePosixPath(workspace.locate(typed))
+    rows = snapshot.database.select(SymbolRow, "SELECT * FROM symbols WHERE path = ? AND name = ?", path, old.stem)
+    symbol = next(filter(_names_its_file, rows), None)
+    return (symbol, new.stem) if symbol and new.parent == old.parent and new != old else None
 
 
 def _has_parameter(refactoring: Refactoring, function: str, name: str) -> bool:

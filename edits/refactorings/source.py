@@ -132,6 +132,8 @@ class Source:
         return self.code.count(b"\n", 0, offset) + 1
 
     def replace(self, span: Span, *pieces: Piece) -> None:
+        if (earlier := self.changes.get(span)) and span in pieces:  # it is kept as it will be
+            pieces = tuple(part for piece in pieces for part in (earlier.pieces if piece == span else [piece]))
         self.changes[span] = Change(*span, pieces)
 
     def splices(self) -> list[Splice]:

@@ -13,6 +13,7 @@ from .server import Server
 
 if TYPE_CHECKING:
     from ..resolver.evaluator import Provider
+    from ..resolver.overloads import Chooser
     from ..resolver.view import View
     from .calling import Calling
     from .lowering import Lowering
@@ -54,6 +55,7 @@ class Rules(Struct, frozen=True):
     shared_globals: bool = False  # a script may call the functions of another without an import
     overloads: bool = False  # functions of one name are symbols of their own, and a call means the one that fits
     declared_members: bool = False  # code may only use the members of a value's declared type, and not a subclass's
+    class_paths: bool = False  # for the module `NAMESPACE`, the locator gives the folders that a file sees, in order
     extensible: bool = False  # a definition may `extend` a type that is declared elsewhere
     prototypes: bool = False  # a function may be declared apart from its definition, and say more there
     dereferences: bool = False  # a member that a value lacks is looked up on what it points at
@@ -87,6 +89,8 @@ class Language(Struct, frozen=True, eq=False):
     # Runners other than the usual ones: the arguments for some tests, each a path and a qualified name, and the root.
     runners: Mapping[str, Callable[[Sequence[tuple[str, str]], Path], list[str]]] = {}
     frameworks: tuple[str, ...] = ()  # modules of `frameworks/`; its lowering takes its hooks from the same
+    # Its own choice among overloads that take a call's arguments, each given with its explicit receivers.
+    better_overloads: Callable[[], Chooser] | None = None
     providers: Callable[[], Mapping[str, Provider]] = dict  # for the `Provided` expressions that only it makes
 
     @property

@@ -108,7 +108,7 @@ class Calls:
             return values
         given: dict[str | Passed, Values] = dict(function.bindings)
         own = declaration.definition.type_parameters
-        for name in own:
+        for name in () if declaration.definition.extends else own:  # an extension's receiver binds some
             given.pop(name, None)
         given.update(zip(own, (self.evaluator.evaluate(file, each) for each in call.type_arguments), strict=False))
         free = {each.name for each in wanted if type(each) is Variable and each.name not in given}

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ...graph.confidence import confidence_of
+from ...graph.evidence import Flag
 from ...graph.model import BlindSpotRow, Key, PostingRow, SlotRow, Use, key_of, symbol_id
 from ..expressions import Call, Expr, First
 from ..facts import Mention, Reference, Trait
@@ -37,6 +38,7 @@ class _Unfinished(NamedTuple):
     links: Links
     sources: dict[str, Key]
     open_sites: list[tuple[Reference, Doubt]]
+    ties: list[Reference]  # calls that several overloads fit
 
 
 class Linker:
@@ -55,7 +57,7 @@ class Linker:
         """With `only`, what it does not cover is left out, and nothing is learned."""
         file, frame = self._view.file(path), self._view.memo.start()
         sources = {name: key_of(symbol_id(path, name)) for name in file.facts.places}
-        links, _, open_sites = self._unfinished[path] = _Unfinished(into or Links(path), sources, [])
+        links, _, open_sites, ties = self._unfinished[path] = _Unfinished(into or Links(path), sources, [], [])
         found: dict[tuple[int, Expr, bool, Expr], tuple[list[Target], Doubt | None]] = {}
         calls: dict[Expr, list[Target]] = {}
         called = {reference.expr for reference in file.facts.references if reference.mention == Mention.CALL}
@@ -73,6 +75,8 @@ class Linker:
             if targets:
                 links.add(reference.line, reference.byte, sources[reference.source], targets)
                 calls[reference.call] = targets
+                if file.rules.overloads and any(Flag.OVERLOADED in each.evidence for each in targets):
+                    ties.append(reference)
                 if (
                     targets[0].declaration.traits & Trait.RECORD
                     and type(call := file.nodes.get(reference.call)) is Call
@@ -105,10 +109,12 @@ class Linker:
 
     def second_pass(self, path: str, changed: Collection[Key] = (), only: Collection[str] | None = None) -> Links:
         """With `only`, open references and members of other names are left out."""
-        links, sources, open_sites = self._unfinished.pop(path)
+        links, sources, open_sites, ties = self._unfinished.pop(path)
         file = self._view.file(path)
         frame = self.evaluator.flow_frame = self._view.memo.start()
-        OpenSites(self._targets, self._guesses, file, links, sources).settle(open_sites, changed, only)
+        sites = OpenSites(self._targets, self._guesses, file, links, sources)
+        sites.note_ties(ties, changed)
+        sites.settle(open_sites, changed, only)
         for name in file.facts.places:
             definition = file.facts.definitions[name]
             is_wanted = definition.owner is not None and (only is None or definition.name in only)

@@ -18,6 +18,7 @@ class Question(Struct, array_like=True, gc=False):
     site: Key  # stays the same when lines shift
     mention: int
     disturbed: bool  # something that its receiver read has changed
+    tied: str = ""  # the name of the overloads, if all that is open is which of them is meant
 
 
 class Links(Struct, array_like=True):
@@ -27,6 +28,7 @@ class Links(Struct, array_like=True):
     questions: list[Question] = field(default_factory=list)
     blind_spots: list[BlindSpotRow] = field(default_factory=list)
     reads: list[Key] = field(default_factory=list)
+    problem: str = ""
 
     def add(self, line: int, byte: int, source: Key, targets: Iterable[Target]) -> None:
         for each in targets:

@@ -12,7 +12,7 @@ from ...graph.confidence import confidence_of
 from ...graph.evidence import Flag, Rule
 from ...graph.model import Key, OpenSiteRow, key_of
 from ..expressions import Attribute, Call, Element, Expr
-from ..facts import Reference
+from ..facts import Mention, Reference
 from ..languages import is_embedded
 from .guesses import Guess, Guesses, Site
 from .links import Links, Question
@@ -62,6 +62,25 @@ class OpenSites:
                 self._leave_open(reference, doubt, disturbed=False)
             elif not self._settle_member(reference, node, doubt):
                 self._leave_open(reference, doubt, bool(changed) and self._is_disturbed(node, changed))
+
+    def note_ties(self, ties: list[Reference], changed: Collection[Key]) -> None:
+        """A server can tell which overload is meant. The row has no name, since no other namesake can be."""
+        file, memo = self._file, self._evaluator.memo
+        for reference in ties:
+            outer, frame = memo.frame, memo.start()
+            targets, _ = self._targets.find(file, *question_of(file, reference))
+            memo.frame = outer
+            tied = [each for each in targets if Flag.OVERLOADED in each.evidence]
+            if tied and reference.mention == Mention.CALL and not reference.aliased:
+                source, best = self._sources[reference.source], confidence_of(tied[0].evidence)
+                row = OpenSiteRow(
+                    file.path, reference.line, reference.byte, file.language.name, "", source, True, True, best
+                )
+                site = key_of(f"{reference.source} {reference.receiver} {reference.expr} {reference.call}")
+                disturbed = not frame.reads().isdisjoint(changed)
+                self._links.questions.append(
+                    Question(row, site, reference.mention, disturbed, tied[0].declaration.name)
+                )
 
     def _settle_member(self, reference: Reference, node: Attribute, doubt: Doubt) -> bool:
         """Whether more than a guess was found, be it that the member is not the repository's."""

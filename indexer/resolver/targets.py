@@ -25,6 +25,7 @@ USES = {
     Mention.SIGNAL: Use.IMPLICIT,
 }
 CALLING = frozenset({Mention.CALL, Mention.DECORATE, Mention.IMPLICIT})
+_PROVIDED = (Mention.FIXTURE, Mention.INJECT)  # all that a framework finds is meant
 _CALLED_AS_THEY_ARE = FUNCTIONS | CLASSES
 
 _RULE_OF_ORIGIN = {
@@ -122,7 +123,7 @@ class Targets:
             if file.rules.prototypes and (builds := _for_each_build(named, best)):
                 return builds, [each for each in flags if each != Flag.SEVERAL]
             named = best
-        elif mention != Mention.IMPORT:
+        elif mention != Mention.IMPORT and mention not in _PROVIDED:
             named = [each for each in named if each.declaration.kind not in FUNCTIONS] or named
         declarations = {each.declaration for each in named}
         is_tied = len(declarations) > 1 and call is not None and len({each.receiver for each in named}) == 1
@@ -163,7 +164,7 @@ class Targets:
             for item in items:
                 if type(item) is not Declaration:
                     others = True
-                elif not item.is_symbol:
+                elif not item.is_symbol and not (file.rules.overloads and _may_compete(item, items)):
                     others, builtin = True, builtin or item.file.is_prelude
                 elif type(receiver) is Instance or (type(receiver) is Class and receiver.origin != Origin.EXACT):
                     named.append(Named(item, _RULE_OF_ORIGIN[receiver.origin], receiver))
@@ -280,6 +281,11 @@ def _for_each_build(named: list[Named], best: list[Named]) -> list[Named]:
         return is_apart and each.receiver == best[0].receiver and bool(is_alike or is_sole)
 
     return list(filter(is_alternative, named)) if all(map(is_alternative, best)) else []
+
+
+def _may_compete(item: Declaration, items: Items) -> bool:
+    """An overload that is built in or implied gives no edge, but may fit better than one that does."""
+    return item.kind in FUNCTIONS and any(type(each) is Declaration and each.is_symbol for each in items)
 
 
 def _with_receivers(named: Named) -> tuple[Declaration, int]:

@@ -74,7 +74,7 @@ def folders_above(folder: str) -> list[str]:
     return [folder[: end + 1] for end in range(len(folder) - 1, -1, -1) if folder[end] == "/"] + [""]
 
 
-def _folders(paths: Iterable[str]) -> set[str]:
+def folders_of(paths: Iterable[str]) -> set[str]:
     return {above for folder in set(map(folder_of, paths)) for above in folders_above(folder)}
 
 
@@ -162,7 +162,7 @@ class View:
 
     @cached_property
     def _folders(self) -> set[str]:
-        return _folders(self._paths)
+        return folders_of(self._paths)
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
@@ -214,7 +214,7 @@ def changed_layout(old: Collection[str], new: Collection[str]) -> set[Key]:
     files = set(old).symmetric_difference(new)
     if not files:
         return set()
-    names = [f"exists {each}" for each in files | (_folders(old) ^ _folders(new))]
+    names = [f"exists {each}" for each in files | (folders_of(old) ^ folders_of(new))]
     return set(map(key_of, names + [f"files {path.rpartition('/')[2]}" for path in files]))
 
 

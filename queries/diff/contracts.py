@@ -10,6 +10,7 @@ from ...graph.model import Kind, symbol_id
 from ...indexer.facts import Trait
 from ...indexer.languages.calling import Fault, Signature
 from ...indexer.resolver.evaluator import Evaluator
+from ...indexer.resolver.overloads import take_the_same
 from ...indexer.resolver.view import FUNCTIONS, Declaration
 from .sites import Sites
 
@@ -25,16 +26,37 @@ def check_overrides(now: Sites, before: Sites) -> Iterator[Breach]:
     still = {(member.id, target.declaration.id) for member, target in now.overrides}
     for (member_id, base_id), why in pairs.items():
         # Where a type implements by its shape, a mismatch ends the relation. Elsewhere it was ended on purpose.
-        if why.startswith(Rule.SHAPE) or ((member_id, base_id) not in still and why != Rule.SIGNATURES):
-            continue
         member, base, old_member, old_base = (
             each.symbol(key) for each in (view, old_view) for key in (member_id, base_id)
         )
+        has_ended = (member_id, base_id) not in still and why != Rule.SIGNATURES
+        if why.startswith(Rule.SHAPE) or (has_ended and not _became_overload(now, before, member, base)):
+            continue
         if member and base and old_member and old_base and (fault := _mismatch(member, base)):
             earlier = _mismatch(old_member, old_base)
             if earlier is None or (fault.is_certain and not earlier.is_certain):
                 reason = f"`{member.qualified_name}` no longer matches `{base.qualified_name}`: {fault.reason}"
                 yield member, base, fault._replace(reason=reason), confidence_of(why)
+
+
+def _became_overload(now: Sites, before: Sites, member: Declaration | None, base: Declaration | None) -> bool:
+    """Whether its parameters alone ended the override. Overloads are numbered, so ids may have shifted."""
+    if member is None or base is None or not member.file.rules.overloads:
+        return False
+    hierarchy = now.version.linker.evaluator.hierarchy
+    owner = hierarchy.owner_of(member)
+    if owner is None or hierarchy.owner_of(base) not in hierarchy.lineage(owner).types or hierarchy.overridden(member):
+        return False
+
+    def count(sites: Sites) -> int:
+        own = {each.id for each, _ in sites.overrides if each.definition.owner == member.definition.owner}
+        return sum(each.rpartition(".")[2].partition("#")[0] == member.name for each in own)
+
+    def shapes(sites: Sites) -> list[str]:
+        own = (each for each in sites.file.facts.definitions.values() if each.owner == member.definition.owner)
+        return [each.shape for each in own if each.name == member.name]
+
+    return count(now) < count(before) and len(shapes(now)) >= len(shapes(before))
 
 
 def _mismatch(member: Declaration, base: Declaration) -> Fault | None:
@@ -117,6 +139,9 @@ def _unimplemented(evaluator: Evaluator, owner: Declaration) -> list[Declaration
     missing = []
     for name in {name: None for each in types for name in evaluator.view.member_names(each.file, each.qualified_name)}:
         definers = evaluator.hierarchy.definers(types, name)
+        if owner.file.rules.overloads:
+            missing += _unimplemented_overloads(evaluator, list(lineage.types), name)
+            continue
         # An interface says what there must be, wherever it stands among the bases. An abstract method hides the rest.
         real = [
             each for each in definers if each.file.facts.definitions[each.definition.owner or ""].kind != Kind.INTERFACE
@@ -125,6 +150,20 @@ def _unimplemented(evaluator: Evaluator, owner: Declaration) -> list[Declaration
             missing.append(real[0])
     # A base from outside may supply anything.
     return [] if lineage.has_foreign_base else missing
+
+
+def _unimplemented_overloads(evaluator: Evaluator, types: list[Declaration], name: str) -> list[Declaration]:
+    hierarchy = evaluator.hierarchy
+    definers = [each for each in hierarchy.definers(types, name) if each.name == name]
+    given = [each for each in definers if not each.traits & Trait.ABSTRACT or each.file.is_prelude]
+    missing: list[Declaration] = []
+    for each in definers:
+        is_given = any(take_the_same(one, each) or take_the_same(each, one) for one in (*given, *missing))
+        if not (is_given or each.traits & Trait.OPTIONAL or each.file.language.calling().is_builtin(name)):
+            missing.append(each)
+    # The prelude does not list all that a built-in class has.
+    is_open = any(each.file.is_prelude and each.kind == Kind.CLASS for each in types)
+    return [] if is_open else missing
 
 
 def _by_signatures(evaluator: Evaluator, before: Sites) -> Iterator[Breach]:

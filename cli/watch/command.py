@@ -1,0 +1,44 @@
+"""The command."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import signal
+import sys
+
+import click
+
+from ... import ImpactError
+from ...graph.locks import Lock
+from ..commands import examples, with_invocation
+from ..options import Invocation, common_options
+from ..terminal import note
+
+
+@click.command(epilog=examples("impact watch &"))
+@common_options
+@with_invocation
+def watch(invocation: Invocation) -> None:
+    """Keep the index and the language servers warm, until interrupted.
+
+    Commands and hooks use it while it runs, and answer sooner. They give the same answers without it.
+    """
+    from .keeping import keep_fresh
+
+    index = invocation.index()
+    index.folder.mkdir(parents=True, exist_ok=True)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with contextlib.ExitStack() as stack, contextlib.suppress(KeyboardInterrupt):
+        try:
+            stack.enter_context(Lock(index.folder / "watch.lock").acquire(blocking=False))
+        except TimeoutError:
+            raise ImpactError(f"`impact watch` already runs for {index.root}") from None
+        index.update()
+        if sys.platform != "win32":
+            from .answering import answering
+
+            stack.enter_context(answering(index))
+        gc.enable()  # the launcher counts on a short life
+        note(f"watching {index.root}")
+        keep_fresh(index)

@@ -1,0 +1,87 @@
+"""Takes each save into the index, before anybody asks."""
+
+from __future__ import annotations
+
+import gc
+import math
+import os
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import watchfiles
+
+from ... import ImpactError, Index
+from ...indexer.languages import language_of
+from ...indexer.repository import Repository
+from ...indexer.resolver.view import folders_of
+from ..terminal import note
+from .client import installation
+
+_QUIET, _LONGEST_BURST = 50, 1000  # milliseconds
+_LOOK_ANYWAY = 30  # seconds; an event can be missed, as in a folder that was empty
+_PAUSE = 600  # seconds before a server that failed is asked again
+_SETTINGS = ("impact.toml", ".gitignore")
+
+
+def keep_fresh(index: Index) -> None:
+    """Until it is interrupted."""
+    installed, complaint, failed_at = installation(), "", -math.inf
+    for _ in _saves(Repository(index.root)):
+        if installation() != installed:
+            raise ImpactError("impact was upgraded, so `impact watch` must be started again")
+        try:
+            states = {each.state for each in index.status().servers if each.waiting}
+            if "waiting" in states or ("failed" in states and time.monotonic() - failed_at > _PAUSE):
+                index.update()
+                failed_at = time.monotonic()
+            complaint = ""
+        except ImpactError as error:  # such as settings that are half typed
+            if complaint != (complaint := str(error)):
+                note(complaint)
+        gc.collect()
+
+
+def _saves(repository: Repository) -> Iterator[None]:
+    """At the start, and whenever a file may have changed."""
+    while True:
+        folders, last = _folders(repository), -math.inf  # the first look is after the watches are set
+        for changes in _events(repository.root, folders):
+            if changes or time.monotonic() - last > _LOOK_ANYWAY:
+                yield
+                last = time.monotonic()
+                # Only a file that comes or goes can change the folders.
+                if {kind for kind, _ in changes} != {watchfiles.Change.modified} and _folders(repository) != folders:
+                    break
+
+
+def _events(root: Path, folders: set[str]) -> Iterator[set[tuple[watchfiles.Change, str]]]:
+    # Linux spends a watch on each folder, and has too few for ignored ones such as `node_modules`.
+    is_recursive = sys.platform != "linux"
+    real = (each for folder in folders if os.path.realpath(each := root / folder) == str(each) and each.is_dir())
+    try:
+        yield from watchfiles.watch(
+            *([root] if is_recursive else real),
+            watch_filter=lambda _, path: _matters(Path(path).relative_to(root), os.path.isdir(path)),
+            step=_QUIET,
+            debounce=_LONGEST_BURST,
+            rust_timeout=_LONGEST_BURST,
+            yield_on_timeout=True,
+            recursive=is_recursive,
+            ignore_permission_denied=True,
+        )
+    except FileNotFoundError:  # a folder went while the watches were set
+        if not root.is_dir():
+            raise ImpactError(f"{root} is gone") from None
+    except OSError as error:
+        raise ImpactError(f"the files cannot be watched: {error}. WATCHFILES_FORCE_POLLING=1 does without") from None
+
+
+def _matters(path: Path, is_folder: bool) -> bool:
+    return ".git" not in path.parts and (is_folder or path.name in _SETTINGS or bool(language_of(path.as_posix())))
+
+
+def _folders(repository: Repository) -> set[str]:
+    with repository.listing() as paths:
+        return folders_of(paths()) | {""}
