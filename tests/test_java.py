@@ -100,7 +100,7 @@ def test_finds_tests_and_entry_points(project):
     index = project.write({**in_folder(MAIN, SHOP), **SUITES}).index()
     found = {each.id.partition("::")[2] for each in index.tests("checksum").tests}
     assert found == {"StoreTest::direct", "StoreTest::inherited", "StoreTest::WhenOpen::throughSetUp"}
-    assert [each.name for each in index.impact("checksum").entry_points] == ["main"]
+    assert [each.name for each in index.show("checksum").entry_points] == ["main"]
 
 
 def test_arguments_for_maven_and_gradle(project):
@@ -134,6 +134,8 @@ STORE, SOURCE, PRICE, APP = SHOP
         (STORE, "LIMIT", "MOST", {(APP, 11, "gone")}),
         (STORE, "int fallback)", "long fallback)", {(APP, 11, "override")}),
         (STORE, "int fallback)", "int fallback, int tries)", {(APP, 11, "override"), (APP, 15, "missing-argument")}),
+        (STORE, "(int value) { return value", "(String value) { return 0", {(APP, 16, "argument-type")}),
+        (STORE, "(int value)", "(long value)", set()),
         (SOURCE, "int read(int key);", "int read(int key); void read();", {(STORE, 3, "unimplemented")}),
         (PRICE, "int cents", "int cents, int tax", {(APP, 16, "missing-argument")}),
         (PRICE, "cents", "pence", {(APP, 16, "gone")}),
@@ -154,6 +156,19 @@ def test_breaks(project, path, old, new, expected):
     assert not diff.uncertain
 
 
+def test_an_implied_call_of_a_base_constructor_breaks(project):
+    project.write({"A.java": "class A { A() {} }\n", "B.java": "class B extends A {\n  B() {}\n}\n"}).commit()
+    project.replace("A.java", "A()", "A(int size)")
+    assert [(each.path, each.line, each.rule) for each in project.index().diff().breaks] == [
+        ("B.java", 2, "missing-argument")
+    ]
+
+
+def test_rewrites_the_calls_of_one_method(project):
+    files = {**SHOP, APP: SHOP[APP].replace("store.read(1, 2)", "«store.read(1, 2)→store.read(2, 1)»")}
+    check(project, files, lambda index: index.rewrite("$S.read($A, $B)", "$S.read($B, $A)", calls_of="Store.read#2"))
+
+
 def test_context_and_files_as_people_save_them(project):
     project.write(SHOP)
     project.write({APP: b"\xef\xbb\xbf" + project.read(APP).replace("\n", "\r\n").encode()})
@@ -163,7 +178,7 @@ def test_context_and_files_as_people_save_them(project):
 
 
 def test_broken_syntax_costs_only_its_method(project):
-    code = "class A {\n  int one() { return 1; }\n  int broken() { if (one( }\n  int two() { return one(); }\n}\n"
+    code = "class A {\n  int one() { return 1; }\n  int broken() {\n    if (one( {\n  }\n  int two() { return one(); }\n}\n"
     assert "A.two" in project.write({"A.java": code}).users("one")
 
 
@@ -242,17 +257,20 @@ def test_adds_a_parameter_to_a_constructor(project):
     check(project, files, lambda index: index.signature("Size.Size#2", add=[("fixed: boolean", "false")]))
 
 
-def test_removes_a_parameter_and_wraps_a_method_reference(project):
+def test_removes_a_parameter_and_warns_of_a_method_reference(project):
     files = {
         "A.java": """
             class A {
                 int cut(«final int size, →»String text) { return 0; }
                 int cut() { return cut(«1, →»"a"); }
-                java.util.function.BiFunction<Integer, String, Integer> held = «this::cut→(size, text) -> this.cut(text)»;
+                java.util.function.BiFunction<Integer, String, Integer> held = this::cut;
             }
         """
     }
-    check(project, files, lambda index: index.signature("A.java::A.cut", remove=["size"]))
+    preview = check(
+        project, files, lambda index: index.signature("A.java::A.cut", remove=["size"]), ["hands the function on"]
+    )
+    assert [(each.line, each.rule) for each in preview.breaks] == [(4, "argument-type")]
 
 
 def test_renames_a_parameter_and_no_field_or_method(project):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from ..expressions import NOTHING, UNKNOWN, Call, Expr, TypeVariable
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from .evaluator import Evaluator
 
 _Candidate = TypeVar("_Candidate")
+Chooser = Callable[["Evaluator", File, Call, tuple[tuple[Declaration, int], ...]], Collection[Declaration]]
 ANY_TYPE = "?"
 """Stands in a function's `shape` for a parameter whose type is a type variable. `?[]` is an array of those."""
 
@@ -38,7 +40,7 @@ def take_the_same(member: Declaration, base: Declaration) -> bool:
 def shapes_agree(member: str, base: str, top_type: str = "") -> bool:
     return all(
         other in (own, "")
-        or (other.startswith(ANY_TYPE) and own.endswith(other[1:]))
+        or (ANY_TYPE in other and re.fullmatch(".*".join(map(re.escape, other.split(ANY_TYPE))), own))
         or (other == top_type and own == ANY_TYPE)
         for own, other in zip(member.split(","), base.split(","), strict=False)
     )
@@ -52,9 +54,13 @@ def agrees_with(member: Declaration, base: Declaration, bindings: Mapping[str, V
     for own, parameter in zip(member.definition.shape.split(","), base.definition.parameters, strict=False):
         node = base.file.nodes.get(parameter.type)
         for value in bindings.get(node.name, ()) if type(node) is TypeVariable else ():
-            if type(value) is Instance and value.declaration.is_symbol and own != value.declaration.name:
+            if (
+                type(value) is Instance
+                and value.declaration.is_symbol
+                and own.partition("<")[0].lstrip("&") != value.declaration.name
+            ):
                 return False
-            if type(value) is Variable and own not in (ANY_TYPE, top_type) and not value.bound:
+            if type(value) is Variable and own.lstrip("&") not in (ANY_TYPE, top_type) and not value.bound:
                 return False
     return True
 
@@ -69,9 +75,14 @@ def without_stand_ins(items: Items) -> Items:
         each for each in found if each.traits & Trait.PROTOTYPE and any(take_the_same(one, each) for one in defined)
     }
     parts = [each for each in found if each.traits & Trait.PART]
+    parts.sort(key=lambda each: (each.file.is_test, len(each.file.path.rpartition("/")[2])))
     arity = [len(each.definition.type_parameters) for each in parts]
     spare.update(each for at, each in enumerate(parts) if arity[at] in arity[:at])
     return tuple(each for each in dict.fromkeys(items) if each not in spare)
+
+
+def _is_handed_on(call: Call) -> bool:
+    return bool(call.keywords) and call.keywords[0][0] in (STANDS_FOR, STANDS_FOR_WITH_RECEIVER)
 
 
 class Overloads:
@@ -96,29 +107,46 @@ class Overloads:
         ]
         if len(candidates) < 2 or not functions:
             return list(candidates)
-        is_handed_on = bool(call.keywords) and call.keywords[0][0] in (STANDS_FOR, STANDS_FOR_WITH_RECEIVER)
-        if not is_handed_on:
-            functions = [
-                each for each in functions if self.evaluator.modules.accepts(each[1], call, each[2])
-            ] or functions
+        is_handed_on = _is_handed_on(call)
+        accepts = self.evaluator.modules.accepts
+        fitting = [each for each in functions if is_handed_on or accepts(each[1], call, each[2])]
+        functions = fitting or functions
         if len({found for _, found, _ in functions}) == 1:
             return [each for each, _, _ in functions]
+        if file.language.better_overloads and not is_handed_on:
+            offered = tuple((found, skip) for _, found, skip in functions)
+            better = file.language.better_overloads()(self.evaluator, file, call, offered)
+            return [each for each, found, _ in functions if found in better]
         costs = [
             (self._cost_as_callback(found, file, call) if is_handed_on else self.cost(found, file, call, skip))
             + MISFIT * bool(found.traits & Trait.PRIVATE and found.file is not file)
             for _, found, skip in functions
         ]
+        if file.rules.top_type and (not fitting or min(costs) >= MISFIT):
+            # The call is wrong, as after a change of parameters. That can only be said of one function.
+            counts = (len(found.definition.parameters) - len(call.arguments) for _, found, _ in functions)
+            ranks = [(cost // MISFIT, abs(count), -count, cost) for cost, count in zip(costs, counts, strict=True)]
+            return [functions[ranks.index(min(ranks))][0]]
         return [each for (each, _, _), cost in zip(functions, costs, strict=True) if cost == min(costs)]
+
+    def rejects(self, callee: Declaration, file: File, call: Call) -> bool:
+        """Whether the known types of the arguments rule out a function, or all the constructors of a class."""
+        functions = [callee] if callee.kind in FUNCTIONS else self.evaluator.calls.constructors(callee)
+        cost = self._cost_as_callback if _is_handed_on(call) else self.cost
+        costs = [cost(each, file, call) for each in functions if _is_handed_on(call) or fits(each, call)]
+        return min(costs, default=0) >= MISFIT
 
     def cost(self, function: Declaration, file: File, call: Call, skip: int = 0) -> float:
         """From `MISFIT` on, some argument cannot be passed."""
         definition = function.definition
         matched = match(function, call, skip)
         cost = 0.1 * (len(definition.parameters) > len(call.arguments))  # defaults lose a tie
+        cost += 0.01 * bool(function.traits & Trait.READ_ONLY)
         if any(each.passing == Passing.REST for each in definition.parameters):
             is_whole = len(matched) == len(definition.parameters) and self._is_array(file, matched[-1][2])
             cost += 0 if is_whole else _AMONG_THE_REST
-        cost += MISFIT * (len(call.type_arguments) > len(definition.type_parameters))
+        is_constructor = f".{definition.owner}".endswith(f".{function.name}")  # the type arguments are its class's
+        cost += MISFIT * (len(call.type_arguments) > len(definition.type_parameters) and not is_constructor)
         return cost + sum(self.conversions.of_argument(file, value, function, index) for index, _, value in matched)
 
     def _is_array(self, file: File, argument: Expr) -> bool:

@@ -104,6 +104,7 @@ LANGUAGE = Language(
         },
         overloads=True,
         declared_members=True,
+        class_paths=True,
     ),
     lowering=_lowering,
     locator=_locator,

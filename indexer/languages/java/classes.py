@@ -20,6 +20,7 @@ from . import BOXES, CALL_METHOD, CONSTRUCTOR, FRAMEWORKS, primitive
 from .heirs import offer_heir
 from .members import JavaMembers, Reader
 from .names import Body
+from .recovery import without_broken_blocks
 from .types import bare, child_of, modifiers_of
 from .words import OBJECT_METHODS, TYPE_DECLARATIONS
 
@@ -61,7 +62,7 @@ class JavaLowering(JavaMembers):
 
     @staticmethod
     def respell(code: bytes) -> bytes:
-        return _NEWER_SYNTAX.sub(lambda found: blanked(found[0]), code)
+        return without_broken_blocks(_NEWER_SYNTAX.sub(lambda found: blanked(found[0]), code))
 
     def read_module(self, statements: Sequence[Node]) -> None:
         entries = [entry for each in statements for entry in (_entries(each) if each.is_error else [each])]
@@ -194,9 +195,7 @@ class JavaLowering(JavaMembers):
     def _read_constant(self, enum: Body, constant: Draft, node: Node) -> None:
         with self.inside(constant):
             constant.decorators = self.read_annotations(node)
-            self.construct(
-                enum.draft.expr, node.child_by_field_name("arguments"), node.child_by_field_name("name") or node
-            )
+            self.construct(enum.this, node.child_by_field_name("arguments"), node.child_by_field_name("name") or node)
             if block := node.child_by_field_name("body"):
                 self._anonymous_class(constant.declared, block)
 

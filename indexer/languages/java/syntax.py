@@ -37,9 +37,9 @@ SYNTAX = Syntax(
     write_parameter=lambda name, type_: type_first(name, type_).strip(),
     import_items=_import_items,
     needs_types=True,
+    types_name_files=True,
     keys={"field_access": "field", "method_invocation": "name", "element_value_pair": "key"},
     wrappers=frozenset({"field_declaration", "constant_declaration"}),
     name_pattern=re.compile(r"(?:[^\W\d]|\$)[\w$]*"),
     conventional=re.compile(_CALLED_BY_NAME),
-    adapter=lambda names, declared: (f"({names}) -> ", ""),
 )
