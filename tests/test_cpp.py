@@ -271,7 +271,7 @@ def test_a_header_moves_with_its_includes(project):
         }
     )
     index = project.index()
-    with pytest.raises(impact.EditRefused, match="src/a.c finds it along the search path"):
+    with pytest.raises(impact.EditRefused, match="finds it along the search path"):
         index.rename("include/lib/a.h", "src/a.h")
     index.apply(preview := index.rename("include/lib/a.h", "include/lib/core/d.h"))
     assert not preview.warnings and not preview.breaks

@@ -85,8 +85,16 @@ class Modules:
         if not found:
             return tuple(each for each in items if type(each) is not Declaration) or (outside(name),)
 
-        def nearness(each: Declaration) -> tuple[bool, int]:
-            return each.file is file, len(set(folders_above(folder_of(file.path))) & set(folders_above(each.file.path)))
+        has_twins = len({each.file for each in found}) > 1 and file.rules.class_paths
+        visible = (self.locator(file.language).locate(file.path, NAMESPACE) or ()) if has_twins else ()
+
+        def nearness(each: Declaration) -> tuple[bool, int, int]:
+            rank = next((at for at, folder in enumerate(visible) if each.file.path.startswith(folder)), len(visible))
+            return (
+                each.file is file,
+                -rank,
+                len(set(folders_above(folder_of(file.path))) & set(folders_above(each.file.path))),
+            )
 
         def is_twin(one: Declaration, other: Declaration) -> bool:
             return _likeness(one) == _likeness(other) and one.file is not other.file

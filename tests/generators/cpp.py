@@ -20,6 +20,9 @@ def random_file(pick):
         f"#define {pick(FUNCTIONS)}(x) {pick(FUNCTIONS)}(x)",
         f"typedef {kind()} {pick(TYPES)};",
         f"using a::{pick(FUNCTIONS)};",
+        f"void {pick(FUNCTIONS)}({kind()}* x) {{ x->{pick(MEMBERS)} = {pick(FUNCTIONS)}; *x == *x; }}",
+        f"struct {pick(TYPES)} {{ void (*{pick(MEMBERS)})(int); }} table = {{ {pick(FUNCTIONS)} }};",
+        f"bool operator==({kind()}& x, {kind()}& y) {body()}",
         f"TEST_F({pick(TYPES)}, Works) {body()}",
     ]
     lines = [

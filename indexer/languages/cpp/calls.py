@@ -42,6 +42,7 @@ class CppCalls(CppExpressions):
             callee, last, receiver = self.member(function)
             arguments = self.visit_all(nodes)
             self._call_stored(callee, last, arguments)
+            callee = self.read_only(callee) if self.is_constant(function) else callee
             return self.call(callee, last, arguments, nodes, receiver=receiver)
         if function.type not in _NAMES:
             return self.call(self.visit(function), function, self.visit_all(nodes), nodes, aliased=True)
@@ -60,6 +61,7 @@ class CppCalls(CppExpressions):
             self._note_field(nodes, arguments)
         if not name.isupper():
             self._call_stored(callee, last, arguments)
+            callee = self.read_only(callee) if self.context.is_const else callee
             if arguments and not self.is_c and last == function:
                 callee = self.first([callee, self.beside(name, arguments)])
         return self.call(callee, last, arguments, nodes)

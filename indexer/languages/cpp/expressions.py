@@ -101,6 +101,27 @@ class CppExpressions(CppTypes):
     def _is_pointer(self, node: Node | None) -> bool:
         return node is not None and (node.type == "this" or self.scope.find(self.text(node)) in self.pointers)
 
+    def is_constant(self, node: Node | None, through_pointer: bool = False) -> bool:
+        """As far as this function shows it. What a field or a smart pointer points at is taken to be changeable."""
+        if node is None or self.is_c:
+            return False
+        if node.type == "this":
+            return self.context.is_const
+        if node.type == "identifier":
+            variable = self.scope.find(self.text(node))
+            if variable is None:
+                return self.context.is_const and not through_pointer
+            return variable in self.constants and (variable in self.pointers or not through_pointer)
+        if node.type == "call_expression":
+            return "_cast<const " in self.text(node.named_children[0])[:30]
+        if node.type == "parenthesized_expression":
+            return self.is_constant(only_child(node), through_pointer)
+        is_part = (
+            node.type in ("field_expression", "subscript_expression", "pointer_expression") and not through_pointer
+        )
+        is_followed = self.text(node.child_by_field_name("operator")) in ("->", "*")
+        return is_part and self.is_constant(node.named_children[0], is_followed)
+
     def operate(self, operand: Node | None, operator: str, at: Node, value: Expr, *others: Expr) -> None:
         """Notes the member or the function that an operator may stand for."""
         if self.is_c or self._is_pointer(operand) or operator in ("&&", "||"):
@@ -108,6 +129,7 @@ class CppExpressions(CppTypes):
         name, ours = f"operator{operator}", [each for each in (value, *others) if self._may_be_ours(each)]
         if value in ours:
             member = self.attribute(value, name)
+            member = self.read_only(member) if self.is_constant(operand) else member
             self.refer(Mention.IMPLICIT, member, point(at), self.expr(Call(member, others)))
         if ours and operator not in ("=", "[]"):
             function = self.beside(name, (value, *others))

@@ -14,6 +14,7 @@ from . import CONSTRUCTOR
 from .classes import CppClasses
 from .declarators import Declarator, bare, last_name, qualified_parts, taken_apart
 from .linkage import CONSTRUCTED, DEFINITION
+from .names import CONST
 
 _ENTRY_POINTS = ("main", "wmain", "WinMain", "wWinMain", "DllMain", "LLVMFuzzerTestOneInput")
 _BODIES = ("compound_statement", "try_statement")
@@ -24,9 +25,6 @@ class CppFunctions(CppClasses):
         super().__init__(code)
         self.namespaces = {"std"}  # the names that are known to be no classes
         self._internal: set[str] = set()  # a definition need not repeat its prototype's `static`
-
-    def has_word(self, node: Node, word: str) -> bool:
-        return any(each.end_byte - each.start_byte == len(word) and self.text(each) == word for each in node.children)
 
     def on_function_definition(self, node: Node) -> None:
         declarator = taken_apart(node.child_by_field_name("declarator"))
@@ -60,7 +58,9 @@ class CppFunctions(CppClasses):
                 test.at, (test.first_row, test.last_row), test.traits = point(name), rows(node), Trait.TEST
                 if gtest.has_fixture(self.text(name)):
                     fixture = self.use(only_child(arguments[0]) or arguments[0], Mention.TYPE)
-                    self.context = self.context._replace(classes=(self.expr(Self(fixture)),))
+                    self.context = self.context._replace(
+                        classes=(self.expr(Self(self.expr(Provided(CONSTRUCTED, "", fixture)))),)
+                    )
                     gtest.refer_to_fixture(
                         self, self.context.classes[0], (CONSTRUCTOR, f"~{self.text(arguments[0])}"), test.at
                     )
@@ -114,8 +114,11 @@ class CppFunctions(CppClasses):
         context = self.context_of(qualifiers, declarator.name) if qualifiers else self.context
         if qualifiers and self.text(qualifiers[-1]) in self.namespaces:
             context = context._replace(owner=None, classes=())
+        context = context._replace(is_const=self.has_word(declarator.function, "const"))
         with self.inside(context):
-            draft = self._declare(node, bare(last), self.shape_of(listed), declarator)
+            # A method's shape ends in that of its receiver.
+            receiver = (",const" if context.is_const else ",mutable") * (context.owner is not None)
+            draft = self._declare(node, bare(last), self.shape_of(listed) + receiver, declarator)
             if not (qualifiers and qualifiers[-1].type == "template_type"):
                 draft.type_parameters = type_parameters
             if qualifiers and context.owner is not None and node.child_by_field_name("type") is not None:
@@ -161,6 +164,9 @@ class CppFunctions(CppClasses):
             self.refer(Mention.TYPE, this.type, point(only_child(name) or name))
         key = CONSTRUCTOR if owner is not None and spelled == owner.name else spelled
         self.publish(key, draft, is_static=spelled in self._internal)
+        if owner is not None and self.context.is_const:
+            draft.traits |= Trait.READ_ONLY
+            self.add_member(owner.qualified_name, CONST + key, draft.expr)
         return draft
 
     def prototype(self, name: Node, kind: str, shape: str = "") -> Draft:
@@ -168,7 +174,7 @@ class CppFunctions(CppClasses):
         owner, spelled = self.context.owner, self.spelling(name)
         draft = self.define_as(f"{owner.qualified_name if owner else ''}<>{spelled}({shape})", spelled, kind)
         draft.traits = Trait.ANONYMOUS | Trait.PROTOTYPE
-        self.refer(Mention.IMPORT, self.expr(Provided(DEFINITION, spelled, draft.expr)), point(name), draft.expr)
+        self.refer(Mention.IMPORT, self.expr(Provided(DEFINITION, spelled, draft.expr)), point(name), draft.expr, shape)
         return draft
 
     def on_field_initializer(self, node: Node) -> None:

@@ -11,7 +11,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..lowering import blanked
-from .macro_uses import BOUNDARIES, MacroUses, Span
+from .macro_uses import MacroUses
+from .tokens import BOUNDARIES, Span
 
 COMMENT_OR_LITERAL = (
     r"""//(?:\\\n|.)*|/\*[\s\S]*?(?:\*/|\Z)|R"(?P<fence>\w*)\([\s\S]*?(?:\)(?P=fence)"|\Z)"""
@@ -22,9 +23,10 @@ _TOKEN = re.compile(rf"{_DIRECTIVE}|{COMMENT_OR_LITERAL}|\d[\w']*|\w+|::|->|\S",
 _CONDITIONAL = re.compile(r"\s*#\s*(if|el|endif)")
 _DEFINITION = re.compile(r"\s*#\s*define")
 _COMMENT_OR_LITERAL = re.compile(COMMENT_OR_LITERAL)
+_ODD_CONDITION = re.compile(r"""\s*#\s*(?:el)?if\s+(?=\S)(?=[\s\S]*(?:\(\s*[<"]|::))""")
 _NEVER = re.compile(r"\s*#\s*if\s+0\b(?!\s*\|)")
 _BEYOND_THE_GRAMMAR = re.compile(
-    rb"""(?<=__has_include\()["<][^()\n]*"""
+    rb"""\*(?=\s+=\s*(?:0|nullptr|NULL)\s*[,)>])"""  # a pointer with a default and no name
     rb"""|(?<=" )(?:PRI|SCN)[diouxX]\w+"""  # a part of a format
     rb"""|(?<=\w)\*+(?=\[\w)"""  # `new Node*[count]`
     rb"""|(?<=\()(?:\w+::)+(?=\*)|(?<=-)>(?=\*)"""  # a pointer to a member, and its use
@@ -58,9 +60,16 @@ def masked(code: bytes) -> Masked:
     blank((span for span in cutting if is_dead[span]), is_code=False)
     blank(span for span in reversed(cutting) if not is_dead[span])  # the outer ones first
     blank(_directives_in_lists(tokens))
+    for start, end in _odd_conditions(tokens):
+        if result[start] != ord(" "):
+            blank([(start, end)])
+            result[start] = ord("1")
     uses = MacroUses([each for each in tokens if result[each.end() - 1] != ord(" ") and not _is_directive(each[0])])
     blank(uses.attributes())
     blank(uses.parts_of_types(), is_code=False)
+    for start, end in uses.conditions():
+        set_aside.append((start, code[start:end] + b"("))
+        result[start:end] = b"if".ljust(end - start)
     for at in uses.ends_of_macro_statements():
         result[at] = ord(";")
     return Masked(_BEYOND_THE_GRAMMAR.sub(lambda match: blanked(match[0]), bytes(result)), sorted(set_aside))
@@ -77,6 +86,13 @@ def _comments_in_directives(tokens: list[re.Match[str]]) -> Iterator[Span]:
             for each in _COMMENT_OR_LITERAL.finditer(token.string, *token.span()):
                 if each[0].startswith("/*") and token.string[each.end() : token.end()].strip():
                     yield each.span()
+
+
+def _odd_conditions(tokens: list[re.Match[str]]) -> Iterator[Span]:
+    """Those that are no expressions, such as `__has_include(<span>)`."""
+    for token in tokens:
+        if found := _ODD_CONDITION.match(token[0]):
+            yield token.start() + found.end(), token.end()
 
 
 def _directives_in_lists(tokens: list[re.Match[str]]) -> Iterator[Span]:

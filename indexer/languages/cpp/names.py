@@ -9,12 +9,14 @@ from typing import ClassVar, NamedTuple
 from tree_sitter import Node
 
 from ...builder import Draft
-from ...expressions import UNKNOWN, Expr, Provided, Shared, Text
+from ...expressions import UNKNOWN, Attribute, Expr, First, Provided, Shared, Text
 from ...facts import MODULE, Mention, Trait
 from ...scopes import Scope, Variable
 from ..lowering import Lowering, point
 from .declarators import bare, qualified_parts
 from .linkage import QUALIFIED, UNQUALIFIED
+
+CONST = "const."  # before a name, for the overloads that can be called on a constant
 
 
 class Context(NamedTuple):
@@ -25,6 +27,7 @@ class Context(NamedTuple):
     classes: tuple[Expr, ...] = ()  # `this` of each, the innermost first
     owner: Draft | None = None  # the class whose members are being declared
     is_internal: bool = False  # within an unnamed namespace
+    is_const: bool = False  # within a method that is
 
     def around(self) -> list[str]:
         """The namespace, and then each that holds it."""
@@ -49,6 +52,9 @@ class CppNames(Lowering):
         yield
         self.scope, self.context, self.source = outer
 
+    def has_word(self, node: Node, word: str) -> bool:
+        return any(each.end_byte - each.start_byte == len(word) and self.text(each) == word for each in node.children)
+
     def spelling(self, name: Node) -> str:
         """`operator ==` and `operator==` are one name."""
         if name.type == "operator_cast":
@@ -65,6 +71,14 @@ class CppNames(Lowering):
         searched = self.expr(Text(" ".join([*self.context.around(), *self.context.opened])))
         members = [self.attribute(this, name) for this in self.context.classes]
         return self.first([*members, self.expr(Provided(UNQUALIFIED, name, searched))])
+
+    def read_only(self, member: Expr) -> Expr:
+        """The same member of a receiver that is `const`, where the methods that are come first."""
+        node = self.nodes.get(member)
+        first = self.nodes.get(node.options[0]) if type(node) is First else node
+        return (
+            self.first([self.attribute(first.of, CONST + first.name), member]) if type(first) is Attribute else member
+        )
 
     def is_local(self, node: Node) -> bool:
         variable = self.scope.find(self.text(node))

@@ -141,5 +141,5 @@ def _call_at(callee: Expr, words: Sequence[str], opening: int) -> tuple[Call, in
         commas += depth == 1 and words[end] == ","
         if not depth:
             break
-    spread = "__VA_ARGS__" in words[opening:end]
+    spread = "__VA_ARGS__" in words[opening:end] or depth > 0
     return Call(callee, (UNKNOWN,) * (commas + (end > opening + 1) - spread), spread=spread), end

@@ -26,6 +26,7 @@ class CppTypes(CppNames):
     def __init__(self, code: bytes) -> None:
         super().__init__(code)
         self.pointers: set[Variable] = set()  # `*` and `[]` call no operator on these
+        self.constants: set[Variable] = set()
         self.template_parameters: list[str] = []  # of the declaration that comes next
 
     def annotation(self, node: Node | None, mention: int = Mention.TYPE) -> Expr:
@@ -74,6 +75,11 @@ class CppTypes(CppNames):
         variable.value = value
         if declarator.layers.endswith("*"):
             self.pointers.add(variable)
+        declaration = declarator.name
+        while declaration is not None and declaration.child_by_field_name("type") is None:
+            declaration = declaration.parent
+        if not self.is_c and declaration is not None and self.has_word(declaration, "const"):
+            self.constants.add(variable)
 
     def on_template_declaration(self, node: Node) -> None:
         listed, names = node.child_by_field_name("parameters"), []
