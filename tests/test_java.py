@@ -101,6 +101,7 @@ def test_finds_tests_and_entry_points(project):
     found = {each.id.partition("::")[2] for each in index.tests("checksum").tests}
     assert found == {"StoreTest::direct", "StoreTest::inherited", "StoreTest::WhenOpen::throughSetUp"}
     assert [each.name for each in index.show("checksum").entry_points] == ["main"]
+    assert "read only in part" not in project.run("show", "checksum").stdout
 
 
 def test_arguments_for_maven_and_gradle(project):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ...graph.model import Kind
 from .. import expressions as e
 from ..facts import Trait
-from .values import OUTSIDE_INSTANCE, Function, Instance, Value, Values, Variable
+from .values import OPAQUE, OUTSIDE_INSTANCE, Function, Instance, Value, Values, Variable
 from .view import Declaration, File
 
 if TYPE_CHECKING:
@@ -16,6 +16,14 @@ if TYPE_CHECKING:
 MISFIT = 10_000
 _BOTH_FOREIGN, _ADAPTED, _MAY_FIT, _GENERIC, _UNLIKELY, _CONVERTED = 20, 60, 70, 80, 150, 300
 _FARTHEST_NAME = 6
+
+
+def _class_called(file: File, expr: e.Expr) -> str:
+    """The name before the dot of a call such as `Name.method()`."""
+    call = file.nodes.get(expr)
+    callee = file.nodes.get(call.callee) if type(call) is e.Call else None
+    holder = file.nodes.get(callee.of) if type(callee) is e.Attribute else None
+    return getattr(file.nodes.get(holder.options[-1]) if type(holder) is e.First else holder, "name", "")
 
 
 class Conversions:
@@ -36,6 +44,9 @@ class Conversions:
             wanted = self._type_name(function.file, function.definition.parameters[index].type)
             if given and wanted:
                 return 0 if given == wanted else _MAY_FIT
+        if actual == (OPAQUE,) and declared == (OUTSIDE_INSTANCE,) and (maker := _class_called(file, argument)):
+            # `Instant.now()` most likely gives an `Instant`.
+            return -(maker == self._type_name(function.file, function.definition.parameters[index].type))
         return self.of_values(file, actual, declared)
 
     def of_values(self, file: File, actual: Values, declared: Values) -> float:
@@ -153,7 +164,8 @@ class Conversions:
         given, result = callback.declaration, self.evaluator.view.value
         fitting = [each for each in takers if len(each.definition.parameters) == len(given.definition.parameters)]
         if fitting:
-            return min((result(each) == e.NOTHING) != (result(given) == e.NOTHING) for each in fitting)
+            gives_nothing = result(given) == e.NOTHING or (not given.name and not self.evaluator.value_of(given))
+            return min((result(each) == e.NOTHING) != gives_nothing for each in fitting)
         if takers and not given.traits & Trait.ANONYMOUS:
             return _ADAPTED
         is_open = type(wanted) is Instance and self.evaluator.hierarchy.lineage(wanted.declaration).has_foreign_base

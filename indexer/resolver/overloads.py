@@ -101,7 +101,7 @@ class Overloads:
         unpacked = [(each, *unpack(each)) for each in candidates]
         # Where there are overloads, a method that is called through its class is given no receiver.
         functions = [
-            (each, found, 0 if file.rules.overloads else skip)
+            (each, found, 0 if file.rules.overloads and not found.definition.extends else skip)
             for each, found, skip in unpacked
             if found and found.kind in FUNCTIONS
         ]

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from ..syntax import Syntax
 
 ARRAY, CALL_METHOD, CONSTRUCTOR = "$array", "()", "<init>"
-FRAMEWORKS = ("junit", "spring")
+FRAMEWORKS = ("junit", "spring", "lombok")
 BOXES = {
     **{name: name.title() for name in ("boolean", "byte", "short", "long", "float", "double")},
     "int": "Integer",

@@ -19,4 +19,11 @@ def _check_override(override: Signature, base: Signature) -> Fault | None:
     return None if shapes_agree(override.shape, base.shape, "Object") else Fault("override", "its types differ")
 
 
-CALLING = Calling(_check_call, _check_override, OBJECT_METHODS.__contains__, re.compile("(?!)"))
+CALLING = Calling(
+    _check_call,
+    _check_override,
+    OBJECT_METHODS.__contains__,
+    re.compile("(?!)"),
+    checks_types=True,
+    declares_abstract=True,
+)

@@ -186,7 +186,8 @@ class JavaLowering(JavaMembers):
     def _imply_constructor(self, body: Body, written: Sequence[Draft]) -> None:
         draft = body.draft
         is_record = draft.traits & Trait.RECORD
-        if not any(each.shape == draft.shape or not is_record for each in written):
+        is_declared = CONSTRUCTOR in self.members(draft.qualified_name)
+        if not (any(each.shape == draft.shape for each in written) if is_record else is_declared):
             self.implied_member(body, CONSTRUCTOR, Kind.METHOD, UNKNOWN, *draft.parameters).shape = draft.shape
             self.call_base_constructor(body)
 

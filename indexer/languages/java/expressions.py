@@ -262,7 +262,9 @@ class JavaExpressions(JavaTypes):
             self.results[draft] = result = wanted and self.expr(Call(wanted, spread=True))
             value = self.visit_as(body, result)
             if body is not None and body.type != "block":
-                draft.values.append(value)
+                draft.values.append(UNKNOWN if value == NOTHING else value)
+            elif not draft.values and any(each.type == "throw_statement" for each in children(body)):
+                draft.values.append(UNKNOWN)  # it never ends, so it may stand for a function with a result
         return draft.expr
 
     def on_method_reference(self, node: Node, wanted: Expr = UNKNOWN) -> Expr:

@@ -38,7 +38,7 @@ class JavaStatements(JavaExpressions):
         function = self.scope.function
         value = self.visit_as(only_child(node), function.declared or self.results.get(function, 0) if function else 0)
         if function is not None and function in self.results and only_child(node):
-            function.values.append(value)
+            function.values.append(UNKNOWN if value == NOTHING else value)
 
     # Variables
 
