@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..language import Language, Locator, Rules
-from .server import SERVER
 
 if TYPE_CHECKING:
     from ...resolver.evaluator import Provider
+    from ...resolver.overloads import Chooser
     from ...resolver.view import View
     from ..calling import Calling
     from ..lowering import Lowering
@@ -51,6 +51,12 @@ def _providers() -> Mapping[str, Provider]:
     return PROVIDERS
 
 
+def _better_overloads() -> Chooser:
+    from .overloads import choose
+
+    return choose
+
+
 def _dotnet(tests: Sequence[tuple[str, str]], root: Path) -> list[str]:
     from .runner import dotnet_arguments
 
@@ -69,17 +75,21 @@ LANGUAGE = Language(
         protocols={"iterate": ("item",), "index": (INDEXER,), "await": ("awaited",)},
         constructors=(CONSTRUCTOR,),
         call_method="Invoke",
+        top_type="Object",
+        declared_members=True,
         overloads=True,
         extensible=True,
+        prototypes=True,
     ),
     lowering=_lowering,
     locator=_locator,
     calling=_calling,
     syntax=_syntax,
-    server=SERVER,
+    server=None,
     frameworks=("dotnettest", "aspnet"),
     runner="dotnet",
     runners={"dotnet": _dotnet},
+    better_overloads=_better_overloads,
     providers=_providers,
     public_exports=".*",
     unread_suffixes=(".razor", ".cshtml"),

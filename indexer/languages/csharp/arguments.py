@@ -46,7 +46,7 @@ def _asked(evaluator: Evaluator, file: File, call: Call, function: Function, whi
     others = [each for each in match(declaration, call, skip) if each[0] != index]
     known = [each for each in others if each[0] < index or not _is_lambda(evaluator, file, each[2])]
     wanted = {each.name for each in holes(declared) if type(each) is Variable and each.name not in given}
-    given.update(evaluator.calls._infer(declaration, known, file, wanted.intersection(names), True))
+    given.update(evaluator.calls.infer(declaration, known, file, wanted.intersection(names), True))
     return substitute(declared, given)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ...facts import Passing
-from ...resolver.overloads import ANY_TYPE
+from ...resolver.overloads import shapes_agree
 from ..calling import Calling, Fault, Invocation, Signature, lacking, listed, surplus
 
 
@@ -25,8 +25,7 @@ def _check_call(now: Signature, before: Signature, invocation: Invocation) -> Fa
 def _check_override(override: Signature, base: Signature) -> Fault | None:
     if len(override.parameters) != len(base.parameters):
         return Fault("override", "it takes another number of parameters")
-    pattern = "[^,]+".join(map(re.escape, base.shape.split(ANY_TYPE)))
-    return None if re.fullmatch(pattern, override.shape) else Fault("override", "its types differ")
+    return None if shapes_agree(override.shape, base.shape) else Fault("override", "its types differ")
 
 
 CALLING = Calling(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -24,11 +24,12 @@ from ...expressions import (
     TypeVariable,
 )
 from ...facts import Mention, Point
+from ...resolver.overloads import STANDS_FOR
 from ..lowering import Callee, children, point
 from . import INDEXER
 from .functions import LAMBDAS, CSharpFunctions
-from .names import name_of, part
-from .vocabulary import BOUND_EXTENSION, CLASS_OF, EXTENSION, PARAMETER_TYPE
+from .names import SIMPLE_NAMES, name_of, part
+from .vocabulary import ATTRIBUTE, BOUND_EXTENSION, CLASS_OF, EXTENSION, PARAMETER_TYPE, POSITIONAL, UNREAD_LAMBDA
 
 _TYPED_BY_PARAMETER = ("implicit_object_creation_expression", "collection_expression", "declaration_expression")
 
@@ -46,6 +47,14 @@ def arguments_in(listed: Node | None) -> list[Argument]:
     ]
 
 
+def _with_arguments(call: Call, others: Mapping[Expr, Expr]) -> Call:
+    return replace(
+        call,
+        arguments=tuple(others.get(each, each) for each in call.arguments),
+        keywords=tuple((name, others.get(each, each)) for name, each in call.keywords),
+    )
+
+
 class CSharpCalls(CSharpFunctions):
     def callee(self, node: Node) -> Callee:
         raise NotImplementedError
@@ -58,7 +67,10 @@ class CSharpCalls(CSharpFunctions):
     ) -> tuple[Call, Expr]:
         """The call as it is written, and its value. Arguments that take their type from it are read last."""
         lambdas = {each: self.open_lambda(each.value) for each in arguments if each.value.type in LAMBDAS}
-        values = [lambdas[each][0].expr if each in lambdas else self._early(each.value) for each in arguments]
+        values, reads = [], {}
+        for each in arguments:
+            values.append(lambdas[each][0].expr if each in lambdas else self._early(each.value))
+            reads[each] = self.method_group(each.value, values[-1])
         # A named argument before a plain one stands in its own position.
         count = max((at + 1 for at, each in enumerate(arguments) if each.keyword is None), default=0)
         keywords = [self.word(each.keyword) for each in arguments[count:]]
@@ -66,12 +78,28 @@ class CSharpCalls(CSharpFunctions):
             bare, arguments=tuple(values[:count]), keywords=tuple(zip(keywords, values[count:], strict=True))
         )
         expr = self.expr(complete(call))
+        unread = {each.expr: self.expr(Provided(UNREAD_LAMBDA, "", each.expr)) for each, _ in lambdas.values()}
+        asking = self.expr(complete(_with_arguments(call, unread))) if unread else expr
         for which, each in zip([*map(str, range(count)), *keywords], arguments, strict=True):
             if each in lambdas:
-                self.read_lambda(each.value, *lambdas[each], self.expr(Provided(PARAMETER_TYPE, which, expr)))
+                self.read_lambda(each.value, *lambdas[each], self.expr(Provided(PARAMETER_TYPE, which, asking)))
             elif self._is_late(each.value):
-                self.typed(each.value, self.expr(Provided(PARAMETER_TYPE, which, expr)))
+                self.typed(each.value, self.expr(Provided(PARAMETER_TYPE, which, asking)))
+            elif (read := reads[each]) is not None:
+                self.hand_on(read, self.expr(Provided(PARAMETER_TYPE, which, asking)))
         return call, expr
+
+    def method_group(self, node: Node, value: Expr) -> int | None:
+        """The index of the reference that was just made, if it may name methods."""
+        references = self.facts.references
+        is_name = node.type in (*SIMPLE_NAMES, "member_access_expression") and self.word(name_of(node))[:1].isupper()
+        return len(references) - 1 if is_name and references and references[-1].expr == value else None
+
+    def hand_on(self, index: int, expected: Expr) -> None:
+        """Of several overloads, the one is meant that fits the delegate which is expected."""
+        reference = self.facts.references[index]
+        call = Call(reference.expr, (), ((STANDS_FOR, expected),), spread=True)
+        self.facts.references[index] = replace(reference, call=self.expr(call))
 
     def _is_late(self, node: Node) -> bool:
         return node.type in _TYPED_BY_PARAMETER and self.text(node.child_by_field_name("type")) in ("", "var")
@@ -124,10 +152,8 @@ class CSharpCalls(CSharpFunctions):
 
     def create(self, node: Node, expected: Expr) -> Expr:
         """`new()`, which makes whatever is expected."""
-        instance = self.nodes.get(expected)
-        named = instance.type if type(instance) is InstanceOf else self.expr(Provided(CLASS_OF, "", expected))
-        value = self._construct(node, named, expected, None)
-        return value if type(instance) is InstanceOf else expected
+        self._construct(node, self.expr(Provided(CLASS_OF, "new", expected)), expected, None)
+        return expected
 
     def _construct(self, node: Node, named: Expr, instance: Expr, name: Node | None) -> Expr:
         arguments, at = arguments_in(part(node, "argument_list")), self.at(name or node)
@@ -138,6 +164,8 @@ class CSharpCalls(CSharpFunctions):
         else:
             self.refer(Mention.CALL, named, at, expr, aliased=name is None)
             self._shown(expr, call, self.word(name), at, arguments)
+        for keyword in filter(None, (each.keyword for each in arguments)):
+            self.refer(Mention.KEY, self.attribute(instance, POSITIONAL + self.word(keyword)), self.at(keyword))
         self.initialize(part(node, "initializer_expression"), instance)
         return expr
 
@@ -184,7 +212,9 @@ class CSharpCalls(CSharpFunctions):
 
     def on_attribute(self, node: Node) -> Expr:
         written, listed = node.child_by_field_name("name") or node, part(node, "attribute_argument_list")
-        named, name = self.type_name(written, None, "Attribute"), name_of(written)
+        name = name_of(written)
+        spellings = Tuple(tuple(self.type_name(written, None, suffix) for suffix in ("Attribute", "")))
+        named = self.expr(Provided(ATTRIBUTE, self.word(name), self.expr(spellings)))
         instance = self.expr(InstanceOf(named, self.arguments_of(written)))
         arguments, settings = [], []
         for each, argument in zip(children(listed), arguments_in(listed), strict=False):

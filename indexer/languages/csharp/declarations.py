@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from ....graph.model import Kind
 from ...builder import Draft
-from ...expressions import UNKNOWN, Builtin, Expr, InstanceOf, Self, Shared, Super, Tuple
+from ...expressions import UNKNOWN, Expr, InstanceOf, Provided, Self, Shared, Super, Tuple
 from ...facts import MODULE, NAMESPACE, FileFacts, Mention, Trait
 from ...frameworks import hooks_of
 from ...scopes import Scope
@@ -21,10 +21,10 @@ from .members import RECEIVER, CSharpMembers
 from .names import arity_of, name_of, part
 from .parameters import entries_of
 from .projects import lower_project, offer_global
-from .vocabulary import INNER_TYPE, nested_types
+from .vocabulary import INNER_TYPE, PARTS, POSITIONAL, nested_types
 
 _KINDS = {"interface_declaration": Kind.INTERFACE, "enum_declaration": Kind.ENUM}
-_PRELUDE = "Prelude"  # its types are in a namespace of this name, which is written with an `@`
+_PRELUDE = "@__Prelude"  # the namespace of its types
 
 
 class CSharpLowering(CSharpMembers):
@@ -86,7 +86,7 @@ class CSharpLowering(CSharpMembers):
         *outer, name = self.text(written).partition("<")[0].removeprefix("global::").replace("@", "").split(".")
         namespaces = [each.namespace for each in map(self.nodes.get, self.places) if type(each) is Shared]
         options = [self._spelled_out(each, outer, name, written) for each in namespaces]
-        expr = self.first([*options, self.expr(Builtin(name if outer[:1] == ["System"] else "Foreign"))])
+        expr = self.or_foreign(options, self.text(written), name)
         self.refer(Mention.TYPE, expr, self.at(name_of(written)))
         return expr, self.expr(InstanceOf(expr, self.arguments_of(written)))
 
@@ -108,6 +108,7 @@ class CSharpLowering(CSharpMembers):
     def _enter(self, node: Node, parts: Sequence[Node]) -> None:
         for name in self.text(node.child_by_field_name("name")).split("."):
             self.places = (self.expr(Shared(f"{self._namespace}.{name.strip()}".lstrip("."))), *self.places)
+        self.is_prelude = self._namespace == _PRELUDE
         self._read_namespace(parts)
 
     def on_extern_alias_directive(self, node: Node) -> None:
@@ -131,7 +132,7 @@ class CSharpLowering(CSharpMembers):
             self.add_member(outer.qualified_name, draft.name, draft.expr)
             self.offer(nested_types(draft.name), "")
             home = this.type if type(this := self.nodes.get(self.scope.this)) is Self else self.scope.this
-        elif self._namespace == f"@{_PRELUDE}":
+        elif self.is_prelude:
             self.add_member(MODULE, draft.name, home := draft.expr)
         else:
             self.share(self._namespace, draft.name, draft.expr)
@@ -152,6 +153,8 @@ class CSharpLowering(CSharpMembers):
             self.scope.this = whole if "static" in self.modifiers(node) else self.expr(Self(whole))
             self.places = (self.expr(Self(whole)), *self.places)
             draft.extends = self.whole(draft) if draft.traits & Trait.PART else UNKNOWN
+            if draft.extends:
+                self.refer(Mention.TYPE, self.expr(Provided(PARTS, draft.name, draft.expr)), draft.at)
             draft.decorators = self.read_attributes(node)
             self.announce(draft)
             self._primary_constructor(draft, node, name, whole)
@@ -199,6 +202,7 @@ class CSharpLowering(CSharpMembers):
             member = self.define_member(entry.node, entry.name, Kind.PROPERTY)
             member.declared, member.signature = value, f"{word}: {self.text(entry.type)}"
             member.traits |= owner.traits & Trait.EXPORTED
+            self.members(owner.qualified_name)[POSITIONAL + word] = member.expr
             self.note_namesake(word, entry.type)
 
     def _default_constructor(self, owner: Draft) -> None:

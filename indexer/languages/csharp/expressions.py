@@ -66,7 +66,10 @@ class CSharpExpressions(CSharpCalls):
                 left = self.visit(node.child_by_field_name("left"))
                 return self.fallback(left, self.typed(node.child_by_field_name("right"), expected or left))
             case _:
-                return self.visit(node)
+                value = self.visit(node)
+                if expected and (read := self.method_group(node, value)) is not None:
+                    self.hand_on(read, expected)
+                return value
 
     def bind(self, target: Node, value: Expr) -> Expr:
         raise NotImplementedError

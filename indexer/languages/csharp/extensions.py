@@ -6,37 +6,26 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...expressions import Attribute, Call, Expr, Provided, Tuple
-from ...facts import NAMESPACE, Trait
+from ...facts import NAMESPACE
 from ...resolver import listings
 from ...resolver.memo import INFERENCE, STEP, memoized
 from ...resolver.signatures import fits
-from ...resolver.values import (
-    ANYTHING,
-    OUTSIDE_INSTANCE,
-    Foreign,
-    Function,
-    Instance,
-    Items,
-    Value,
-    Values,
-    Variable,
-)
-from ...resolver.view import CLASSES, FUNCTIONS, Declaration, File
+from ...resolver.values import ANYTHING, OUTSIDE_INSTANCE, Class, Function, Instance, Items, Module, Values, Variable
+from ...resolver.view import CLASSES, Declaration, File
+from .conversions import BOXED, CONVERTED, MAYBE, NEVER, Conversion, is_known, is_standard
 from .lookup import steps_outwards
+from .overloads import Fit, best_of, fit
 from .vocabulary import BOUND_EXTENSION
 
 if TYPE_CHECKING:
     from ...resolver.evaluator import Evaluator
     from ..language import Language
 
-# How far a receiver is from what a method extends, where that is no number of bases.
-_FOREIGN, _ANY, _UNSURE = 100, 200, 300
 _STANDARD = "Extensions"  # the prelude's class for LINQ and its like
 
 
 class _Applied(NamedTuple):
-    method: Declaration
-    distance: int
+    fit: Fit
     bindings: dict[str, Values]
 
 
@@ -53,8 +42,8 @@ def extension(evaluator: Evaluator, file: File, node: Provided) -> Items:
     if (found := scratch.get(key := (file, node.context, _Applied))) is None:
         found = scratch[key] = _meant(evaluator, file, surroundings, call)
     if node.provider != BOUND_EXTENSION:
-        return tuple(each.method for each in found)
-    return tuple(Function(each.method, None, tuple(each.bindings.items())) for each in found)
+        return tuple(each.fit.method for each in found)
+    return tuple(Function(each.fit.method, None, tuple(each.bindings.items())) for each in found)
 
 
 @memoized(STEP)
@@ -78,37 +67,33 @@ def _standard(evaluator: Evaluator, language: Language, name: str) -> tuple[Decl
 def _meant(evaluator: Evaluator, file: File, surroundings: Expr, call: Call) -> list[_Applied]:
     access = file.nodes[call.callee]
     assert type(access) is Attribute
-    receivers = [
-        each for each in evaluator.evaluate(file, access.of) if isinstance(each, Instance | Variable | Foreign)
-    ]
-    own = [
-        item
-        for each in evaluator.receivers(file, access.of)
-        if type(each) is Instance and (member := evaluator.member(each, access.name))
-        for item in member.items
-    ]
-    if any(type(each) is not Declaration or _takes(evaluator, each, file, call) for each in own):
+    receivers = tuple(each for each in evaluator.evaluate(file, access.of) if not isinstance(each, Class | Module))
+    if not receivers and evaluator.evaluate(file, access.of):
         return []
+    own = [
+        each
+        for receiver in evaluator.receivers(file, access.of)
+        if type(receiver) is Instance and evaluator.member(receiver, access.name)
+        for each in evaluator.attribute(receiver, access.name)
+    ]
+    # Where the types seem to rule out every method, the one that comes first by its number of arguments is meant.
+    doubtful: list[_Applied] | None = None
+    for each in own:
+        if type(each) is not Function:
+            return []
+        if fits(each.declaration, call):
+            if not fit(evaluator, file, call, each.declaration, 0, dict(each.bindings)).misfits:
+                return []
+            doubtful = []
     for methods in _visible(evaluator, file, surroundings, access.name):
-        applied = [
-            found
-            for method in methods
-            if _takes(evaluator, method, file, call)
-            for receiver in receivers
-            if (found := _apply(evaluator, method, receiver))
-        ]
-        if applied:
-            nearest = min(each.distance for each in applied)
-            closest = {each.method: each for each in applied if each.distance == nearest}
-            return evaluator.overloads.best(list(closest.values()), lambda each: (each.method, 0), file, call)
-    return []
-
-
-def _takes(evaluator: Evaluator, method: Declaration, file: File, call: Call) -> bool:
-    if method.kind not in FUNCTIONS:
-        return True
-    type_parameters = len(method.definition.type_parameters)
-    return fits(method, call) and len(call.type_arguments) in (0, type_parameters)
+        tried = (_apply(evaluator, file, call, each, receivers) for each in methods if fits(each, call))
+        if applied := [each for each in tried if each]:
+            best = best_of(evaluator, [each.fit for each in applied])
+            chosen = [each for each in applied if each.fit.method in best]
+            if not chosen[0].fit.misfits:
+                return chosen
+            doubtful = chosen if doubtful is None else doubtful
+    return doubtful or []
 
 
 def _visible(evaluator: Evaluator, file: File, surroundings: Expr, name: str) -> Iterator[list[Declaration]]:
@@ -130,59 +115,27 @@ def _extended(evaluator: Evaluator, method: Declaration) -> Values:
     return evaluator.evaluate(method.file, method.definition.extends)
 
 
-def _apply(evaluator: Evaluator, method: Declaration, receiver: Value) -> _Applied | None:
-    bindings: dict[str, Values] = {}
-    wanted = next(iter(_extended(evaluator, method)), ANYTHING[0])
-    distance = _distance(evaluator, wanted, receiver, bindings)
-    if distance == _UNSURE and (method.file.is_prelude or _has_rivals(evaluator, method, wanted)):
+def _apply(evaluator: Evaluator, file: File, call: Call, method: Declaration, receivers: Values) -> _Applied | None:
+    own, wanted = method.definition.type_parameters, _extended(evaluator, method)
+    conversion = Conversion(evaluator, own)
+    cost = conversion.cost(receivers, wanted)
+    is_unsure = not any(map(is_known, receivers)) or (cost == MAYBE and wanted != (OUTSIDE_INSTANCE,))
+    takes_anything = any(is_standard(each, "Object") or (type(each) is Variable and not each.bound) for each in wanted)
+    if (
+        cost >= NEVER
+        or CONVERTED <= cost < BOXED
+        or (is_unsure and not takes_anything and _has_rivals(evaluator, method, wanted))
+    ):
         return None
-    return None if distance is None else _Applied(method, distance, bindings)
+    bindings = {} if call.type_arguments else conversion.inferred
+    found = fit(evaluator, file, call, method, 0, bindings)
+    return _Applied(found._replace(cost=found.cost + cost, is_unsure=found.is_unsure or is_unsure), bindings)
 
 
-def _has_rivals(evaluator: Evaluator, method: Declaration, wanted: Value) -> bool:
-    """With a receiver that is not known, a method that a type has by itself may be meant as well."""
+def _has_rivals(evaluator: Evaluator, method: Declaration, wanted: Values) -> bool:
+    """With a receiver that is not known, a method that some type has by itself may be meant as well."""
     language = method.file.language
+    if any(method.name in each for each in evaluator.view.file(language.prelude).facts.members.values()):
+        return True
     members = evaluator.view.postings(listings.members_named(language, method.name))
-    is_standard = _standard(evaluator, language, method.name) or any(
-        method.name in each for each in evaluator.view.file(language.prelude).facts.members.values()
-    )
-    return bool(is_standard) or (
-        wanted is not OUTSIDE_INSTANCE and len(members) > len(_declared(evaluator, language, method.name))
-    )
-
-
-def _distance(evaluator: Evaluator, wanted: Value, actual: Value, bindings: dict[str, Values]) -> int | None:
-    """None if `actual` is no such value. What that makes of type variables is put in `bindings`."""
-    if type(wanted) is Variable:
-        bindings.setdefault(wanted.name, (actual,))
-        within = [_distance(evaluator, each, actual, bindings) for each in wanted.bound]
-        return None if None in within else _UNSURE if _UNSURE in within else _ANY - bool(within)
-    if type(wanted) is Instance and wanted.declaration.file.is_prelude and wanted.declaration.name == "Object":
-        return _ANY + 1
-    if type(actual) is Variable:
-        found = (_distance(evaluator, wanted, each, bindings) for each in actual.bound if type(each) is not Variable)
-        return min((each for each in found if each is not None), default=None)
-    if type(actual) is not Instance and actual is not OUTSIDE_INSTANCE:
-        return _UNSURE
-    is_foreign = type(actual) is not Instance or evaluator.hierarchy.lineage(actual.declaration).has_foreign_base
-    if type(wanted) is not Instance:
-        return _FOREIGN if is_foreign else None
-    seen = evaluator.hierarchy.view_as(actual, wanted.declaration) if type(actual) is Instance else None
-    if seen is None or type(actual) is not Instance:
-        may_be_base = wanted.declaration.file.is_prelude and not wanted.declaration.traits & (
-            Trait.SEALED | Trait.VALUE
-        )
-        return _UNSURE if is_foreign and may_be_base else None
-    distance = 2 * list(evaluator.hierarchy.lineage(actual.declaration).types).index(wanted.declaration)
-    for patterns, values in zip(wanted.arguments, _arguments(seen), strict=False):
-        for pattern in patterns[:1]:
-            if type(pattern) is Variable:
-                bindings.setdefault(pattern.name, values)
-            if values and all(_distance(evaluator, pattern, each, bindings) is None for each in values):
-                return None
-    return distance + any(type(each) is Variable for patterns in wanted.arguments for each in patterns)
-
-
-def _arguments(instance: Instance) -> tuple[Values, ...]:
-    """Within a generic type, `this` has that type's own variables."""
-    return instance.arguments or tuple((Variable(name),) for name in instance.declaration.definition.type_parameters)
+    return wanted != (OUTSIDE_INSTANCE,) and len(members) > len(_declared(evaluator, language, method.name))

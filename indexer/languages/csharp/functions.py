@@ -3,25 +3,61 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
 from ....graph.model import Kind
 from ...builder import Draft
-from ...expressions import AWAIT, INDEX, UNKNOWN, Element, Expr, ParameterOf, TypeVariable
+from ...expressions import (
+    AWAIT,
+    INDEX,
+    ITERATE,
+    NOTHING,
+    UNKNOWN,
+    Attribute,
+    Element,
+    Expr,
+    First,
+    ParameterOf,
+    TypeVariable,
+    Union,
+)
 from ...facts import Parameter, Passing, Trait
 from ...resolver.overloads import ANY_TYPE
 from ...scopes import Scope
 from ..lowering import children, point
 from .names import CSharpNames, part
 from .parameters import Entry, entries_of
+from .vocabulary import LAMBDA_GIVES_NOTHING, LAMBDA_GIVES_VALUE, LAMBDA_TAKES_ANYTHING
 from .words import PREDEFINED
 
 LAMBDAS = ("lambda_expression", "anonymous_method_expression")
+_KEYWORD_FOR = {name: keyword for keyword, name in PREDEFINED.items()}
 _RESULT = "<result>"  # the type that a `return` gives its value
 _AWAITABLE = re.compile(r"(?:[\w.:]+\.)?(?:Value)?Task\b")
 _NO_PART_OF_SHAPE = re.compile(r"\w+(?:\.|::)|(?<=[\w>\])?])\s+\w+(?=\s*[,)])|[\s?@]")  # qualifiers, a tuple's names
+
+# Expressions whose value may be dropped.
+_STATEMENTS = frozenset(
+    f"{each}_expression"
+    for each in (
+        *("invocation", "assignment", "await", "throw", "conditional_access"),
+        *("object_creation", "prefix_unary", "postfix_unary"),
+    )
+)
+
+
+def _body_of(function: Node) -> Node | None:
+    return function.child_by_field_name("body") or part(function, "block")
+
+
+def _returns(statement: Node) -> Iterator[Node]:
+    for each in statement.named_children:
+        if each.type == "return_statement":
+            yield each
+        elif each.type != "local_function_statement" and not each.type.endswith(("expression", "declaration")):
+            yield from _returns(each)
 
 
 class CSharpFunctions(CSharpNames):
@@ -48,7 +84,9 @@ class CSharpFunctions(CSharpNames):
                 draft.extends = declared or self.builtin("Object")
                 continue
             if entry.is_rest:
-                declared = self.expr(Element(declared, INDEX if entry.is_array else "iterate"))
+                declared = self.expr(Element(declared, INDEX if entry.is_array else ITERATE))
+            elif declared and entry.type is not None and entry.type.type == "nullable_type":
+                declared = self.expr(Union((declared, NOTHING)))
             passing, is_optional = Passing.REST if entry.is_rest else Passing.EITHER_WAY, entry.default is not None
             draft.parameters.append(Parameter(self.word(entry.name), passing, is_optional or entry.is_rest, declared))
             shapes.append("&" * bool({"ref", "out"} & self.modifiers(entry.node)) + self._shape(entry.type, own))
@@ -73,7 +111,7 @@ class CSharpFunctions(CSharpNames):
                 return f"`{own.index(match[0])}"
             variable = self.scope.find(f"type {match[0]}")
             is_variable = variable is not None and type(self.nodes.get(variable.value)) is TypeVariable
-            return ANY_TYPE if is_variable else PREDEFINED.get(match[0], match[0])
+            return ANY_TYPE if is_variable else _KEYWORD_FOR.get(match[0], match[0])
 
         return re.sub(r"\w+", spelled, _NO_PART_OF_SHAPE.sub("", self.text(written))).replace(",", ";")
 
@@ -101,18 +139,36 @@ class CSharpFunctions(CSharpNames):
         with self.inside(scope := self.function_scope(draft, self.scope)):
             listed = node.child_by_field_name("parameters")
             self.read_signature(draft, node, listed, node.child_by_field_name("type"))
+        draft.shape = self._kind_of_lambda(node) + LAMBDA_TAKES_ANYTHING * (listed is None)
+        draft.traits |= Trait.ASYNC * ("async" in self.modifiers(node))
         return draft, scope
 
+    def _kind_of_lambda(self, node: Node) -> str:
+        body = _body_of(node)
+        if body is None or body.type != "block":
+            return "" if body is None or body.type in _STATEMENTS else LAMBDA_GIVES_VALUE
+        if any(each.child_count > 2 for each in _returns(body)):
+            return LAMBDA_GIVES_VALUE
+        only_throws = any(each.type == "throw_statement" for each in children(body))
+        return "" if only_throws or "async" in self.modifiers(node) else LAMBDA_GIVES_NOTHING
+
     def read_lambda(self, node: Node, draft: Draft, scope: Scope, expected: Expr) -> Expr:
+        untyped = [(at, each.name) for at, each in enumerate(draft.parameters) if expected and not each.type]
+        positions, start = {self.expr(ParameterOf(expected, at)): at for at, _ in untyped}, len(self.facts.references)
         with self.inside(scope):
-            for position, parameter in enumerate(draft.parameters):
-                if parameter.type == UNKNOWN and expected:
-                    scope.declare(parameter.name).value = self.expr(ParameterOf(expected, position))
+            for (_, name), value in zip(untyped, positions, strict=True):
+                scope.declare(name).value = value
             if expected and not draft.declared:
                 self.expect_result(self.result_of(expected), node)
-            self.read_body(node.child_by_field_name("body") or part(node, "block"))
+            self.read_body(_body_of(node))
+        for reference in self.facts.references[start:] if positions else ():
+            used = self.nodes.get(reference.expr)
+            used = self.nodes.get(used.options[-1]) if type(used) is First else used
+            if type(used) is Attribute and used.of in positions and not used.name.startswith("operator "):
+                self.members(f"{draft.qualified_name} {positions[used.of]}")[used.name] = UNKNOWN
         if "async" in self.modifiers(node):
-            draft.values = [self.builtin("Task", *[self.union(draft.values)] * bool(draft.values))]
+            result = self.union(draft.values) if draft.values else self.builtin("Void")
+            draft.values = [self.builtin("Task", result)]
         return draft.expr
 
     def result_of(self, function: Expr) -> Expr:

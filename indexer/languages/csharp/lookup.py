@@ -8,6 +8,7 @@ from ....graph.model import Kind
 from ...expressions import Attribute, Expr, InstanceOf, Provided, Self, Shared, Tuple
 from ...facts import NAMESPACE, Trait
 from ...resolver.memo import STEP, memoized
+from ...resolver.overloads import take_the_same, without_stand_ins
 from ...resolver.values import Class, Instance, Items, Module
 from ...resolver.view import CLASSES, Declaration, File
 from .projects import IMPLICIT_USINGS, globals_of, project_of
@@ -85,7 +86,7 @@ def _in_type(evaluator: Evaluator, owner: Declaration, name: str, arity: int) ->
     if own and not any(type(each) is Declaration and each.traits & Trait.PART for each in own):
         return own
     found = evaluator.hierarchy.definers(list(evaluator.hierarchy.lineage(owner).types), name)
-    return _types(found, arity)[:1]
+    return without_stand_ins(_types(found, arity))[:1]
 
 
 def in_surroundings(evaluator: Evaluator, file: File, node: Provided) -> Items:
@@ -151,3 +152,36 @@ def class_of(evaluator: Evaluator, file: File, node: Provided) -> Items:
     values = evaluator.evaluate(file, node.context)
     classes = (each.declaration for each in values if type(each) is Instance or type(each) is Class)
     return tuple(dict.fromkeys(each for each in classes if each.kind == Kind.CLASS))
+
+
+def other_parts(evaluator: Evaluator, file: File, node: Provided) -> Items:
+    """The part that stands for the whole uses all parts, so what uses the type depends on each."""
+    hierarchy = evaluator.hierarchy
+    for own in evaluator.lookup(file, node.context):
+        if type(own) is Declaration and (whole := hierarchy.extended_by(own)):
+            types = hierarchy.lineage(whole.declaration).types
+            parts = tuple(
+                each
+                for each in types
+                if each.traits & Trait.PART and (one := hierarchy.extended_by(each)) and one.declaration is own
+            )
+            return (whole.declaration,) if whole.declaration is not own else parts * (len(parts) > 1)
+    return ()
+
+
+def attribute_class(evaluator: Evaluator, file: File, node: Provided) -> Items:
+    """`[Route]` does not mean a class `Route` that is no attribute."""
+    found = (item for each in _places(file, node.context) for item in evaluator.lookup(file, each))
+    for each in found:
+        lineage = evaluator.hierarchy.lineage(each) if type(each) is Declaration else None
+        if lineage and (lineage.has_foreign_base or any(base.name == "Attribute" for base in lineage.types)):
+            return (each,)
+    return ()
+
+
+def twin(evaluator: Evaluator, file: File, node: Provided) -> Items:
+    for own in evaluator.lookup(file, node.context):
+        if type(own) is Declaration:
+            namesakes = evaluator.modules.namesakes(own)
+            return tuple(each for each in namesakes if not each.traits & Trait.PROTOTYPE and take_the_same(each, own))
+    return ()

@@ -6,21 +6,25 @@ from tree_sitter import Node
 
 from ....graph.model import Kind
 from ...builder import Draft
-from ...expressions import UNKNOWN, Call, Expr, InstanceOf, Self
+from ...expressions import UNKNOWN, Call, Expr, InstanceOf, Provided, Self
 from ...facts import Mention, Trait
 from ...scopes import Scope
 from ..lowering import children, only_child, point, rows
 from . import CONSTRUCTOR, INDEXER
 from .calls import arguments_in
 from .names import part
-from .parameters import value_after
+from .parameters import entries_of, value_after
 from .statements import CSharpStatements
+from .vocabulary import IMPLICIT_CONVERSION, TWIN
 
 RECEIVER = "<receiver>"  # of the members in an `extension` block
+_VISIBLE = {"public", "protected", "internal"}
 _OVERRIDABLE = {"virtual", "abstract", "override"}
 
 
 class CSharpMembers(CSharpStatements):
+    is_prelude = False
+
     def define_member(self, node: Node, name: Node, kind: str, spelled: str = "", key: str = "") -> Draft:
         """`spelled` is its name if that is no identifier, and `key` what it is looked up by if that is not its name."""
         owner, words = self.source, self.modifiers(node)
@@ -33,6 +37,8 @@ class CSharpMembers(CSharpStatements):
             | Trait.SEALED * ("sealed" in words or not (is_in_interface or words & _OVERRIDABLE))
             | Trait.EXPORTED
             * bool(owner.traits & Trait.EXPORTED and (is_in_interface or words & {"public", "protected"}))
+            | Trait.PRIVATE
+            * (owner.kind == Kind.CLASS and not (words & _VISIBLE or owner.traits & Trait.PART or self.is_prelude))
             | owner.traits & Trait.TEST_CODE
         )
         if specifier := part(node, "explicit_interface_specifier"):
@@ -71,6 +77,8 @@ class CSharpMembers(CSharpStatements):
         if word := next((each for each in node.children if each.type == "operator"), None):
             sign = self.text(node.child_by_field_name("operator") or node.child_by_field_name("type"))
             draft = self.define_member(node, word, Kind.METHOD, f"operator {sign.rpartition('.')[2]}")
+            if any(each.type == "implicit" for each in node.children):
+                self.add_member(draft.owner or "", IMPLICIT_CONVERSION, draft.expr)
             self.read_function(draft, node, word)
 
     on_conversion_operator_declaration = on_operator_declaration
@@ -108,13 +116,17 @@ class CSharpMembers(CSharpStatements):
 
     def _give_way(self, draft: Draft, node: Node) -> None:
         """The declaration of a partial method gives way to its body, and a later branch of an `#if` to the first."""
-        twin = f"twin {draft.owner} {draft.name} {draft.shape} {draft.extends} {draft.traits & Trait.STATIC}"
+        written = [self.text(each.type) for each in entries_of(node.child_by_field_name("parameters"))]
+        twin = f"twin {draft.owner} {draft.name} {draft.shape} {written} {draft.traits & Trait.STATIC}"
         outer = self.scope.parent or self.scope
-        is_repeated = twin in outer.variables and "?" not in draft.shape and not draft.name.startswith("operator ")
-        if is_repeated or ("partial" in self.modifiers(node) and not _has_code(node)):
-            draft.traits |= Trait.PROTOTYPE
-        else:
-            outer.declare(twin)
+        is_repeated = twin in outer.variables and node.type != "destructor_declaration"
+        if not (is_repeated or ("partial" in self.modifiers(node) and not _has_code(node))):
+            outer.declare(twin).symbol = draft
+            return
+        draft.traits |= Trait.PROTOTYPE
+        self.refer(Mention.IMPORT, self.expr(Provided(TWIN, draft.name, draft.expr)), draft.at, draft.expr)
+        if is_repeated and (first := outer.variables[twin].symbol):
+            self.refer_from(first, Mention.IMPLICIT, draft.expr, first.at)  # so that it has the same dependents
 
     def _read_code(self, draft: Draft, node: Node) -> None:
         if initializer := part(node, "constructor_initializer"):

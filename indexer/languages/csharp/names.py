@@ -112,19 +112,22 @@ class CSharpNames(Lowering):
         return found
 
     def type_name(self, node: Node, mention: int | None = Mention.TYPE, suffix: str = "") -> Expr:
-        """The type or namespace itself, without its arguments. `suffix` may be left out where it is written."""
+        """The type or namespace itself, without its arguments. `suffix` is a part of its name that is not written."""
         name = name_of(node)
-        spellings = [self.word(name) + suffix, self.word(name)][not suffix :]
+        word = self.word(name) + suffix
         if node.type in SIMPLE_NAMES:
-            expr = self.first([self.simple_type(each, arity_of(node)) for each in spellings])
+            expr = self.simple_type(word, arity_of(node))
         else:
-            outer = self._qualifier(node)
-            options = [self.looked_up(INNER_TYPE, each, outer, arity_of(node)) for each in spellings]
-            is_standard = self.text(node).removeprefix("global::").startswith("System.")
-            expr = self.first([*options, self.expr(Builtin(self.word(name) if is_standard else "Foreign"))])
+            declared = self.looked_up(INNER_TYPE, word, self._qualifier(node), arity_of(node))
+            expr = self.or_foreign([declared], self.text(node), word)
         if mention is not None and type(self.nodes.get(expr)) is not TypeVariable:
             self.refer(mention, expr, self.at(name))
         return expr
+
+    def or_foreign(self, options: list[Expr], qualified: str, name: str) -> Expr:
+        """The prelude has no namespaces, and stands for those of `System`."""
+        is_standard = qualified.removeprefix("global::").startswith("System.")
+        return self.first([*options, self.expr(Builtin(name if is_standard else "Foreign"))])
 
     def _qualifier(self, node: Node) -> Expr:
         written = node.child_by_field_name("qualifier") or node.child_by_field_name("expression")
@@ -149,7 +152,8 @@ class CSharpNames(Lowering):
                 return self.instance(node, self.type_name(node, mention))
             case "array_type":
                 self.visit(node.child_by_field_name("rank"))
-                return self.builtin("Array", self.annotation(node.child_by_field_name("type")))
+                name = "Matrix" if "," in self.text(node.child_by_field_name("rank")) else "Array"
+                return self.builtin(name, self.annotation(node.child_by_field_name("type")))
             case "tuple_type":
                 elements = children(node)
                 names = [self.word(each.child_by_field_name("name")) for each in elements]

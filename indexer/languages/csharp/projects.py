@@ -43,7 +43,7 @@ def lower_project(name: str, text: str) -> FileFacts:
     for settings in (dict(_SETTING.findall(each)) for each in _USING.findall(text)):
         for included in filter(None, settings.get("Include", "").split(";")):
             namespace, _, last = included.strip().rpartition(".")
-            named = builder.expr(Shared(namespace, last))
+            named = builder.attribute(builder.expr(Shared(namespace)), last)
             offer_global(builder, settings.get("Alias", ""), named)
     return builder.finish()
 

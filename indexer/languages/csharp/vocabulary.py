@@ -11,11 +11,23 @@ TYPE: Final = "type in surroundings"  # a type or a namespace
 NAME: Final = "name in surroundings"  # or else a member that `using static` brings
 INNER_TYPE: Final = "type within"  # of the namespace or the type in the context
 STATIC_SIDE: Final = "type for a static member"  # of an `Attribute` on a type that is named like a property
+ATTRIBUTE: Final = "attribute class"  # of a `Tuple` of its name with and without the ending
 CLASS_OF: Final = "class of a value"
 # The context of these is a `Tuple` of the surroundings, and of the call as if it were one of an instance method.
 EXTENSION: Final = "extension method"
 BOUND_EXTENSION: Final = "extension method with its receiver"
 PARAMETER_TYPE: Final = "parameter type"  # in the overload that a `Call` means; the name is a position or a keyword
+UNREAD_LAMBDA: Final = "lambda without its result"  # which may depend on the types that its parameters get
+TWIN: Final = "member that a prototype gives way to"
+PARTS: Final = "other parts"  # of the partial type in the context
+
+# Words in the `shape` of a lambda. One without either of the first two may stand for an action and for a function.
+LAMBDA_GIVES_NOTHING: Final = "<void>"
+LAMBDA_GIVES_VALUE: Final = "<value>"
+LAMBDA_TAKES_ANYTHING: Final = "<any>"
+
+IMPLICIT_CONVERSION: Final = "<implicit>"  # a type's member for all such operators
+POSITIONAL: Final = "parameter."  # before the name of a property that a record has for a parameter
 
 # Lists
 PROJECTS: Final = "csharp projects"

@@ -1,0 +1,147 @@
+"""C#'s choice among overloads: of those that apply, the ones of the nearest class, and of those the best."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from ...expressions import NOTHING, Call, Element, Expr, InstanceOf, Provided, TypeVariable, Union
+from ...facts import Parameter, Passing, Trait
+from ...resolver.signatures import match
+from ...resolver.values import ANYTHING, OUTSIDE_INSTANCE, Class, Function, Instance, Values, Variable
+from ...resolver.view import Declaration, File
+from .conversions import NEVER, Conversion
+from .vocabulary import UNREAD_LAMBDA
+
+if TYPE_CHECKING:
+    from ...resolver.evaluator import Evaluator
+
+
+class Fit(NamedTuple):
+    method: Declaration
+    misfits: int
+    cost: float
+    is_expanded: bool  # its `params` are given one by one
+    omits: bool
+    is_unsure: bool
+
+    def rank(self, is_sure: bool) -> tuple[object, ...]:
+        """The rules for a tie hold only where it is one."""
+        definition = self.method.definition
+        is_generic, variables = bool(definition.type_parameters), sum(map(definition.shape.count, "`?"))
+        declared = -len(definition.parameters) * self.is_expanded
+        return round(self.cost, 6), is_generic and is_sure, self.is_expanded, declared, self.omits, variables * is_sure
+
+
+def choose(
+    evaluator: Evaluator, file: File, call: Call, offered: tuple[tuple[Declaration, int], ...]
+) -> list[Declaration]:
+    scratch = evaluator.memo.frame.scratch
+    if (found := scratch.get(key := (file, call, offered))) is None:
+        bindings = _bindings(evaluator, file, call)
+        fits = [fit(evaluator, file, call, each, skip, bindings.get(each, {})) for each, skip in offered]
+        found = scratch[key] = best_of(evaluator, fits)
+    return found
+
+
+def _bindings(evaluator: Evaluator, file: File, call: Call) -> dict[Declaration, Mapping[str, Values]]:
+    """What the receiver, or the type after `new`, makes of each method's type variables."""
+    found: dict[Declaration, Mapping[str, Values]] = {}
+    for callee in evaluator.evaluate(file, call.callee):
+        if type(callee) is Function:
+            found[callee.declaration] = dict(callee.bindings)
+        elif type(callee) is Class and (names := callee.declaration.definition.type_parameters):
+            given = [*(evaluator.evaluate(file, each) for each in call.type_arguments), *[ANYTHING] * len(names)]
+            constructors = evaluator.calls.constructors(callee.declaration)
+            found.update((each, dict(zip(names, given, strict=False))) for each in constructors)
+    return found
+
+
+def best_of(evaluator: Evaluator, fits: list[Fit]) -> list[Declaration]:
+    fewest = min(each.misfits for each in fits)
+    fits = [each for each in fits if each.misfits == fewest]
+    is_sure = not any(each.is_unsure for each in fits)
+    if is_sure and len(fits) > 1:
+        homes = {each: _home(evaluator, each.method) for each in fits}
+        lineages = (evaluator.hierarchy.lineage(each).types for each in set(homes.values()) if each)
+        bases = {base for types in lineages for base in list(types)[1:]}
+        fits = [each for each in fits if homes[each] not in bases] or fits
+    best = min(each.rank(is_sure) for each in fits)
+    return [each.method for each in fits if each.rank(is_sure) == best]
+
+
+def _home(evaluator: Evaluator, method: Declaration) -> Declaration | None:
+    """An override counts where the method is first declared."""
+    hierarchy = evaluator.hierarchy
+    owners = [hierarchy.owner_of(each) for each in (method, *hierarchy.overridden(method))]
+    return [each for each in owners if each and owners[0] and each.kind == owners[0].kind][-1] if owners[0] else None
+
+
+def fit(
+    evaluator: Evaluator, file: File, call: Call, method: Declaration, skip: int, bindings: Mapping[str, Values]
+) -> Fit:
+    definition = method.definition
+    own, written = definition.type_parameters, () if call.constructs else call.type_arguments
+    given = {name: values for name, values in bindings.items() if name not in own or definition.extends}
+    given.update(zip(own, (evaluator.evaluate(file, each) for each in written), strict=False))
+    conversion = Conversion(evaluator, [each for each in own if each not in given], given)
+    matched = match(method, call, skip)
+    costs: list[float] = []
+    if skip and call.arguments:
+        costs.append(_of_argument(conversion, file, call.arguments[0], method, definition.extends))
+    is_expanded = bool(definition.parameters) and definition.parameters[-1].passing == Passing.REST
+    for _, parameter, argument in matched:
+        if parameter.passing == Passing.REST and sum(each[1] is parameter for each in matched) == 1:
+            whole = _as_a_whole(conversion, file, argument, method, parameter)
+            if whole < NEVER:
+                costs.append(whole)
+                is_expanded = False
+                continue
+        costs.append(_of_argument(conversion, file, argument, method, parameter.type))
+    typed = [each.type for _, each, argument in matched if argument != NOTHING] + [definition.extends]
+    faults = (
+        bool(written) and len(written) != len(own),
+        bool(skip) and not definition.extends,
+        bool(method.traits & Trait.PRIVATE) and method.file is not file,
+        not {name for each in typed for name in _variables(method.file, each)}.issuperset(conversion.free),
+    )
+    omits = len({at for at, _, _ in matched}) < len(definition.parameters) - is_expanded
+    misfits = 2 * sum(faults) + sum(each >= NEVER for each in costs)
+    return Fit(method, misfits, sum(each for each in costs if each < NEVER), is_expanded, omits, conversion.is_unsure)
+
+
+def _as_a_whole(conversion: Conversion, file: File, argument: Expr, method: Declaration, rest: Parameter) -> float:
+    item = method.file.nodes.get(rest.type)
+    trial = Conversion(conversion.evaluator, conversion.free, conversion.given)
+    cost = _of_argument(trial, file, argument, method, item.of) if type(item) is Element else NEVER
+    values = conversion.evaluator.evaluate(file, argument)
+    return cost if argument == NOTHING or any(type(each) is Instance for each in values) else NEVER
+
+
+def _of_argument(conversion: Conversion, file: File, argument: Expr, method: Declaration, declared: Expr) -> float:
+    evaluator = conversion.evaluator
+    wanted = evaluator.evaluate(method.file, declared)
+    is_nullable = type(method.file.nodes.get(declared)) is Union
+    first = next(iter(conversion.settled(wanted)), None)
+    is_value = type(first) is Instance and bool(first.declaration.traits & Trait.VALUE)
+    if argument == NOTHING:
+        return NEVER if is_value and not is_nullable else conversion.of_typeless(first)
+    node, actual = file.nodes.get(argument), evaluator.evaluate(file, argument)
+    conversion.reads_lambdas = not (type(node) is Provided and node.provider == UNREAD_LAMBDA)
+    if actual == wanted == (OUTSIDE_INSTANCE,):
+        index = next((at for at, each in enumerate(method.definition.parameters) if each.type == declared), None)
+        if index is not None:
+            return evaluator.overloads.conversions.of_argument(file, argument, method, index) / 2
+    if type(first) is Variable and first.name in conversion.free:
+        return conversion.cost(actual, wanted)
+    return conversion.cost(actual, wanted) + (is_value and is_nullable) / 2
+
+
+def _variables(file: File, expr: Expr) -> Iterator[str]:
+    match file.nodes.get(expr):
+        case TypeVariable(name):
+            yield name
+        case InstanceOf(_, parts) | Union(parts):
+            yield from (name for each in parts for name in _variables(file, each))
+        case Element(of):
+            yield from _variables(file, of)
