@@ -22,7 +22,7 @@ def adapt(source: Source, name: Node, change: Reshaping, values: Mapping[str, st
         and (holder.type in syntax.argument_lists or holder.named_children[-1] == node)
     )
     # Keywords beside it may be meant for it, as with `partial`, and would get their old names.
-    is_applied = holder is not None and any(each.type == syntax.keyword_argument for each in holder.named_children)
+    is_applied = holder is not None and any(map(syntax.is_keyword, holder.named_children))
     is_plain = all(each.passing <= Passing.EITHER_WAY and not each.optional for each in change.old)
     words = set(source.text(node).replace(".", " ").split())
     if (

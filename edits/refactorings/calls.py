@@ -51,9 +51,7 @@ def arguments_at(source: Source, callee: Node) -> Node | None:
 
 
 def keywords_in(source: Source, listed: Node) -> dict[str, Node]:
-    return {
-        source.text(each.children[0]): each for each in children(listed) if each.type == source.syntax.keyword_argument
-    }
+    return {source.text(each.children[0]): each for each in children(listed) if source.syntax.is_keyword(each)}
 
 
 def reshape_call(source: Source, listed: Node, skip: int, change: Reshaping, values: Mapping[str, str]) -> list[Node]:
@@ -62,7 +60,7 @@ def reshape_call(source: Source, listed: Node, skip: int, change: Reshaping, val
     is_lone_generator = listed.type == "generator_expression"
     nodes = [listed] if is_lone_generator else children(listed)
     keywords = keywords_in(source, listed)
-    unnamed = [each for each in nodes if each.type != syntax.keyword_argument]
+    unnamed = [each for each in nodes if not syntax.is_keyword(each)]
     counted = next((at for at, each in enumerate(unnamed) if each.type in syntax.spreads), len(unnamed))
     positional = [each.name for each in change.old if each.passing <= Passing.EITHER_WAY]
     given = dict(zip(positional, unnamed[skip:counted], strict=False))

@@ -55,7 +55,9 @@ def check_outside_bases(refactoring: Refactoring, family: Family, verb: str) -> 
             and type(file.nodes.get(node.of)) is Super
             for each in file.facts.references
         )
-        if any(each.file.is_prelude for each in inherited) or (calls_base and hierarchy.lineage(owner).is_open):
+        is_required = file.language.calling().closed_extensions and owner.definition.bases and not owner.is_symbol
+        is_outside = (is_required and not inherited) or (calls_base and hierarchy.lineage(owner).is_open)
+        if is_outside or any(each.file.is_prelude for each in inherited):
             raise refactoring.refusal(
                 f"`{member.qualified_name}` overrides a member from outside the repository, so it cannot be {verb}",
                 [here],

@@ -154,6 +154,8 @@ class _Rename:
         for reference in self._references(source, edge):
             if reference.mention == Mention.FIXTURE:
                 self._fixture(source, token)
+            elif (suffix := source.syntax.implied_suffix) and source.text(token) + suffix == self._old:
+                source.replace(token.byte_range, self._new.removesuffix(suffix) or self._new)
             elif written_name(source.file, reference) != self._old:
                 self._keyword(source, token, reference)
             elif source.text(token) != self._old:
@@ -226,7 +228,7 @@ class _Rename:
         """A record's field is given its value by a keyword of the call."""
         arguments = arguments_at(source, callee) if self._is_member and reference.mention == Mention.CALL else None
         for argument in children(arguments):
-            if argument.type == source.syntax.keyword_argument and source.text(argument.children[0]) == self._old:
+            if source.syntax.is_keyword(argument) and source.text(argument.children[0]) == self._old:
                 source.replace(argument.children[0].byte_range, self._new)
 
     def _fixture(self, source: Source, token: Node) -> None:

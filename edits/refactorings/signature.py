@@ -94,6 +94,7 @@ class _Signature:
         self._change = self._request.applied_to(self._own)
         self._guesses = guesses
         self._changes: dict[Key, Reshaping] = {}
+        self._of_prototypes: dict[Declaration, Reshaping] = {}
         self._dropped = Dropped(refactoring)
 
     def run(self) -> None:
@@ -146,8 +147,10 @@ class _Signature:
         prototypes = prototypes_of(refactoring, self._family, member)
         for index, (other, listed, prototype) in enumerate(prototypes):
             old, receivers = self._parameters(other, listed, prototype, is_main=True)
-            change = self._redeclare(other, listed, old, receivers, is_overload=False, has_defaults=index == 0)
-            self._changes.setdefault(member.key, change)
+            if prototype not in self._of_prototypes:  # each build may have a definition of it
+                change = self._redeclare(other, listed, old, receivers, is_overload=False, has_defaults=index == 0)
+                self._of_prototypes[prototype] = change
+            self._changes.setdefault(member.key, self._of_prototypes[prototype])
         for index, name in enumerate(declaring_names(source, member)):
             if (listed := parameters_of(source, name)) is None:
                 if self._request.moves_arguments:

@@ -49,6 +49,8 @@ class Calling(NamedTuple):
     expects_failure: re.Pattern[str]  # in the lines that lead to a use which is wrong on purpose
     awaiters: frozenset[str] = frozenset()  # functions and methods that take what is not awaited yet
     awaits_anything: bool = False  # also a value that is not asynchronous, and an async function awaits its result
+    checks_types: bool = False  # `resolver/conversions.py` knows every conversion, so an argument that has none breaks
+    declares_abstract: bool = False  # a class that does not say so must have all that its bases require
     closed_extensions: bool = False  # one that names an interface has all that it requires, and nothing else
 
 

@@ -51,7 +51,10 @@ class Syntax(NamedTuple):
     bound_name: Callable[[Node], str] = last_word  # by such a part; empty if it is there for another reason
     needs_types: bool = False
     marks: frozenset[str] = frozenset()  # entries in a list of parameters that are no parameter
-    keyword_argument: str = ""  # its first child is the name, and its last the value
+    is_keyword: Callable[[Node], bool] = lambda argument: (
+        False
+    )  # then its first child is the name, and its last the value
+    implied_suffix: str = ""  # that a type's name may be written without
     keyword_form: str = ""  # with {name} and {value}
     spreads: frozenset[str] = frozenset()
     omitted_argument: str = ""  # stands for an optional argument before one that is given

@@ -20,7 +20,8 @@ class Focus(NamedTuple):
             return False  # it names no symbol, and is slow to resolve
         if self.may_be_aliased and (type(node) is not Attribute or type(file.nodes.get(node.of)) is Import):
             return True
-        return written_name(file, reference) in self.names
+        name = written_name(file, reference)
+        return name in self.names or (self.may_be_aliased and file.rules.overloads and name in file.rules.constructors)
 
 
 def written_name(file: File, reference: Reference) -> str:

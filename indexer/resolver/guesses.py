@@ -80,7 +80,7 @@ class Guesses:
                     for member in self.hierarchy.definers(self.overrides.after(declaration, host), doubt.name)[:1]:
                         through = None if receiver.origin == Origin.SUPER else Instance(host, Origin.SELF)
                         found.setdefault(member, Named(member, Rule.MIXIN, through))
-            if not found and receiver.origin not in (Origin.SUPER, Origin.EXACT):
+            if not found and receiver.origin not in (Origin.SUPER, Origin.EXACT) and not site.file.rules.dereferences:
                 name = _type_name(declaration.file.language, declaration.file.path, declaration.qualified_name)
                 for each in self._usable(doubt.name, site):
                     if name in each.lineage:

@@ -120,7 +120,9 @@ def distinct(values: list[Value]) -> Values:
         # Overloads give one class with many type arguments. The first of each will do.
         first = {(type(each), getattr(each, "declaration", each)): each for each in reversed(unique)}
         unique = tuple(reversed(first.values()))
-    return unique if len(unique) <= MOST_VALUES else (*unique[:MOST_VALUES], UNKNOWN_VALUE)
+    if len(unique) <= MOST_VALUES or all(type(v) is Function and v.declaration.file.rules.overloads for v in unique):
+        return unique
+    return (*unique[:MOST_VALUES], UNKNOWN_VALUE)
 
 
 def is_informative(values: Iterable[Value]) -> bool:

@@ -109,7 +109,8 @@ class BreakFinder:
     def _is_only_a_base(self, owner: Declaration) -> bool:
         """A class that is extended and never instantiated may leave methods to its heirs."""
         kinds = {kind for (kind,) in self._database.rows("SELECT DISTINCT kind FROM edges WHERE target = ?", owner.key)}
-        return not owner.file.rules.surplus_arguments and Use.INHERIT in kinds and Use.INSTANTIATE not in kinds
+        may_be_abstract = not (owner.file.rules.surplus_arguments or owner.file.language.calling().declares_abstract)
+        return may_be_abstract and Use.INHERIT in kinds and Use.INSTANTIATE not in kinds
 
 
 def _is_callee(target: Target) -> bool:

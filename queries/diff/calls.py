@@ -14,7 +14,7 @@ from ...indexer.resolver.targets import Target
 from ...indexer.resolver.view import CLASSES, FUNCTIONS, Declaration
 from ...indexer.versions.version import Version
 from .awaiting import check_awaiting
-from .sites import Site, Sites
+from .sites import Site, Sites, is_implied_call
 
 
 def signatures(evaluator: Evaluator, declaration: Declaration) -> list[Signature]:
@@ -26,7 +26,8 @@ def signatures(evaluator: Evaluator, declaration: Declaration) -> list[Signature
         lineage = evaluator.hierarchy.lineage(declaration)
         for each in lineage.types:
             own = evaluator.hierarchy.definers([each], next(iter(declaration.file.rules.constructors), ""))
-            if own and own[0].is_symbol:
+            is_implied = own and own[0].file is declaration.file and own[0].name == declaration.name
+            if own and (own[0].is_symbol or (is_implied and not own[0].traits & Trait.PROTOTYPE)):
                 chosen = own if declaration.file.rules.overloads else own[:1]
                 return [found._replace(name=name) for each in chosen for found in signatures(evaluator, each)]
             if each.traits & Trait.RECORD:
@@ -76,11 +77,35 @@ def check_use(
         return None if is_old else fault
     if reference.mention == Mention.DECORATE:
         call = call or Call(reference.expr, (UNKNOWN,))  # a bare decorator is called with what it decorates
-    elif not is_call:
-        return None
+    elif not (is_call or (is_implied_call(reference) and type(call) is Call and not call.spread)):
+        return _types(now, site, declaration, before, earlier, was)
     if type(call) is not Call:
         return None
-    return _arguments(now, site, call, target, old, before, earlier, was) or check_awaiting(now, site, declaration, was)
+    return (
+        _arguments(now, site, call, target, old, before, earlier, was)
+        or _types(now, site, declaration, before, earlier, was)
+        or check_awaiting(now, site, declaration, was)
+    )
+
+
+def _types(
+    now: Sites, site: Site, callee: Declaration, before: Sites | None, earlier: list[Site], was: Declaration
+) -> Fault | None:
+    """A use that fitted by its types, and does not since the callee changed."""
+    if before is None or not earlier or not now.file.language.calling().checks_types:
+        return None
+    new, old = (signatures(sites.version.linker.evaluator, each) for sites, each in ((now, callee), (before, was)))
+    if [each.shape for each in new] == [each.shape for each in old]:
+        return None
+
+    def misfit(sites: Sites, site: Site, callee: Declaration) -> bool:
+        call = sites.file.nodes.get(site.reference.call)
+        return type(call) is Call and sites.version.linker.evaluator.overloads.rejects(callee, sites.file, call)
+
+    if not misfit(now, site, callee) or any(misfit(before, each, was) for each in earlier):
+        return None
+    taken = " or ".join(f"`({', '.join(each.shape.split(',')[: len(each.parameters)])})`" for each in new)
+    return Fault("argument-type", f"`{callee.name}()` now takes {taken}")
 
 
 def _prototype_fault(sites: Sites, site: Site, definition: Declaration) -> Fault | None:

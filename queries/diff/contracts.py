@@ -85,6 +85,12 @@ def check_implementations(now: Sites, before: Sites, is_only_a_base: Callable[[D
             continue
         owner, old = evaluator.view.declaration(now.file, name), old_evaluator.view.declaration(before.file, name)
         missing = _unimplemented(evaluator, owner) if owner and old else []
+        if missing and owner and now.file.language.calling().declares_abstract:
+            # What a base must have as well is missing there.
+            bases = list(evaluator.hierarchy.lineage(owner).types)[1:]
+            concrete = (each for each in bases if each.kind == Kind.CLASS and not each.traits & Trait.ABSTRACT)
+            theirs = {member for each in concrete for member in _unimplemented(evaluator, each)}
+            missing = [each for each in missing if each not in theirs]
         # A class that lacked something before, or declares what it lacks, is meant to be abstract.
         declares_it = any(each.definition.owner == name and each.file is now.file for each in missing)
         if (

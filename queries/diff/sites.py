@@ -43,7 +43,7 @@ class Sites:
                 [target for target in by_place.get((each.line, each.byte), ()) if _is_of(each, target)],
             )
             for each in file.facts.references
-            if each.mention in _CHECKED and (only is None or only.covers(file, each))
+            if (each.mention in _CHECKED or is_implied_call(each)) and (only is None or only.covers(file, each))
         ]
 
     @cached_property
@@ -79,6 +79,11 @@ _CHECKED = frozenset(
         Mention.FIXTURE,
     }
 )
+
+
+def is_implied_call(reference: Reference) -> bool:
+    """One whose arguments are known, as that of a base's constructor."""
+    return reference.mention == Mention.IMPLICIT and bool(reference.call)
 
 
 def _is_of(reference: Reference, target: Target) -> bool:

@@ -45,6 +45,8 @@ class Suspects:
     @cached_property
     def names(self) -> set[str]:
         names = {row.name for row in self._rows}
+        for language in (language_of(row.path) for row in self._rows if _is_constructor(row)):
+            names.update(language.rules.constructors if language else ())  # as `super(...)` names it
         for path, (old, new) in self._facts.items():
             names |= {name.rpartition(" ")[2] for _, name in lost_names(old, new or FileFacts())}
             names |= set() if new else {PurePosixPath(path).stem, PurePosixPath(path).parent.name}

@@ -38,7 +38,7 @@ SYNTAX = Syntax(
     import_items=_import_items,
     bound_name=_bound_name,
     marks=frozenset({"positional_separator", "keyword_separator"}),
-    keyword_argument="keyword_argument",
+    is_keyword=lambda argument: argument.type == "keyword_argument",
     keyword_form="{name}={value}",
     spreads=frozenset({"list_splat", "dictionary_splat"}),
     keys={"keyword_argument": "name", "attribute": "attribute"},
@@ -49,6 +49,10 @@ SYNTAX = Syntax(
     introspection=("locals",),
     is_public=lambda name: not name.startswith("__") or name.endswith("__"),
     empty_block="pass",
-    conventional=re.compile(r"__\w+__|(?:setUp|tearDown)(?:Class)?"),
+    # Libraries take any object that looks like a file, a serializer or a mapping.
+    conventional=re.compile(
+        r"__\w+__|(?:setUp|tearDown)(?:Class)?|read(?:line|into)?|write(?:lines)?|flush|seek|tell|close|fileno"
+        r"|loads?|dumps?|keys"
+    ),
     plain_decorators=re.compile(r"(?:static|class|abstract)method|overload|override|final|cache|lru_cache|.*manager"),
 )
