@@ -75,6 +75,7 @@ LIBRARY = """
     pub trait Store { fn read(&self, key: u32); }
     pub struct Job { pub name: u32 }
     impl Job { pub fn run(&self, times: u32) {} }
+    impl std::fmt::Display for Job { fn fmt(&self, f: &mut Formatter) -> Result { Ok(()) } }
     pub enum Mode { Fast, Slow }
     pub enum Event { Key(u32), Move { x: u32 } }
 """
@@ -244,6 +245,30 @@ def test_rename_a_function_for_every_platform_and_in_format_strings(project):
     index = project.index()
     index.apply(index.rename("LIMIT", "MOST"))
     assert 'println!("{MOST}")' in project.read("src/lib.rs")
+
+
+def test_rename_an_associated_type(project):
+    files = {
+        "src/lib.rs": """
+            trait Visitor { type «Output→Made»; fn finish(self) -> Self::«Output→Made»; }
+            impl Visitor for u8 { type «Output→Made» = (); fn finish(self) -> Self::«Output→Made» {} }
+            fn visit<V: Visitor<«Output→Made» = ()>>(_: V::«Output→Made», _: <u8 as Visitor>::«Output→Made») {}
+        """
+    }
+    check(project, files, lambda index: index.rename("Visitor.Output", "Made"))
+
+
+def test_only_the_method_of_a_trait_from_outside_keeps_its_name(project):
+    files = {
+        "src/lib.rs": """
+            struct Log;
+            impl std::io::Write for Log { fn flush(&mut self) {} }
+            impl Log { fn «next→advance»(&self) {} }
+        """
+    }
+    check(project, files, lambda index: index.rename("Log.next", "advance"))
+    with pytest.raises(EditRefused, match="from outside the repository"):
+        project.index().rename("Log.flush", "drain")
 
 
 def test_signature_reaches_impls_and_calls_in_macros(project):

@@ -13,15 +13,15 @@ from .generics import bind, substitute
 from .memo import STEP, memoized
 from .overloads import ANY_TYPE, agrees_with, take_the_same, without_stand_ins
 from .values import Bindings, Instance, Items, Value, Values, Variable, applied
-from .view import Declaration, folder_of
+from .view import Declaration, File, folder_of
 
 if TYPE_CHECKING:
     from .evaluator import Evaluator
 
 LONGEST_LINEAGE = 60
 MOST_EXTENSIONS = 200
-EVERY_TYPE = "*"
-"""The name of an extension whose members any type has, unless it has its own."""
+BLANKETS = "blanket extensions"
+"""The list of the extensions that are for a type variable. One that has no bound extends nothing in particular."""
 
 
 class Lineage(NamedTuple):
@@ -83,7 +83,9 @@ class Hierarchy:
             own = declaration.file.facts.definitions.items()
             extending = (name for name, each in own if each.extends and each.name == declaration.name)
             posted = [*filter(None, (self.view.declaration(declaration.file, name) for name in extending)), *posted]
-        for each in sorted(posted, key=lambda each: bool(each.definition.bases))[:MOST_EXTENSIONS]:
+        for each in sorted(posted, key=lambda each: (bool(each.definition.bases), each.definition.shape))[
+            :MOST_EXTENSIONS
+        ]:
             if each is not declaration and (extended := self.extended_by(each)) and extended.declaration is declaration:
                 pairs = zip(extended.arguments, declaration.definition.type_parameters, strict=False)
                 found[each] = tuple(
@@ -120,18 +122,29 @@ class Hierarchy:
         return found
 
     def _extended_member(self, declaration: Declaration, name: str) -> Member | None:
+        if found := self._in_lineage(declaration, name):
+            return found
+        return self._in_blankets(self.view.file(declaration.file.language.prelude), name)
+
+    def _in_lineage(self, declaration: Declaration, name: str) -> Member | None:
         """Extensions with the same bases may each have it: for other platforms, or for other type arguments."""
         types = self.lineage(declaration).types
         for owner, bindings in types.items():
             if items := self.own_member(owner, name):
-                bases = owner.definition.bases
-                twins = [each for each in types if each.definition.extends and each.definition.bases == bases]
-                more = self.definers(twins, name) if owner.definition.extends else ()
-                return Member(tuple(dict.fromkeys((*items, *more))), owner, bindings)
-        if declaration.definition.extends:
-            return None
-        universal = self.view.posted(listings.extensions_of(declaration.file.language, EVERY_TYPE))
-        return next(filter(None, (self.member(each, name) for each in universal[:MOST_EXTENSIONS])), None)
+                twins = [each for each in types if _are_twins(each, owner)] if owner.definition.extends else []
+                return Member(tuple(dict.fromkeys((*items, *self.definers(twins, name)))), owner, bindings)
+        return None
+
+    @memoized(STEP, when_cut=None)
+    def _in_blankets(self, prelude: File, name: str) -> Member | None:
+        """Which types meet a bound from outside cannot be told, so a name must do that no built-in type has."""
+        is_built_in = any(name in members for members in prelude.facts.members.values())
+        for each in self.view.posted(BLANKETS)[:MOST_EXTENSIONS]:
+            bound = self.extended_by(each) if each.definition.extends else None
+            is_outside = bound is not None and bound.declaration.traits & Trait.ANONYMOUS and not is_built_in
+            if (is_outside or not each.definition.extends) and (found := self._in_lineage(each, name)):
+                return found
+        return None
 
     def _overloaded_member(self, declaration: Declaration, name: str, skip: int) -> Member | None:
         """Bases add the overloads that nothing below them hides. Constructors are not inherited so."""
@@ -191,6 +204,8 @@ class Hierarchy:
         found = self.definers(types, self.stored_name(member))
         if not member.file.rules.overloads:
             return found
+        if member.traits & Trait.PRIVATE and member.traits & Trait.SEALED:
+            return ()
         owner = self.owner_of(member)
         found = without_stand_ins(found)
         return tuple(
@@ -226,6 +241,13 @@ class Hierarchy:
             return None
         own = dict(bind(instance))
         return applied(ancestor, instance.origin, tuple(substitute(values, own) for _, values in bindings))
+
+
+def _are_twins(one: Declaration, other: Declaration) -> bool:
+    """The same expression may name another base in another file."""
+    ours, theirs = one.definition, other.definition
+    is_comparable = one.file is other.file or not ours.bases
+    return bool(ours.extends) and is_comparable and (ours.bases, ours.shape) == (theirs.bases, theirs.shape)
 
 
 def _linearized(branches: list[list[Declaration]]) -> list[Declaration]:

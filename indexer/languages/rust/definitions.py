@@ -60,7 +60,7 @@ class RustDefinitions(RustDeclarations):
         with self.inner_scope(self.function_scope(macro, self.scope)):
             written = map(_FRAGMENT.fullmatch, self.text(pattern)[1:-1].replace("$(,)?", "").split(","))
             for position, match in enumerate(itertools.takewhile(bool, written)):
-                if match and match[2] == "expr":
+                if match and match[2] in ("expr", "ident", "literal", "tt"):
                     value = self.scope.declare(match[1]).value = self.expr(Provided(FRAGMENT, str(position)))
                     self.members(macro.qualified_name)[fragment_key(position)] = value
             value = self.visit(block)

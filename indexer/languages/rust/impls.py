@@ -2,20 +2,27 @@
 
 from __future__ import annotations
 
+import re
+
 from tree_sitter import Node
 
 from ....graph.model import Kind
 from ...builder import Draft
 from ...expressions import UNKNOWN, Expr, InstanceOf, Provided, Tuple, TypeVariable
 from ...facts import Mention, Trait
-from ...resolver.hierarchy import EVERY_TYPE
+from ...resolver.hierarchy import BLANKETS
 from ..lowering import children
 from .definitions import RustDefinitions
 from .names import SELF_TYPE
-from .vocabulary import stand_ins_for, trait_key
+from .vocabulary import BY_REFERENCE, PLAIN, stand_ins_for, trait_key
 
 # Nearly every type has these, and mostly without an impl that could be seen.
 _USUAL_BOUNDS = frozenset({"Sized", "Send", "Sync", "Unpin", "Any", "Debug", "Clone", "Copy"})
+# Well-known traits whose methods are all written in their impls, so that they give a type nothing unseen.
+_PLAIN = re.compile(
+    r"Display|Debug|Error|(?:Try)?From|From(?:Str|Iterator)|Extend|(?:Partial)?(?:Eq|Ord)|Hash|Drop|Copy|Send|Sync|Unpin"
+    r"|Serialize|Deserialize|DerefMut|Index(?:Mut)?|Neg|Not|(?:Add|Sub|Mul|Div|Rem|Sh[lr]|Bit(?:And|Or|Xor))(?:Assign)?"
+)
 
 
 class RustImpls(RustDefinitions):
@@ -28,6 +35,7 @@ class RustImpls(RustDefinitions):
         impl.traits |= Trait.ANONYMOUS | self.source.traits & Trait.TEST_CODE
         impl.traits |= Trait.TEST_CODE * self.attributes.is_for_tests
         impl.parent = prefix + name  # its members are named as the type's
+        impl.shape = BY_REFERENCE * (written is not None and written.type == "reference_type")  # such a one comes later
         outer = self.source
         with self.inner_scope(self.item_scope(impl)):
             self.source = self.drafts.get(impl.parent, outer)
@@ -40,7 +48,8 @@ class RustImpls(RustDefinitions):
                 self.scope.declare(f"{SELF_TYPE}::{alias}").value = associated[alias]
             if trait is not None:
                 mention = Mention.TYPE if self.source is outer else Mention.INHERIT
-                impl.bases.append(self.with_associated(self.annotation(trait, mention), associated))
+                base = self.with_associated(self.annotation(trait, mention), associated)
+                impl.bases.append(self.expr(Provided(PLAIN, "", base)) if _PLAIN.fullmatch(trait_name) else base)
             self._extend(impl, own, trait_name)
             self.source = outer
             self.read_items(body)
@@ -68,7 +77,8 @@ class RustImpls(RustDefinitions):
         written = getattr(self.nodes.get(variable.bound), "options", [variable.bound])
         bounds = {name: each for each in written if each and (name := self._name_in(each)) not in _USUAL_BOUNDS}
         if trait not in bounds and "" not in bounds:  # the bound of a closure has no name
-            impl.name, impl.extends = next(iter(bounds.items()), (EVERY_TYPE, own))
+            impl.name, impl.extends = next(iter(bounds.items()), (impl.name, UNKNOWN))
+            self.offer(BLANKETS, impl.qualified_name)
 
     def _name_in(self, value: Expr) -> str:
         instance = self.nodes.get(value)

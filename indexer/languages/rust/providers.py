@@ -19,6 +19,7 @@ from ...resolver.values import (
     Foreign,
     Instance,
     Items,
+    Origin,
     Values,
     applied,
     is_informative,
@@ -35,6 +36,7 @@ from .vocabulary import (
     FILLED,
     FRAGMENT,
     KNOWN_CONVERSION,
+    PLAIN,
     PROJECTED,
     SPACES,
     Reach,
@@ -105,6 +107,14 @@ def _expansion(evaluator: Evaluator, macro: Declaration, arguments: tuple[tuple[
     return evaluator.evaluate(macro.file, evaluator.view.value(macro)) or ANYTHING
 
 
+def _plain(evaluator: Evaluator, file: File, node: Provided) -> Items:
+    ours = [
+        each for each in evaluator.evaluate(file, node.context) if type(each) is Instance and each.declaration.is_symbol
+    ]
+    empty = evaluator.modules.builtin(file.language, "Plain")
+    return tuple(ours or (Instance(each, Origin.DECLARED) for each in empty if type(each) is Declaration))
+
+
 def _filled(evaluator: Evaluator, file: File, node: Provided) -> Items:
     collections, *items = _parts(evaluator, file, node)
     return tuple(
@@ -134,6 +144,7 @@ PROVIDERS: dict[str, Provider] = {
     EXPANDED: _expanded,
     FRAGMENT: lambda evaluator, file, node: ANYTHING,
     FILLED: _filled,
+    PLAIN: _plain,
     **{
         provider_of(reach, space): functools.partial(_segment, reach, space)
         for reach in (Reach.SCOPE, Reach.OWN, Reach.MEMBER, Reach.CRATES)

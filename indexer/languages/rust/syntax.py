@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from tree_sitter import Node
 
 from ..lowering import children
@@ -54,10 +52,6 @@ SYNTAX = Syntax(
     binding_modifiers=frozenset({"ref", "mutable_specifier"}),
     keys={"scoped_identifier": "name"},
     prefixes=frozenset({"attribute_item"}),
-    conventional=re.compile(
-        r"fmt|drop|clone|default|(?:try_)?from|from_str|from_iter|into_iter|next|deref(?:_mut)?|as_(?:ref|mut)"
-        r"|eq|(?:partial_)?cmp|hash|index(?:_mut)?|poll|(?:de)?serialize"
-    ),
     holders=frozenset({"let_declaration", "field_initializer"}),
     adapter=lambda names, declared: (f"|{names}| ", ""),
     counts_by_position=_counts_by_position,

@@ -73,6 +73,8 @@ class RustTokens(RustExpressions):
         while at + 2 < len(tokens) and tokens[at + 1].type == "::" and tokens[at + 2].type in _WORDS:
             segments.append(tokens[at := at + 2])
         last, name = segments[-1], self.name_of(segments[-1])
+        self.scan(tokens[at + 2 : (after := _after_turbofish(tokens, at + 1))])
+        at = after - 1
         following = "" if at + 1 == len(tokens) else opening(tokens[at + 1])
         variable = self.scope.find(name) if receiver is None and len(segments) == 1 else None
         if variable or last.type == "metavariable" or following == ":":
@@ -108,6 +110,17 @@ class RustTokens(RustExpressions):
             else:
                 expr = self.after(expr, names[at], space if at == len(names) - 1 else Space.TYPE)
         return expr
+
+
+def _after_turbofish(tokens: Sequence[Node], start: int) -> int:
+    """Where the arguments follow a `::<T>` that stands at `start`. Without one, `start`."""
+    if start + 1 < len(tokens) and tokens[start].type == "::" and tokens[start + 1].type == "<":
+        depth = 0
+        for at in range(start + 1, len(tokens) - 1):
+            depth += {"<": 1, "<<": 2, ">": -1, ">>": -2}.get(tokens[at].type, 0)
+            if depth <= 0:
+                return at + 1 if opening(tokens[at + 1]) == "(" else start
+    return start
 
 
 def _is_type(name: str) -> bool:

@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...expressions import NOTHING, UNKNOWN, Expr, InstanceOf, Provided, Tuple, TypeVariable
+from ...expressions import NOTHING, UNKNOWN, ClassOf, Expr, InstanceOf, Provided, Tuple, TypeVariable
 from ...facts import Mention, Parameter, Passing
-from ..lowering import children, only_child
+from ..lowering import children, only_child, point
 from .names import SCOPED, SELF_TYPE, RustNames
 from .vocabulary import BOUND, PROJECTED, Space
 
@@ -73,8 +73,9 @@ class RustTypes(RustNames):
                 return variable.value
         elif self.is_type(prefix := node.child_by_field_name("path")):
             name = self.name_of(node.child_by_field_name("name"))
-            known = self.scope.find(f"{self.text(prefix)}::{name}")
-            return known.value if known else self.expr(Provided(PROJECTED, name, self.annotation(prefix)))
+            known, holder = self.scope.find(f"{self.text(prefix)}::{name}"), self.annotation(prefix)
+            self._refer_to_associated(holder, node.child_by_field_name("name"))
+            return known.value if known else self.expr(Provided(PROJECTED, name, holder))
         named = self.path(node, Space.TYPE)
         self.refer_to(node, mention, named)
         return self.expr(InstanceOf(named, arguments))
@@ -87,7 +88,13 @@ class RustTypes(RustNames):
             for each in children(listed)
             if each.type == "type_binding"
         }
+        for each in children(listed):
+            self._refer_to_associated(value, each.child_by_field_name("name") if each.type == "type_binding" else None)
         return self.with_associated(value, bindings)
+
+    def _refer_to_associated(self, holder: Expr, name: Node | None) -> None:
+        if name is not None and holder != UNKNOWN:
+            self.refer(Mention.TYPE, self.attribute(self.expr(ClassOf(holder)), self.name_of(name)), point(name))
 
     def with_associated(self, trait: Expr, types: Mapping[str, Expr]) -> Expr:
         if not types:

@@ -36,10 +36,11 @@ CONVERSION: Final = "conversion"  # the `from` that takes a call's argument
 KNOWN_CONVERSION: Final = "known conversion"  # the same, but none for an argument whose type is not known
 EXPANDED: Final = "expanded"  # the value of a macro, from a tuple of it and its arguments
 FRAGMENT: Final = "fragment"  # within a macro, its argument at the position that the name gives
+PLAIN: Final = "plain"  # a trait, or the prelude's empty one in its place if it is from outside
 FILLED: Final = "filled"  # a collection, with the types of what is put into it
 
 TRY: Final = "try"  # the protocol of `?`
-BY_REFERENCE: Final = "&"  # the shape of a conversion from a reference, and after the provider for one
+BY_REFERENCE: Final = "&"  # in the shape of what is for a reference, and after the provider for that
 REST_OF_FIELDS: Final = ".."  # the keyword for the base of a struct's literal
 
 # A module's members hold what it declares under its plain name. These keys cannot be a name.
