@@ -101,8 +101,8 @@ def _check(
                 failure = hold(check.ask_before, snapshot.root) or hold(check.ask_after, mirror)
         except OSError as error:  # Windows lets few users make links
             failure = f"links to the files could not be made: {error.strerror}"
-    if server.unchecked and check.after:
-        notes.append(f"{server.name} does not report {server.unchecked}")
+    if server.caveat and check.after:
+        notes.append(f"{server.name} {server.caveat}")
     origins = {path: workspace.origins.get(path, path) for path in new}
     judged = [path for path, was in origins.items() if path in check.after and (was in check.before or was not in old)]
     if unjudged := sorted(new.keys() - set(judged)):

@@ -1,11 +1,14 @@
 """The diagnostics that real servers have after an edit, and had not before."""
 
+from pathlib import Path
+
 import pytest
 from support import needs_server
 from test_servers import stand_in
 
 from impact.edits import diagnostics
 from impact.edits.workspace import Workspace
+from impact.indexer.languages import LANGUAGES
 
 # Each user has an error already, which no edit is to blame for.
 PROJECTS = {
@@ -115,3 +118,53 @@ def test_what_goes_unchecked_is_said(project, tmp_path, monkeypatch):
     assert check(project, edit)[1] == ["gopls failed, so lib.go and 1 other file went unchecked: it exited with code 3"]
     monkeypatch.setenv("PATH", "")
     assert "gopls is not on PATH, so lib.go went unchecked" in check(project, edit)[1][0]
+
+
+# The user has an old error on line 3. Line 4 of the new file has one too.
+COPIED = {
+    "rust": {
+        "Cargo.toml": '[package]\nname = "m"\nedition = "2021"\n',
+        "src/lib.rs": "mod user;\nmod gone;\npub fn area(side: i32) -> i32 { side }\n",
+        "src/user.rs": "use crate::area;\n\nfn old() { old(1); }\nfn fresh() { area(1); }\nuse crate::gone::Gone;\n",
+        "src/gone.rs": "pub struct Gone;\n",
+    },
+    "java": {
+        "m/Lib.java": "package m;\nclass Lib { static int area(int side) { return side; } }\n",
+        "m/User.java": 'package m;\nclass User {\n  int old = "text";\n  int fresh = Lib.area(1);\n  Gone gone;\n}\n',
+        "m/Gone.java": "package m;\nclass Gone {}\n",
+    },
+    "cpp": {
+        "lib.h": "inline int area(int side) { return side; }\n",
+        "user.cpp": '#include "lib.h"\n#include "gone.h"\nint old = "text";\nint fresh = area(1);\nGone gone;\n',
+        "gone.h": "struct Gone {};\n",
+    },
+}
+EDITS = {
+    "rust": {
+        "src/lib.rs": "mod user;\nmod added;\npub fn area(side: i32, _: i32) -> i32 { side }\n",
+        "src/added.rs": "\n\n\nfn f() { crate::area(); }\n",
+        "src/gone.rs": None,
+    },
+    "java": {
+        "m/Lib.java": "package m;\nclass Lib { static int area(int side, int more) { return side; } }\n",
+        "n/Added.java": 'package n;\n\nclass Added {\n  public int wrong = "text";\n}\n',
+        "m/Gone.java": None,
+    },
+    "cpp": {
+        "lib.h": "inline int area(int side, int) { return side; }\n",
+        "added.cpp": '#include "lib.h"\n\n\nint wrong = area();\n',
+        "gone.h": "\n",
+    },
+}
+
+
+@pytest.mark.parametrize("name", COPIED)
+def test_a_server_that_sees_a_copy_checks_changed_new_and_deleted_files(project, name):
+    needs_server(name)
+    project.write(COPIED[name]).commit()
+    found, notes = check(project, EDITS[name])
+    errors = {(Path(path).stem.lower(), line) for path, line, severity in found if severity == "error"}
+    assert errors == {("user", 4), ("user", 5), ("added", 4)}
+    server = LANGUAGES[name].server
+    assert notes == [f"{server.name} {server.caveat}"]
+    assert project.git("status", "--porcelain", "--ignored") == ""

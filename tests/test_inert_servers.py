@@ -33,6 +33,13 @@ SOURCES = {
             void startJava(java.util.concurrent.Exchanger<Pump> all) throws Exception { String s = "🧵é"; all.exchange(null).run(); }
         }
     """,
+    # Another module has the same classes. Only the JDK says which of its overloads is meant.
+    "twin/src/main/java/shop/Pump.java": "package shop;\nclass Pump {\n  void run(long n) {}\n  void run(String s) {}\n}\n",
+    "twin/src/main/java/shop/Main.java": """
+        package shop;
+        class Main { void start(Pump pump, java.util.zip.CRC32 sum) { pump.run(sum.getValue()); } }
+    """,
+    "twin/src/main/java/module-info.java": "module twin { }\n",
     "native/include/machines.h": "struct Pump { void run(); };\nstruct Fan { void run(); };\n",
     "native/machines.cpp": "#include <machines.h>\nvoid Pump::run() {}\nvoid Fan::run() {}\n",
     "native/main.cpp": """
@@ -126,6 +133,7 @@ def test_servers_answer_and_neither_run_nor_write_anything(project, tmp_path, mo
     assert answered == {
         ("src/lib.rs", "src/machines.rs", 4),
         ("src/main/java/shop/Main.java", "src/main/java/shop/Pump.java", 3),
+        ("twin/src/main/java/shop/Main.java", "twin/src/main/java/shop/Pump.java", 3),
         ("native/main.cpp", "native/machines.cpp", 2),
     }
     assert list((tmp_path / "marks").iterdir()) == []

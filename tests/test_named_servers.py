@@ -75,6 +75,26 @@ def test_a_bad_server_costs_only_its_own_edges_and_leaves_no_process(
     assert running(tmp_path) == []
 
 
+def test_a_server_chooses_among_overloads_until_they_change(project, tmp_path):
+    def claimed():
+        edges = project.index(lsp=True).export()
+        return [(each.target.line, each.evidence) for each in edges if each.kind == "call" and each.confidence >= 0.5]
+
+    fake(tmp_path, "plain", "java")
+    project.write(
+        {
+            "lib.java": "class Pump {\n  void run(long n) {}\n  void run(String s) {}\n}\n",
+            "Main.java": "import far.Away;\nclass Main { void start(Pump pump, Away away) { pump.run(away.get()); } }\n",
+        }
+    )
+    assert claimed() == [(2, "server")]
+    project.replace("lib.java", "class Pump {", "\nclass Pump { void stop() {}")
+    assert claimed() == [(3, "server")]
+    project.replace("lib.java", "void stop() {}", "void run(char c) {}")  # it takes the id of the one that was meant
+    assert claimed() == []
+    assert project.index(lsp=True).status().servers[0].state == "waiting"
+
+
 def test_a_server_is_not_started_with_nothing_to_ask(project, tmp_path):
     fake(tmp_path, "plain")
     project.write({"lib.py": FILES["lib.py"]}).index(lsp=True).update()

@@ -38,6 +38,7 @@ class Launch(Struct, frozen=True):
     # Before the notification that this accepts, the server's answers are empty or wrong. It may raise `Unusable`.
     is_ready: Callable[[str, Mapping[str, Any]], bool] | None = None
     awaits_progress: bool = False  # it is ready when the work that it has announced is over
+    workspace: Path | None = None  # where it finds its projects, if not with the sources
     opens_files: bool = False  # it answers only about files that it was shown
 
 
@@ -52,7 +53,7 @@ class Server(Struct, frozen=True):
     sees_copy: bool = False
     mends_moves: bool = True  # it is worth starting when a file moves
     patience: float = 30  # seconds that it may stay silent
-    unchecked: str = ""  # the kinds of errors that its diagnostics leave out
+    caveat: str = ""  # on its diagnostics. It follows the server's name
 
     @property
     def failure_key(self) -> str:

@@ -81,9 +81,9 @@ def ask(
     failure = hold(dialogue, allowance, sources)
     answers = []
     for index, found in definitions.items():
-        row = questions[index].row
+        row, name = questions[index].row, questions[index].tied or questions[index].row.name
         inside = [(path, line) for path, line in found if path in library.digests and language_of(path) is language]
-        targets = sorted({target for path, line in inside for target in _symbols_at(evaluator, path, line, row.name)})
+        targets = sorted({target for path, line in inside for target in _symbols_at(evaluator, path, line, name)})
         answers.append(AnswerRow(row.path, questions[index].site, targets, bool(found) and not inside))
     return answers, failure
 

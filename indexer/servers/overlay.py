@@ -2,19 +2,21 @@
 
 An answer is kept under its site's key, and names its targets by id. So it survives edits to the target, and
 shifts of lines. It lapses when the site changes, when something that the site's receiver read changes, or when
-a target is gone.
+a target is gone. Overloads are told apart by their order, so it also lapses when those of a target change.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial
+from itertools import count, takewhile
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from ...graph.evidence import Flag, Rule
-from ...graph.model import AnswerRow, Key
+from ...graph.model import AnswerRow, Key, key_of
 from ...graph.store import Database
 from ..languages import LANGUAGES, language_of
 from ..languages.language import Language
@@ -52,7 +54,21 @@ class Overlay:
         self._dormant: dict[tuple[str, Key], AnswerRow] = {}
 
     def rows(self) -> list[AnswerRow]:
-        return [*self._dormant.values(), *self.answers.values()]
+        return [*self._dormant.values(), *map(self._toggled, self.answers.values())]
+
+    def _toggled(self, answer: AnswerRow) -> AnswerRow:
+        """To the stored form and back. That key leads to the site only while the overloads are as they were."""
+        return answer._replace(site=answer.site ^ self._overloads_key(answer))
+
+    def _overloads_key(self, answer: AnswerRow) -> Key:
+        language, view = language_of(answer.path), self._evaluator.view
+        signatures: list[object] = []
+        for target in answer.targets if language and language.rules.overloads else ():
+            first = re.sub(r"#\d+$", "", target)
+            later = list(takewhile(bool, (view.symbol(f"{first}#{number}") for number in count(2))))
+            for each in filter(None, [view.symbol(first), *later] if later else ()):
+                signatures += [each.definition.shape, [parameter.type for parameter in each.definition.parameters]]
+        return key_of(repr(signatures)) if signatures else 0
 
     @cached_property
     def _evaluator(self) -> Evaluator:
@@ -73,11 +89,13 @@ class Overlay:
         if self._old is not None and resolved:
             query = "SELECT * FROM answers WHERE path IN (SELECT unnest(?))"
             sites = {(each.row.path, each.site): each for each in questions}
-            for answer in self._old.select(AnswerRow, query, [links.path for links in resolved]):
+            for stored in self._old.select(AnswerRow, query, [links.path for links in resolved]):
+                if not all(map(self._evaluator.view.symbol, stored.targets)):
+                    self._dormant[stored.path, stored.site] = stored
+                    continue
+                answer = self._toggled(stored)
                 question = sites.get(key := (answer.path, answer.site))
-                if not all(map(self._evaluator.view.symbol, answer.targets)):
-                    self._dormant[key] = answer
-                elif question and not question.disturbed and (answer.targets or key not in self.answers):
+                if question and not question.disturbed and (answer.targets or key not in self.answers):
                     self.answers[key] = answer
         for language in self._languages if ask else ():
             waiting = {(each.row.path, each.site): each for each in questions if each.row.language == language.name}
@@ -109,15 +127,20 @@ class Overlay:
         answered = [
             (each, self.answers.get((links.path, each.site)) if each.row.waiting else None) for each in links.questions
         ]
-        settled = [(question, answer) for question, answer in answered if answer and (answer.targets or answer.outside)]
+        given = [(question, answer) for question, answer in answered if answer and (answer.targets or answer.outside)]
+        for _, answer in given:
+            self._overloads_key(answer)  # read, so that the file is resolved again when it changes
+        settled = [(question, self._targets(question, answer)) for question, answer in given if not question.tied]
+        settled += self._untied(links, [(question, answer) for question, answer in given if question.tied])
         sites = {(question.row.line, question.row.byte) for question, _ in settled}
         links.edges = [
             each
             for each in links.edges
-            if (each.line, each.byte) not in sites or not each.evidence.startswith(_GUESSES)
+            if (each.line, each.byte) not in sites
+            or not (each.evidence.startswith(_GUESSES) or Flag.OVERLOADED in each.evidence)
         ]
-        for question, answer in settled:
-            links.add(question.row.line, question.row.byte, question.row.source, self._targets(question, answer))
+        for question, targets in settled:
+            links.add(question.row.line, question.row.byte, question.row.source, targets)
         links.questions = [
             replace(question, row=question.row._replace(waiting=False)) if answer else question
             for question, answer in answered
@@ -125,6 +148,18 @@ class Overlay:
         ]
         links.keep_strongest()
         links.reads = list(frame.reads().union(links.reads))
+
+    def _untied(self, links: Links, given: list[tuple[Question, AnswerRow]]) -> Iterator[tuple[Question, list[Target]]]:
+        """An answer counts if it is one of the overloads that tied. Its edge keeps its kind and its slot."""
+        tied = {(each.line, each.byte, each.target): each for each in links.edges if Flag.OVERLOADED in each.evidence}
+        for question, answer in given:
+            chosen = [
+                Target(edge.kind, each, edge.slot, Rule.SERVER)
+                for each in map(self._evaluator.view.symbol, answer.targets)
+                if each and (edge := tied.get((question.row.line, question.row.byte, each.key)))
+            ]
+            if len(chosen) == 1:
+                yield question, chosen
 
     def _targets(self, question: Question, answer: AnswerRow) -> list[Target]:
         view, hierarchy = self._evaluator.view, self._evaluator.hierarchy

@@ -178,7 +178,7 @@ class Session:
 
     async def _prepare(self) -> None:
         """All that a server needs before its answers can be trusted. How servers differ in that is data in `Launch`."""
-        folder = self._stage.folder
+        folder = self.launch.workspace or self._stage.folder
         greeting = await self.ask(
             "initialize",
             {

@@ -54,5 +54,5 @@ CLANGD = Server(
     sees_copy=True,
     mends_moves=False,
     patience=60,
-    unchecked="what only the linker finds",
+    caveat="does not link, so it misses a definition that is gone",
 )

@@ -40,7 +40,7 @@ def _environment(program: str) -> dict[str, str]:
 def _launch(program: str, stage: Stage) -> list[Launch]:
     from .server_projects import write_projects
 
-    write_projects(stage)
+    write_projects(stage, workspace := stage.scratch / "projects")
     # Its Gradle plug-in would fetch a list of versions even so. With this for the hosts, no name leads outside.
     (hosts := stage.scratch / "hosts").write_text("127.0.0.1 localhost\n", encoding="utf-8")
     places = {"jdk.net.hosts.file": hosts, "java.io.tmpdir": stage.scratch, "user.home": stage.scratch}
@@ -54,6 +54,7 @@ def _launch(program: str, stage: Stage) -> list[Launch]:
             {"settings": _SETTINGS, "extendedClientCapabilities": {"classFileContentsSupport": True}},
             _SETTINGS,
             is_ready=_is_ready,
+            workspace=workspace,
         )
     ]
 
@@ -65,5 +66,5 @@ JDTLS = Server(
     _launch,
     sees_copy=True,
     patience=90,
-    unchecked="misuse of libraries other than the JDK",
+    caveat="sees no library but the JDK, and no generated code",
 )

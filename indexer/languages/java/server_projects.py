@@ -29,7 +29,8 @@ _PREFERENCES = {
 }
 
 
-def write_projects(stage: Stage) -> None:
+def write_projects(stage: Stage, workspace: Path) -> None:
+    """They link to their sources, and so may not lie among them."""
     files: dict[str, set[str]] = defaultdict(set)  # the paths within each source root
     for path in stage.copied:
         if path.rpartition("/")[2] == "module-info.java":
@@ -37,16 +38,14 @@ def write_projects(stage: Stage) -> None:
         else:
             root = _source_root(path, (stage.folder / path).read_text(encoding="utf-8"))
             files[root].add(path.removeprefix(root))
-    projects = {f"impact-project-{number}": roots for number, roots in enumerate(_without_clashes(files))}
+    projects = {f"project{number}": roots for number, roots in enumerate(_without_clashes(files))}
     for name, roots in projects.items():
         links = {f"source{number}": root for number, root in enumerate(roots)}
-        entries = [
-            _source_entry(link, root, [*files, *(f"{each}/" for each in projects)]) for link, root in links.items()
-        ]
+        entries = [_source_entry(link, root, files) for link, root in links.items()]
         entries += [f'<classpathentry kind="src" path="/{other}"/>' for other in projects if other != name]
         linked = (_LINK.format(name=link, uri=escape((stage.folder / root).as_uri())) for link, root in links.items())
         _write(
-            stage.folder / name,
+            workspace / name,
             {
                 ".project": _PROJECT.format(name=name, links="".join(linked)),
                 ".classpath": _CLASSPATH.format(entries="".join(entries)),

@@ -102,6 +102,7 @@ def _launch(program: str, stage: Stage) -> list[Launch]:
         "cargo": {"buildScripts": {"enable": False}},
         "procMacro": {"enable": False},
         "checkOnSave": False,
+        "diagnostics": {"experimental": {"enable": True}},  # names that lead nowhere are among those
         "cachePriming": {"enable": False},
     }
     # It still asks the toolchain about the target and the standard library.
@@ -130,5 +131,5 @@ RUST_ANALYZER = Server(
     _launch,
     sees_copy=True,
     patience=60,
-    unchecked="what only the compiler finds, such as wrong borrows and unmet bounds",
+    caveat="sees no crate from outside the repository, and finds less than the compiler",
 )
