@@ -1,4 +1,4 @@
-"""Lombok: the accessors, constructors and builders that it writes. They carry types along a chain, and are no symbols."""
+"""Lombok: the accessors, constructors and builders that it writes. They carry types, and are no symbols."""
 
 from __future__ import annotations
 

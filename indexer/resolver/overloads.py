@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from .evaluator import Evaluator
 
 _Candidate = TypeVar("_Candidate")
-Chooser = Callable[["Evaluator", File, Call, tuple[tuple[Declaration, int], ...]], Collection[Declaration]]
+Chooser = Callable[["Evaluator", File, Call, tuple[tuple[Declaration, int], ...]], tuple[Collection[Declaration], bool]]
+"""Gives the best overloads, and whether the types of the arguments allow them."""
 ANY_TYPE = "?"
 """Stands in a function's `shape` for a parameter whose type is a type variable. `?[]` is an array of those."""
 
@@ -115,7 +116,7 @@ class Overloads:
             return [each for each, _, _ in functions]
         if file.language.better_overloads and not is_handed_on:
             offered = tuple((found, skip) for _, found, skip in functions)
-            better = file.language.better_overloads()(self.evaluator, file, call, offered)
+            better, _ = file.language.better_overloads()(self.evaluator, file, call, offered)
             return [each for each, found, _ in functions if found in better]
         costs = [
             (self._cost_as_callback(found, file, call) if is_handed_on else self.cost(found, file, call, skip))
@@ -132,6 +133,9 @@ class Overloads:
     def rejects(self, callee: Declaration, file: File, call: Call) -> bool:
         """Whether the known types of the arguments rule out a function, or all the constructors of a class."""
         functions = [callee] if callee.kind in FUNCTIONS else self.evaluator.calls.constructors(callee)
+        if file.language.better_overloads and not _is_handed_on(call):
+            offered = tuple((each, 0) for each in functions if fits(each, call))
+            return bool(offered) and not file.language.better_overloads()(self.evaluator, file, call, offered)[1]
         cost = self._cost_as_callback if _is_handed_on(call) else self.cost
         costs = [cost(each, file, call) for each in functions if _is_handed_on(call) or fits(each, call)]
         return min(costs, default=0) >= MISFIT

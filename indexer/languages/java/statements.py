@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from ...expressions import ITERATE, UNKNOWN, Element, Expr, InstanceOf, Provided
+from ...expressions import ITERATE, NOTHING, UNKNOWN, Element, Expr, InstanceOf, Provided
 from ...facts import Mention
 from ..lowering import children, only_child, point
 from .expressions import JavaExpressions
