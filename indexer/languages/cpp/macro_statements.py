@@ -6,8 +6,10 @@ import re
 from collections.abc import Iterator
 
 from .tokens import BOUNDARIES, CODE, ENUM, Span, Tokens, is_name
+from .words import PRIMITIVES
 
 _LOOP = re.compile(r"^\w*(?:for_?each|FOR_?EACH)")
+_SIZED = re.compile(r"(?:u?int(?:\d+|ptr)|char\d+|s?size|ptrdiff)_t|const")
 _GAP = re.compile(r"\n*[ \t](?![ \t]*#)")
 _BEFORE_A_CALL = frozenset([*"(,=?:!+-*&|{};", "return"])
 
@@ -50,6 +52,18 @@ class MacroStatements(Tokens):
             return self._words[at - 2] in ("public", "protected", "private")
         is_list = self._blocks[at] == ENUM or self._words[at - 2] in ("=", ",", "{", "(")
         return before in ("", ";", "}") or (before == "{" and not is_list)
+
+    def primitive_arguments(self) -> Iterator[Span]:
+        """As in `CHECK_TYPE(unsigned long, 1)`."""
+        words = self._words
+        for at, end in self._partner.items():
+            start = at + 1
+            is_macro = at < end and words[at - 1].isupper() and self._blocks[at] == CODE and "<" not in words[at:end]
+            for stop in range(start, end + 1) if is_macro else ():
+                if stop == end or words[stop] == ",":
+                    if start < stop and all(each in PRIMITIVES or _SIZED.fullmatch(each) for each in words[start:stop]):
+                        yield self._tokens[start].start(), self._tokens[stop - 1].end()
+                    start = stop + 1
 
     def parts_of_types(self) -> Iterator[Span]:
         """What makes an argument no expression, as in `cast(const Node *, slot)`."""

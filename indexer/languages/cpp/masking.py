@@ -67,6 +67,9 @@ def masked(code: bytes) -> Masked:
     uses = MacroUses([each for each in tokens if result[each.end() - 1] != ord(" ") and not _is_directive(each[0])])
     blank(uses.attributes())
     blank(uses.parts_of_types(), is_code=False)
+    for start, end in uses.primitive_arguments():
+        if result[start] != ord(" "):
+            result[start:end] = b"0" + blanked(code[start + 1 : end])
     for start, end in uses.conditions():
         set_aside.append((start, code[start:end] + b"("))
         result[start:end] = b"if".ljust(end - start)

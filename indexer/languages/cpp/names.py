@@ -8,6 +8,7 @@ from typing import ClassVar, NamedTuple
 
 from tree_sitter import Node
 
+from ....graph.model import Kind
 from ...builder import Draft
 from ...expressions import UNKNOWN, Attribute, Expr, First, Provided, Shared, Text
 from ...facts import MODULE, Mention, Trait
@@ -16,6 +17,7 @@ from ..lowering import Lowering, point
 from .declarators import bare, qualified_parts
 from .linkage import QUALIFIED, UNQUALIFIED
 
+_TYPE = "type."  # before a name, where only a type can be meant
 CONST = "const."  # before a name, for the overloads that can be called on a constant
 
 
@@ -69,7 +71,7 @@ class CppNames(Lowering):
         if name in self.passing_macros:
             return self.union(self.passing_macros[name])
         searched = self.expr(Text(" ".join([*self.context.around(), *self.context.opened])))
-        members = [self.attribute(this, name) for this in self.context.classes]
+        members = [self.attribute(this, _TYPE * is_type + name) for this in self.context.classes]
         return self.first([*members, self.expr(Provided(UNQUALIFIED, name, searched))])
 
     def read_only(self, member: Expr) -> Expr:
@@ -120,6 +122,8 @@ class CppNames(Lowering):
             draft.owner = owner.qualified_name
             draft.traits |= owner.traits & Trait.EXPORTED
             self.add_member(owner.qualified_name, name, draft.expr)
+            if draft.kind in (Kind.CLASS, Kind.ENUM, Kind.TYPE):
+                self.add_member(owner.qualified_name, _TYPE + name, draft.expr)
         elif self.scope.function is not None and not draft.traits & Trait.PROTOTYPE:
             self.bind_name(name, draft.expr)
         else:
