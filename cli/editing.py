@@ -147,7 +147,9 @@ def rename(index: Index, target: str, new: str, guesses: bool, mentions: bool) -
     )
 )
 @symbol_argument()
-@click.option("--add", multiple=True, metavar="'NAME[: TYPE]'", help="Add a parameter. Each needs a --value, or = DEFAULT.")
+@click.option(
+    "--add", multiple=True, metavar="'NAME[: TYPE]'", help="Add a parameter. Each needs a --value, or = DEFAULT."
+)
 @click.option("--value", "values", multiple=True, metavar="EXPR", help="What calls pass for the added parameter.")
 @click.option("--remove", multiple=True, metavar="NAME", help="Remove a parameter.")
 @click.option("--rename", "renames", multiple=True, metavar="OLD=NEW", help="Rename a parameter.")

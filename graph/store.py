@@ -6,6 +6,7 @@ import contextlib
 import errno
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -25,6 +26,7 @@ _CONFIGURATION: dict[str, Any] = {
 }
 _idle_engines: list[DuckDBPyConnection] = []
 """Starting DuckDB takes 20 ms and attaching a file 1 ms, so engines are kept. An idle one has no file open."""
+_APPENDED_AT_ONCE = 2048
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)  # a rebuild mends none of these
 _Row = TypeVar("_Row")
 
@@ -103,12 +105,15 @@ class Database:
         return [row(*each) for each in self.rows(query, *parameters)]
 
     def append(self, table: str, rows: Iterable[Sequence[object]], *, upsert: bool = False) -> None:
-        if rows := list(rows):
+        remaining = iter(rows)
+        if part := list(islice(remaining, _APPENDED_AT_ONCE)):
             with (
                 self._connected() as connection,
                 connection.appender(table, action="upsert" if upsert else "insert") as appender,
             ):
-                appender.append_rows(rows)
+                while part:
+                    appender.append_rows(part)
+                    part = list(islice(remaining, _APPENDED_AT_ONCE))
 
     def delete(self, table: str, column: str, values: Collection[object]) -> None:
         if values:
@@ -164,6 +169,7 @@ class Store:
     def rebuilding(self) -> Iterator[Database]:
         """An empty index, which takes the place of the old one if the block ends well."""
         with self._replacing(), Database(self._draft, writable=True) as database:
+            database.rows("SET threads = 1")  # the cores are busy, and each thread takes memory
             database.rows(Path(__file__).with_name("schema.sql").read_text(encoding="utf-8"))
             yield database
 

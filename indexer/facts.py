@@ -1,8 +1,8 @@
 """What one file says, in no language's own terms. Facts depend on the file's bytes alone."""
 
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple
 
-from msgspec import Struct, field, msgpack
+from msgspec import Raw, Struct, field, msgpack, structs
 
 from .expressions import UNKNOWN, Expr, Node
 
@@ -145,3 +145,9 @@ class FileFacts(Struct, array_like=True, gc=False):
 
 encode_facts = msgpack.Encoder().encode
 decode_facts = msgpack.Decoder(FileFacts).decode
+_PARTS = {each.name: (at, msgpack.Decoder(each.type)) for at, each in enumerate(structs.fields(FileFacts))}
+
+
+def decode_part(data: bytes, name: str) -> Any:
+    at, decoder = _PARTS[name]
+    return decoder.decode(msgpack.decode(data, type=list[Raw])[at])

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
 
 from ..graph.model import Key, PostingRow
 from ..graph.store import Database
-from .facts import FileFacts, decode_facts
+from .facts import FileFacts, decode_facts, decode_part
 from .resolver.view import Posting, View
 from .settings import Settings
 
@@ -37,6 +38,7 @@ class Library:
         cache = cache or Cache()
         self._facts, self._decoded, self._stored = cache.facts, cache.decoded, cache.postings
         self._single_reads = 0
+        self.decoded_bytes = 0  # since `forget_decoded`
         self._new: dict[Key, list[PostingRow]] = defaultdict(list)
         self._replaced: set[tuple[str, bool]] = set()
 
@@ -55,8 +57,18 @@ class Library:
         return self.facts_by_digest(self.digests[path])
 
     def facts_by_digest(self, digest: Key) -> FileFacts:
-        if digest in self._decoded:
-            return self._decoded[digest]
+        if digest not in self._decoded:
+            self._decoded[digest] = decode_facts(self._encoded(digest))
+        return self._decoded[digest]
+
+    def part(self, path: str, name: str) -> Any:
+        return decode_part(self._encoded(self.digests[path]), name)
+
+    def forget_decoded(self) -> None:
+        self._decoded.clear()
+        self.decoded_bytes = 0
+
+    def _encoded(self, digest: Key) -> bytes:
         if digest not in self._facts and self._database is not None:
             self._single_reads += 1
             # Once single reads have cost as much as reading all, more are likely to follow.
@@ -64,7 +76,8 @@ class Library:
             self._facts.update(
                 self._database.rows("SELECT * FROM facts" + f" WHERE digest = {digest:d}" * (not is_many))
             )
-        return self._decoded.setdefault(digest, decode_facts(self._facts[digest]))
+        self.decoded_bytes += len(self._facts[digest])
+        return self._facts[digest]
 
     def postings(self, listing: Key) -> Sequence[Posting]:
         if self._database is not None and listing not in self._stored:

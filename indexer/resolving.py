@@ -22,6 +22,7 @@ from .resolver.links import Links
 FAILED = "resolving it failed"
 MANY_FILES = 60
 _BATCH = 10
+_MOST_DECODED = 3_000_000  # bytes of facts, which take seven times that as objects. Decoding again is cheap
 # Batches in a row for one shard. Neighbours read the same files, but each shard needs a fair mix for the second pass.
 _RUN = 3
 
@@ -62,6 +63,9 @@ class _Shard:
     @contextlib.contextmanager
     def _contained(self, path: str) -> Iterator[None]:
         """A fault of ours on one odd file must not cost the others."""
+        if self.library.decoded_bytes > _MOST_DECODED:
+            self.linker.evaluator.view.lighten()
+            self.library.forget_decoded()
         try:
             yield
         except Exception as error:

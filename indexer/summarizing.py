@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from concurrent.futures import Future
 from typing import Any, NamedTuple
 
 from msgspec import msgpack
@@ -17,7 +18,7 @@ from . import workers
 from .resolver.links import Links
 
 MANY_SUMMARIES = 3000
-_BATCH = 1000
+_BATCH = 250
 
 _decode = msgpack.Decoder(list[SummaryRow]).decode
 
@@ -118,9 +119,13 @@ class Summaries:
             yield iter(summarizer.rows(keys))
             return
         self._adjacency.load_all()
-        with workers.pool(workers.core_count(), summarizer, yields=True) as executor:
-            futures = [
-                workers.call(executor, _Summarizer.encoded, keys[at : at + _BATCH])
-                for at in range(0, len(keys), _BATCH)
-            ]
-            yield (row for future in futures for row in _decode(future.result()))
+        with workers.pool(max(1, workers.core_count() - 1), summarizer) as executor:
+            batches = [keys[at : at + _BATCH] for at in range(0, len(keys), _BATCH)]
+            yield _gathered(summarizer, [(each, workers.call(executor, _Summarizer.encoded, each)) for each in batches])
+
+
+def _gathered(summarizer: _Summarizer, started: list[tuple[list[Key], Future[bytes]]]) -> Iterator[SummaryRow]:
+    """This process takes what the workers have not begun, from the other end."""
+    while started:
+        batch, future = started.pop()
+        yield from summarizer.rows(batch) if future.cancel() else _decode(future.result())

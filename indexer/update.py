@@ -66,10 +66,10 @@ class Update:
             )
             overlay.apply(resolved, self._ask, self._progress)
             self._observe(resolved, library)
+            rows_of_files = self._file_rows(parsed, resolved, library)
             summaries = Summaries(
                 old, resolved, {each.file.path: each.symbols for each in parsed}, set(self._changes.removed)
             )
-            rows_of_files = self._file_rows(parsed, resolved, library)
             self._progress.start("Summarizing", len(summaries.stale))
             with summaries.computing() as rows, database.transaction():
                 self._write_files(database, parsed, rows_of_files)

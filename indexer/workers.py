@@ -26,12 +26,9 @@ def core_count() -> int:
 
 
 @contextlib.contextmanager
-def pool(size: int, resident: object = None, *, yields: bool = False) -> Iterator[ProcessPoolExecutor]:
-    """Each worker keeps `resident`, whose methods `call` runs. Under `fork` it is inherited and not copied.
-
-    With `yields`, the workers give way to this process, for when its own work is the longer.
-    """
-    executor = ProcessPoolExecutor(size, _CONTEXT, _start, (resident, yields))
+def pool(size: int, resident: object = None) -> Iterator[ProcessPoolExecutor]:
+    """Each worker keeps `resident`, whose methods `call` runs. Under `fork` it is inherited and not copied."""
+    executor = ProcessPoolExecutor(size, _CONTEXT, _start, (resident,))
     try:
         yield executor
     except BrokenExecutor as error:
@@ -60,13 +57,11 @@ def _call(method: Callable[..., Any], *arguments: object) -> Any:
     return method(_resident, *arguments)
 
 
-def _start(resident: object, yields: bool) -> None:
+def _start(resident: object) -> None:
     global _resident
     _resident = resident
     gc.disable()
     gc.freeze()
-    if yields and hasattr(os, "nice"):
-        os.nice(5)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

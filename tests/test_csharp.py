@@ -84,7 +84,7 @@ SUITES = {
         public class Shared : IClassFixture<Database> { [Fact] public void ByFixture() { } }
         [Collection("db")] public class Collected { [Fact] public void ByCollection() { } }
     """,
-    "Checks/Others.cs": """
+    "Checks/OtherTests.cs": """
         using Shop;
 
         public abstract class Prepared { [SetUp] public void Prepare() => Store.Checksum(1); }
@@ -279,7 +279,7 @@ def test_adds_a_parameter_to_a_primary_constructor(project):
             class B() : A(1«→, false») { A one = new(2«→, false»), two = new A(3«→, false») { }, three = new A(); }
         """
     }
-    check(project, files, lambda index: index.signature("A.A", add=[("open: bool", "false")]))
+    check(project, files, lambda index: index.signature("A.cs::A.A", add=[("open: bool", "false")]))
 
 
 def test_wraps_a_method_that_is_handed_on(project):

@@ -54,7 +54,8 @@ def check_random_history(files, new_file, rng, tmp_path, steps):
         clean = Project(tmp_path / f"clean{step}").write({path: text.encode() for path, text in after.items()})
         expected = clean.tables(*TABLES)
         assert project.tables(*TABLES) == expected, f"step {step}"
-        assert not [each for each in clean.index().status().skipped if "failed" in each.reason]
+        status = clean.index().status()
+        assert not [each for each in status.skipped + status.problems if "failed" in each.reason]
         edges_seen += len(expected["edges"])
     assert edges_seen > steps
 

@@ -65,7 +65,7 @@ def test_ten_thousand_methods_of_one_name(project):
     assert skipped(project) == {}
     assert ask(project, "Base.run")["counts"]["overrides"] == 10_000
     last = project.index().show("C9999.run")
-    assert (last.counts.direct, last.counts.exact) == (len(project.users("C9999.run")), False)
+    assert (last.counts.direct, last.counts.exact) == (len(project.users("C9999.run") - {"C9999.run"}), False)
     assert last.counts.direct == 10_000
 
 

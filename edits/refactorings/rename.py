@@ -52,11 +52,11 @@ def rename(snapshot: Snapshot, workspace: Workspace, target: str, new: str, *, g
     family = family_of(snapshot, symbol, guesses)
     _Rename(Refactoring(snapshot, workspace), family, new).run(mentions)
     for member in filter(_names_its_file, family.members):
-        path = PurePosixPath(member.path)
-        if (workspace.root / (target := path.with_stem(new))).exists():
-            raise EditRefused(f"{target} is there already")
-        workspace.read(str(target))
-        workspace.move(member.path, str(target))
+        path = str(PurePosixPath(member.path).with_stem(new))
+        if (workspace.root / path).exists():
+            raise EditRefused(f"{path} is there already")
+        workspace.read(path)
+        workspace.move(member.path, path)
     return None
 
 

@@ -60,8 +60,9 @@ class Linker:
         links, _, open_sites, ties = self._unfinished[path] = _Unfinished(into or Links(path), sources, [], [])
         found: dict[tuple[int, Expr, bool, Expr], tuple[list[Target], Doubt | None]] = {}
         calls: dict[Expr, list[Target]] = {}
-        called = {reference.expr for reference in file.facts.references if reference.mention == Mention.CALL}
-        for reference in file.facts.references:
+        references = self._view.references(file)
+        called = {reference.expr for reference in references if reference.mention == Mention.CALL}
+        for reference in references:
             if only is not None and not only.covers(file, reference):
                 continue
             if type(file.nodes.get(reference.expr)) is First:
@@ -90,7 +91,7 @@ class Linker:
             if doubt is not None and reference.mention in _MAY_BE_GUESSED:
                 open_sites.append((reference, doubt))
         # `client.get("/orders")` is a request, whatever else has a method of that name.
-        requests = {(each.line, each.byte) for each in file.facts.references if each.mention == Mention.REQUEST}
+        requests = {(each.line, each.byte) for each in references if each.mention == Mention.REQUEST}
         open_sites[:] = [site for site in open_sites if (site[0].line, site[0].byte) not in requests]
         postings = self._postings(file, calls) if only is None else ()
         links.reads = list(frame.reads())

@@ -8,11 +8,13 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Protocol, final
+from typing import Any, Protocol, cast, final
+
+from msgspec.structs import replace
 
 from ...graph.model import Key, Kind, key_of, symbol_id
-from ..expressions import NOTHING, Expr
-from ..facts import Definition, FileFacts, Trait
+from ..expressions import NOTHING, Expr, Node
+from ..facts import Definition, FileFacts, Reference, Trait
 from ..languages import language_of
 from ..languages.language import Language
 from .memo import Memo
@@ -26,23 +28,44 @@ class Library(Protocol):
 
     def facts(self, path: str) -> FileFacts: ...
 
+    def part(self, path: str, name: str) -> Any:
+        """One field of the facts, which the library does not keep."""
+        ...
+
     def postings(self, listing: Key) -> Sequence[Posting]:
         """In sorted order."""
         ...
 
 
 class File:
-    __slots__ = ("declarations", "facts", "is_prelude", "is_test", "language", "nodes", "path", "rules")
+    __slots__ = ("declarations", "facts", "is_prelude", "is_test", "language", "library", "nodes", "path", "rules")
 
-    def __init__(self, path: str, language: Language, facts: FileFacts, is_test: bool) -> None:
+    def __init__(self, path: str, language: Language, library: Library, is_test: bool) -> None:
         self.path = path
+        self.library = library
         self.language = language
         self.rules = language.rules
-        self.facts = facts
-        self.nodes = facts.expressions  # free to read: an expression's hash stands for its content
+        self.facts = library.facts(path)
+        self.nodes = self.facts.expressions  # free to read: an expression's hash stands for its content
         self.is_test = is_test
         self.is_prelude = path == language.prelude
         self.declarations: dict[str, Declaration] = {}
+
+
+class _LightFile(File):
+    """One without its expressions and references, which are three quarters of its facts.
+
+    It turns back into a `File` when its nodes are needed, so that the usual look at them costs no check.
+    """
+
+    __slots__ = ()
+
+    @property
+    def nodes(self) -> dict[Expr, Node]:  # pyright: ignore[reportIncompatibleVariableOverride]
+        file = cast(Any, self)
+        file.__class__ = File
+        file.nodes = self.library.part(self.path, "expressions")
+        return file.nodes
 
 
 @final
@@ -95,8 +118,17 @@ class View:
         if file is None:
             language = language_of(path)
             assert language is not None
-            file = self._files[path] = File(path, language, self.library.facts(path), self._is_test(path))
+            file = self._files[path] = File(path, language, self.library, self._is_test(path))
         return file
+
+    def lighten(self) -> None:
+        """Free memory. From now on, only `references` and a file's `nodes` have those parts of its facts."""
+        for file in (each for each in self._files.values() if type(each) is File):
+            file.facts, file.nodes = replace(file.facts, expressions={}, references=[]), {}
+            file.__class__ = _LightFile
+
+    def references(self, file: File) -> list[Reference]:
+        return file.facts.references or self.library.part(file.path, "references")
 
     def may_see(self, reader: File, path: str) -> bool:
         """Production code does not use tests, and no language uses another."""

@@ -92,9 +92,9 @@ class Version:
         return rows + [row for path in paths if path in self._parsed for row in self._parsed[path].symbols]
 
     def text(self, path: str) -> str:
-        """Empty for a file that is skipped or not there."""
+        """Empty for a file that is skipped or not there, and for a prelude."""
         file = self.file(path)
-        if file is None or file.skipped:
+        if file is None or file.skipped or path.startswith("/"):
             return ""
         data = self._contents[path] if path in self._contents else read_as_indexed(self._root, path, file.digest)
         try:

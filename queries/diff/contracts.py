@@ -110,9 +110,8 @@ def _in_extensions(now: Sites, before: Sites) -> Iterator[Breach]:
     evaluator, old_evaluator = now.version.linker.evaluator, before.version.linker.evaluator
     confidence = confidence_of(Rule.INHERITED)
     for name, definition in now.file.facts.definitions.items():
-        extension = (
-            definition.bases and definition.traits & Trait.ANONYMOUS and evaluator.view.declaration(now.file, name)
-        )
+        is_extension = definition.bases and definition.traits & Trait.ANONYMOUS
+        extension = evaluator.view.declaration(now.file, name) if is_extension else None
         if not extension or not (old := old_evaluator.view.declaration(before.file, name)):
             continue
         (own, offered), (had, was_offered) = _contract(evaluator, extension), _contract(old_evaluator, old)

@@ -62,8 +62,10 @@ class Sites:
         """The uses here that a use of another version stands for: in the same symbol, or else in the file."""
         in_symbol, in_file = (self._alike.get(key, []) for key in _keys(site))
         same = [each for each in in_symbol if each.reference.expr == site.reference.expr] or in_symbol
+        if same:
+            return same
         agree = len({tuple(target.declaration.id for target in each.targets) for each in in_file}) == 1
-        return same or (in_file if agree else [])
+        return in_file if agree else []
 
 
 _CALLS = (Use.CALL, Use.INSTANTIATE, Use.DECORATE)

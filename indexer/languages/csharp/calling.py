@@ -31,6 +31,7 @@ def _check_override(override: Signature, base: Signature) -> Fault | None:
 CALLING = Calling(
     _check_call,
     _check_override,
+    checks_types=True,
     is_builtin=lambda name: False,
     expects_failure=re.compile("(?!)"),
     awaiters=frozenset({"Wait", "Result", "GetAwaiter", "ConfigureAwait", "ContinueWith", "WhenAll", "WhenAny", "Add"}),

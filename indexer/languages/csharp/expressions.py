@@ -196,7 +196,7 @@ class CSharpExpressions(CSharpCalls):
         for each in node.named_children:
             if each.type == "interpolation":
                 values = self.visit_all(operands(each)[1:])
-                text += (values and self.text_of(values[0])) or HOLE
+                text += (self.text_of(values[0]) if values else "") or HOLE
             elif each.type == "string_content":
                 text += self.text(each)
         return self.string(text)

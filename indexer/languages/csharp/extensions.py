@@ -15,6 +15,7 @@ from ...resolver.view import CLASSES, Declaration, File
 from .conversions import BOXED, CONVERTED, MAYBE, NEVER, Conversion, is_known, is_standard
 from .lookup import steps_outwards
 from .overloads import Fit, best_of, fit
+from .projects import within_reach
 from .vocabulary import BOUND_EXTENSION
 
 if TYPE_CHECKING:
@@ -78,15 +79,17 @@ def _meant(evaluator: Evaluator, file: File, surroundings: Expr, call: Call) -> 
     ]
     # Where the types seem to rule out every method, the one that comes first by its number of arguments is meant.
     doubtful: list[_Applied] | None = None
+    # No package extends the repository's own types, so there a call that does not fit is a broken one.
+    is_ours = not own and all(type(each) is Instance and each.declaration.is_symbol for each in receivers)
     for each in own:
-        if type(each) is not Function:
-            return []
-        if fits(each.declaration, call):
+        if type(each) is Instance and evaluator.member(each, "Invoke"):
+            return []  # a property hides an extension only if it can be called
+        if type(each) is Function and fits(each.declaration, call):
             if not fit(evaluator, file, call, each.declaration, 0, dict(each.bindings)).misfits:
                 return []
             doubtful = []
     for methods in _visible(evaluator, file, surroundings, access.name):
-        tried = (_apply(evaluator, file, call, each, receivers) for each in methods if fits(each, call))
+        tried = (_apply(evaluator, file, call, each, receivers) for each in methods if is_ours or fits(each, call))
         if applied := [each for each in tried if each]:
             best = best_of(evaluator, [each.fit for each in applied])
             chosen = [each for each in applied if each.fit.method in best]
@@ -98,7 +101,8 @@ def _meant(evaluator: Evaluator, file: File, surroundings: Expr, call: Call) -> 
 
 def _visible(evaluator: Evaluator, file: File, surroundings: Expr, name: str) -> Iterator[list[Declaration]]:
     """Those of each step outwards. The standard ones stand beside the last."""
-    declared = [each for each in _declared(evaluator, file.language, name) if file.is_test or not each[0].file.is_test]
+    namespaces = dict(_declared(evaluator, file.language, name))
+    declared = [(each, namespaces[each]) for each in within_reach(evaluator.view, file, list(namespaces))]
     found: list[Declaration] = []
     for step in steps_outwards(evaluator, file, surroundings) if declared else ():
         yield found
@@ -119,13 +123,15 @@ def _apply(evaluator: Evaluator, file: File, call: Call, method: Declaration, re
     own, wanted = method.definition.type_parameters, _extended(evaluator, method)
     conversion = Conversion(evaluator, own)
     cost = conversion.cost(receivers, wanted)
-    is_unsure = not any(map(is_known, receivers)) or (cost == MAYBE and wanted != (OUTSIDE_INSTANCE,))
+    is_unsure = not any(map(is_known, receivers)) or cost > BOXED or (cost == MAYBE and wanted != (OUTSIDE_INSTANCE,))
     takes_anything = any(is_standard(each, "Object") or (type(each) is Variable and not each.bound) for each in wanted)
     if (
         cost >= NEVER
         or CONVERTED <= cost < BOXED
         or (is_unsure and not takes_anything and _has_rivals(evaluator, method, wanted))
     ):
+        return None
+    if not fits(method, call) and not all(type(each) is Instance and each.declaration.is_symbol for each in wanted):
         return None
     bindings = {} if call.type_arguments else conversion.inferred
     found = fit(evaluator, file, call, method, 0, bindings)

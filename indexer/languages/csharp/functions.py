@@ -13,7 +13,6 @@ from ...expressions import (
     AWAIT,
     INDEX,
     ITERATE,
-    NOTHING,
     UNKNOWN,
     Attribute,
     Element,
@@ -21,7 +20,6 @@ from ...expressions import (
     First,
     ParameterOf,
     TypeVariable,
-    Union,
 )
 from ...facts import Parameter, Passing, Trait
 from ...resolver.overloads import ANY_TYPE
@@ -85,8 +83,6 @@ class CSharpFunctions(CSharpNames):
                 continue
             if entry.is_rest:
                 declared = self.expr(Element(declared, INDEX if entry.is_array else ITERATE))
-            elif declared and entry.type is not None and entry.type.type == "nullable_type":
-                declared = self.expr(Union((declared, NOTHING)))
             passing, is_optional = Passing.REST if entry.is_rest else Passing.EITHER_WAY, entry.default is not None
             draft.parameters.append(Parameter(self.word(entry.name), passing, is_optional or entry.is_rest, declared))
             shapes.append("&" * bool({"ref", "out"} & self.modifiers(entry.node)) + self._shape(entry.type, own))

@@ -42,6 +42,7 @@ class CSharpMembers(CSharpStatements):
             | owner.traits & Trait.TEST_CODE
         )
         if specifier := part(node, "explicit_interface_specifier"):
+            draft.traits &= ~Trait.PRIVATE
             with self.inside(source=draft):
                 draft.owner = self._implementation(owner, self.annotation(only_child(specifier))).qualified_name
         self.add_member(draft.owner, key or draft.name, draft.expr)

@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...expressions import NOTHING, Call, Element, Expr, InstanceOf, Provided, TypeVariable, Union
+from ...expressions import NOTHING, Attribute, Call, Element, Expr, First, InstanceOf, Provided, TypeVariable
 from ...facts import Parameter, Passing, Trait
-from ...resolver.signatures import match
-from ...resolver.values import ANYTHING, OUTSIDE_INSTANCE, Class, Function, Instance, Values, Variable
+from ...resolver.signatures import fits, match
+from ...resolver.values import ANYTHING, OUTSIDE_INSTANCE, Class, Function, Instance, Values
 from ...resolver.view import Declaration, File
-from .conversions import NEVER, Conversion
+from .conversions import NEVER, Conversion, is_known
 from .vocabulary import UNREAD_LAMBDA
 
 if TYPE_CHECKING:
     from ...resolver.evaluator import Evaluator
+
+_UNCOUNTED = 100  # misfits, for a wrong number of arguments
 
 
 class Fit(NamedTuple):
@@ -35,12 +37,12 @@ class Fit(NamedTuple):
 
 def choose(
     evaluator: Evaluator, file: File, call: Call, offered: tuple[tuple[Declaration, int], ...]
-) -> list[Declaration]:
+) -> tuple[list[Declaration], bool]:
     scratch = evaluator.memo.frame.scratch
     if (found := scratch.get(key := (file, call, offered))) is None:
         bindings = _bindings(evaluator, file, call)
-        fits = [fit(evaluator, file, call, each, skip, bindings.get(each, {})) for each, skip in offered]
-        found = scratch[key] = best_of(evaluator, fits)
+        tried = [fit(evaluator, file, call, each, skip, bindings.get(each, {})) for each, skip in offered]
+        found = scratch[key] = best_of(evaluator, tried), not all(each.misfits for each in tried)
     return found
 
 
@@ -57,17 +59,17 @@ def _bindings(evaluator: Evaluator, file: File, call: Call) -> dict[Declaration,
     return found
 
 
-def best_of(evaluator: Evaluator, fits: list[Fit]) -> list[Declaration]:
-    fewest = min(each.misfits for each in fits)
-    fits = [each for each in fits if each.misfits == fewest]
-    is_sure = not any(each.is_unsure for each in fits)
-    if is_sure and len(fits) > 1:
-        homes = {each: _home(evaluator, each.method) for each in fits}
+def best_of(evaluator: Evaluator, tried: list[Fit]) -> list[Declaration]:
+    fewest = min(each.misfits for each in tried)
+    tried = [each for each in tried if each.misfits == fewest]
+    is_sure = not any(each.is_unsure for each in tried)
+    if is_sure and len(tried) > 1:
+        homes = {each: _home(evaluator, each.method) for each in tried}
         lineages = (evaluator.hierarchy.lineage(each).types for each in set(homes.values()) if each)
         bases = {base for types in lineages for base in list(types)[1:]}
-        fits = [each for each in fits if homes[each] not in bases] or fits
-    best = min(each.rank(is_sure) for each in fits)
-    return [each.method for each in fits if each.rank(is_sure) == best]
+        tried = [each for each in tried if homes[each] not in bases] or tried
+    best = min(each.rank(is_sure) for each in tried)
+    return [each.method for each in tried if each.rank(is_sure) == best]
 
 
 def _home(evaluator: Evaluator, method: Declaration) -> Declaration | None:
@@ -106,7 +108,7 @@ def fit(
         not {name for each in typed for name in _variables(method.file, each)}.issuperset(conversion.free),
     )
     omits = len({at for at, _, _ in matched}) < len(definition.parameters) - is_expanded
-    misfits = 2 * sum(faults) + sum(each >= NEVER for each in costs)
+    misfits = _UNCOUNTED * (not fits(method, call, skip)) + 2 * sum(faults) + sum(each >= NEVER for each in costs)
     return Fit(method, misfits, sum(each for each in costs if each < NEVER), is_expanded, omits, conversion.is_unsure)
 
 
@@ -121,27 +123,41 @@ def _as_a_whole(conversion: Conversion, file: File, argument: Expr, method: Decl
 def _of_argument(conversion: Conversion, file: File, argument: Expr, method: Declaration, declared: Expr) -> float:
     evaluator = conversion.evaluator
     wanted = evaluator.evaluate(method.file, declared)
-    is_nullable = type(method.file.nodes.get(declared)) is Union
     first = next(iter(conversion.settled(wanted)), None)
     is_value = type(first) is Instance and bool(first.declaration.traits & Trait.VALUE)
     if argument == NOTHING:
-        return NEVER if is_value and not is_nullable else conversion.of_typeless(first)
+        return NEVER if is_value else conversion.of_typeless(first)
     node, actual = file.nodes.get(argument), evaluator.evaluate(file, argument)
     conversion.reads_lambdas = not (type(node) is Provided and node.provider == UNREAD_LAMBDA)
     if actual == wanted == (OUTSIDE_INSTANCE,):
         index = next((at for at, each in enumerate(method.definition.parameters) if each.type == declared), None)
         if index is not None:
             return evaluator.overloads.conversions.of_argument(file, argument, method, index) / 2
-    if type(first) is Variable and first.name in conversion.free:
-        return conversion.cost(actual, wanted)
-    return conversion.cost(actual, wanted) + (is_value and is_nullable) / 2
+    # A static member of a type from outside, such as a case of an enum, is most likely of that type.
+    holder = _holder(file, argument) if not any(map(is_known, actual)) else ""
+    return conversion.cost(actual, wanted) - bool(holder and holder == _last_word(method.file, declared))
+
+
+def _holder(file: File, argument: Expr) -> str:
+    node = file.nodes.get(argument)
+    node = file.nodes.get(node.callee) if type(node) is Call else node
+    node = file.nodes.get(node.options[-1]) if type(node) is First else node
+    return _last_word(file, node.of) if type(node) is Attribute else ""
+
+
+def _last_word(file: File, expr: Expr) -> str:
+    match file.nodes.get(expr):
+        case InstanceOf(inner) | Provided(context=inner) | First((*_, inner)):
+            return _last_word(file, inner)
+        case node:
+            return getattr(node, "name", "")
 
 
 def _variables(file: File, expr: Expr) -> Iterator[str]:
     match file.nodes.get(expr):
         case TypeVariable(name):
             yield name
-        case InstanceOf(_, parts) | Union(parts):
+        case InstanceOf(_, parts):
             yield from (name for each in parts for name in _variables(file, each))
-        case Element(of):
+        case Element(of) | Provided(context=of):
             yield from _variables(file, of)

@@ -9,7 +9,7 @@ from ...builder import FactsBuilder
 from ...expressions import Expr, Shared
 from ...facts import FileFacts
 from ...resolver.memo import memoized
-from ...resolver.view import File, View, folder_of, folders_above
+from ...resolver.view import Declaration, File, View, folder_of, folders_above
 from .vocabulary import GLOBAL_ALIASES, GLOBAL_USINGS, PROJECTS
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ IMPLICIT_USINGS = (
     *(f"Microsoft.Extensions.{each}" for each in ("Configuration", "DependencyInjection", "Hosting", "Logging")),
 )
 _USING = re.compile(r"<!--.*?-->|<Using\s([^<>]*)>", re.DOTALL)
+_REFERENCE = re.compile(r"""<!--.*?-->|<ProjectReference\s[^<>]*?([^<>"'/\\]+\.csproj)""", re.DOTALL)
 _SETTING = re.compile(r"""(\w+)\s*=\s*["']([^"']*)""")
 
 
@@ -39,7 +40,7 @@ class NoModules:
 def lower_project(name: str, text: str) -> FileFacts:
     builder = FactsBuilder()
     if name.endswith(".csproj"):
-        builder.offer(PROJECTS, "")
+        builder.offer(PROJECTS, "/".join(filter(None, _REFERENCE.findall(text))))
     for settings in (dict(_SETTING.findall(each)) for each in _USING.findall(text)):
         for included in filter(None, settings.get("Include", "").split(";")):
             namespace, _, last = included.strip().rpartition(".")
@@ -61,6 +62,25 @@ def project_of(view: View, path: str) -> str | None:
 @memoized()
 def _projects(view: View) -> frozenset[str]:
     return frozenset(folder_of(path) for path, _ in view.postings(PROJECTS))
+
+
+def within_reach(view: View, file: File, declared: list[Declaration]) -> list[Declaration]:
+    """Those of a file's project and of the ones that it refers to. Without any, all: a package may stand between."""
+    visible = [each for each in declared if file.is_test or not each.file.is_test]
+    if len(visible) < 2 or (project := project_of(view, file.path)) is None:
+        return visible
+    reached = (*_referred_to(view, project), None)
+    return [each for each in visible if project_of(view, each.file.path) in reached] or visible
+
+
+@memoized()
+def _referred_to(view: View, project: str) -> tuple[str, ...]:
+    """A reference's folder is often spelled with variables, so the name of its file decides."""
+    projects, found = view.postings(PROJECTS), [project]
+    for folder in found:
+        names = {name for path, value in projects if folder_of(path) == folder for name in value.split("/")}
+        found += sorted({folder_of(path) for path, _ in projects if path.rpartition("/")[2] in names} - set(found))
+    return tuple(found)
 
 
 @memoized()

@@ -56,7 +56,6 @@ class JavaLowering(JavaMembers):
         self._nested: dict[int, Body] = {}  # by the id of the node, until the class is read
 
     @staticmethod
-    @functools.cache
     def grammar() -> Grammar:
         return Grammar(tree_sitter_java.language())
 

@@ -32,7 +32,11 @@ class JavaLocator:
 
     def locate(self, importer: str, module: str) -> tuple[str, ...] | None:
         own = self.module_of(folder_of(importer)) if module == NAMESPACE else None
-        return () if own is None else self._class_path(own)
+        if own is None:
+            return ()
+        # A project need not have a build file of its own, so the sources around a file come first.
+        around, found, _ = importer.rpartition("/src/")
+        return (around + found,) * (len(around) >= len(own) and bool(found)) + self._class_path(own)
 
     def submodule(self, place: str, name: str) -> tuple[str, ...]:
         return ()

@@ -83,7 +83,8 @@ def _referenced(evaluator: Evaluator, file: File, node: Provided) -> Items:
     assert type(call) is Call
     values = evaluator.evaluate(file, call.callee)
     methods = [each for each in values if type(each) is Function]
-    return tuple(evaluator.overloads.best(methods, lambda each: (each.declaration, 0), file, call)) or (OPAQUE,)
+    best = evaluator.overloads.best(methods, lambda each: (each.declaration, 0), file, call)
+    return tuple(best) or (OPAQUE,)
 
 
 PROVIDERS: dict[str, Provider] = {

@@ -39,7 +39,7 @@ class Paths:
         if space == Space.ANY:
             found = [item for each in SPACES for item in self.find(file, reach, each, name, context)]
             ours = [item for item in found if type(item) is Declaration or type(item) is Module]
-            ours = [item for item in ours if type(item) is Module or item.is_symbol] or ours
+            ours = [item for item in ours if type(item) is not Declaration or item.is_symbol] or ours
             return tuple(dict.fromkeys(ours or found[:1]))
         look = {
             Reach.SCOPE: self._in_scope,
