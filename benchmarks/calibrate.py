@@ -32,6 +32,7 @@ PRIOR = {
         "mixin": 3.0,
         "string": 3.0,
         "signal": 2.5,
+        "injected": 2.5,
         "subclass": 2.0,
         "name": 2.0,
     },

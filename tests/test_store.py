@@ -1,3 +1,5 @@
+import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -103,3 +105,9 @@ def test_an_index_that_has_answered_holds_no_file_and_sees_every_change(shop):
 def test_the_path_of_the_index_may_hold_a_quote(shop, monkeypatch, tmp_path):
     monkeypatch.setenv("IMPACT_DIR", str(tmp_path / "it's; here"))
     assert "place_order" in shop.users("Cart.total")
+
+
+def test_a_repository_loads_only_the_grammars_of_its_languages(shop):
+    """Python reports the imports of the workers too."""
+    done = shop.run("diff", env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"})
+    assert set(re.findall(r"\| +(tree_sitter_\w+)", done.stderr)) == {"tree_sitter_python"}

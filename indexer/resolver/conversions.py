@@ -18,11 +18,12 @@ _BOTH_FOREIGN, _ADAPTED, _MAY_FIT, _GENERIC, _UNLIKELY, _CONVERTED = 20, 60, 70,
 _FARTHEST_NAME = 6
 
 
-def _class_called(file: File, expr: e.Expr) -> str:
-    """The name before the dot of a call such as `Name.method()`."""
-    call = file.nodes.get(expr)
-    callee = file.nodes.get(call.callee) if type(call) is e.Call else None
-    holder = file.nodes.get(callee.of) if type(callee) is e.Attribute else None
+def _class_before(file: File, expr: e.Expr) -> str:
+    """The name before the dot of `Name.method()` or `Name.CONSTANT`."""
+    node = file.nodes.get(expr)
+    node = file.nodes.get(node.callee) if type(node) is e.Call else node
+    node = file.nodes.get(node.context) if type(node) is e.Provided else node
+    holder = file.nodes.get(node.of) if type(node) is e.Attribute else None
     return getattr(file.nodes.get(holder.options[-1]) if type(holder) is e.First else holder, "name", "")
 
 
@@ -44,7 +45,7 @@ class Conversions:
             wanted = self._type_name(function.file, function.definition.parameters[index].type)
             if given and wanted:
                 return 0 if given == wanted else _MAY_FIT
-        if actual == (OPAQUE,) and declared == (OUTSIDE_INSTANCE,) and (maker := _class_called(file, argument)):
+        if actual == (OPAQUE,) and OUTSIDE_INSTANCE in declared and (maker := _class_before(file, argument)):
             # `Instant.now()` most likely gives an `Instant`.
             return -(maker == self._type_name(function.file, function.definition.parameters[index].type))
         return self.of_values(file, actual, declared)
@@ -61,7 +62,7 @@ class Conversions:
         match node:
             case e.InstanceOf(type=named):
                 return getattr(file.nodes.get(self.evaluator.chosen(file, named)), "name", "")
-            case e.Fallback(otherwise=inner) | e.Call(callee=inner) | e.Provided(context=inner):
+            case e.Fallback(otherwise=inner) | e.Call(callee=inner) | e.Provided(context=inner) | e.Union((inner, *_)):
                 return self._type_name(file, inner, distance - 1)
             case e.Attribute() | e.Declared() | e.Shared():
                 found = [each for each in self.evaluator.lookup(file, expr) if type(each) is Declaration]

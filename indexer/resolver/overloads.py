@@ -146,12 +146,15 @@ class Overloads:
         matched = match(function, call, skip)
         cost = 0.1 * (len(definition.parameters) > len(call.arguments))  # defaults lose a tie
         cost += 0.01 * bool(function.traits & Trait.READ_ONLY)
+        passing = [self.conversions.of_argument(file, value, function, index) for index, _, value in matched]
         if any(each.passing == Passing.REST for each in definition.parameters):
             is_whole = len(matched) == len(definition.parameters) and self._is_array(file, matched[-1][2])
-            cost += 0 if is_whole else _AMONG_THE_REST
+            # An argument that only its name speaks for would otherwise go to any overload without a rest.
+            is_hinted = len(matched) >= len(definition.parameters) and passing[-1] < 0
+            cost += 0 if is_whole else 0.5 if is_hinted else _AMONG_THE_REST
         is_constructor = f".{definition.owner}".endswith(f".{function.name}")  # the type arguments are its class's
         cost += MISFIT * (len(call.type_arguments) > len(definition.type_parameters) and not is_constructor)
-        return cost + sum(self.conversions.of_argument(file, value, function, index) for index, _, value in matched)
+        return cost + sum(passing)
 
     def _is_array(self, file: File, argument: Expr) -> bool:
         values = self.evaluator.evaluate(file, argument) if file.rules.top_type else ()

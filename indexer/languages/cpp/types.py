@@ -7,7 +7,7 @@ import re
 from tree_sitter import Node
 
 from ...builder import Draft
-from ...expressions import UNKNOWN, Expr, InstanceOf, TypeVariable
+from ...expressions import UNKNOWN, Call, Expr, InstanceOf, TypeVariable
 from ...facts import Mention, Parameter, Passing
 from ...resolver.overloads import ANY_TYPE
 from ...scopes import Variable
@@ -17,8 +17,10 @@ from .names import CppNames
 
 SPECIFIERS_OF_TYPES = ("struct_specifier", "class_specifier", "union_specifier", "enum_specifier")
 _NAMED = ("type_identifier", "identifier", "qualified_identifier", "dependent_type", *TEMPLATES)
+_DOTS = ("...", "variadic_parameter")
 _ARITHMETIC = {"bool": "c_bool", "char": "c_char", "int": "c_int", "double": "c_double", "float": "c_float"}
 _UNQUALIFIED_WORD = re.compile(r"\b\w+\b(?!\s*::)")
+_ITERATOR = re.compile(r"(?:const_)?(?:reverse_)?iterator")
 _LAST_WORD = re.compile(r"(\w+)\W*$")
 
 
@@ -38,9 +40,17 @@ class CppTypes(CppNames):
         if node.type in ("primitive_type", "sized_type_specifier"):
             return self.builtin(_ARITHMETIC.get(self.text(node), "c_void" if self.text(node) == "void" else "c_long"))
         if node.type in _NAMED:
-            named, arguments = self.use(node, mention), self.template_arguments(qualified_parts(node)[-1])
+            *qualifiers, last = qualified_parts(node)
+            named, arguments = self.use(node, mention), self.template_arguments(last)
+            if qualifiers and _ITERATOR.fullmatch(self.text(last)):
+                return self._iterator_of(qualifiers, node)
             return named if self.is_local(node) else self.expr(InstanceOf(named, arguments))
         return self.visit(only_child(node) if node.type == "decltype" else node)
+
+    def _iterator_of(self, qualifiers: list[Node], whole: Node) -> Expr:
+        """`C<T>::iterator` is what `begin` gives. An alias in the class would lose the arguments of `C`."""
+        container = InstanceOf(self.scope_named(qualifiers, whole) or UNKNOWN, self.template_arguments(qualifiers[-1]))
+        return self.expr(Call(self.attribute(self.expr(container), "begin"), ()))
 
     def on_type_descriptor(self, node: Node) -> Expr:
         return self.annotation(node)
@@ -102,7 +112,7 @@ class CppTypes(CppNames):
     def read_parameters(self, draft: Draft, listed: Node | None) -> None:
         """Declares them in the current scope."""
         for entry in listed.children if listed is not None else ():
-            if entry.type in ("...", "variadic_parameter"):
+            if entry.type in _DOTS:
                 draft.parameters.append(Parameter("...", Passing.REST, True))
             elif entry.type in PARAMETERS and self.text(entry) != "void":
                 written = entry.child_by_field_name("declarator")
@@ -121,7 +131,8 @@ class CppTypes(CppNames):
 
     def shape_of(self, listed: Node | None) -> str:
         entries = [each for each in children(listed) if each.type in PARAMETERS and self.text(each) != "void"]
-        return ",".join(map(self._shape_of_parameter, entries))
+        has_dots = listed is not None and any(each.type in _DOTS for each in listed.children)
+        return ",".join([*map(self._shape_of_parameter, entries), *["..."] * has_dots])
 
     def _shape_of_parameter(self, entry: Node) -> str:
         written = entry.child_by_field_name("type") or entry
