@@ -86,8 +86,8 @@ class Checkout:
 
     def survivors(self) -> list[psutil.Process]:
         """Whatever was started from here has our temporary folder in its environment."""
-        found = psutil.process_iter(["environ", "cmdline"])
-        return [each for each in found if (each.info["environ"] or {}).get("TMPDIR") == str(self.temporary)]
+        found, ours = psutil.process_iter(["environ", "cmdline"]), str(self.temporary)
+        return [each for each in found if (each.info["environ"] or {}).get("TMPDIR", "").startswith(ours)]
 
     def leftovers(self) -> Iterator[str]:
         deadline = time.monotonic() + GRACE

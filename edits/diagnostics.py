@@ -16,8 +16,9 @@ from ..indexer.languages.language import Language
 from ..indexer.library import Cache
 from ..indexer.servers.checking import Check, Finding
 from ..indexer.servers.choice import how_to_name_one
+from ..indexer.servers.conversation import converse
 from ..indexer.servers.mirror import mirrored, sources_of
-from ..indexer.servers.session import Dialogue, converse
+from ..indexer.servers.session import Dialogue
 from ..indexer.text import Unreadable, source_text
 from ..indexer.versions.version import Version
 from ..queries.answers import Diagnostic

@@ -84,6 +84,18 @@ class Index:
         """Bring the index up to date, and ask language servers about what waits. `full` builds it from nothing."""
         return self._repairing(lambda: self._indexer.update(full=full, ask=True))
 
+    @contextlib.contextmanager
+    def warm_servers(self) -> Iterator[None]:
+        """Within this block, language servers keep running from one `update` to the next."""
+        from .indexer.servers.warm import WarmServers
+
+        outer, self._indexer.warm_servers = self._indexer.warm_servers, (servers := WarmServers())
+        try:
+            yield
+        finally:
+            self._indexer.warm_servers = outer
+            servers.close()
+
     def show(self, symbol: str, *, depth: int | None = None, all: bool = False) -> Impact:
         """What depends on a symbol. This reads its summary, unless `depth` or `all` asks for a walk of the graph."""
         if depth is not None and depth < 1:

@@ -21,6 +21,8 @@ from .traces.file import TraceFile
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+    from .servers.warm import WarmServers
+
 _FEW_FILES = 20
 _TRIES = 4
 _Answer = TypeVar("_Answer")
@@ -82,6 +84,7 @@ class Indexer:
         self.traces = TraceFile(self.repository.data_folder)
         self.progress = progress
         self.executor = executor
+        self.warm_servers: WarmServers | None = None
         self._use_servers = use_servers
         self._last_read: Stored | None = None
 

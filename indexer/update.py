@@ -64,7 +64,7 @@ class Update:
             resolved, learned = self._resolve(
                 old, library, parsed, overlay.files_to_revisit(self._ask) | self._newly_traced(old)
             )
-            overlay.apply(resolved, self._ask, self._progress)
+            overlay.apply(resolved, self._ask, self._progress, self._indexer.warm_servers)
             self._observe(resolved, library)
             rows_of_files = self._file_rows(parsed, resolved, library)
             summaries = Summaries(

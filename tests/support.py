@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import textwrap
+import time
 from pathlib import Path
 
 import duckdb
@@ -35,6 +36,13 @@ def needs_server(language):
     needs(*programs)
     if language == "typescript" and re.match(r"Version [1-6]\.", subprocess.getoutput("tsc --version")):
         pytest.skip("tsc is older than 7, and has no language server")
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 def unpack(case):

@@ -69,6 +69,6 @@ def test_the_public_surface():
     assert {name for name in vars(impact.Index) if not name.startswith("_")} == {
         *("root", "update", "show", "callers", "callees", "why", "tests", "find", "export", "status"),
         *("trace", "clear_traces", "diff", "diff_since", "folder", "is_ready", "context", "outline", "grep"),
-        *("preview", "apply", "undo", "rename", "signature", "delete", "rewrite"),
+        *("preview", "apply", "undo", "rename", "signature", "delete", "rewrite", "warm_servers"),
     }
     assert all(getattr(impact, name).__name__ == name for name in impact.__all__)

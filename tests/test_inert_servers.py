@@ -7,7 +7,7 @@ import sys
 import pytest
 from support import POSIX, needs_server
 
-from impact.indexer.languages import LANGUAGES
+from impact.indexer.languages import LANGUAGES, language_of
 
 pytestmark = POSIX
 
@@ -182,3 +182,25 @@ def test_status_says_how_to_get_what_is_missing(project, tmp_path, monkeypatch):
     project.index(lsp=True).update()
     [rust] = [each for each in project.index(lsp=True).status().servers if each.language == "rust"]
     assert (rust.state, "rustup component add rust-src" in rust.detail) == ("failed", True)
+
+
+@pytest.mark.parametrize(
+    ("language", "declared", "caller", "old", "new"),
+    [
+        ("rust", "src/machines.rs", "src/lib.rs", "start_hidden(pump: Pump)", "start_later(pump: machines::Fan)"),
+        ("cpp", "native/include/machines.h", "native/main.cpp", "start_cpp() { make<Pump>", "later() { make<Fan>"),
+        ("java", "src/main/java/shop/Pump.java", "src/main/java/shop/Main.java", "Exchanger<Pump>", "Exchanger<Fan>"),
+    ],
+)
+def test_a_warm_server_sees_edits_to_its_copy(project, language, declared, caller, old, new):
+    needs_server(language)
+    project.write({path: text for path, text in SOURCES.items() if language_of(path).name == language})
+    if language == "cpp":
+        project.replace("native/main.cpp", "CHOICE", "true")
+    index = project.index(lsp=True)
+    with index.warm_servers():
+        index.update()
+        project.write({declared: "\n\n" + project.read(declared).lstrip("\ufeff")})
+        project.replace(caller, old, new)
+        index.update()
+    assert [use.evidence for use in index.callers("Fan.run").uses if use.kind == "call"] == ["server"]

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 import tomlkit
-from support import POSIX, ROOT
+from support import POSIX, ROOT, eventually
 from test_check import check
 
 import impact
@@ -73,6 +73,36 @@ def test_a_bad_server_costs_only_its_own_edges_and_leaves_no_process(
     assert project.write(FILES).users("Pump.run", lsp=True) == {"sure", *found}
     assert reason in project.index(lsp=True).status().servers[0].detail
     assert running(tmp_path) == []
+
+
+def test_a_hung_server_and_its_files_go_when_we_are_killed(project, tmp_path):
+    fake(tmp_path, "hangs")
+    (scratch := tmp_path / "scratch").mkdir()
+    command, environment = [sys.executable, "-Pm", "impact", "index", "--lsp", "on"], {"TMPDIR": str(scratch)}
+    with subprocess.Popen(command, cwd=project.write(FILES).root, env=os.environ | environment) as process:
+        eventually((tmp_path / "greeting").exists)
+        assert (len(running(tmp_path)), len(os.listdir(scratch))) == (2, 1)
+        process.kill()
+    eventually(lambda: not running(tmp_path) and not os.listdir(scratch))
+
+
+def test_a_warm_server_is_started_anew_only_for_a_new_file_or_after_its_death(project, tmp_path):
+    def pid_after(files):
+        project.write(files)
+        index.update()
+        assert index.status().servers[0].state == "used"
+        return int((tmp_path / "pids").read_text().split()[0])
+
+    fake(tmp_path, "plain")
+    index = project.index(lsp=True)
+    with index.warm_servers():
+        first = pid_after(FILES)
+        assert pid_after({"main.py": "def third(z): z.run()\n"}) == first
+        second = pid_after({"new.py": "def fourth(z): z.run()\n"})
+        os.kill(second, 9)
+        assert len({first, second, pid_after({"new.py": "def fifth(y): y.run()\n"})}) == 3
+    assert running(tmp_path) == []
+    assert project.users("Pump.run", lsp=True) == {"third", "fifth"}
 
 
 def test_a_server_chooses_among_overloads_until_they_change(project, tmp_path):

@@ -7,10 +7,10 @@ import signal
 import stat
 import subprocess
 import sys
-import time
 
 import psutil
 import pytest
+from support import Project, eventually
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="there, nothing is handed over")
 
@@ -32,13 +32,6 @@ def run(project, *arguments, **options):
     done = project.run(*arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}, **options)
     errors = [line for line in done.stderr.splitlines() if not line.startswith("import time:")]
     return (done.stdout, errors), "duckdb" not in done.stderr
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def stored(project, query):
@@ -128,8 +121,6 @@ def is_alive(process):
 
 
 def test_a_long_path_and_a_linked_worktree(shop, tmp_path):
-    from support import Project
-
     shop.commit()
     shop.git("worktree", "add", "-q", str(folder := tmp_path / ("long" * 40)))
     with watching(linked := Project(folder, git=False)):

@@ -39,6 +39,7 @@ def watch(invocation: Invocation) -> None:
             from .answering import answering
 
             stack.enter_context(answering(index))
+        stack.enter_context(index.warm_servers())
         gc.enable()  # the launcher counts on a short life
         note(f"watching {index.root}")
         keep_fresh(index)

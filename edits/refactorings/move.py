@@ -127,9 +127,9 @@ class _Mover:
         snapshot, move, server = self._snapshot, self._move, self._snapshot.servers.on(self._language)
         if server is None or not server.mends_moves or (program := server.find(snapshot.root)) is None:
             return {}
+        from ...indexer.servers.conversation import converse
         from ...indexer.servers.mirror import sources_of
         from ...indexer.servers.renaming import WillRename
-        from ...indexer.servers.session import converse
 
         text = self._workspace.document(move.source).text.encode(errors="replace").decode()
         question = WillRename(move.source, move.target, text)

@@ -53,6 +53,7 @@ class Server(Struct, frozen=True):
     sees_copy: bool = False
     mends_moves: bool = True  # it is worth starting when a file moves
     patience: float = 30  # seconds that it may stay silent
+    setup: object = None  # the user's settings that it was made from
     caveat: str = ""  # on its diagnostics. It follows the server's name
 
     @property

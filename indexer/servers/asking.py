@@ -5,19 +5,16 @@ from __future__ import annotations
 import functools
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 from ...graph.model import AnswerRow, symbol_id
 from ..expressions import Provided
 from ..facts import Mention
-from ..freshness import lines_as_parsed
 from ..languages import language_of
 from ..languages.language import Language
 from ..library import Library
 from ..resolver.evaluator import Evaluator
 from ..resolver.links import Question
 from ..resolver.view import Declaration
-from .mirror import Sources, sources_of
 from .session import OPEN_AT_ONCE, Dialogue, Session
 
 _SLOWEST_RATE = 20  # answers a second, below which a server is given up even though it answers
@@ -27,22 +24,18 @@ _MOST_FOR_FILES = 60  # seconds; the files that are left wait for the next `impa
 
 def ask(
     language: Language,
-    hold: Callable[[Dialogue, float, Sources], str],
-    root: Path,
+    hold: Callable[[Dialogue, float], str],
+    text: Callable[[str], str],
     library: Library,
     evaluator: Evaluator,
     questions: Sequence[Question],
     advance: Callable[[int], None],
 ) -> tuple[list[AnswerRow], str]:
     """The answers that came, and what went wrong if anything did."""
-
-    def read(path: str) -> list[str]:
-        return lines_as_parsed(root, path, library.digests[path])
-
-    lines = functools.cache(read)
+    lines = functools.cache(lambda path: text(path).split("\n"))
     by_file: dict[str, list[int]] = defaultdict(list)
     for index, question in enumerate(questions):
-        if lines(question.row.path):
+        if lines(question.row.path) != [""]:  # else it has changed again
             by_file[question.row.path].append(index)
     if not by_file:
         return [], ""
@@ -76,9 +69,7 @@ def ask(
         else:
             await session.for_each((index for each in by_file.values() for index in each), find)
 
-    allowance = len(questions) / _SLOWEST_RATE
-    sources = sources_of(language, library.digests, lambda path: "\n".join(read(path)))
-    failure = hold(dialogue, allowance, sources)
+    failure = hold(dialogue, len(questions) / _SLOWEST_RATE)
     answers = []
     for index, found in definitions.items():
         row, name = questions[index].row, questions[index].tied or questions[index].row.name

@@ -101,4 +101,5 @@ def _choice(name: str, value: object, file: Path) -> Server | bool:
         ),
         launch,
         built_in.language_ids if (built_in := LANGUAGES[name].server) else {},
+        setup=named,
     )

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import contextlib
-import tempfile
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
+from ..guardian import Guardian
 from ..languages import is_source, language_of
 from ..languages.language import Language
 from ..resolver.view import folder_of, folders_above
@@ -26,10 +26,14 @@ def write_copy(folder: Path, sources: Sources) -> list[str]:
     folder.mkdir()
     paths = []
     for path, text in sources:
-        (file := folder / path).parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(text.encode(errors="replace"))
+        write_source(folder / path, text)
         paths.append(path)
     return sorted(paths)
+
+
+def write_source(file: Path, text: str) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(text.encode(errors="replace"))
 
 
 @contextlib.contextmanager
@@ -37,8 +41,8 @@ def mirrored(root: Path, blank: Collection[str], gone: Collection[str]) -> Itera
     """A temporary folder of links into `root`. The files in `blank` are empty there: the server is told their text."""
     folders = {above for path in (*blank, *gone) for above in folders_above(folder_of(path))}
     unlinked = {".git", *blank, *gone, *(folder.rstrip("/") for folder in folders)}
-    with tempfile.TemporaryDirectory(prefix="impact-", ignore_cleanup_errors=True) as scratch:
-        mirror = Path(scratch).resolve() / (root.name or "root")
+    with Guardian() as guardian:
+        mirror = guardian.folder / (root.name or "root")
         for folder in sorted(folders):
             (mirror / folder).mkdir()
             for entry in (root / folder).iterdir() if (root / folder).is_dir() else ():

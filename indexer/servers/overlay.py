@@ -9,15 +9,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, nullcontext
 from functools import cached_property, partial
 from itertools import count, takewhile
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from ...graph.evidence import Flag, Rule
 from ...graph.model import AnswerRow, Key, key_of
 from ...graph.store import Database
+from ..freshness import lines_as_parsed
 from ..languages import LANGUAGES, language_of
 from ..languages.language import Language
 from ..library import Library
@@ -27,6 +30,9 @@ from ..resolver.links import Links, Question
 from ..resolver.targets import Named, Target, Targets
 from ..resolver.values import Instance, Origin
 from .choice import Servers
+
+if TYPE_CHECKING:
+    from .warm import WarmServers
 
 _GUESSES = (Rule.NAME, Rule.GLOBAL, Rule.CHAINED)
 
@@ -84,7 +90,13 @@ class Overlay:
             )
         return {path for (path,) in rows}
 
-    def apply(self, resolved: Sequence[Links], ask: bool = False, progress: Progress | None = None) -> None:
+    def apply(
+        self,
+        resolved: Sequence[Links],
+        ask: bool = False,
+        progress: Progress | None = None,
+        warm: WarmServers | None = None,
+    ) -> None:
         questions = [question for links in resolved for question in links.questions if question.row.waiting]
         if self._old is not None and resolved:
             query = "SELECT * FROM answers WHERE path IN (SELECT unnest(?))"
@@ -99,24 +111,28 @@ class Overlay:
                     self.answers[key] = answer
         for language in self._languages if ask else ():
             waiting = {(each.row.path, each.site): each for each in questions if each.row.language == language.name}
-            self._ask(
-                language, [each for key, each in waiting.items() if key not in self.answers], progress or Progress()
-            )
+            unanswered = [each for key, each in waiting.items() if key not in self.answers]
+            self._ask(language, unanswered, progress or Progress(), warm)
         for links in resolved if self.answers else ():
             if links.questions and language_of(links.path) in self._languages:
                 self._settle(links)
 
-    def _ask(self, language: Language, questions: list[Question], progress: Progress) -> None:
+    def _ask(self, language: Language, questions: list[Question], progress: Progress, warm: WarmServers | None) -> None:
         server = self._languages[language]
         if not questions or (program := server.find(self._root)) is None:
             return
         from .asking import ask
-        from .session import converse
+        from .warm import Checkout, WarmServers
+
+        def text(path: str) -> str:
+            return "\n".join(lines_as_parsed(self._root, path, library.digests[path]))
 
         progress.start(f"Asking {server.name}", len(questions))
-        release = self._old.close if self._old else None
-        hold = partial(converse, server, program, self._root, self._evaluator.view, release=release)
-        answers, failure = ask(language, hold, self._root, self._library, self._evaluator, questions, progress.advance)
+        library, release = self._library, self._old.close if self._old else lambda: None
+        checkout = Checkout(self._root, self._evaluator.view, library.digests, text, release)
+        with nullcontext(warm) if warm else closing(WarmServers()) as servers:
+            hold = partial(servers.hold, language, server, program, checkout)
+            answers, failure = ask(language, hold, text, library, self._evaluator, questions, progress.advance)
         self.answers.update({(answer.path, answer.site): answer for answer in answers})
         self.meta[server.failure_key] = failure
         if failure:

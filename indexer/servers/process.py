@@ -3,12 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 import logging
-import os
-import signal
-import subprocess
-import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -77,16 +72,3 @@ async def exit_code(process: asyncio.subprocess.Process) -> int:
     while process.returncode is None:
         await asyncio.sleep(0.05)
     return process.returncode
-
-
-def end_with_children(process: asyncio.subprocess.Process) -> None:
-    """Many servers are a script that starts the real one."""
-    with contextlib.suppress(OSError, subprocess.TimeoutExpired):
-        if sys.platform != "win32":
-            os.killpg(process.pid, signal.SIGKILL)
-        elif process.returncode is None:
-            taskkill = os.path.join(os.environ.get("SYSTEMROOT", r"C:\Windows"), "System32", "taskkill.exe")
-            subprocess.run(
-                [taskkill, "/F", "/T", "/PID", str(process.pid)], capture_output=True, timeout=5, check=False
-            )
-            process.kill()

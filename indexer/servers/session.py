@@ -1,47 +1,54 @@
-"""One conversation with a language server. However the server behaves, it ends in time and leaves no process."""
+"""One run of a language server. However the server behaves, it ends in time and leaves no process."""
 
 from __future__ import annotations
 
 import asyncio
 import itertools
 import os
-import tempfile
-from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from cattrs import Converter
 from pygls.client import JsonRPCClient
 
-from ...graph.errors import SettingsError
+from ..guardian import Guardian, end_with_children
 from ..languages import language_of
-from ..languages.server import Launch, Server, Stage, Unusable, search_path
-from ..resolver.view import View
-from .mirror import Sources, write_copy
+from ..languages.server import Launch, Server, Unusable, search_path
 from .notices import Notices
-from .process import Log, PlainProtocol, end_with_children, exit_code, one_line
+from .process import Log, PlainProtocol, exit_code, one_line
 
 IN_FLIGHT = 64
 OPEN_AT_ONCE = min(2 * (os.cpu_count() or 1), 16)  # a server may hold a compiler for each open file
 LONGEST_START = 5  # times the patience, for a server that shows signs of life while it loads
-_REFUSED = "it refused every question"
+REFUSED = "it refused every question"
 _CAPABILITIES = {
     "general": {"positionEncodings": ["utf-16"]},
     "textDocument": {"diagnostic": {}, "publishDiagnostics": {}},
     "workspace": {"configuration": True, "fileOperations": {"willRename": True}},
 }
+_CHANGED = 2
 _Item = TypeVar("_Item")
+
+
+class _Running(NamedTuple):
+    process: asyncio.subprocess.Process
+    guardian: Guardian
+    exited: asyncio.Task[int]
+    draining: asyncio.Task[None]
 
 
 class Session:
     """What a dialogue speaks through. It starts once the server is ready."""
 
-    def __init__(self, server: Server, launch: Launch, stage: Stage, allowance: float) -> None:
-        self._server, self.launch, self._stage = server, launch, stage
-        self.allowance = allowance  # a dialogue may add to it, once it knows the server
+    def __init__(self, server: Server, launch: Launch, root: Path, folder: Path, patience: float) -> None:
+        """`folder` is what the server takes for the root."""
+        self._server, self.launch, self._root, self._folder, self._patience = server, launch, root, folder, patience
+        self.allowance = 0.0  # a dialogue may add to it, once it knows the server
+        self._running: _Running | None = None
+        self._talking: list[asyncio.Future[None]] = []  # the last step, whose failure may come after it was given up
         self.sees_copy = server.sees_copy
         self._client = JsonRPCClient(PlainProtocol, Converter)
         self.notices = Notices(launch, self.path)
@@ -55,12 +62,12 @@ class Session:
         self.capabilities: Mapping[str, Any] = {}  # the server's
 
     def uri(self, path: str) -> str:
-        return (self._stage.folder / path).as_uri()
+        return (self._folder / path).as_uri()
 
     def path(self, uri: str) -> str:
         """Empty for one outside the repository."""
         file = Path(os.path.normpath(url2pathname(urlsplit(uri).path)))
-        roots = (self._stage.folder, self._stage.root)
+        roots = (self._folder, self._root)
         return next((file.relative_to(root).as_posix() for root in roots if file.is_relative_to(root)), "")
 
     def show(self, path: str, text: str) -> None:
@@ -74,6 +81,12 @@ class Session:
             language = language_of(path)
             name = self._server.language_ids.get(Path(path).suffix, language.name if language else "")
             self.notify("textDocument/didOpen", {"textDocument": {**document, "languageId": name, "text": text}})
+
+    def saved(self, path: str, text: str) -> None:
+        """A server reads the disk when it likes, but takes in a shown text before the next question."""
+        self.notify("workspace/didChangeWatchedFiles", {"changes": [{"uri": self.uri(path), "type": _CHANGED}]})
+        if not self.launch.opens_files:
+            self.show(path, text)
 
     def close(self, path: str) -> None:
         del self._versions[path]
@@ -108,60 +121,57 @@ class Session:
 
         await asyncio.gather(*(work() for _ in range(at_once)))
 
-    async def run(self, dialogue: Dialogue, patience: float) -> str:
-        """Gives what went wrong, if anything did."""
+    async def start(self, guardian: Guardian) -> str:
+        """This and `hold` give what went wrong, if anything did."""
         # What the server starts in its turn must not come from the repository either.
-        environment = {**os.environ, "PATH": os.pathsep.join(search_path(self._stage.root)), **self.launch.environment}
+        environment = {**os.environ, "PATH": os.pathsep.join(search_path(self._root)), **self.launch.environment}
+        environment.update(dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(guardian.folder)))
         try:
             await self._client.start_io(
-                *self.launch.command, cwd=self._stage.folder, env=environment, start_new_session=os.name == "posix"
+                *self.launch.command, cwd=self._folder, env=environment, start_new_session=os.name == "posix"
             )
         except (OSError, ValueError) as error:
             return f"it could not be started: {getattr(error, 'strerror', error)}"
         process = self._client._server
         assert process is not None and process.stderr is not None
-        exited = asyncio.create_task(exit_code(process))
-        tasks: list[asyncio.Future[Any]] = [exited, asyncio.create_task(self._log.drain(process.stderr))]
+        guardian.adopt(process.pid)
+        tasks = asyncio.create_task(exit_code(process)), asyncio.create_task(self._log.drain(process.stderr))
+        self._running = _Running(process, guardian, *tasks)
+        longest = LONGEST_START * self._patience
+        late = f"it was not ready after {longest:g} s"
+        return await self._watch(self._prepare(), lambda: self._answers + self.notices.count, lambda: longest, late)
 
-        def watch(
-            work: Awaitable[None], count: Callable[[], int], limit: Callable[[], float], late: str
-        ) -> Awaitable[str]:
-            tasks.append(task := asyncio.ensure_future(work))
-            return self._watch(task, exited, count, patience, limit, late)
+    async def hold(self, dialogue: Dialogue, allowance: float) -> str:
+        self.allowance, self._answers, self._refusal = allowance, 0, ""
+        return await self._watch(
+            dialogue(self), lambda: self._answers, lambda: 2 * self._patience + self.allowance, "it was too slow"
+        )
 
-        try:
-            start = LONGEST_START * patience
-            late = f"it was not ready after {start:g} s"
-            if failure := await watch(self._prepare(), lambda: self._answers + self.notices.count, lambda: start, late):
-                return failure
-            self._answers = 0  # the handshake is no answer to a question
-            return await watch(
-                dialogue(self), lambda: self._answers, lambda: 2 * patience + self.allowance, "it was too slow"
-            )
-        finally:
-            end_with_children(process)
+    async def stop(self) -> None:
+        if self._running:
+            process, guardian, exited, _ = self._running
+            end_with_children(process.pid)
             await asyncio.wait([exited], timeout=2)
+            guardian.dismiss(process.pid)
             process._transport.close()  # pyright: ignore[reportAttributeAccessIssue]
-            for task in (tasks := [*tasks, *self._client._async_tasks]):
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
+        others = [each for each in asyncio.all_tasks() if each is not asyncio.current_task()]
+        for task in (tasks := {*self._talking, *self._client._async_tasks, *others}):
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
 
     async def _watch(
-        self,
-        talking: asyncio.Future[Any],
-        exited: asyncio.Future[Any],
-        signs_of_life: Callable[[], int],
-        patience: float,
-        limit: Callable[[], float],
-        late: str,
+        self, work: Awaitable[None], signs_of_life: Callable[[], int], limit: Callable[[], float], late: str
     ) -> str:
+        assert self._running is not None
+        talking, exited, patience = asyncio.ensure_future(work), self._running.exited, self._patience
+        self._talking = [talking]
         clock = asyncio.get_running_loop().time
         start = last_sign = clock()
         while True:
             signs = signs_of_life()
             await asyncio.wait([talking, exited], timeout=patience / 20, return_when=asyncio.FIRST_COMPLETED)
             if talking.done() and talking.exception() is None:
-                return f"{_REFUSED}: {self._refusal}" if self._refusal and not self._answers else ""
+                return f"{REFUSED}: {self._refusal}" if self._refusal and not self._answers else ""
             if talking.done() and isinstance(talking.exception(), Unusable):
                 return one_line(talking.exception())
             if talking.done() or exited.done():
@@ -178,7 +188,7 @@ class Session:
 
     async def _prepare(self) -> None:
         """All that a server needs before its answers can be trusted. How servers differ in that is data in `Launch`."""
-        folder = self.launch.workspace or self._stage.folder
+        folder = self.launch.workspace or self._folder
         greeting = await self.ask(
             "initialize",
             {
@@ -196,57 +206,3 @@ class Session:
 
 
 Dialogue = Callable[[Session], Awaitable[None]]
-
-
-def converse(
-    server: Server,
-    program: str,
-    root: Path,
-    view: View,
-    dialogue: Dialogue,
-    allowance: float = 0,
-    sources: Sources = (),
-    release: Callable[[], None] | None = None,
-) -> str:
-    """Holds a dialogue, and gives what went wrong if anything did.
-
-    `allowance` is the seconds that its work may take, beyond the time to start. `sources` is read only for a server
-    that sees a copy. `release` is called once the view has been read, so that others may use the index meanwhile.
-    If the server refuses every question, the dialogue is held again with its next launch.
-    """
-    failure, patience = "", _patience(server)
-    with tempfile.TemporaryDirectory(prefix="impact-", ignore_cleanup_errors=True) as name:
-        scratch = Path(name).resolve()
-        try:
-            folder = scratch / "sources" if server.sees_copy else root
-            stage = Stage(root, folder, scratch, view, write_copy(folder, sources) if server.sees_copy else ())
-            launches = server.launch(program, stage)
-        except Unusable as reason:
-            return str(reason)
-        except OSError as error:
-            return f"its files could not be written: {error.strerror}"
-        if release:
-            release()
-        for launch in launches:
-            failure = _finish(Session(server, launch, stage, allowance).run(dialogue, patience))
-            if not failure.startswith(_REFUSED):
-                break
-    return failure
-
-
-def _finish(conversation: Coroutine[Any, Any, str]) -> str:
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        return asyncio.run(conversation)
-    with ThreadPoolExecutor(1) as thread:  # the caller's own loop is running in this one
-        return thread.submit(asyncio.run, conversation).result()
-
-
-def _patience(server: Server) -> float:
-    try:
-        if 0 < (seconds := float(os.environ.get("IMPACT_LSP_TIMEOUT") or server.patience)) < float("inf"):
-            return seconds
-    except ValueError:
-        pass
-    raise SettingsError("IMPACT_LSP_TIMEOUT must be a number of seconds")

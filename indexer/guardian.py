@@ -1,0 +1,87 @@
+"""Removes a temporary folder and ends the programs that worked in it, even if we are killed.
+
+That takes a second process, which runs this file and waits for its input to end.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+_END = "end"  # a process that was forked from ours holds the pipe too, so closing it may not be enough
+
+
+class Guardian:
+    def __init__(self) -> None:
+        self.folder = Path(tempfile.gettempdir()).resolve() / f"impact-{os.urandom(8).hex()}"
+        self._process = subprocess.Popen(
+            [sys.executable, "-I", "-S", __file__, self.folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            bufsize=0,
+            start_new_session=os.name == "posix",  # out of the reach of Ctrl-C
+        )
+        try:
+            self.folder.mkdir(0o700)
+        except OSError:
+            self.close()
+            raise
+
+    def __enter__(self) -> Guardian:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self.close()
+
+    def adopt(self, pid: int) -> None:
+        """A process that leads its own session."""
+        self._say(pid)
+
+    def dismiss(self, pid: int) -> None:
+        """Once a process has ended, its number may become another's."""
+        self._say(pid)
+
+    def close(self) -> None:
+        if self._process.returncode is None:
+            self._say(_END)
+            self._process.communicate()
+
+    def _say(self, word: object) -> None:
+        assert self._process.stdin is not None
+        with contextlib.suppress(OSError):
+            self._process.stdin.write(f"{word}\n".encode())
+
+
+def end_with_children(pid: int) -> None:
+    """Many programs are a script that starts the real one."""
+    with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+        if sys.platform == "win32":
+            taskkill = os.path.join(os.environ.get("SYSTEMROOT", r"C:\Windows"), "System32", "taskkill.exe")
+            subprocess.run([taskkill, "/F", "/T", "/PID", str(pid)], capture_output=True, timeout=5, check=False)
+        else:
+            os.killpg(pid, signal.SIGKILL)
+
+
+def _guard(folder: str) -> None:
+    adopted: set[int] = set()
+    while (word := sys.stdin.readline().strip()) not in ("", _END):
+        adopted ^= {int(word)}
+    for pid in adopted:
+        end_with_children(pid)
+    for _ in range(20):  # a dying process may still write there
+        shutil.rmtree(folder, ignore_errors=True)
+        if not os.path.exists(folder):
+            return
+        time.sleep(0.1)
+
+
+if __name__ == "__main__":
+    _guard(sys.argv[1])

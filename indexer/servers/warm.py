@@ -1,0 +1,77 @@
+"""Keeps servers running from one update to the next, since most take longer to start than to answer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from ...graph.model import Key
+from ..languages import is_embedded, is_source, language_of
+from ..languages.language import Language
+from ..languages.server import Server, Unusable
+from ..resolver.view import View
+from .conversation import Conversation
+from .mirror import sources_of
+from .session import Dialogue
+
+_MOST_EDITS = 200  # a server grows with each, and is then started anew
+
+
+class Checkout(NamedTuple):
+    """The repository as an update sees it."""
+
+    root: Path
+    view: View
+    digests: Mapping[str, Key]
+    text: Callable[[str], str]
+    release: Callable[[], None]  # lets others use the index, once the view has been read
+
+
+class _Kept(NamedTuple):
+    conversation: Conversation
+    setup: tuple[str, object]  # the program, and the settings that chose it
+    digests: dict[str, Key]  # of what the server has seen
+    edits: int
+
+
+class WarmServers:
+    def __init__(self) -> None:
+        self._kept: dict[Language, _Kept] = {}
+
+    def hold(
+        self, language: Language, server: Server, program: str, checkout: Checkout, dialogue: Dialogue, allowance: float
+    ) -> str:
+        """As `converse`. Only an edit to a source file is passed on: anything else may change a server's projects."""
+        digests = {path: digest for path, digest in checkout.digests.items() if language_of(path) is language}
+        setup = program, server.setup
+        if kept := self._kept.get(language):
+            paths = [path for path, digest in digests.items() if kept.digests.get(path) != digest]
+            are_plain = all(is_source(path) and not is_embedded(path) for path in paths)
+            edits = kept.edits + len(paths)
+            if are_plain and edits <= _MOST_EDITS and (kept.setup, kept.digests.keys()) == (setup, digests.keys()):
+                edited = {path: checkout.text(path) for path in paths}
+                checkout.release()
+                # A file that changed again meanwhile has no text, and is passed on the next time too.
+                digests.update({path: 0 for path, text in edited.items() if not text})
+                self._kept[language] = kept._replace(digests=digests, edits=edits)
+                if not kept.conversation.hold(dialogue, allowance, edited):
+                    return ""
+            self._end(language)
+        try:
+            sources = sources_of(language, digests, checkout.text)
+            conversation = Conversation(server, program, checkout.root, checkout.view, sources)
+        except Unusable as reason:
+            return str(reason)
+        self._kept[language] = _Kept(conversation, setup, digests, 0)
+        checkout.release()
+        if failure := conversation.hold(dialogue, allowance):
+            self._end(language)
+        return failure
+
+    def close(self) -> None:
+        for language in list(self._kept):
+            self._end(language)
+
+    def _end(self, language: Language) -> None:
+        self._kept.pop(language).conversation.close()
