@@ -28,7 +28,9 @@ def _start_git(folder: Path, *arguments: str, staging: str = "") -> subprocess.P
     environment = {name: value for name, value in os.environ.items() if name not in _LOCATION_VARIABLES}
     environment.update({"GIT_INDEX_FILE": staging} if staging else {})
     environment.update(GIT_NO_LAZY_FETCH="1")  # a partial clone must not go to the network
-    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
+    # A folder that looks like a bare repository can be committed, with a `config` of its own.
+    inert = ("-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit")
+    command = ["git", "--no-optional-locks", *inert, *arguments]
     try:
         return subprocess.Popen(command, cwd=folder, env=environment, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
     except OSError:

@@ -86,7 +86,8 @@ class PythonExpressions(PythonAnnotations):
                 text += HOLE
             elif part.end_byte - part.start_byte < 400:
                 text += self.text(part)
-        if "." in text and _DOTTED.fullmatch(text):
+        is_dotted = "." in text and _DOTTED.fullmatch(text)
+        if is_dotted and node.parent and node.parent.type != "concatenated_string":  # else it is a part of a message
             for hook in self.hooks.on_dotted_string:
                 hook(self, text, point(node))
         return self.spelled(text, node)
