@@ -11,14 +11,8 @@ from .. import runner_arguments
 from ..queries.runners import RUNNERS
 from ..queries.wording import counted
 from . import render
-from .options import Invocation, common_options, complete_symbol, print_json, symbol_argument
+from .options import Invocation, common_options, complete_symbol, examples, print_json, symbol_argument, with_invocation
 from .terminal import note
-
-with_invocation = click.make_pass_decorator(Invocation, ensure=True)
-
-
-def examples(*lines: str) -> str:
-    return "\b\nExamples:\n" + "\n".join(f"  {line}" for line in lines)
 
 
 @click.command(epilog=examples("impact Cart.total", "impact shop/cart.py:41 --depth 2", "impact show index"))
@@ -64,7 +58,7 @@ def callees(invocation: Invocation, symbol: str) -> None:
 @common_options
 @with_invocation
 def why(invocation: Invocation, source: str, target: str) -> None:
-    """Show the chain of uses from SOURCE to TARGET, with the evidence."""
+    """Show the chain of uses from SOURCE to TARGET, with evidence."""
     index = invocation.index()
     answer = index.why(source, target)
     invocation.answer(index, answer, lambda out: render.chain(out, answer))
@@ -199,6 +193,3 @@ def trace(invocation: Invocation, command: tuple[str, ...], clear: bool) -> None
         )
     invocation.answer(index, done, lambda out: None)
     click.get_current_context().exit(done.exit_code)
-
-
-COMMANDS = [show, callers, callees, why, tests, find, index, status, trace, export]

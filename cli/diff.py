@@ -9,8 +9,7 @@ import click
 
 from .. import Break, Change, Diff
 from ..queries.wording import counted, name_of
-from .commands import examples, with_invocation
-from .options import Invocation, common_options
+from .options import Invocation, common_options, examples, with_invocation
 from .render import more
 from .terminal import Cell, Terminal, bold, confidence, dim, place
 

@@ -10,9 +10,8 @@ from typing import Any, BinaryIO
 import click
 
 from .. import Index, Preview
-from .commands import examples, with_invocation
 from .diff import GATE_FAILED
-from .options import Invocation, common_options, complete_symbol, symbol_argument
+from .options import Invocation, common_options, complete_symbol, examples, symbol_argument, with_invocation
 from .terminal import note, plain
 
 # Those of `edits.formats`, which a query must not wait for.
@@ -215,6 +214,3 @@ def rewrite(
     $NAME matches one node, and $$$NAME any number. A PATH is a file, a folder or a gitignore pattern.
     """
     return index.rewrite(pattern, replacement, paths=paths, calls_of=calls_of, guesses=guesses)
-
-
-EDITING = [preview, apply, undo, rename, signature, delete, rewrite]

@@ -12,17 +12,9 @@ from click.shell_completion import CompletionItem
 
 from .. import AmbiguousSymbol, EditRefused, ImpactError, SettingsError, Symbol, SymbolNotFound
 from . import render
-from .commands import COMMANDS, examples
-from .comment.command import comment
-from .diff import diff
-from .editing import EDITING
-from .hook.command import hook
-from .mcp.command import mcp
-from .options import Invocation, common_options, complete_symbol, print_json
-from .reading import READING
-from .setup.command import setup
+from .catalog import GROUPS, HOMES, command_named
+from .options import Invocation, common_options, complete_symbol, examples, print_json
 from .terminal import Terminal, dim, note, place
-from .watch.command import watch
 
 USAGE, AMBIGUOUS, NOT_FOUND, REFUSED, FAILURE = 2, 3, 4, 5, 6
 _CANDIDATES_SHOWN = 30
@@ -32,11 +24,23 @@ class _Impact(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        ctx.ensure_object(Invocation).first_word = "" if args[0] in self.commands else args[0]
-        return super().resolve_command(ctx, args if args[0] in self.commands else ["show", *args])
+        ctx.ensure_object(Invocation).first_word = "" if args[0] in HOMES else args[0]
+        return super().resolve_command(ctx, args if args[0] in HOMES else ["show", *args])
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
+        return list(HOMES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return command_named(cmd_name) if cmd_name in HOMES else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        widest = max(map(len, HOMES))
+        for purpose, names in GROUPS.items():
+            room = formatter.width - widest - 6
+            with formatter.section(purpose):
+                formatter.write_dl(
+                    [(name.ljust(widest), command_named(name).get_short_help_str(room)) for name in names]
+                )
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
         return [*super().shell_complete(ctx, incomplete), *map(CompletionItem, complete_symbol(ctx, None, incomplete))]
@@ -59,7 +63,7 @@ class _Impact(click.Group):
             import difflib
 
             message = f"{error}{'; these are near' if error.suggestions else ''}"
-            for command in difflib.get_close_matches(invocation.first_word, self.commands, 1, 0.8):
+            for command in difflib.get_close_matches(invocation.first_word, HOMES, 1, 0.8):
                 note(f"did you mean `impact {command}`?")
             ctx.exit(_fail(invocation, NOT_FOUND, message, "suggestions", error.suggestions))
         except EditRefused as error:
@@ -99,7 +103,6 @@ def _refuse(invocation: Invocation, error: EditRefused) -> int:
 @click.group(
     "impact",
     cls=_Impact,
-    commands=[*COMMANDS, diff, comment, *READING, *EDITING, watch, mcp, setup, hook],
     subcommand_metavar="SYMBOL | COMMAND [ARGS]...",
     context_settings={"help_option_names": ["-h", "--help"], "ignore_unknown_options": True, "max_content_width": 100},
     epilog=examples(

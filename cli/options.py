@@ -38,6 +38,13 @@ class Invocation:
             render(Terminal(index.root))
 
 
+with_invocation = click.make_pass_decorator(Invocation, ensure=True)
+
+
+def examples(*lines: str) -> str:
+    return "\b\nExamples:\n" + "\n".join(f"  {line}" for line in lines)
+
+
 def print_json(value: object) -> None:
     """In ASCII, and without the `##[` that starts a command in a CI log."""
     sys.stdout.write(json.dumps({"schema": SCHEMA, **msgspec.to_builtins(value)}).replace("##[", "#\\u0023[") + "\n")

@@ -7,8 +7,7 @@ import sys
 import click
 
 from .. import Context, Matches, Outline
-from .commands import examples, with_invocation
-from .options import Invocation, common_options, complete_symbol, print_json, symbol_argument
+from .options import Invocation, common_options, complete_symbol, examples, print_json, symbol_argument, with_invocation
 from .terminal import note
 
 _TOKENS = click.IntRange(min=1)
@@ -93,6 +92,3 @@ def grep(
     except ValueError as error:
         raise click.UsageError(str(error)) from None
     _print(invocation, answer)
-
-
-READING = [context, outline, grep]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import posixpath
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -32,8 +33,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def test_matcher(self) -> Callable[[str], bool]:
         """The user's patterns come after a language's own, so that `!pattern` can undo one."""
-        matchers = {name: matcher([*language.test_files, *self.test_patterns]) for name, language in LANGUAGES.items()}
-        return lambda path: (language := language_of(path)) is not None and matchers[language.name](path)
+        matcher_of = functools.cache(lambda language: matcher([*language.test_files, *self.test_patterns]))
+        return lambda path: (language := language_of(path)) is not None and matcher_of(language)(path)
 
 
 def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:

@@ -10,7 +10,7 @@ import networkx
 import pydot
 import pytest
 
-from impact.cli.commands import COMMANDS
+from impact.cli.catalog import HOMES, command_named
 
 IMPACT = [sys.executable, "-P", "-m", "impact"]
 
@@ -151,8 +151,11 @@ def test_a_closed_pipe_ends_quietly(project):
 
 
 def test_help_shows_examples(project):
-    assert "impact Cart.total" in project.run("--help").stdout
-    assert all(f"impact {command.name}" in command.epilog for command in COMMANDS)
+    text = project.run("--help").stdout
+    assert "impact Cart.total" in text
+    assert "Judge a change:\n  diff " in text
+    assert "...\n" not in text.partition("Options:")[2]
+    assert all(f"impact {name}" in command_named(name).epilog for name in HOMES)
 
 
 @pytest.mark.parametrize(

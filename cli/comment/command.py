@@ -8,8 +8,7 @@ from pathlib import Path
 import click
 
 from ... import ImpactError
-from ..commands import examples, with_invocation
-from ..options import SCHEMA, Invocation, common_options
+from ..options import SCHEMA, Invocation, common_options, examples, with_invocation
 from ..terminal import note
 
 _OUTCOMES = {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from ..commands import examples
+from ..options import examples
 from .agents import AGENTS
 
 

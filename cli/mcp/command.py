@@ -9,8 +9,7 @@ from pathlib import Path
 
 import click
 
-from ..commands import examples, with_invocation
-from ..options import Invocation, common_options
+from ..options import Invocation, common_options, examples, with_invocation
 from ..terminal import note
 
 

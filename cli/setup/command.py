@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ..commands import examples, with_invocation
-from ..options import Invocation, common_options, print_json
+from ..options import Invocation, common_options, examples, print_json, with_invocation
 from ..terminal import Cell, Terminal, dim, note
 
 if TYPE_CHECKING:

@@ -21,8 +21,9 @@ from typing import NoReturn
 from ... import ImpactError, Index
 from ...indexer.languages import LANGUAGES
 from .. import launch
+from ..catalog import HOMES, command_named
 from ..hook.process import Arguments
-from ..main import FAILURE, main
+from ..main import FAILURE
 from .client import FORWARDED, READY, SOCKET, identity
 
 # These only read. One that writes, posts or runs a program keeps the rights and the environment of its caller.
@@ -91,6 +92,8 @@ def _serve(listener: socket.socket, parent: socket.socket, index: Index) -> NoRe
 def _load(index: Index) -> None:
     for name in _PRELOADED:
         import_module(f"...{name}", __package__)
+    for name in _ANSWERED:
+        command_named(name)
     with contextlib.suppress(ImpactError):
         for language in map(LANGUAGES.__getitem__, index.status().languages):
             language.lowering(language.suffixes[0]).grammar()
@@ -149,7 +152,7 @@ def _answer(connection: socket.socket, own: str) -> NoReturn:
 
 def _command_of(arguments: list[str]) -> str:
     word = next(iter(Arguments.parse(arguments).words), "")
-    return word if not word or word in main.commands else "show"
+    return word if not word or word in HOMES else "show"
 
 
 def _end_with_client(connection: socket.socket) -> None:

@@ -11,8 +11,7 @@ import click
 
 from ... import ImpactError
 from ...graph.locks import Lock
-from ..commands import examples, with_invocation
-from ..options import Invocation, common_options
+from ..options import Invocation, common_options, examples, with_invocation
 from ..terminal import note
 
 
@@ -20,9 +19,9 @@ from ..terminal import note
 @common_options
 @with_invocation
 def watch(invocation: Invocation) -> None:
-    """Keep the index and the language servers warm, until interrupted.
+    """Keep the index and the language servers warm.
 
-    Commands and hooks use it while it runs, and answer sooner. They give the same answers without it.
+    It runs until it is interrupted. Commands and hooks use it meanwhile, and give the same answers sooner.
     """
     from .keeping import keep_fresh
 
