@@ -7,7 +7,10 @@ from importlib import import_module
 import click
 
 GROUPS = {
-    "Ask about a symbol": dict.fromkeys(("show", "callers", "callees", "why", "tests", "find"), "commands"),
+    "Ask about a symbol": {
+        **dict.fromkeys(("show", "callers", "callees", "why", "tests", "find"), "commands"),
+        "view": "view.command",
+    },
     "Judge a change": {"diff": "diff", "comment": "comment.command"},
     "Edit": dict.fromkeys(("rename", "signature", "delete", "rewrite", "preview", "apply", "undo"), "editing"),
     "Work with agents and editors": {
@@ -15,9 +18,13 @@ GROUPS = {
         **dict.fromkeys(("context", "outline", "grep"), "reading"),
         "mcp": "mcp.command",
         "hook": "hook.command",
+        "lsp": "lsp.command",
     },
-    "Learn from a run": {"trace": "commands"},
-    "Ask about the whole graph": {"export": "commands"},
+    "Learn from a run": {"trace": "commands", "probe": "probe"},
+    "Ask about the whole graph": {
+        **dict.fromkeys(("unused", "hotspots", "cycles", "sql"), "survey"),
+        "export": "commands",
+    },
     "Keep the index": {"index": "commands", "status": "commands", "watch": "watch.command"},
 }
 HOMES = {name: module for group in GROUPS.values() for name, module in group.items()}

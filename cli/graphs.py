@@ -36,9 +36,9 @@ def dot(edges: Iterable[Edge]) -> str:
     """DOT reads a colon in a name as a port, so nodes are numbered and carry their ids as labels."""
     graph = networkx.convert_node_labels_to_integers(graph_of(edges), label_attribute="label")
     for *_, attributes in (*graph.nodes(data=True), *graph.edges(data=True)):
-        attributes.update({name: _quoted(value) for name, value in attributes.items() if isinstance(value, str)})
+        attributes.update({name: quoted(value) for name, value in attributes.items() if isinstance(value, str)})
     return networkx.nx_pydot.to_pydot(graph).to_string()
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'

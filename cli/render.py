@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .. import Chain, Dependent, Impact, Mention, Status, Symbol, Use, Uses, Work
+from .. import Chain, Counts, Dependent, Impact, Mention, Status, Symbol, Use, Uses, Work
 from ..queries.wording import counted, name_of
 from .terminal import Cell, Terminal, bold, confidence, dim, place
 
@@ -24,8 +24,8 @@ def more(out: Terminal, count: int, how: str, exact: bool = True) -> None:
         )
 
 
-def _notes(out: Terminal, notes: Sequence[str]) -> None:
-    for each in notes:
+def notes(out: Terminal, found: Sequence[str]) -> None:
+    for each in found:
         out.line(dim(f"Note: {each}"))
 
 
@@ -36,17 +36,21 @@ def _mentions(out: Terminal, heading: str, mentions: Sequence[Mention], total: i
         more(out, total - len(mentions), how)
 
 
-def summary(out: Terminal, answer: Impact, asked: str, whole: bool) -> None:
-    symbol, counts = answer.symbol, answer.counts
-    room = dict.fromkeys(_SCREEN) if whole else _SCREEN
-    _title(out, symbol)
-    figures = [
+def figures(counts: Counts) -> str:
+    parts = [
         counted(counts.direct, "direct user"),
         f"reaches {counted(counts.symbols, 'symbol', counts.exact)} in {counted(counts.files, 'file', counts.exact)}",
         counted(counts.tests, "test", counts.exact) if counts.tests or counts.exact else "",
         counted(counts.entry_points, "entry point", counts.exact) if counts.entry_points else "",
     ]
-    out.line(" · ".join(filter(None, figures)))
+    return " · ".join(filter(None, parts))
+
+
+def summary(out: Terminal, answer: Impact, asked: str, whole: bool) -> None:
+    symbol, counts = answer.symbol, answer.counts
+    room = dict.fromkeys(_SCREEN) if whole else _SCREEN
+    _title(out, symbol)
+    out.line(figures(counts))
     out.line()
     overrides = [each for each in answer.dependents if each.kind == "override"]
     direct = [each for each in answer.dependents if each.depth == 1 and each.kind != "override"]
@@ -84,7 +88,7 @@ def summary(out: Terminal, answer: Impact, asked: str, whole: bool) -> None:
     _mentions(out, heading, answer.unresolved[: room["mentions"]], counts.unresolved, f"impact callers {asked}")
     heading = f"Dynamic: {counted(counts.dynamic, 'place')} where a string or a computed name may mean it"
     _mentions(out, heading, answer.dynamic[: room["mentions"]], counts.dynamic, "--all")
-    _notes(out, ["it is exported, so code outside this repository may use it"] * answer.exported + answer.notes)
+    notes(out, ["it is exported, so code outside this repository may use it"] * answer.exported + answer.notes)
 
 
 def _direct_row(each: Dependent) -> list[Cell | str]:
@@ -128,7 +132,7 @@ def callers(out: Terminal, answer: Uses) -> None:
         total,
         "",
     )
-    _notes(out, answer.notes)
+    notes(out, answer.notes)
 
 
 def callees(out: Terminal, answer: Uses) -> None:
@@ -148,7 +152,7 @@ def callees(out: Terminal, answer: Uses) -> None:
     _mentions(
         out, f"Not resolved: {counted(len(answer.unresolved), 'call')}", answer.unresolved, len(answer.unresolved), ""
     )
-    _notes(out, answer.notes)
+    notes(out, answer.notes)
 
 
 def chain(out: Terminal, answer: Chain) -> None:

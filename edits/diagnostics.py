@@ -10,10 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..graph.model import CLAIMED
-from ..indexer.freshness import Contents, candidates
+from ..indexer.freshness import candidates
 from ..indexer.languages import LANGUAGES, is_source, language_of
 from ..indexer.languages.language import Language
-from ..indexer.library import Cache
 from ..indexer.servers.checking import Check, Finding
 from ..indexer.servers.choice import how_to_name_one
 from ..indexer.servers.conversation import converse
@@ -72,7 +71,7 @@ def _check(
     users = [path for path in users_of(snapshot, changed) if is_source(path) and language_of(path) is language]
     if len(users) > MOST_USERS:
         notes.append(f"{server.name} checked {MOST_USERS} of the {len(users)} files that use the changed ones")
-    before = _version(snapshot, {})
+    before = snapshot.version({})
     same = {path: before.text(path) for path in users[:MOST_USERS]}
     old = same | {path: _text(path, data) for path in changed if (data := workspace.before[path]) is not None}
     new = same | {path: _text(path, data) for path in changed if (data := workspace.after[path]) is not None}
@@ -84,8 +83,8 @@ def _check(
 
     gone = sorted(old.keys() - new.keys())
     if server.sees_copy:
-        after = _version(
-            snapshot, {path: workspace.after[path] for path in candidates(workspace.changed(), snapshot.settings)}
+        after = snapshot.version(
+            {path: workspace.after[path] for path in candidates(workspace.changed(), snapshot.settings)}
         )
         failure = hold(check.ask_after, snapshot.root, after)
         if any(check.after.values()):
@@ -112,10 +111,6 @@ def _check(
         Diagnostic(path=path, line=each.line, severity=each.severity, message=each.message, server=server.name)
         for path, each in _added(check, {path: origins[path] for path in judged})
     ]
-
-
-def _version(snapshot: Snapshot, contents: Contents) -> Version:
-    return Version(snapshot.database, snapshot.root, snapshot.settings, snapshot.servers, contents, Cache())
 
 
 class _Seen(NamedTuple):

@@ -93,6 +93,18 @@ class Database:
             self._connection = None
             self._lock.release()
 
+    @contextlib.contextmanager
+    def lent(self) -> Iterator[None]:
+        """For another engine of this process to read the file, while other processes are still kept out."""
+        with self._connected() as connection:
+            connection.execute("USE memory; DETACH store")
+            _idle_engines.append(connection)
+            self._connection = None
+        try:
+            yield
+        finally:
+            self._lock.release()
+
     def rows(self, query: str, *parameters: object) -> list[tuple[Any, ...]]:
         """A collection among the parameters is passed as a list, for `IN (SELECT unnest(?))`."""
         listed = [

@@ -15,18 +15,25 @@ from .indexer.indexer import Indexer, Reading, Work
 from .indexer.progress import Progress
 from .queries import edges, impact, lookup, status, tests
 from .queries.answers import (
+    Breaks,
     Chain,
     Context,
+    Cycles,
     Diff,
     Edge,
+    Hotspots,
     Impact,
     Matches,
     Outline,
+    Picture,
     Preview,
+    Probe,
     Recording,
     Status,
     Symbol,
+    Table,
     Tests,
+    Unused,
     Uses,
 )
 from .queries.snapshot import Snapshot
@@ -136,6 +143,12 @@ class Index:
         from .queries.diff.report import diff_since
 
         return self._ask(lambda index: diff_since(index, before), may_lag=before)
+
+    def breaks(self, before: Mapping[str, bytes | None], after: Mapping[str, bytes | None]) -> Breaks:
+        """What breaks between two states of some files, such as an editor's buffers. It is quicker than a diff."""
+        from .queries.diff.report import breaks_between
+
+        return self._ask(lambda index: breaks_between(index, before, after))
 
     def preview(
         self, edit: str | bytes, *, edit_format: str | None = None, path: str | None = None, check: bool = False
@@ -284,9 +297,64 @@ class Index:
         """Symbols whose name holds `text`, in any case. With `*` or `?` it is a pattern for the whole name."""
         return self._ask(lambda index: lookup.find(index, text, limit))
 
+    def symbol_at(self, path: str, line: int, column: int) -> Symbol | None:
+        """What the name that starts there declares or uses. Columns count characters from 1."""
+        return self._ask(lambda index: lookup.named_at(index, path, line, column))
+
     def export(self) -> Iterator[Edge]:
         """Every edge, the weak guesses too."""
         return self._ask(edges.all_edges)
+
+    def view(self, symbol: str | None = None, *, diff: bool = False, base: str | None = None) -> Picture:
+        """What `impact view` draws: the dependents of a symbol, or with `diff` or `base` of the working tree's change.
+
+        For a folder, or with nothing, it has the modules and how they use each other.
+        """
+        from .queries.picture import dependents, modules
+
+        if diff or base is not None:
+            if symbol is not None or ".." in (base or ""):
+                raise ValueError("a picture is of a symbol, or of the working tree against one revision")
+            change = self.diff(base)
+            return self._ask(lambda index: dependents.of_change(index, change))
+
+        def draw(index: Snapshot) -> Picture:
+            if (folder := lookup.folder(index, symbol) if symbol else "") is not None:
+                return modules.of_modules(index, folder)
+            return dependents.of_symbol(index, lookup.resolve(index, symbol or ""))
+
+        return self._ask(draw)
+
+    def sql(self, query: str, *, limit: int = 1000) -> Table:
+        """The rows of one SELECT over `symbols`, `edges`, `unresolved` and `files`. It has no access to files.
+
+        A bad query raises an error that is both an `ImpactError` and a `ValueError`.
+        """
+        from .queries.survey import sql
+
+        _check_positive(limit=limit)
+        with self._ask(sql.copy_of) as copy:
+            return sql.run(copy, query, limit)
+
+    def unused(self, *, exports: bool = False) -> Unused:
+        """The symbols that nothing reaches. What is offered to outside code counts as used, but with `exports`."""
+        from .queries.survey.unused import unused
+
+        return self._ask(lambda index: unused(index, exports))
+
+    def hotspots(self, *, commits: int = 500, limit: int = 20) -> Hotspots:
+        """The functions that are much depended on, were often changed in the last `commits`, and have few tests."""
+        from .queries.survey.hotspots import hotspots
+
+        _check_positive(commits=commits, limit=limit)
+        return self._ask(lambda index: hotspots(index, self._indexer.repository, commits, limit))
+
+    def cycles(self, *, deferred: bool = False, limit: int = 20) -> Cycles:
+        """Import cycles. With `deferred`, imports inside functions and those for types alone count too."""
+        from .queries.survey.cycles import cycles
+
+        _check_positive(limit=limit)
+        return self._ask(lambda index: cycles(index, deferred, limit))
 
     def status(self) -> Status:
         """What is indexed, what was skipped, and how the language servers stand."""
@@ -295,7 +363,7 @@ class Index:
     def trace(self, command: Sequence[str]) -> Recording:
         """Run a Python command, typically the test suite, and add the calls that it really makes to the graph.
 
-        The command shares this process's standard streams. It is the only code of the repository that is ever run.
+        The command shares this process's standard streams. Only this and `probe` run the repository's code.
         """
         from .indexer.traces import running
 
@@ -309,6 +377,29 @@ class Index:
             if seen.calls or seen.tests:
                 self._indexer.traces.add(seen.calls, seen.tests)
         return Recording(exit_code=run.exit_code, calls=sum(map(len, seen.calls.values())), tests=len(seen.tests))
+
+    def probe(
+        self,
+        at: str | None,
+        command: Sequence[str],
+        *,
+        when: str | None = None,
+        expressions: Sequence[str] = (),
+        timeout: float = 60,
+    ) -> Probe:
+        """Run a command under a debugger until it comes to `at`, a `PATH:LINE`, and report what is there.
+
+        With None for `at`, it stops at an uncaught exception or a failing test. The command is then ended.
+        """
+        from .indexer.probes import running
+        from .queries import probe
+
+        if not command or isinstance(command, str) or not timeout > 0:
+            raise ValueError("command must be a list of a program and its arguments, and timeout above 0")
+        adapter, stop = self._ask(lambda index: probe.aim(index, at, when))
+        with _explained():
+            run = running.run(adapter, command, self._folder, stop, _listed(expressions), timeout)
+        return self._ask(lambda index: probe.probe(index, adapter, stop, run, timeout))
 
     def clear_traces(self) -> None:
         """Forget all that was traced."""

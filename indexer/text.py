@@ -27,3 +27,8 @@ def source_text(path: str, data: bytes) -> str:
     except (LookupError, ValueError) as error:
         raise Unreadable(f"its encoding is not known: {error}") from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def column_of(line: str, byte: int) -> int:
+    """From an offset in UTF-8, as the parser counts, to characters from 1."""
+    return len(line.encode(errors="replace")[:byte].decode(errors="ignore")) + 1

@@ -48,6 +48,7 @@ class Use(_Answer, frozen=True, kw_only=True):
     evidence: str
     reason: str  # the evidence in plain words
     text: str  # the line of source at the site
+    columns: list[int]  # of each such use on that line, in characters from 1
 
 
 class Dependent(_Answer, frozen=True, kw_only=True):
@@ -193,6 +194,7 @@ class Break(_Answer, frozen=True, kw_only=True):
     reason: str  # in plain words, with names in backticks
     confidence: float
     text: str  # the line of source
+    column: int = 1  # of the used name, in characters
 
 
 class Affected(Dependent, frozen=True, kw_only=True):
@@ -236,6 +238,9 @@ class Declaration(_Answer, frozen=True, kw_only=True):
     depth: int  # how many of the listed declarations it is inside of
     signature: str
     users: int  # as `counts.direct` of its impact
+    tests: int  # as `counts.tests`
+    exact: bool  # otherwise `tests` is a lower bound
+    is_test: bool
 
 
 class Outline(_Answer, frozen=True, kw_only=True):
@@ -311,3 +316,134 @@ class Preview(Diff, frozen=True, kw_only=True):
     diagnostics: list[Diagnostic]  # empty unless a check was asked for
     applied: bool
     plan: Plan
+
+
+class Table(_Answer, frozen=True, kw_only=True):
+    columns: list[str]
+    rows: list[list[object]]
+    complete: bool  # otherwise there are more rows than the limit
+
+
+class UnusedSymbol(_Answer, frozen=True, kw_only=True):
+    symbol: Symbol
+    lines: int
+    used_by: list[str]  # the ids of its users, which nothing reaches either
+    doubt: str | None  # "public" in an exported type, or "computed" if its type looks members up by a computed name
+
+
+class Unused(_Answer, frozen=True, kw_only=True):
+    symbols: list[UnusedSymbol]  # without the members of those that are listed
+    notes: list[str]
+
+
+class Hotspot(_Answer, frozen=True, kw_only=True):
+    symbol: Symbol
+    dependents: int  # outside tests
+    commits: int
+    tests: int
+    exact: bool  # otherwise `dependents` is a lower bound
+    score: float
+
+
+class Hotspots(_Answer, frozen=True, kw_only=True):
+    hotspots: list[Hotspot]  # the hottest first
+    commits: int  # that were read
+    notes: list[str]
+
+
+class ImportStep(_Answer, frozen=True, kw_only=True):
+    path: str
+    line: int
+    target: str  # the file or the package that is imported
+    text: str
+    is_deferred: bool  # it is inside a function, or for types alone
+
+
+class Cycle(_Answer, frozen=True, kw_only=True):
+    steps: list[ImportStep]  # the last leads back to the first
+    tangle: int  # how many files can all reach each other, these among them
+
+
+class Cycles(_Answer, frozen=True, kw_only=True):
+    cycles: list[Cycle]  # the shortest first
+    omitted: int
+
+
+class Node(_Answer, frozen=True, kw_only=True):
+    id: str
+    name: str  # qualified; for an entry point, its own
+    kind: str  # of symbol, or "folder"
+    path: str
+    line: int
+    layer: int  # 0 for what the picture is about; its users are in 1
+    role: str | None  # "test" or "entry point"
+    detail: str  # how it changed, or how many files it has
+    breaks: list[Break]
+    is_folded: bool  # it is left out at first, so that the picture stays readable
+    first_line: int  # of `source`
+    source: list[str]  # its lines, or those around its use
+
+
+class Arrow(_Answer, frozen=True, kw_only=True):
+    source: str  # the user
+    target: str
+    kind: str
+    confidence: float
+    site: Site
+    text: str  # the line of source at the site
+    uses: int  # that it stands for
+    is_folded: bool  # between modules: it is a light one, or it runs against the layers
+
+
+class Picture(_Answer, frozen=True, kw_only=True):
+    """Of a symbol or a change, each node has one arrow: the last of its best path."""
+
+    subject: str  # "symbol", "change" or "modules"
+    title: str
+    nodes: list[Node]  # the most telling first, and none before the one that its arrow leads to
+    arrows: list[Arrow]
+    complete: bool  # otherwise there are more nodes than were searched for
+    notes: list[str]
+
+
+class Breaks(_Answer, frozen=True, kw_only=True):
+    breaks: list[Break]
+    uncertain: list[Break]
+    not_analysed: list[Problem]
+
+
+class Frame(_Answer, frozen=True, kw_only=True):
+    symbol: str | None  # its id; None outside the repository
+    name: str
+    path: str  # absolute outside the repository
+    line: int
+    text: str
+
+
+class Origin(_Answer, frozen=True, kw_only=True):
+    path: str
+    line: int
+    kind: str  # "assignment", "argument", "default", "parameter", "fixture" or "return"
+    variable: str  # the name that the value gets there
+    is_certain: bool  # otherwise it is one of several lines that may have run
+    text: str
+
+
+class Variable(_Answer, frozen=True, kw_only=True):
+    name: str  # or the expression
+    value: str  # as the debugger shows it, or why it could not be evaluated
+    type: str | None  # None if it could not be evaluated
+    origin: list[Origin]  # backwards from the stop; for the variables of its line, and those that were asked for
+
+
+class Probe(_Answer, frozen=True, kw_only=True):
+    stopped: bool
+    line: int | None  # where the breakpoint really stood
+    exception: str | None
+    stack: list[Frame]  # the innermost first
+    locals: list[Variable]
+    values: list[Variable]
+    exit_code: int | None  # if the command ended by itself
+    timed_out: bool
+    output: str  # the end of what it wrote
+    notes: list[str]

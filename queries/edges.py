@@ -97,7 +97,9 @@ def _chain(snapshot: Snapshot, adjacency: Adjacency, user: SymbolRow, used: Symb
 
 def _uses(snapshot: Snapshot, edges: Sequence[EdgeRow]) -> list[Use]:
     rows = snapshot.symbols({key for edge in edges for key in (edge.source, edge.target)})
-    by_line = {(edge.path, edge.line, edge.kind, edge.source, edge.target): edge for edge in reversed(edges)}
+    by_line: dict[tuple[object, ...], list[EdgeRow]] = defaultdict(list)
+    for edge in edges:
+        by_line[edge.path, edge.line, edge.kind, edge.source, edge.target].append(edge)
     return [
         Use(
             kind=edge.kind,
@@ -108,9 +110,9 @@ def _uses(snapshot: Snapshot, edges: Sequence[EdgeRow]) -> list[Use]:
             evidence=edge.evidence,
             reason=evidence.in_words(edge.evidence),
             text=snapshot.line(edge.path, edge.line),
+            columns=sorted({snapshot.column(edge.path, edge.line, each.byte) for each in (edge, *others)}),
         )
-        for edge in edges
-        if by_line[edge.path, edge.line, edge.kind, edge.source, edge.target] is edge
+        for edge, *others in by_line.values()
     ]
 
 

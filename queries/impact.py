@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..graph.adjacency import Adjacency
 from ..graph.model import Key, Kind, SymbolRow
 from ..graph.store import among
-from ..graph.summary import UNBOUNDED, Search, Step, Summary, decode_summary
+from ..graph.summary import UNBOUNDED, Limits, Search, Step, Summary, decode_summary
 from . import blind_spots
 from .answers import Counts, Dependent, EntryPoint, Impact, Site
 from .runners import as_tests
@@ -16,14 +16,14 @@ _MENTIONS_LISTED = 10
 
 def impact(snapshot: Snapshot, symbol: SymbolRow, depth: int | None, everything: bool) -> Impact:
     if walks := everything or depth is not None:
-        summary = walk(snapshot, symbol, depth)
+        summary = walk(snapshot, symbol, UNBOUNDED if depth is None else UNBOUNDED._replace(depth=depth))
     else:
         [(data,)] = snapshot.database.rows("SELECT data FROM summaries WHERE key = ?", symbol.key)
         summary = decode_summary(data)
     steps = [*summary.dependents, *summary.tests, *summary.entry_points]
     rows = snapshot.symbols({symbol.parent, *(key for step in steps for key in (step.key, step.target))})
     paths = Paths(symbol.key, summary)
-    sites = _sites(snapshot, paths, summary.dependents)
+    sites = sites_of(snapshot, paths, summary.dependents)
     dependents = [
         Dependent(
             id=(row := rows[step.key]).id,
@@ -80,16 +80,16 @@ def impact(snapshot: Snapshot, symbol: SymbolRow, depth: int | None, everything:
 
 
 def walk(
-    snapshot: Snapshot, symbol: SymbolRow, depth: int | None = None, adjacency: Adjacency | None = None
+    snapshot: Snapshot, symbol: SymbolRow, limits: Limits = UNBOUNDED, adjacency: Adjacency | None = None
 ) -> Summary:
-    """The search that made the stored summary, without its bounds."""
+    """The search that made the stored summary, with other bounds."""
     adjacency = adjacency or Adjacency(snapshot.database).load_all()
     if symbol.kind == Kind.MODULE:
         inside = snapshot.database.rows("SELECT key FROM symbols WHERE path = ?", symbol.path)
         first = adjacency.users_of_file(symbol.path, [key for (key,) in inside])
     else:
         first = adjacency.users(symbol.key)
-    return Search(adjacency, symbol.key, UNBOUNDED if depth is None else UNBOUNDED._replace(depth=depth)).run(first)
+    return Search(adjacency, symbol.key, limits).run(first)
 
 
 class Paths:
@@ -110,7 +110,7 @@ class Paths:
         return step.target or (self._steps[step.via].key if step.via >= 0 else self._start)
 
 
-def _sites(snapshot: Snapshot, paths: Paths, steps: list[Step]) -> dict[tuple[Key, Key, str], int]:
+def sites_of(snapshot: Snapshot, paths: Paths, steps: list[Step]) -> dict[tuple[Key, Key, str], int]:
     """The line of the surest use, and of those the first."""
     targets, sources = among({paths.named_by(step) for step in steps}), among({step.key for step in steps})
     query = (

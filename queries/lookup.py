@@ -9,7 +9,7 @@ import unicodedata
 from pathlib import Path
 
 from ..graph.errors import ImpactError
-from ..graph.model import Kind, Role, SymbolRow
+from ..graph.model import CLAIMED, EdgeRow, Kind, Role, SymbolRow, Use
 from ..graph.store import Store, StoreError
 from ..indexer.repository import Repository
 from .answers import Symbol
@@ -45,6 +45,30 @@ def resolve(snapshot: Snapshot, text: str) -> SymbolRow:
     if not found:
         raise SymbolNotFound(f"no symbol matches `{text}`", _near(snapshot, text))
     return found[0]
+
+
+def named_at(snapshot: Snapshot, path: str, line: int, column: int) -> Symbol | None:
+    query = "SELECT * FROM edges WHERE path = ? AND line = ? AND confidence >= ? AND kind NOT IN (?, ?) ORDER BY ALL"
+    edges = snapshot.database.select(EdgeRow, query, path, line, CLAIMED, Use.OVERRIDE, Use.IMPLICIT)
+    here = sorted(
+        (each for each in edges if snapshot.column(path, line, each.byte) == column), key=lambda e: -e.confidence
+    )
+    used = list(snapshot.symbols([each.target for each in here]).values())
+    query = "SELECT * FROM symbols WHERE path = ? AND line = ? AND kind <> ? ORDER BY ALL"
+    declared = snapshot.database.select(SymbolRow, query, path, line, Kind.MODULE)
+    word = re.match(r"[#$\w]*", snapshot.rest_of_line(path, line, column)) if used or declared else None
+    spelled = [each for each in (*used, *declared) if word and each.name == word[0]]
+    return next(map(as_symbol, spelled or used), None)
+
+
+def folder(snapshot: Snapshot, text: str) -> str | None:
+    """The folder that the text names, with a slash at its end. A bare word is first taken for a symbol's name."""
+    text = unicodedata.normalize("NFC", text.encode(errors="replace").decode()).replace("\\", "/").replace("\0", "")
+    places = (Path(os.path.realpath(start / text)) for start in (snapshot.folder, snapshot.root))
+    found = next((each for each in places if each.is_relative_to(snapshot.root) and os.path.isdir(each)), None)
+    if found is None or (text.isidentifier() and _by_name(snapshot, text)):
+        return None
+    return "".join(f"{part}/" for part in found.relative_to(snapshot.root).parts)
 
 
 def find(snapshot: Snapshot, text: str, limit: int) -> list[Symbol]:

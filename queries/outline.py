@@ -6,7 +6,7 @@ import hashlib
 from collections.abc import Iterable, Iterator
 
 from ..graph.errors import ImpactError
-from ..graph.model import Key, Kind, SymbolRow
+from ..graph.model import Key, Kind, Role, SymbolRow
 from ..graph.store import among
 from ..graph.summary import decode_summary
 from ..indexer.text import Unreadable, source_text
@@ -76,7 +76,7 @@ def declarations(snapshot: Snapshot, symbol: SymbolRow) -> list[Declaration]:
     if symbol.kind != Kind.MODULE:
         rows = {key: row for key, row in rows.items() if symbol.key in _lineage(row, rows)}
     summaries = snapshot.database.rows(f"SELECT key, data FROM summaries WHERE key IN {among(rows)}")
-    users = {key: decode_summary(data).direct for key, data in summaries}
+    counts = {key: decode_summary(data) for key, data in summaries}
     return [
         Declaration(
             id=row.id,
@@ -87,7 +87,10 @@ def declarations(snapshot: Snapshot, symbol: SymbolRow) -> list[Declaration]:
             last_line=row.last_line,
             depth=len(_lineage(row, rows)) - 1,
             signature=row.signature,
-            users=users.get(key, 0),
+            users=counts[key].direct,
+            tests=counts[key].test_count,
+            exact=counts[key].complete,
+            is_test=bool(row.roles & Role.TEST),
         )
         for key, row in rows.items()
     ]

@@ -5,14 +5,19 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Collection
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..graph.model import EdgeRow, Key, SymbolRow
 from ..graph.store import among
-from ..indexer.freshness import Outdated, read_as_indexed
+from ..indexer.freshness import Contents, Outdated, read_as_indexed
 from ..indexer.indexer import Reading
-from ..indexer.text import Unreadable, source_text
+from ..indexer.text import Unreadable, column_of, source_text
 from ..indexer.traces.file import TraceFile
 from .answers import Symbol
+
+if TYPE_CHECKING:
+    from ..indexer.library import Cache
+    from ..indexer.versions.version import Version
 
 _LONGEST_LINE = 200
 
@@ -43,6 +48,13 @@ class Snapshot:
     def all_symbols(self) -> dict[Key, SymbolRow]:
         return {row.key: row for row in self.database.select(SymbolRow, "SELECT * FROM symbols")}
 
+    def version(self, contents: Contents | None = None, cache: Cache | None = None) -> Version:
+        """The repository for the resolver to look at, with `contents` in place of some files."""
+        from ..indexer.library import Cache
+        from ..indexer.versions.version import Version
+
+        return Version(self.database, self.root, self.settings, self.servers, contents or {}, cache or Cache())
+
     def edges_to(self, key: Key) -> list[EdgeRow]:
         """Guesses too."""
         if key not in self._edges:
@@ -55,13 +67,25 @@ class Snapshot:
         return ahead if isinstance(ahead, bytes) else read_as_indexed(self.root, path, self._files[path].digest)
 
     def line(self, path: str, number: int) -> str:
+        return "".join(self._all_lines(path)[number - 1 : number]).strip()[:_LONGEST_LINE]
+
+    def lines(self, path: str, first: int, last: int) -> list[str]:
+        return [line[:_LONGEST_LINE] for line in self._all_lines(path)[first - 1 : last]]
+
+    def column(self, path: str, number: int, byte: int) -> int:
+        return column_of("".join(self._all_lines(path)[number - 1 : number]), byte)
+
+    def rest_of_line(self, path: str, number: int, column: int) -> str:
+        return "".join(self._all_lines(path)[number - 1 : number])[column - 1 :]
+
+    def _all_lines(self, path: str) -> list[str]:
         """Empty if the file keeps changing: a line of another version would mislead."""
         if path not in self._lines:
             self._lines[path] = []
             is_read = isinstance(self.ahead[path], bytes) if path in self.ahead else not self._files[path].skipped
             with contextlib.suppress(Unreadable, *[Outdated] * self._is_last_try):
                 self._lines[path] = source_text(path, self.content(path)).split("\n") if is_read else []
-        return "".join(self._lines[path][number - 1 : number]).strip()[:_LONGEST_LINE]
+        return self._lines[path]
 
 
 def as_symbol(row: SymbolRow) -> Symbol:

@@ -294,3 +294,13 @@ async def test_a_write_that_gave_up_does_not_happen_later(shop):
             while (await client.call_tool("find", {"text": "total"})).is_error:
                 pass
     assert "return 1" in shop.read("shop/cart.py")
+
+
+async def test_probe_is_offered_only_when_the_user_turns_it_on(project):
+    project.write({"a.py": "value = None\nprint(value)\n"})
+    async with in_process(project.root) as client:
+        assert "probe" not in [each.name for each in (await client.list_tools()).tools]
+    async with process(project.root, "--probe") as client:
+        [tool] = [each for each in (await client.list_tools()).tools if each.name == "probe"]
+        assert not tool.annotations.read_only_hint
+        assert "from assignment a.py:1" in await ask(client, "probe", at="a.py:2", command=[sys.executable, "a.py"])

@@ -40,6 +40,12 @@ COMMANDS = [
     ["outline", "g", "--body"],
     ["grep", "secret|title"],
     ["rename", "plain", "other"],
+    ["unused"],
+    ["hotspots"],
+    ["cycles"],
+    ["sql", "FROM symbols"],
+    ["view", "f", "--format", "mermaid"],
+    ["view", "--diff", "--format", "dot"],
 ]
 
 

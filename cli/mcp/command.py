@@ -14,9 +14,10 @@ from ..terminal import note
 
 
 @click.command(epilog=examples("impact mcp", "impact mcp -C path/to/checkout"))
+@click.option("--probe", is_flag=True, help="Also offer `probe`, with which the agent can run any Python command.")
 @common_options
 @with_invocation
-def mcp(invocation: Invocation) -> None:
+def mcp(invocation: Invocation, probe: bool) -> None:
     """Serve a coding agent over MCP, on standard input and output.
 
     The agent starts this itself: `impact setup AGENT` tells it to.
@@ -27,7 +28,7 @@ def mcp(invocation: Invocation) -> None:
     if sys.stdin.isatty():
         note("waiting for an MCP client on standard input (Ctrl-D ends it)")
     lsp = None if invocation.lsp is None else invocation.lsp == "on"
-    ready = server(Asker(_folder(invocation.directory), lsp))
+    ready = server(Asker(_folder(invocation.directory), lsp), may_run=probe)
     gc.freeze()  # what the imports made stays for good, and need not be searched for cycles
     gc.enable()  # the launcher counts on a short life
     ready.run()

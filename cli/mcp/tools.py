@@ -16,6 +16,7 @@ from . import texts
 from .arguments import OR_JUST_ONE, Budget, tokens
 from .asker import Asker
 from .editing import editing_tools
+from .probing import probing_tool
 
 _INSTRUCTIONS = (
     "A call graph of this repository, brought up to date on every call. Before changing a function or a class, call "
@@ -41,7 +42,7 @@ class _Server(MCPServer):
         return await super().call_tool(name, arguments, context)
 
 
-def server(asker: Asker) -> MCPServer:
+def server(asker: Asker, may_run: bool = False) -> MCPServer:
     made = _Server(
         "impact",
         instructions=_INSTRUCTIONS,
@@ -124,6 +125,8 @@ def server(asker: Asker) -> MCPServer:
         tool(each, _READ_ONLY)
     for each in writing:
         tool(each, _WRITES)
+    if may_run:
+        tool(probing_tool(asker), _WRITES.model_copy(update={"open_world_hint": True}))
     return made
 
 

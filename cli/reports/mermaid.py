@@ -34,8 +34,8 @@ def picture(diff: Diff) -> str:
     changed = {each.id for each in diff.changes} | {symbol for symbol, _ in broken}
     lines = ["```mermaid", "flowchart LR"]
     for identifier, number in nodes.items():
-        label = _label(entry_points.get(identifier) or name_of(identifier))
-        lines.append(f'  n{number}(["{label}"])' if identifier in entry_points else f'  n{number}["{label}"]')
+        text = label(entry_points.get(identifier) or name_of(identifier))
+        lines.append(f'  n{number}(["{text}"])' if identifier in entry_points else f'  n{number}["{text}"]')
     lines += [f"  n{nodes[a]} {'-- breaks -->' if (a, b) in broken else '-->'} n{nodes[b]}" for a, b in arrows]
     lines += [f"  style n{number} stroke-width:3px" for identifier, number in nodes.items() if identifier in changed]
     return "\n".join([*lines, "```"])
@@ -50,5 +50,5 @@ def _paths(diff: Diff) -> Iterator[list[str]]:
     yield from ([each.cause, *each.via, each.id] for each in diff.dependents[:_MOST_PER_KIND])
 
 
-def _label(text: str) -> str:
-    return _ACTIVE.sub(lambda match: f"#{ord(match[0])};", one_line(text, _LONGEST_LABEL).strip() or "?")
+def label(text: str, longest: int = _LONGEST_LABEL) -> str:
+    return _ACTIVE.sub(lambda match: f"#{ord(match[0])};", one_line(text, longest).strip() or "?")

@@ -32,8 +32,7 @@ class Refactoring:
         self._warnings: dict[str, dict[Line, None]] = defaultdict(dict)
 
     def version(self, contents: Mapping[str, bytes]) -> Version:
-        snapshot = self.snapshot
-        return Version(snapshot.database, snapshot.root, snapshot.settings, snapshot.servers, contents, self._cache)
+        return self.snapshot.version(contents, self._cache)
 
     def source(self, path: str) -> Source:
         if path not in self.sources:

@@ -69,6 +69,8 @@ class Syntax(NamedTuple):
     name_pattern: re.Pattern[str] = re.compile(r"[^\W\d]\w*")
     conventional: re.Pattern[str] = re.compile("(?!)")  # members that the language or its library calls by name
     plain_decorators: re.Pattern[str] = re.compile(".*")  # those that leave the calls of a function as they are
+    markers: frozenset[str] = frozenset()  # other decorators that hand what they decorate to nobody
+    defers: Callable[[Node], bool] = lambda node: False  # an import within it does not run when its file is loaded
     is_public: Callable[[str], bool] = lambda name: True  # may other packages use such a name
     holders: frozenset[str] = frozenset()  # their last child is a value that is handed on
     # The text around a call that makes a function of it, from the parameters' names and their declaration.

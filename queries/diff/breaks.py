@@ -12,6 +12,7 @@ from ...graph.store import Database
 from ...indexer.languages.calling import Fault
 from ...indexer.resolver.targets import Target
 from ...indexer.resolver.view import CLASSES, Declaration
+from ...indexer.text import column_of
 from ...indexer.versions.version import Resolved, Version
 from ..answers import Break
 from .calls import check_use
@@ -71,16 +72,21 @@ class BreakFinder:
                 leading = "\n".join(now.lines[max(reference.line - _LINES_OF_CONTEXT, 0) : reference.line])
                 if not now.file.language.calling().expects_failure.search(leading):
                     yield _break(
-                        now, reference.line, reference.source, target.declaration, fault, confidence_of(target.evidence)
+                        now,
+                        (reference.line, reference.byte),
+                        reference.source,
+                        target.declaration,
+                        fault,
+                        confidence_of(target.evidence),
                     )
         if before is not None:
             breaches = list(check_overrides(now, before))
             if not self.suspects.are_methods_reshaped:
                 breaches += check_implementations(now, before, self._is_only_a_base)
             for culprit, cause, fault, confidence in breaches:
-                line = culprit.file.facts.places[culprit.qualified_name].line
+                place = culprit.file.facts.places[culprit.qualified_name]
                 sites = now if culprit.file is now.file else Sites(self._after, Resolved(culprit.file.path))
-                yield _break(sites, line, culprit.qualified_name, cause, fault, confidence)
+                yield _break(sites, (place.line, place.byte), culprit.qualified_name, cause, fault, confidence)
 
     def _faults(self, now: Sites, site: Site, before: Sites | None) -> Iterator[tuple[Fault, Target]]:
         earlier = before.like(site) if before else []
@@ -119,9 +125,10 @@ def _is_callee(target: Target) -> bool:
 
 
 def _break(
-    sites: Sites, line: int, source: str, cause: Declaration, fault: Fault, confidence: float
+    sites: Sites, at: tuple[int, int], source: str, cause: Declaration, fault: Fault, confidence: float
 ) -> tuple[bool, Break]:
-    path, text = sites.file.path, "".join(sites.lines[line - 1 : line]).strip()[:200]
+    path, (line, byte) = sites.file.path, at
+    text = "".join(sites.lines[line - 1 : line])
     return fault.is_certain, Break(
         path=path,
         line=line,
@@ -130,5 +137,6 @@ def _break(
         rule=fault.rule,
         reason=fault.reason,
         confidence=confidence,
-        text=text,
+        text=text.strip()[:200],
+        column=column_of(text, byte),
     )

@@ -14,7 +14,7 @@ from ...indexer.repository import Repository
 from ...indexer.settings import Settings
 from ...indexer.versions.revisions import Comparison, read_objects
 from ...indexer.versions.version import Version
-from ..answers import Change, Diff, Problem
+from ..answers import Breaks, Change, Diff, Problem
 from ..owners import owners
 from ..snapshot import Snapshot
 from ..status import server_status
@@ -37,14 +37,26 @@ def diff_since(snapshot: Snapshot, before: Mapping[str, bytes | None]) -> Diff:
 
 def diff_ahead(snapshot: Snapshot, after: Mapping[str, bytes | None], may_ask: bool) -> tuple[Diff, dict[str, str]]:
     """For an edit that is not written. It also gives the reason for each file that could then be read only in part."""
-    covered = _covered(after, snapshot.settings)
-    # A file that is there and not in the index is one that git ignores. All of it would seem new.
-    covered -= {path for path in covered - set(snapshot.paths()) if (snapshot.root / path).exists()}
+    covered = _indexable(snapshot, after)
     was, now = _versions(snapshot, {}, _contents(after, covered))
     report = _compare_edit(snapshot, was, now, sorted(after), covered, may_ask)
     outside = {each.path for each in (*report.breaks, *report.dependents)} - after.keys()
     flaws = {path: file.problem for path in covered if (file := now.file(path)) and file.problem and not file.skipped}
     return replace(report, owners=owners(snapshot.root, "HEAD", outside)), flaws
+
+
+def breaks_between(snapshot: Snapshot, before: Mapping[str, bytes | None], after: Mapping[str, bytes | None]) -> Breaks:
+    """A file that is in only one of the two is as it is saved in the other."""
+    covered = _indexable(snapshot, {*before, *after})
+    was, now = _versions(snapshot, _contents(before, covered), _contents(after, covered))
+    changed = sorted(path for path in covered if was.digests.get(path) != now.digests.get(path))
+    return _judge(snapshot, was, now, changed, covered, may_ask=False)[1]
+
+
+def _indexable(snapshot: Snapshot, paths: Iterable[str]) -> set[str]:
+    covered = _covered(paths, snapshot.settings)
+    # A file that is there and not in the index is one that git ignores. All of it would seem new.
+    return covered - {path for path in covered - set(snapshot.paths()) if (snapshot.root / path).exists()}
 
 
 def _contents(files: Mapping[str, bytes | None], covered: Collection[str]) -> Contents:
@@ -71,9 +83,7 @@ def _compare_edit(
 
 def _versions(snapshot: Snapshot, *contents: Contents) -> list[Version]:
     cache = Cache()
-    return [
-        Version(snapshot.database, snapshot.root, snapshot.settings, snapshot.servers, each, cache) for each in contents
-    ]
+    return [snapshot.version(each, cache) for each in contents]
 
 
 def _covered(paths: Iterable[str], settings: Settings) -> set[str]:
@@ -97,9 +107,9 @@ def diff(snapshot: Snapshot, repository: Repository, comparison: Comparison, may
     )
 
 
-def _compare(
+def _judge(
     snapshot: Snapshot, before: Version, after: Version, changed: list[str], covered: Collection[str], may_ask: bool
-) -> Diff:
+) -> tuple[list[Edit], Breaks]:
     problems = [
         Problem(path=_printable(path), reason=reason)
         for path in changed
@@ -114,6 +124,14 @@ def _compare(
     breaks, uncertain = (
         [each for each in found if each.symbol.partition("::")[0] not in unreadable] for found in finder.find()
     )
+    return edits, Breaks(breaks=breaks, uncertain=uncertain, not_analysed=problems)
+
+
+def _compare(
+    snapshot: Snapshot, before: Version, after: Version, changed: list[str], covered: Collection[str], may_ask: bool
+) -> Diff:
+    edits, found = _judge(snapshot, before, after, changed, covered, may_ask)
+    breaks, uncertain = found.breaks, found.uncertain
     reach = (
         Reach(snapshot, before, after, edits, {key_of(each.source) for each in (*breaks, *uncertain)})
         if edits or breaks
@@ -135,7 +153,7 @@ def _compare(
         entry_points=entry_points,
         tests=tests,
         untested=untested,
-        not_analysed=problems,
+        not_analysed=found.not_analysed,
         owners=[],
         notes=sorted(each.detail for each in servers if each.state in ("missing", "failed") and each.waiting),
     )

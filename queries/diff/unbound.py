@@ -12,6 +12,7 @@ from ...indexer.facts import Mention
 from ...indexer.languages import is_source
 from ...indexer.resolver import listings
 from ...indexer.resolver.values import Foreign
+from ...indexer.text import column_of
 from ...indexer.versions.version import Version
 from ..answers import Break
 
@@ -43,4 +44,5 @@ def missing_imports(before: Version, after: Version, path: str) -> Iterator[Brea
                 reason=f"`{node.name}` is not imported; it is defined in `{homes[0].file.path}`",
                 confidence=confidence_of(Rule.GLOBAL),
                 text=lines[reference.line - 1].strip()[:200],
+                column=column_of(lines[reference.line - 1], reference.byte),
             )

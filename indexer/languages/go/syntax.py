@@ -71,7 +71,7 @@ SYNTAX = Syntax(
     keys={"selector_expression": "field"},
     wrappers=frozenset({"type_declaration", "const_declaration", "var_declaration", "var_spec_list"}),
     conventional=re.compile(
-        r"String|GoString|Error|Unwrap|Is|As|Format|Read|Write|Close|Seek|Flush|ServeHTTP|Len|Less|Swap|Set|Type|Scan"
+        r"init|String|GoString|Error|Unwrap|Is|As|Format|Read|Write|Close|Seek|Flush|ServeHTTP|Len|Less|Swap|Set|Type|Scan"
         r"|Value|(?:Unm|M)arshal\w+"
     ),
     is_public=lambda name: name[:1].isupper(),

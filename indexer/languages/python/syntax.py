@@ -9,6 +9,8 @@ from tree_sitter import Node
 
 from ..syntax import Declarator, Syntax, last_word, with_annotation
 
+_NOT_ON_IMPORT = rb"(?:\w+\.)?TYPE_CHECKING|__name__ *== *.__main__."
+
 
 def _declarators(entry: Node) -> list[Declarator]:
     name = entry
@@ -27,6 +29,13 @@ def _bound_name(item: Node) -> str:
 def _import_items(statement: Node) -> list[Node]:
     is_import = statement.type in ("import_statement", "import_from_statement")
     return statement.children_by_field_name("name") if is_import else []
+
+
+def _defers(node: Node) -> bool:
+    statement = node.parent if node.type == "block" else None
+    condition = statement.child_by_field_name("condition") if statement else None
+    is_guarded = condition is not None and re.fullmatch(_NOT_ON_IMPORT, condition.text or b"") is not None
+    return is_guarded or node.type in ("function_definition", "lambda")
 
 
 SYNTAX = Syntax(
@@ -51,8 +60,10 @@ SYNTAX = Syntax(
     empty_block="pass",
     # Libraries take any object that looks like a file, a serializer or a mapping.
     conventional=re.compile(
-        r"__\w+__|(?:setUp|tearDown)(?:Class)?|read(?:line|into)?|write(?:lines)?|flush|seek|tell|close|fileno"
+        r"__\w+__|_repr_\w+_|(?:setUp|tearDown)(?:Class)?|read(?:line|into)?|write(?:lines)?|flush|seek|tell|close|fileno"
         r"|loads?|dumps?|keys"
     ),
+    markers=frozenset({"property", "cached_property", "setter", "getter", "deleter", "wraps", "dataclass"}),
+    defers=_defers,
     plain_decorators=re.compile(r"(?:static|class|abstract)method|overload|override|final|cache|lru_cache|.*manager"),
 )

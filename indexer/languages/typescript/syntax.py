@@ -40,6 +40,13 @@ def _closing_name(name: Node) -> Node | None:
     return closing.descendant_for_byte_range(start, start + 1)
 
 
+def _defers(node: Node) -> bool:
+    if node.type in ("import_statement", "export_statement", "import_specifier", "export_specifier"):
+        return any(each.type == "type" for each in node.children)
+    is_dynamic = node.type == "call_expression" and node.children[0].type == "import"
+    return is_dynamic or node.type in ("arrow_function", "function_declaration", "function_expression", "class_body")
+
+
 SYNTAX = Syntax(
     keywords=frozenset(_KEYWORDS.split()),
     parameter_lists=frozenset({"formal_parameters"}),
@@ -70,6 +77,7 @@ SYNTAX = Syntax(
     prefixes=frozenset({"decorator"}),
     name_pattern=re.compile(r"#?(?:[^\W\d]|\$)[\w$]*"),
     conventional=re.compile(r"constructor|toString|toJSON|valueOf|then|handleEvent|\[.*"),
+    defers=_defers,
     twin=_closing_name,
     is_export_key=_is_export_key,
 )

@@ -1,0 +1,1 @@
+"""`impact lsp`: a language server that runs beside a language's own."""

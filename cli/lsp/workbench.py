@@ -1,0 +1,140 @@
+"""Answers an editor's questions from the index, with the unsaved files of one moment."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from lsprotocol import types
+from pygls.uris import from_fs_path
+
+from ... import Break, Index, Symbol, Use
+from ...graph.model import Kind
+from ...graph.model import Use as UseKind
+from ...queries.wording import counted, name_of
+from .documents import Document
+from .hover import summary
+
+_KINDS = {
+    Kind.MODULE: types.SymbolKind.File,
+    Kind.CLASS: types.SymbolKind.Class,
+    Kind.INTERFACE: types.SymbolKind.Interface,
+    Kind.METHOD: types.SymbolKind.Method,
+    Kind.PROPERTY: types.SymbolKind.Property,
+    Kind.FIELD: types.SymbolKind.Field,
+    Kind.VARIABLE: types.SymbolKind.Variable,
+    Kind.CONSTANT: types.SymbolKind.Constant,
+}
+_WITHOUT_LENS = (Kind.FIELD, Kind.VARIABLE, Kind.NAMESPACE, Kind.TEST, Kind.SUITE)
+_NO_CALLS = (UseKind.IMPORT, UseKind.INHERIT, UseKind.OVERRIDE)
+_CODE = (Kind.FUNCTION, Kind.METHOD, Kind.PROPERTY)
+
+
+class OpenFile(NamedTuple):
+    uri: str  # as the editor spells it
+    text: str
+    as_opened: bytes | None  # edits are judged against this, so that saving does not hide a break
+
+
+class Workbench:
+    def __init__(self, index: Index, opened: Mapping[Path, OpenFile], encoding: str) -> None:
+        self._index, self._encoding = index, encoding
+        self._opened = {self._path(file): each for file, each in opened.items() if file.is_relative_to(index.root)}
+        self._documents: dict[str, Document] = {}
+
+    def lenses(self, file: Path) -> list[types.CodeLens]:
+        document = self._document(self._path(file))
+        return [
+            types.CodeLens(
+                document.range_of(line, each.name.rpartition(".")[2]),
+                types.Command(f"{counted(each.users, 'user')}, {_tests(each.tests, each.exact)}", ""),
+            )
+            for each in self._index.outline(str(file)).declarations
+            if each.kind not in _WITHOUT_LENS and not each.is_test and (line := document.line_now(each.line))
+        ]
+
+    def hover(self, file: Path, position: types.Position) -> types.Hover | None:
+        if (symbol := self._symbol_at(file, position)) is None:
+            return None
+        return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, summary(self._index.show(symbol.id))))
+
+    def hierarchy_item(self, file: Path, position: types.Position) -> list[types.CallHierarchyItem] | None:
+        symbol = self._symbol_at(file, position)
+        return [self._item(symbol)] if symbol else None
+
+    def incoming(self, item: types.CallHierarchyItem) -> list[types.CallHierarchyIncomingCall]:
+        calls = self._calls(self._index.callers(str(item.data)).uses, "source")
+        return [types.CallHierarchyIncomingCall(*each) for each in calls]
+
+    def outgoing(self, item: types.CallHierarchyItem) -> list[types.CallHierarchyOutgoingCall]:
+        calls = self._calls(self._index.callees(str(item.data)).uses, "target")
+        return [types.CallHierarchyOutgoingCall(*each) for each in calls]
+
+    def diagnostics(self) -> dict[str, list[types.Diagnostic]] | None:
+        """By the file's URI. None while a file is half typed, and nothing new can be said."""
+        now = {path: self._document(path).as_bytes() for path in self._opened}
+        before = {path: each.as_opened for path, each in self._opened.items()}
+        found: dict[str, list[types.Diagnostic]] = defaultdict(list)
+        if now == before:
+            return found
+        answer = self._index.breaks(before, now)
+        if answer.not_analysed:
+            return None
+        severities = types.DiagnosticSeverity.Error, types.DiagnosticSeverity.Warning
+        for severity, breaks in zip(severities, (answer.breaks, answer.uncertain), strict=True):
+            for each in breaks:
+                found[self._uri(each.path)].append(self._diagnostic(each, severity))
+        return found
+
+    def _diagnostic(self, broken: Break, severity: types.DiagnosticSeverity) -> types.Diagnostic:
+        name = re.sub(r"#\d+$", "", name_of(broken.symbol)).rpartition(".")[2]
+        where = self._document(broken.path).range_of(broken.line, name, broken.column)
+        return types.Diagnostic(
+            range=where, message=broken.reason, severity=severity, code=broken.rule, source="impact"
+        )
+
+    def _calls(self, uses: Sequence[Use], end: str) -> Iterator[tuple[types.CallHierarchyItem, list[types.Range]]]:
+        """A function that is handed on will be called, so that counts too."""
+        ranges: dict[Symbol, list[types.Range]] = defaultdict(list)
+        for use in uses:
+            document = self._document(use.site.path)
+            is_call = use.kind not in _NO_CALLS and (use.kind != UseKind.REFERENCE or use.target.kind in _CODE)
+            if is_call and (line := document.line_now(use.site.line)):
+                ranges[getattr(use, end)] += [document.range_of(line, use.target.name, each) for each in use.columns]
+        return ((self._item(symbol), found) for symbol, found in ranges.items())
+
+    def _item(self, symbol: Symbol) -> types.CallHierarchyItem:
+        document = self._document(symbol.path)
+        name = document.range_of(document.line_now(symbol.line) or 1, symbol.name)
+        return types.CallHierarchyItem(
+            name=symbol.qualified_name,
+            kind=_KINDS.get(symbol.kind, types.SymbolKind.Function),
+            uri=self._uri(symbol.path),
+            range=name,
+            selection_range=name,
+            detail=symbol.path,
+            data=symbol.id,
+        )
+
+    def _symbol_at(self, file: Path, position: types.Position) -> Symbol | None:
+        place = self._document(self._path(file)).saved_place(position)
+        return self._index.symbol_at(self._path(file), *place) if place else None
+
+    def _path(self, file: Path) -> str:
+        return file.relative_to(self._index.root).as_posix()
+
+    def _uri(self, path: str) -> str:
+        return self._opened[path].uri if path in self._opened else from_fs_path(str(self._index.root / path)) or ""
+
+    def _document(self, path: str) -> Document:
+        if path not in self._documents:
+            text = self._opened[path].text if path in self._opened else None
+            self._documents[path] = Document(self._index.root / path, text, self._encoding)
+        return self._documents[path]
+
+
+def _tests(count: int, exact: bool) -> str:
+    return counted(count, "test", exact) if count else "no test nearby"

@@ -1,0 +1,1 @@
+"""Runs the user's command under a debugger, to look at one moment of it."""

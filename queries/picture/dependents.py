@@ -1,0 +1,199 @@
+"""The picture of a symbol or of a change: a tree of best paths, folded until it fits a screen."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+from ...graph.adjacency import Adjacency
+from ...graph.model import CLAIMED, Key, Kind, Role, SymbolRow, key_of
+from ...graph.summary import Limits
+from .. import blind_spots
+from ..answers import Arrow, Break, Diff, Node, Picture, Site
+from ..impact import Paths, sites_of, walk
+from ..snapshot import Snapshot
+from ..wording import counted
+
+_LIMITS = Limits(dependents=600, overrides=100, tests=200, tests_counted=200, entry_points=50, depth=5)
+_FEWEST = 24  # dependents of each symbol of a large change
+_MOST_GUESSES = 50
+_ROWS = 12  # of the first view
+_FAN = 4  # users of one node in the first view, unless it is the only subject
+_LAYERS = 3  # of users in the first view, and one more if that leaves it empty
+_AROUND = 14  # lines of source on each side of a use
+
+
+class _Link(NamedTuple):
+    score: float
+    target: Key
+    kind: str
+    confidence: float  # of this step alone
+    line: int
+
+
+def of_symbol(snapshot: Snapshot, symbol: SymbolRow) -> Picture:
+    tree = _Tree(snapshot, {symbol.key: ""})
+    tree.grow()
+    tree.add_guesses(symbol)
+    _, unresolved = blind_spots.unresolved(snapshot, symbol, 0)
+    notes = [f"{counted(unresolved, 'other use')} of the name may mean it; lower the confidence to see the likelier"]
+    title = symbol.qualified_name or symbol.path
+    return tree.picture("symbol", title, notes * bool(unresolved) + blind_spots.notes(snapshot, symbol))
+
+
+def of_change(snapshot: Snapshot, diff: Diff) -> Picture:
+    """What is gone has no row, so it is drawn from what the diff says of it."""
+    rows = snapshot.symbols({key_of(each.id) for each in diff.changes})
+    gone = [
+        SymbolRow(key_of(each.id), each.path, each.name, each.name, each.kind, 0, each.line, 0, 0, "", 0, "")
+        for each in diff.changes
+        if key_of(each.id) not in rows
+    ]
+    tree = _Tree(snapshot, {key_of(each.id): each.change for each in diff.changes}, gone)
+    renamed = {each.previous_id: each.id for each in diff.changes}
+    for each in diff.breaks:
+        tree.add_break(each, key_of(renamed.get(each.symbol, each.symbol)))
+    tree.grow()
+    title = f"{counted(len(diff.changes), 'symbol')} changed, {counted(len(diff.breaks), 'break')}"
+    notes = [f"{each.path} is not analysed: {each.reason}" for each in diff.not_analysed[:5]]
+    notes += [f"{counted(len(diff.uncertain), 'use')} may be broken too (impact diff)"] * bool(diff.uncertain)
+    return tree.picture("change", title, notes + diff.notes)
+
+
+class _Tree:
+    def __init__(self, snapshot: Snapshot, subjects: dict[Key, str], gone: Sequence[SymbolRow] = ()) -> None:
+        """`subjects` says how each changed."""
+        self._snapshot, self._subjects = snapshot, subjects
+        self._gone = {row.key: row for row in gone}
+        self._links: dict[Key, _Link] = {}  # by the user; none before the one that it leads to
+        self._breaks: dict[Key, list[Break]] = defaultdict(list)
+        self._is_whole = True
+
+    def _add(self, key: Key, link: _Link) -> None:
+        if key not in self._subjects and (link.target in self._subjects or link.target in self._links):
+            self._links.setdefault(key, link)
+
+    def add_break(self, broken: Break, cause: Key) -> None:
+        if cause not in self._subjects:  # such as a class whose field changed, or a module that is gone
+            path, _, name = broken.symbol.partition("::")
+            self._subjects[cause] = ""
+            if not self._snapshot.symbols([cause]):
+                self._gone[cause] = SymbolRow(cause, path, name, name or path, Kind.MODULE, 0, 1, 0, 0, "", 0, "")
+        self._breaks[key := key_of(broken.source)].append(broken)
+        self._add(key, _Link(1, cause, "break", broken.confidence, broken.line))
+
+    def grow(self) -> None:
+        adjacency = Adjacency(self._snapshot.database).load_all()
+        subjects = self._snapshot.symbols(self._subjects).values()
+        share = max(_FEWEST, _LIMITS.dependents // max(len(subjects), 1))
+        limits = _LIMITS._replace(dependents=share, tests=min(share, _LIMITS.tests))
+        found: list[tuple[int, Key, _Link]] = []
+        for subject in subjects:
+            summary = walk(self._snapshot, subject, limits, adjacency)
+            paths, steps = Paths(subject.key, summary), [*summary.dependents, *summary.tests, *summary.entry_points]
+            sites = sites_of(self._snapshot, paths, steps)
+            self._is_whole &= summary.complete
+            for step in steps:
+                before = summary.dependents[step.via] if step.via >= 0 else None
+                confidence = round(min(1, step.confidence / max(before.confidence if before else 1000, 1)), 2)
+                line = sites.get((step.key, paths.named_by(step), step.kind), 0)
+                link = _Link(step.score / 1000, before.key if before else subject.key, step.kind, confidence, line)
+                found.append((step.depth, step.key, link))
+        for _, key, link in sorted(found, key=lambda each: (each[0], -each[2].score, each[1])):
+            self._add(key, link)
+
+    def add_guesses(self, symbol: SymbolRow) -> None:
+        guesses = [each for each in self._snapshot.edges_to(symbol.key) if each.confidence < CLAIMED]
+        for edge in sorted(guesses, key=lambda each: (-each.confidence, each))[:_MOST_GUESSES]:
+            self._add(edge.source, _Link(0, symbol.key, edge.kind, edge.confidence, edge.line))
+
+    def picture(self, subject: str, title: str, notes: list[str]) -> Picture:
+        rows = self._snapshot.symbols([*self._subjects, *self._links]) | self._gone
+        self._links = {key: link for key, link in self._links.items() if key in rows}
+        layers = dict.fromkeys(self._subjects, 0)
+        for key, link in self._links.items():
+            layers[key] = layers[link.target] + 1
+        deepest = _LAYERS + (sum(layer <= _LAYERS for layer in layers.values()) < _ROWS)
+        telling = list(self._most_telling(rows, layers, deepest))
+        ranked = dict.fromkeys(step for key in telling for step in self._path_to(key))
+        shown = self._first_view(key for key in telling if layers[key] <= deepest)
+        nodes = [self._node(rows[key], layers[key], key not in shown) for key in ranked]
+        arrows = [self._arrow(rows[key], rows[link.target], link) for key in ranked if (link := self._links.get(key))]
+        more = ["the search stopped before the farthest dependents; `impact SYMBOL --all` lists every one"]
+        notes = more * (not self._is_whole) + notes
+        return Picture(subject=subject, title=title, nodes=nodes, arrows=arrows, complete=self._is_whole, notes=notes)
+
+    def _path_to(self, key: Key) -> list[Key]:
+        path = [key]
+        while link := self._links.get(path[-1]):
+            path.append(link.target)
+        return path[::-1]
+
+    def _most_telling(self, rows: dict[Key, SymbolRow], layers: dict[Key, int], deepest: int) -> Iterator[Key]:
+        """Breaks come first. Then the kinds take turns, so that none crowds out another."""
+        order = sorted(layers, key=lambda key: (-self._links[key].score if key in self._links else -2, rows[key].id))
+        in_tests = {key for key in order if rows[key].roles & Role.TEST_CODE}
+        code = [key for key in order if key not in in_tests and key in self._links and self._links[key].score]
+        yield from sorted((key for key in order if key in self._breaks), key=in_tests.__contains__)
+        direct = [key for key in code if layers[key] == 1]
+        turns = (
+            [key for key in order if not layers[key] and key not in in_tests],
+            direct[::2],
+            [key for key in code if rows[key].entry_point and layers[key] <= deepest][:3],
+            direct[1::2],
+            [key for key in order if rows[key].roles & Role.TEST and 0 < layers[key] <= deepest][:3],
+            [key for key in code if 1 < layers[key] <= deepest],
+        )
+        yield from (key for turn in zip_longest(*turns) for key in turn if key)
+        yield from order
+
+    def _first_view(self, ranked: Iterator[Key]) -> set[Key]:
+        shown, fans = set[Key](), Counter[Key]()
+        for key in ranked:
+            path = self._path_to(key)
+            new = [each for each in path if each not in shown]
+            if not new:
+                continue
+            stem = path[-len(new) - 1] if len(new) < len(path) else 0
+            is_crowded = fans[stem] >= _FAN and key not in self._breaks and stem and [stem] != list(self._subjects)
+            # A path that goes on from a leaf stays in that leaf's row.
+            leaves = sum(not fans[each] for each in shown) + (not stem or fans[stem] > 0)
+            if leaves <= _ROWS and not is_crowded:
+                shown.update(new)
+                fans.update(path[-len(new) - 1 : -1] if stem else path[:-1])
+        return shown
+
+    def _node(self, row: SymbolRow, layer: int, is_folded: bool) -> Node:
+        breaks, link = self._breaks.get(row.key, []), self._links.get(row.key)
+        middle = breaks[0].line if breaks else (link and link.line) or row.line + _AROUND
+        first = max(min(row.first_line, middle), middle - _AROUND, 1)
+        last = min(max(row.last_line, middle if link else 0), middle + (_AROUND if link else 3 * _AROUND))
+        return Node(
+            id=row.id,
+            name=row.entry_point if row.entry_point not in ("", "__main__") else row.qualified_name or row.name,
+            kind=row.kind,
+            path=row.path,
+            line=row.line,
+            layer=layer,
+            role="test" if row.roles & Role.TEST else "entry point" if row.entry_point else None,
+            detail=self._subjects.get(row.key, ""),
+            breaks=breaks,
+            is_folded=is_folded,
+            first_line=first,
+            source=[] if row.key in self._gone else self._snapshot.lines(row.path, first, last),
+        )
+
+    def _arrow(self, user: SymbolRow, used: SymbolRow, link: _Link) -> Arrow:
+        line = link.line or user.line
+        return Arrow(
+            source=user.id,
+            target=used.id,
+            kind=link.kind,
+            confidence=link.confidence,
+            site=Site(path=user.path, line=line),
+            text=self._snapshot.line(user.path, line),
+            uses=1,
+            is_folded=False,
+        )

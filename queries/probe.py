@@ -1,0 +1,117 @@
+"""What a run under the debugger showed, in terms of the graph."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..graph.errors import ImpactError
+from ..graph.model import CLAIMED, EdgeRow, SymbolRow, Use
+from ..indexer.languages import is_embedded, language_of
+from ..indexer.probes.adapters import ADAPTERS, Adapter
+from ..indexer.probes.origins import Origins, Place, Step
+from ..indexer.probes.running import MOST_FRAMES, MOST_VARIABLES, Breakpoint, Run, Value
+from .answers import Frame, Origin, Probe, Variable
+from .lookup import resolve
+from .snapshot import Snapshot
+from .wording import counted
+
+
+def aim(snapshot: Snapshot, at: str | None, when: str | None) -> tuple[Adapter, Breakpoint | None]:
+    if at is None:
+        if when:
+            raise ValueError("a condition needs a line to stop at")
+        present = [name for (name,) in snapshot.database.rows("SELECT DISTINCT language FROM files ORDER BY 1")]
+        return next((ADAPTERS[name] for name in present if name in ADAPTERS), next(iter(ADAPTERS.values()))), None
+    if (place := re.fullmatch(r"(.+?):([1-9]\d{0,8})(?::\d+)?:?", at.strip())) is None:
+        raise ValueError(f"`{at}` is no PATH:LINE")
+    path = resolve(snapshot, place[0]).path
+    if (language := language_of(path)) is None or language.name not in ADAPTERS or is_embedded(path):
+        raise ImpactError(f"there is no debugger for {path}; there is one for {', '.join(ADAPTERS)} files")
+    return ADAPTERS[language.name], Breakpoint(snapshot.root / path, int(place[2]), when)
+
+
+def probe(snapshot: Snapshot, adapter: Adapter, stop: Breakpoint | None, run: Run, timeout: float) -> Probe:
+    version = snapshot.version()
+    places = [Place(_path_of(snapshot, each.file), each.line, each.name) for each in run.frames]
+    places = [each if version.text(each.path) else each._replace(path="") for each in places]
+    stack = [
+        Frame(
+            symbol=row.id if (row := _symbol_at(snapshot, place)) else None,
+            name=(row.qualified_name or row.name) if row else frame.name,
+            path=place.path or frame.file,
+            line=place.line,
+            text=snapshot.line(place.path, place.line) if place.path else "",
+        )
+        for place, frame in zip(places, run.frames, strict=True)
+    ]
+    seen = {each.name: each for each in run.frames[0].variables} if run.frames else {}
+    origins = Origins(adapter, places, version.text) if places and places[0].path else None
+    at_stop = origins.variables_at_stop() if origins else set()
+
+    def variable(value: Value, is_traced: bool) -> Variable:
+        steps = origins.of(value.name, value.text) if origins and is_traced and value.name.isidentifier() else []
+        found = [each for step in steps for each in _origins(snapshot, origins, step, value.text)] if origins else []
+        return Variable(name=value.name, value=value.text, type=value.type, origin=found)
+
+    listed = sorted(seen.values(), key=lambda each: each.name not in at_stop)[:MOST_VARIABLES]
+    notes = [*_notes(stop, run, timeout)]
+    notes += [f"{counted(len(seen) - len(listed), 'local')} left out; name one with --eval"] * (len(seen) > len(listed))
+    return Probe(
+        stopped=bool(run.frames),
+        line=run.line or None,
+        exception=run.exception,
+        stack=stack,
+        locals=[variable(each, each.name in at_stop) for each in listed],
+        values=[variable(each, each.type is not None) for each in run.values],
+        exit_code=run.exit_code,
+        timed_out=run.timed_out,
+        output=run.output,
+        notes=notes,
+    )
+
+
+def _notes(stop: Breakpoint | None, run: Run, timeout: float) -> Iterator[str]:
+    if stop and run.line and run.line != stop.line:
+        yield f"the breakpoint moved from line {stop.line}, which has no code, to line {run.line}"
+    if run.bad_condition:
+        yield f"it stopped because the condition failed: {run.bad_condition}"
+    if run.timed_out:
+        yield f"the command was ended after {timeout:g} s (--timeout)"
+    if len(run.frames) == MOST_FRAMES:
+        yield f"only the innermost {MOST_FRAMES} frames are listed"
+    if not run.frames and not run.timed_out:
+        yield "processes that the command starts, such as those of `pytest -n`, are not followed"
+
+
+def _path_of(snapshot: Snapshot, file: str) -> str:
+    real = Path(os.path.realpath(file))
+    return real.relative_to(snapshot.root).as_posix() if file and real.is_relative_to(snapshot.root) else ""
+
+
+def _symbol_at(snapshot: Snapshot, place: Place) -> SymbolRow | None:
+    query = "SELECT * FROM symbols WHERE path = ? AND ? BETWEEN first_line AND last_line"
+    around = snapshot.database.select(SymbolRow, query, place.path, place.line)
+    return min(around, key=lambda row: (row.name != place.function, row.last_line - row.first_line), default=None)
+
+
+def _origins(snapshot: Snapshot, origins: Origins, step: Step, value: str) -> Iterator[Origin]:
+    """The step, and what the graph adds: the fixture behind a parameter, or the function behind a result."""
+
+    def origin(path: str, line: int, kind: str, is_certain: bool) -> Origin:
+        text = snapshot.line(path, line)
+        return Origin(path=path, line=line, kind=kind, variable=step.variable, is_certain=is_certain, text=text)
+
+    yield origin(step.path, step.line, step.kind, step.is_certain)
+    query = "SELECT * FROM edges WHERE path = ? AND line = ? AND confidence >= ? ORDER BY ALL"
+    edges = snapshot.database.select(EdgeRow, query, step.path, step.line, CLAIMED)
+    wanted = {(Use.FIXTURE, step.variable)} if step.kind == "parameter" else {(Use.CALL, name) for name in step.calls}
+    targets = snapshot.symbols({each.target for each in edges})
+    for row in dict.fromkeys(
+        targets[each.target] for each in edges if (each.kind, targets[each.target].name) in wanted
+    ):
+        if step.kind == "parameter":
+            yield origin(row.path, row.line, "fixture", step.is_certain)
+        yield from (origin(row.path, line, "return", False) for line in origins.results(row.path, row.line, value))

@@ -1,0 +1,122 @@
+"""Files that import each other in a ring."""
+
+from __future__ import annotations
+
+import functools
+import time
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import networkx
+from tree_sitter import Node
+
+from ...indexer.expressions import Import
+from ...indexer.extraction import SLOWEST_PARSE, lowering_for, parse
+from ...indexer.facts import NAMESPACE, Mention, Reference
+from ...indexer.languages import is_source
+from ...indexer.resolver.values import Module
+from ...indexer.resolver.view import Declaration, File, folder_of
+from ...indexer.versions.version import Version
+from ..answers import Cycle, Cycles, ImportStep
+from ..snapshot import Snapshot
+
+
+class _Import(NamedTuple):
+    file: File
+    reference: Reference
+    target: str
+
+
+def cycles(snapshot: Snapshot, deferred: bool, limit: int) -> Cycles:
+    """Short rings, so that every import which is part of any ring is in at least one."""
+    version = snapshot.version()
+    files = [version.view.file(path) for path in sorted(version.digests) if is_source(path) and path[0] != "/"]
+    imports = [each for file in files for each in _imports(version, file)]
+    # Telling when an import runs takes its file's syntax tree, so that is left to the few which are in a ring.
+    is_deferred = _deferral(version)
+    graph = _graph(_within_rings(imports), is_deferred)
+    if not deferred:
+        graph = _graph(_within_rings([each for each in _within_rings(imports) if not is_deferred(each)]), is_deferred)
+    tangles = {node: len(each) for each in networkx.strongly_connected_components(graph) for node in each}
+    rings = sorted(_covering_rings(graph), key=lambda ring: (len(ring), ring))
+    found = [
+        Cycle(steps=[_step(snapshot, graph.edges[pair]) for pair in pairwise(ring)], tangle=tangles[ring[0]])
+        for ring in rings[:limit]
+    ]
+    return Cycles(cycles=found, omitted=len(rings) - len(found))
+
+
+def _imports(version: Version, file: File) -> Iterator[_Import]:
+    evaluator = version.linker.evaluator
+    references = [each for each in file.facts.references if each.mention == Mention.IMPORT and not each.call]
+    nodes = [(each, file.nodes.get(each.expr)) for each in references]
+    with_names = {(each.source, node.module) for each, node in nodes if type(node) is Import and node.name}
+    for reference, node in nodes if not (file.is_test and file.rules.package_wide) else ():
+        found = evaluator.lookup(file, reference.expr)
+        places = [each.place for each in found if type(each) is Module]
+        if type(node) is not Import:
+            places += [each.file.path for each in found if type(each) is Declaration] * (not reference.receiver)
+        elif not node.name:
+            # `from package import module` needs nothing that the package's own file defines.
+            places *= (reference.source, node.module) not in with_names
+        else:
+            named = evaluator.modules.places(file, node.module) or ()
+            locator = evaluator.modules.locator(file.language)
+            places = [each for each in places if any(each in locator.submodule(at, node.name) for at in named)] or named
+        for place in places:
+            if not place.startswith(("/", NAMESPACE)) and place != _unit(file):
+                yield _Import(file, reference, place)
+
+
+def _unit(file: File) -> str:
+    return folder_of(file.path) if file.rules.package_wide else file.path
+
+
+def _within_rings(imports: list[_Import]) -> list[_Import]:
+    graph = networkx.DiGraph((_unit(each.file), each.target) for each in imports)
+    group = {node: at for at, each in enumerate(networkx.strongly_connected_components(graph)) for node in each}
+    return [each for each in imports if group[_unit(each.file)] == group[each.target]]
+
+
+def _deferral(version: Version) -> Callable[[_Import], bool]:
+    @functools.cache
+    def tree(path: str) -> Node:
+        return parse(lowering_for(path), version.text(path).encode(errors="replace"), time.monotonic() + SLOWEST_PARSE)
+
+    def is_deferred(each: _Import) -> bool:
+        point, defers = (each.reference.line - 1, each.reference.byte), each.file.language.syntax().defers
+        node = tree(each.file.path).descendant_for_point_range(point, point)
+        while node is not None and not defers(node):
+            node = node.parent
+        return node is not None
+
+    return is_deferred
+
+
+def _graph(imports: list[_Import], is_deferred: Callable[[_Import], bool]) -> networkx.DiGraph:
+    """Each edge keeps its first import that is not deferred, if it has one."""
+    graph = networkx.DiGraph()
+    for late, each in sorted(((is_deferred(each), each) for each in imports), key=lambda pair: _order(*pair)):
+        if not graph.has_edge(_unit(each.file), each.target):
+            graph.add_edge(_unit(each.file), each.target, first=each, is_deferred=late)
+    return graph
+
+
+def _order(is_deferred: bool, each: _Import) -> tuple[bool, str, int, str]:
+    return is_deferred, each.file.path, each.reference.line, each.target
+
+
+def _covering_rings(graph: networkx.DiGraph) -> Iterator[list[str]]:
+    covered: set[tuple[str, str]] = set()
+    for importer, target in sorted(graph.edges):
+        if (importer, target) not in covered:
+            ring = [importer, *networkx.bidirectional_shortest_path(graph, target, importer)]
+            covered.update(pairwise(ring))
+            yield ring
+
+
+def _step(snapshot: Snapshot, edge: dict[str, Any]) -> ImportStep:
+    file, reference, target = edge["first"]
+    text = snapshot.line(file.path, reference.line)
+    return ImportStep(path=file.path, line=reference.line, target=target, text=text, is_deferred=edge["is_deferred"])

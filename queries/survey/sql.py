@@ -1,0 +1,64 @@
+"""A user's own query. It runs on a copy in memory, so it can reach no file, and keeps nobody from the index."""
+
+from __future__ import annotations
+
+import threading
+from pathlib import Path
+
+import duckdb
+
+from ...graph.errors import ImpactError
+from ...graph.store import StoreError
+from ..answers import Table
+from ..snapshot import Snapshot
+
+SLOWEST = 30  # seconds
+_CONFIGURATION: dict[str, str | bool | int | float | list[str]] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "allow_persistent_secrets": False,
+    "python_enable_replacements": False,
+    "temp_directory": "",
+    "memory_limit": "2GB",
+}
+_SEAL = "DETACH store; SET enable_external_access = false; SET lock_configuration = true"
+
+
+class BadQuery(ImpactError, ValueError):
+    pass
+
+
+def copy_of(snapshot: Snapshot) -> duckdb.DuckDBPyConnection:
+    copy = duckdb.connect(config=_CONFIGURATION)
+    literal = str(snapshot.database.path).replace("'", "''")
+    try:
+        with snapshot.database.lent():
+            copy.execute(f"ATTACH '{literal}' AS store (TYPE duckdb, READ_ONLY)")
+            copy.execute(Path(__file__).with_name("views.sql").read_text(encoding="utf-8"))
+            copy.execute(_SEAL)
+    except duckdb.Error as error:
+        copy.close()
+        if isinstance(error, duckdb.OutOfMemoryException):
+            raise ImpactError("the graph does not fit the 2 GB that a query may use") from None
+        raise StoreError(f"the index could not be read: {error}") from error
+    return copy
+
+
+def run(copy: duckdb.DuckDBPyConnection, query: str, limit: int) -> Table:
+    timer = threading.Timer(SLOWEST, copy.interrupt)
+    try:
+        statements = copy.extract_statements(query.encode(errors="replace").decode("utf-8-sig"))
+        if [each.type for each in statements] != [duckdb.StatementType.SELECT]:
+            raise BadQuery("give one query that only reads, such as: SELECT * FROM symbols")
+        timer.start()
+        result = copy.execute(statements[0])
+        columns, rows = [each[0] for each in result.description], result.fetchmany(limit + 1)
+    except duckdb.InterruptException:
+        raise ImpactError(f"the query was stopped after {SLOWEST} s") from None
+    except duckdb.PermissionException:
+        raise BadQuery("a query has no access to files or extensions") from None
+    except duckdb.Error as error:
+        raise BadQuery(" ".join(str(error).partition("\n\n")[0].split())) from None
+    finally:
+        timer.cancel()
+    return Table(columns=columns, rows=[list(row) for row in rows[:limit]], complete=len(rows) <= limit)
