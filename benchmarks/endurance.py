@@ -12,6 +12,7 @@ from pathlib import Path
 from speed import IMPACT, body_edits, cloned, megabytes, seconds, watching
 
 REPORTS = 10
+WARM = 10  # edits, after which a language server has most likely been started
 
 
 def main() -> None:
@@ -43,7 +44,7 @@ def main() -> None:
                     time.sleep(0.01)
                 seconds([IMPACT, options.symbol, "--lsp", options.lsp], folder)
                 largest = max(largest, size())
-                if done % max(1, options.edits // REPORTS) == 0:
+                if done == WARM or done % max(1, options.edits // REPORTS) == 0:
                     time.sleep(1)
                     print(
                         f"{done:5} edits: memory {megabytes(watcher):.0f} MB, index up to {largest:.0f} MB", flush=True

@@ -315,6 +315,12 @@ def test_every_other_byte_stays(project):
         ("push", {"a.py": "class A:\n def «push→New»(self): ...\nrender('{{ a.push }}')\n"}, ["a string"]),
         ("P.x", {"a.ts": "interface P { «x→New»: number }\nconst p: P = wrap({ x: 1 })\n"}, ["a key"]),
         ("A.x", {"a.py": "class A:\n __slots__ = ('x',)\n def f(self): self.«x→New» = 1\n"}, ["a string"]),
+        (
+            "P.waitUntil",
+            {"a.ts": "export interface P { «waitUntil→New»(): void }\n", "b.ts": "wrap({ waitUntil: other })\n"},
+            ["a key"],
+        ),
+        ("log", {"a.ts": "export function «log→New»() {}\n", "b.ts": "spyOn(console, 'log')\n"}, []),
         ("loads", {"a.py": "class A:\n def «loads→New»(self): ...\nSigner(A(), 'loads')\n"}, ["a library may call"]),
         ("push", {"a.py": "class A:\n def «push→New»(self): ...\nlog.append('push')\n"}, []),
     ],

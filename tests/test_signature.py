@@ -164,3 +164,8 @@ def test_a_parameter_that_is_a_field_is_not_removed(project):
 )
 def test_whoever_is_handed_the_function_can_go_on_calling_it_as_before(project, path, text):
     check(project, {path: text}, lambda index: index.signature("f", remove=["a"]), ["inside a new function"])
+
+
+def test_a_function_of_a_namespace_takes_no_receiver(project):
+    files = {"a.ts": "namespace N { export function f(a: string«, b?: number→») {} }\nN.f('a'«, 1→»)\n"}
+    check(project, files, lambda index: index.signature("N.f", remove=["b"]))

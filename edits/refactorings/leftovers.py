@@ -6,15 +6,15 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ...graph.model import CLAIMED, BlindSpotRow, Kind, Role, SymbolRow
+from ...graph.model import CLAIMED, BlindSpotRow, Kind, Role, SymbolRow, key_of
 from ...indexer.expressions import Attribute, Super
 from ...indexer.facts import Mention, Trait
 from ...indexer.languages import is_embedded, is_source, language_of
 from ...indexer.resolver.guesses import MOST_FAMILIES
 from ...indexer.resolver.values import is_informative
 from ...indexer.resolver.view import File
-from ...queries.context.mentions import Unparsed
-from ...queries.grep.search import search
+from ...queries.context.mentions import TELLING, Unparsed
+from ...queries.grep.search import Result, search
 from ...queries.grep.syntax import kind_of
 from .family import Family
 from .refactoring import Refactoring
@@ -103,8 +103,17 @@ def note_keys(refactoring: Refactoring, family: Family) -> None:
     declaration = refactoring.declaration(symbol)
     if declaration.definition.owner is None:
         return
-    is_likely = symbol.kind == Kind.FIELD and not declaration.traits & Trait.ASSIGNED
+    owner = refactoring.evaluator.hierarchy.owner_of(declaration)
+    is_asked_of_objects = bool(owner and owner.traits & Trait.STRUCTURAL)
+    is_likely = (symbol.kind == Kind.FIELD and not declaration.traits & Trait.ASSIGNED) or is_asked_of_objects
     near = {edge.path for edge in (*family.uses, *refactoring.snapshot.edges_to(symbol.parent))}
+    if is_asked_of_objects and TELLING.search(symbol.name):  # an object can fit an interface that its file never names
+        files = {
+            each.path
+            for each in _search(refactoring, symbol).found
+            if language_of(each.path) is declaration.file.language
+        }
+        near |= {path for path in files if (file := refactoring.before.file(path)) and not file.skipped}
     for source in map(refactoring.source, filter(is_source, {symbol.path, *near})):
         for name in source.names(symbol.name):
             is_resolved = any(
@@ -118,11 +127,15 @@ def note_keys(refactoring: Refactoring, family: Family) -> None:
                 refactoring.review(source.path, position(name)[0], "key")
 
 
-def spellings(refactoring: Refactoring, symbol: SymbolRow) -> Iterator[Spelling]:
-    """The lines that have the name in a comment, a string or a file that is not parsed, and that no change covers."""
+def _search(refactoring: Refactoring, symbol: SymbolRow) -> Result:
     snapshot, pattern = refactoring.snapshot, word_pattern(symbol.name)
     paths = sorted(set(snapshot.paths()))
-    result = search(snapshot.root, paths, lambda text, at, _: pattern.search(text, at), _MOST_MENTIONS, symbol.name)
+    return search(snapshot.root, paths, lambda text, at, _: pattern.search(text, at), _MOST_MENTIONS, symbol.name)
+
+
+def spellings(refactoring: Refactoring, symbol: SymbolRow) -> Iterator[Spelling]:
+    """The lines that have the name in a comment, a string or a file that is not parsed, and that no change covers."""
+    result = _search(refactoring, symbol)
     if not result.complete or result.total > len(result.found):
         refactoring.workspace.warnings.append(f"`{symbol.name}` stands in too many places to list them all for review")
     for path, line in dict.fromkeys((each.path, each.line) for each in result.found):
@@ -154,8 +167,14 @@ def note_spellings(refactoring: Refactoring, symbol: SymbolRow, found: list[Spel
         if each.path == symbol.path and each.line in own
     )
     is_spelled_out = any(re.search(rf"""= ["']{re.escape(symbol.name)}["']""", line) for line in lines)
+    # A string can mean a file's own function only where that file is at hand, unless its name is a rare one.
+    at_hand = {symbol.path, *users, *(edge.path for edge in snapshot.edges_to(key_of(symbol.path)))}
+    is_plain = symbol.kind == Kind.FUNCTION and not symbol.entry_point and not symbol.roles & Role.TEST_CODE
     for path, line, kind in found:
-        is_ours = kind == "string" and not is_spelled_out and language_of(path) is language_of(symbol.path)
+        is_far = is_plain and path not in at_hand and not TELLING.search(symbol.name)
+        is_ours = (
+            kind == "string" and not is_far and not is_spelled_out and language_of(path) is language_of(symbol.path)
+        )
         is_looked_up = any(path == other and abs(line - at) < _NEARBY for other, at in reflecting)
         if (path, line) in in_templates or (
             is_ours and _may_count(refactoring.source(path), line, symbol, is_looked_up, path in users)

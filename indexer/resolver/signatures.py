@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ...graph.model import Kind
 from ..expressions import Call, Expr
 from ..facts import Parameter, Passing, Trait
 from .values import Class, Function
@@ -14,6 +15,7 @@ def explicit_receivers(function: Function) -> int:
     return (
         type(function.receiver) is Class
         and declaration.definition.owner is not None
+        and function.receiver.declaration.kind != Kind.NAMESPACE
         and not declaration.traits & Trait.STATIC
     )
 

@@ -27,7 +27,7 @@ _USES_CODE = (
 _PROSE = (".md", ".rst", ".txt", ".po")
 _MEMBERS = (Kind.METHOD, Kind.PROPERTY, Kind.FIELD)
 _MOST_BYTES = 2_000_000  # they are read for every answer
-_TELLING = re.compile(r"[^\W_]_+[^\W_]|[a-z0-9][A-Z]")
+TELLING = re.compile(r"[^\W_]_+[^\W_]|[a-z0-9][A-Z]")
 _MOST_ROWS = 500
 
 
@@ -79,7 +79,7 @@ def _text(root: Path, path: str, stamp: tuple[int, ...]) -> str:
 def _as_used(symbol: SymbolRow) -> str:
     """An ordinary word counts only where it is written as code: a member, a call, a filter, a tag or `module:name`."""
     word = re.escape(symbol.name)
-    if _TELLING.search(symbol.name):
+    if TELLING.search(symbol.name):
         return rf"\b{word}\b"
     if symbol.kind in _MEMBERS:
         return rf"(?<=[\w)\]]\.){word}\b"
