@@ -12,7 +12,8 @@ import click
 import msgspec
 
 from .. import Index
-from .terminal import Bars, Terminal
+from .indexes import open_index
+from .terminal import Terminal
 
 SCHEMA = 1
 
@@ -28,8 +29,12 @@ class Invocation:
         self.as_json = False
         self.first_word = ""  # if it named no command
 
+    @property
+    def use_servers(self) -> bool | None:
+        return None if self.lsp is None else self.lsp == "on"
+
     def index(self) -> Index:
-        return Index(self.directory, lsp=None if self.lsp is None else self.lsp == "on", progress=Bars())
+        return open_index(self.directory, self.use_servers)
 
     def answer(self, index: Index, value: object, render: Callable[[Terminal], None]) -> None:
         if self.as_json:

@@ -107,7 +107,9 @@ class Index:
         """What depends on a symbol. This reads its summary, unless `depth` or `all` asks for a walk of the graph."""
         if depth is not None and depth < 1:
             raise ValueError("depth must be at least 1")
-        return self._ask(lambda index: impact.impact(index, lookup.resolve(index, symbol), depth, all))
+        return self._ask(
+            lambda index: impact.impact(index, lookup.resolve(index, symbol), depth, all), is_quick=not (all or depth)
+        )
 
     def callers(self, symbol: str) -> Uses:
         """Every direct use of a symbol."""

@@ -146,8 +146,16 @@ class FileFacts(Struct, array_like=True, gc=False):
 encode_facts = msgpack.Encoder().encode
 decode_facts = msgpack.Decoder(FileFacts).decode
 _PARTS = {each.name: (at, msgpack.Decoder(each.type)) for at, each in enumerate(structs.fields(FileFacts))}
+_split = msgpack.Decoder(list[Raw]).decode
 
 
 def decode_part(data: bytes, name: str) -> Any:
     at, decoder = _PARTS[name]
-    return decoder.decode(msgpack.decode(data, type=list[Raw])[at])
+    return decoder.decode(_split(data)[at])
+
+
+def decode_outline(data: bytes) -> FileFacts:
+    """Without the expressions and references, which are three quarters of them."""
+    parts: list[Any] = _split(data)
+    parts[_PARTS["expressions"][0]], parts[_PARTS["references"][0]] = {}, []
+    return decode_facts(encode_facts(parts))

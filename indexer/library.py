@@ -8,7 +8,7 @@ from typing import Any
 
 from ..graph.model import Key, PostingRow
 from ..graph.store import Database
-from .facts import FileFacts, decode_facts, decode_part
+from .facts import FileFacts, decode_facts, decode_outline, decode_part
 from .resolver.view import Posting, View
 from .settings import Settings
 
@@ -38,12 +38,11 @@ class Library:
         cache = cache or Cache()
         self._facts, self._decoded, self._stored = cache.facts, cache.decoded, cache.postings
         self._single_reads = 0
-        self.decoded_bytes = 0  # since `forget_decoded`
         self._new: dict[Key, list[PostingRow]] = defaultdict(list)
         self._replaced: set[tuple[str, bool]] = set()
 
-    def view(self) -> View:
-        return View(self.digests, self, self._settings.test_matcher(), self._settings.source_folders)
+    def view(self, is_light: bool = False) -> View:
+        return View(self.digests, self, self._settings.test_matcher(), self._settings.source_folders, is_light)
 
     def add_facts(self, digest: Key, data: bytes) -> None:
         self._facts[digest] = data
@@ -64,9 +63,8 @@ class Library:
     def part(self, path: str, name: str) -> Any:
         return decode_part(self._encoded(self.digests[path]), name)
 
-    def forget_decoded(self) -> None:
-        self._decoded.clear()
-        self.decoded_bytes = 0
+    def outline(self, path: str) -> FileFacts:
+        return decode_outline(self._encoded(self.digests[path]))
 
     def _encoded(self, digest: Key) -> bytes:
         if digest not in self._facts and self._database is not None:
@@ -76,7 +74,6 @@ class Library:
             self._facts.update(
                 self._database.rows("SELECT * FROM facts" + f" WHERE digest = {digest:d}" * (not is_many))
             )
-        self.decoded_bytes += len(self._facts[digest])
         return self._facts[digest]
 
     def postings(self, listing: Key) -> Sequence[Posting]:

@@ -22,7 +22,7 @@ from .resolver.links import Links
 FAILED = "resolving it failed"
 MANY_FILES = 60
 _BATCH = 10
-_MOST_DECODED = 3_000_000  # bytes of facts, which take seven times that as objects. Decoding again is cheap
+_MOST_NODES = 150_000  # that a process keeps decoded, at some 250 bytes each
 # Batches in a row for one shard. Neighbours read the same files, but each shard needs a fair mix for the second pass.
 _RUN = 3
 
@@ -41,7 +41,7 @@ class _Shard:
 
     @cached_property
     def linker(self) -> Linker:
-        return Linker(self.library.view())
+        return Linker(self.library.view(is_light=True))
 
     def first_pass(self, paths: list[str]) -> bytes:
         postings: list[PostingRow] = []
@@ -63,9 +63,7 @@ class _Shard:
     @contextlib.contextmanager
     def _contained(self, path: str) -> Iterator[None]:
         """A fault of ours on one odd file must not cost the others."""
-        if self.library.decoded_bytes > _MOST_DECODED:
-            self.linker.evaluator.view.lighten()
-            self.library.forget_decoded()
+        self.linker.evaluator.view.lighten(_MOST_NODES)
         try:
             yield
         except Exception as error:
@@ -107,7 +105,10 @@ class Resolution:
             (batch, workers.call(self._executors[shard], _Shard.second_pass, batch, changed))
             for shard, batch in self._taken
         ]
-        return self._gathered(((batch, future.result()) for batch, future in started), _decode_links)
+        results = self._gathered(((batch, future.result()) for batch, future in started), lambda data: [data])
+        for executor in self._executors:
+            executor.shutdown()  # their memory is free before the links take theirs
+        return [links for data in results for links in _decode_links(data)]
 
     def _shared_out(self, batches: list[list[str]]) -> Iterator[tuple[list[str], bytes]]:
         """A shard that is done with its own batches takes from the one that has the most left."""

@@ -55,12 +55,7 @@ class Summaries:
         after = [each for each in before if each.path not in symbols and each.path not in removed]
         after += [each for rows in symbols.values() for each in rows]
         roles = {each.key: each.roles for each in after}
-        links = {
-            (target, slot, source, kind, confidence, roles[source], path)
-            for each in resolved
-            for path, _, _, kind, source, target, slot, confidence, _ in each.edges
-            if confidence >= CLAIMED and source != target
-        }
+        links = [link for each in resolved for link in _links_of(each, roles)]
         slots = [slot for each in resolved for slot in each.slots]
         self._adjacency = Adjacency(database, replaced, samples=True)
         self._adjacency.add(links, slots)
@@ -71,7 +66,7 @@ class Summaries:
         stale = {key for each in come_and_gone for key in (each.key, key_of(each.path))}
         self._visited: set[Key] = set()
         if database is not None:
-            stale |= self._disturbed(database, replaced, links, slots)
+            stale |= self._disturbed(database, replaced, set(links), slots)
         self.stale = stale - self.gone
         self._files = self._contents(after, replaced)
 
@@ -122,6 +117,15 @@ class Summaries:
         with workers.pool(max(1, workers.core_count() - 1), summarizer) as executor:
             batches = [keys[at : at + _BATCH] for at in range(0, len(keys), _BATCH)]
             yield _gathered(summarizer, [(each, workers.call(executor, _Summarizer.encoded, each)) for each in batches])
+
+
+def _links_of(file: Links, roles: Mapping[Key, int]) -> set[tuple[Any, ...]]:
+    path = file.path  # one string for all
+    return {
+        (target, slot, source, kind, confidence, roles[source], path)
+        for _, _, _, kind, source, target, slot, confidence, _ in file.edges
+        if confidence >= CLAIMED and source != target
+    }
 
 
 def _gathered(summarizer: _Summarizer, started: list[tuple[list[Key], Future[bytes]]]) -> Iterator[SummaryRow]:

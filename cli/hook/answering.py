@@ -8,6 +8,7 @@ from pathlib import Path
 from ... import Index
 from ...indexer.languages import is_source
 from ...indexer.repository import git
+from ..indexes import open_index
 from .background import Build
 from .events import Edit, Event, FileEdit, Prompt, Search
 from .memory import Copies, Memory, Told
@@ -53,7 +54,7 @@ class Answer:
 
 def _index_for(folder: Path, edits: list[FileEdit]) -> Index:
     """That of the agent's folder, unless the edit was made in another project."""
-    index = Index(folder)
+    index = open_index(folder, is_quiet=True)
     if not edits or any(_holds(index.root, Path(os.path.realpath(each.path))) for each in edits):
         return index
     return Index(next(each for each in edits[0].path.absolute().parents if each.is_dir()))

@@ -29,7 +29,7 @@ def lsp(invocation: Invocation) -> None:
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    server = Server(None if invocation.lsp is None else invocation.lsp == "on")
+    server = Server(invocation.use_servers)
     gc.freeze()
     gc.enable()  # the launcher counts on a short life
     server.start_io(incoming, outgoing)

@@ -13,7 +13,8 @@ import signal
 import socket
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
@@ -23,6 +24,7 @@ from ...indexer.languages import LANGUAGES
 from .. import launch
 from ..catalog import HOMES, command_named
 from ..hook.process import Arguments
+from ..indexes import open_index
 from ..main import FAILURE
 from .client import FORWARDED, READY, SOCKET, identity
 
@@ -39,13 +41,17 @@ _PRELOADED = (
     "queries.context.answer",
     "queries.diff.report",
 )
+_LULL = 0.1  # seconds; by then the last command is over, and a rehearsal is not in its way
 _PATIENCE = 5  # seconds for a client to send its request
 
 
 @contextlib.contextmanager
-def answering(index: Index) -> Iterator[None]:
+def answering(index: Index, may_rehearse: bool) -> Iterator[None]:
     """Must be entered before this process starts a thread."""
     _load(index)
+    some = index.find("*", limit=1)
+    # A rehearsal takes its servers from the environment. If the watcher has others, the index would go to and fro.
+    rehearse = partial(_rehearse, index.root, some[0].id) if some and may_rehearse else lambda: None
     file, draft = index.folder / SOCKET, Path(f"{SOCKET}.new")
     file.parent.mkdir(exist_ok=True)
     file.parent.chmod(0o700)
@@ -59,7 +65,7 @@ def answering(index: Index) -> Iterator[None]:
         if not (child := os.fork()):
             ours.close()
             try:
-                _serve(listener, theirs, index)
+                _serve(listener, theirs, rehearse)
             finally:
                 os._exit(1)
         theirs.close()
@@ -71,7 +77,7 @@ def answering(index: Index) -> Iterator[None]:
         os.waitpid(child, 0)
 
 
-def _serve(listener: socket.socket, parent: socket.socket, index: Index) -> NoReturn:
+def _serve(listener: socket.socket, parent: socket.socket, rehearse: Callable[[], None]) -> NoReturn:
     os.setsid()  # a background job may not read the terminal of its own session
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     own = identity()
@@ -82,7 +88,7 @@ def _serve(listener: socket.socket, parent: socket.socket, index: Index) -> NoRe
         if not os.fork():
             ours.close()
             parent.close()
-            _wait_for_a_command(listener, theirs, index, own)
+            _wait_for_a_command(listener, theirs, rehearse, own)
         theirs.close()
         with ours:
             if parent in select.select([ours, parent], [], [])[0]:
@@ -106,8 +112,12 @@ def _reap() -> None:
             pass
 
 
-def _wait_for_a_command(listener: socket.socket, parent: socket.socket, index: Index, own: str) -> NoReturn:
+def _wait_for_a_command(
+    listener: socket.socket, parent: socket.socket, rehearse: Callable[[], None], own: str
+) -> NoReturn:
     try:
+        if not select.select([listener, parent], [], [], _LULL)[0]:
+            rehearse()
         if parent in select.select([listener, parent], [], [])[0]:
             os._exit(0)
         with listener, parent:  # closing the latter has the next one forked
@@ -115,6 +125,13 @@ def _wait_for_a_command(listener: socket.socket, parent: socket.socket, index: I
         _answer(connection, own)
     finally:
         os._exit(1)
+
+
+def _rehearse(root: Path, symbol: str) -> None:
+    """The first question after a fork takes twice as long, since it copies each page that it touches."""
+    with contextlib.suppress(ImpactError):
+        open_index(root, keep=True).show(symbol)
+        open_index(root, is_quiet=True, keep=True).context(prompt=f"`{symbol}`")
 
 
 def _answer(connection: socket.socket, own: str) -> NoReturn:

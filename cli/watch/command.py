@@ -37,7 +37,7 @@ def watch(invocation: Invocation) -> None:
         if sys.platform != "win32":
             from .answering import answering
 
-            stack.enter_context(answering(index))
+            stack.enter_context(answering(index, may_rehearse=invocation.lsp is None))
         stack.enter_context(index.warm_servers())
         gc.enable()  # the launcher counts on a short life
         note(f"watching {index.root}")

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ...graph.evidence import Flag, Rule
 from ...graph.model import Kind
-from ..expressions import Call
+from ..expressions import UNKNOWN, Call
 from ..facts import Trait
 from ..languages.language import Language
 from . import listings
@@ -163,9 +163,23 @@ class Guesses:
             found = [each for each in found if not each.member.file.is_test or each.member.file is file] or found
         if call is None:
             return found
+        takers = self._takers(file.language, name, len(call.arguments), tuple(dict(call.keywords)), call.spread)
+        if fitting := [each for each in found if each.member in takers]:
+            return fitting
         callables = [each for each in found if each.member.kind in FUNCTIONS or each.member.kind in CLASSES]
-        fitting = [each for each in callables if each.member.kind in CLASSES or self.modules.accepts(each.member, call)]
-        return fitting or (callables * file.rules.surplus_arguments if callables else found)
+        return callables * file.rules.surplus_arguments if callables else found
+
+    @memoized()
+    def _takers(
+        self, language: Language, name: str, count: int, keywords: tuple[str, ...], spread: bool
+    ) -> frozenset[Declaration]:
+        call = Call(UNKNOWN, (UNKNOWN,) * count, tuple((each, UNKNOWN) for each in keywords), spread)
+        members = (each.member for each in self._candidates(language, name))
+        return frozenset(
+            each
+            for each in members
+            if each.kind in CLASSES or (each.kind in FUNCTIONS and self.modules.accepts(each, call))
+        )
 
     @memoized(STEP)
     def _candidates(self, language: Language, name: str) -> tuple[Candidate, ...]:

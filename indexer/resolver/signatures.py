@@ -11,13 +11,11 @@ from .view import Declaration
 
 def explicit_receivers(function: Function) -> int:
     """1 for `Base.save(self)`, where the first argument is no parameter's."""
-    declaration = function.declaration
-    return (
-        type(function.receiver) is Class
-        and declaration.definition.owner is not None
-        and function.receiver.declaration.kind != Kind.NAMESPACE
-        and not declaration.traits & Trait.STATIC
-    )
+    return function.declaration.definition.owner is not None and is_unbound(function.declaration, function.receiver)
+
+
+def is_unbound(member: Declaration, receiver: object) -> bool:
+    return type(receiver) is Class and receiver.declaration.kind != Kind.NAMESPACE and not member.traits & Trait.STATIC
 
 
 def parameter_at(declaration: Declaration, position: int) -> int | None:

@@ -11,6 +11,7 @@ from .. import expressions as e
 from ..facts import Mention, Reference, Trait
 from .evaluator import Evaluator, types_among
 from .overloads import take_the_same
+from .signatures import is_unbound
 from .values import OPAQUE, Class, Function, Instance, Items, Module, Origin, Passed, Value, Values
 from .view import CLASSES, FUNCTIONS, Declaration, File
 
@@ -199,8 +200,7 @@ class Targets:
             elif declaration.is_symbol:
                 if mention in CALLING and declaration.kind in (Kind.PROPERTY, Kind.TYPE):
                     kind = Use.REFERENCE
-                unbound = type(receiver) is Class and not declaration.traits & Trait.STATIC
-                targets.append(Target(kind, declaration, slot, why, unbound))
+                targets.append(Target(kind, declaration, slot, why, is_unbound(declaration, receiver)))
                 if declaration.kind == Kind.FIELD and receiver is not None:
                     targets += self._descriptor(declaration, why)
         return targets
@@ -289,7 +289,7 @@ def _may_compete(item: Declaration, items: Items) -> bool:
 
 
 def _with_receivers(named: Named) -> tuple[Declaration, int]:
-    return named.declaration, type(named.receiver) is Class and not named.declaration.traits & Trait.STATIC
+    return named.declaration, is_unbound(named.declaration, named.receiver)
 
 
 def _values_among(items: Items, mention: int) -> Items:

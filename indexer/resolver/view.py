@@ -10,8 +10,6 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from functools import cached_property
 from typing import Any, Protocol, cast, final
 
-from msgspec.structs import replace
-
 from ...graph.model import Key, Kind, key_of, symbol_id
 from ..expressions import NOTHING, Expr, Node
 from ..facts import Definition, FileFacts, Reference, Trait
@@ -28,6 +26,10 @@ class Library(Protocol):
 
     def facts(self, path: str) -> FileFacts: ...
 
+    def outline(self, path: str) -> FileFacts:
+        """Without expressions and references."""
+        ...
+
     def part(self, path: str, name: str) -> Any:
         """One field of the facts, which the library does not keep."""
         ...
@@ -38,25 +40,22 @@ class Library(Protocol):
 
 
 class File:
-    __slots__ = ("declarations", "facts", "is_prelude", "is_test", "language", "library", "nodes", "path", "rules")
+    __slots__ = ("declarations", "facts", "is_prelude", "is_test", "language", "nodes", "path", "rules", "view")
 
-    def __init__(self, path: str, language: Language, library: Library, is_test: bool) -> None:
+    def __init__(self, path: str, language: Language, facts: FileFacts, is_test: bool, view: View) -> None:
         self.path = path
-        self.library = library
+        self.view = view
         self.language = language
         self.rules = language.rules
-        self.facts = library.facts(path)
-        self.nodes = self.facts.expressions  # free to read: an expression's hash stands for its content
+        self.facts = facts
+        self.nodes = facts.expressions  # free to read: an expression's hash stands for its content
         self.is_test = is_test
         self.is_prelude = path == language.prelude
         self.declarations: dict[str, Declaration] = {}
 
 
 class _LightFile(File):
-    """One without its expressions and references, which are three quarters of its facts.
-
-    It turns back into a `File` when its nodes are needed, so that the usual look at them costs no check.
-    """
+    """One whose expressions are not decoded. It becomes a `File` when they are, so later looks cost no check."""
 
     __slots__ = ()
 
@@ -64,7 +63,7 @@ class _LightFile(File):
     def nodes(self) -> dict[Expr, Node]:  # pyright: ignore[reportIncompatibleVariableOverride]
         file = cast(Any, self)
         file.__class__ = File
-        file.nodes = self.library.part(self.path, "expressions")
+        file.nodes = self.view.load_nodes(self)
         return file.nodes
 
 
@@ -103,8 +102,17 @@ def folders_of(paths: Iterable[str]) -> set[str]:
 
 class View:
     def __init__(
-        self, paths: Collection[str], library: Library, is_test: Callable[[str], bool], source_roots: Sequence[str]
+        self,
+        paths: Collection[str],
+        library: Library,
+        is_test: Callable[[str], bool],
+        source_roots: Sequence[str],
+        is_light: bool,
     ) -> None:
+        """If it `is_light`, a file's facts lack two parts, which only `references` and its `nodes` give."""
+        self._is_light = is_light
+        self._loaded: list[File] = []
+        self._node_count = 0
         self.memo = Memo()
         self.source_roots = source_roots
         self.library = library
@@ -118,17 +126,27 @@ class View:
         if file is None:
             language = language_of(path)
             assert language is not None
-            file = self._files[path] = File(path, language, self.library, self._is_test(path))
+            facts = self.library.outline(path) if self._is_light else self.library.facts(path)
+            file = self._files[path] = File(path, language, facts, self._is_test(path), self)
+            if self._is_light:
+                file.__class__ = _LightFile
         return file
 
-    def lighten(self) -> None:
-        """Free memory. From now on, only `references` and a file's `nodes` have those parts of its facts."""
-        for file in (each for each in self._files.values() if type(each) is File):
-            file.facts, file.nodes = replace(file.facts, expressions={}, references=[]), {}
-            file.__class__ = _LightFile
+    def load_nodes(self, file: File) -> dict[Expr, Node]:
+        nodes = self.library.part(file.path, "expressions")
+        self._loaded.append(file)
+        self._node_count += len(nodes)
+        return nodes
+
+    def lighten(self, most_nodes: int) -> None:
+        """Free memory, by forgetting the nodes that were loaded last: the first are those that most files need."""
+        while self._node_count > most_nodes:
+            file = self._loaded.pop()
+            self._node_count -= len(file.nodes)
+            file.nodes, file.__class__ = {}, _LightFile
 
     def references(self, file: File) -> list[Reference]:
-        return file.facts.references or self.library.part(file.path, "references")
+        return self.library.part(file.path, "references") if self._is_light else file.facts.references
 
     def may_see(self, reader: File, path: str) -> bool:
         """Production code does not use tests, and no language uses another."""
