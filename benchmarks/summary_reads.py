@@ -2,8 +2,8 @@
 
     python benchmarks/summary_reads.py FOLDER... [--runs N]
 
-`row` is the stored summary alone. `answer` is all of `impact SYMBOL` but the check of the files and the printing:
-it also joins the names, the lines and the unresolved namesakes. The repositories and symbols take turns.
+`row` is the stored summary alone, from a table that is open. `answer` is all of `impact SYMBOL` but the check of the files and the printing:
+it also joins the names, the lines and the unresolved namesakes. Repositories and symbols take turns.
 """
 
 import argparse
@@ -25,6 +25,7 @@ BY_USERS = """
 
 
 def timed(snapshot: Snapshot, symbol: SymbolRow) -> tuple[float, float]:
+    snapshot.database.rows("SELECT data FROM summaries WHERE key = 1")  # DuckDB opens a table at its first use
     start = time.perf_counter()
     decode_summary(snapshot.database.rows(f"SELECT data FROM summaries WHERE key = {symbol.key:d}")[0][0])
     middle = time.perf_counter()

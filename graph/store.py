@@ -26,7 +26,7 @@ _CONFIGURATION: dict[str, Any] = {
 }
 _idle_engines: list[DuckDBPyConnection] = []
 """Starting DuckDB takes 20 ms and attaching a file 1 ms, so engines are kept. An idle one has no file open."""
-_APPENDED_AT_ONCE = 2048
+_APPENDED_AT_ONCE = 512
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)  # a rebuild mends none of these
 _Row = TypeVar("_Row")
 

@@ -24,7 +24,7 @@ _NEVER_WALKED = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__"}
 _LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 
 
-def _start_git(folder: Path, *arguments: str, staging: str = "") -> subprocess.Popen[bytes] | None:
+def _start_git(folder: Path, *arguments: str, staging: str = "", pipe: int = -1) -> subprocess.Popen[bytes] | None:
     environment = {name: value for name, value in os.environ.items() if name not in _LOCATION_VARIABLES}
     environment.update({"GIT_INDEX_FILE": staging} if staging else {})
     environment.update(GIT_NO_LAZY_FETCH="1")  # a partial clone must not go to the network
@@ -32,7 +32,9 @@ def _start_git(folder: Path, *arguments: str, staging: str = "") -> subprocess.P
     inert = ("-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit")
     command = ["git", "--no-optional-locks", *inert, *arguments]
     try:
-        return subprocess.Popen(command, cwd=folder, env=environment, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+        return subprocess.Popen(
+            command, cwd=folder, env=environment, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, pipesize=pipe
+        )
     except OSError:
         return None
 
@@ -103,7 +105,9 @@ class Repository:
 
         Tracked files that were deleted are among them.
         """
-        process = _start_git(self.root, *_LIST) if self._git_folder else None
+        process = None
+        if self._git_folder:  # with room for its whole list, git is done before we ask; the system may refuse that
+            process = _start_git(self.root, *_LIST, pipe=1 << 20) or _start_git(self.root, *_LIST)
 
         @functools.cache
         def paths() -> list[str]:

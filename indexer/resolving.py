@@ -69,8 +69,8 @@ class _Shard:
         except Exception as error:
             if isinstance(error, ImpactError) or os.environ.get("IMPACT_DEBUG"):
                 raise
-            reads = list(self.linker.evaluator.memo.frame.reads())
-            self._failed[path] = Links(path, reads=reads, problem=f"{FAILED}: {error!r}")
+            self._failed[path] = Links(path, problem=f"{FAILED}: {error!r}")
+            self._failed[path].note_reads(self.linker.evaluator.memo.frame.reads())
 
 
 class Resolution:

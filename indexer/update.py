@@ -192,7 +192,7 @@ class Update:
         database.append("open_sites", (question.row for links in resolved for question in links.questions))
         database.append("blind_spots", (spot for links in resolved for spot in links.blind_spots))
         database.append("answers", overlay.rows())
-        database.append("reads", ((links.path, links.reads) for links in resolved))
+        database.append("reads", ((links.path, links.reads()) for links in resolved))
 
 
 def _differing(old: Database, paths: Collection[str], learned: bool, postings: list[PostingRow]) -> set[Key]:

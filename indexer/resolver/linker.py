@@ -94,7 +94,7 @@ class Linker:
         requests = {(each.line, each.byte) for each in references if each.mention == Mention.REQUEST}
         open_sites[:] = [site for site in open_sites if (site[0].line, site[0].byte) not in requests]
         postings = self._postings(file, calls) if only is None else ()
-        links.reads = list(frame.reads())
+        links.note_reads(frame.reads())
         return [PostingRow(path, key_of(listing), value, True) for listing, value in postings]
 
     def _postings(self, file: File, calls: Mapping[Expr, list[Target]]) -> set[tuple[str, str]]:
@@ -123,7 +123,7 @@ class Linker:
                 self._link_overrides(links, member)
         links.blind_spots += [BlindSpotRow(path, line, name, 0, True) for name, line in file.facts.spellings.items()]
         links.keep_strongest()
-        links.reads = list(frame.reads().union(links.reads))
+        links.note_reads(frame.reads())
         return links
 
     def _link_overrides(self, links: Links, member: Declaration) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Iterable
 
 from msgspec import Struct, field
@@ -27,8 +28,14 @@ class Links(Struct, array_like=True):
     slots: list[SlotRow] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
     blind_spots: list[BlindSpotRow] = field(default_factory=list)
-    reads: list[Key] = field(default_factory=list)
+    packed_reads: bytes = b""  # a large build has millions, which as objects would take five times the room
     problem: str = ""
+
+    def reads(self) -> list[Key]:
+        return array("q", self.packed_reads).tolist()
+
+    def note_reads(self, keys: set[Key]) -> None:
+        self.packed_reads = array("q", list(keys.union(self.reads()))).tobytes()
 
     def add(self, line: int, byte: int, source: Key, targets: Iterable[Target]) -> None:
         for each in targets:

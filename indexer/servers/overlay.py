@@ -163,7 +163,7 @@ class Overlay:
             if (question.row.line, question.row.byte) not in sites
         ]
         links.keep_strongest()
-        links.reads = list(frame.reads().union(links.reads))
+        links.note_reads(frame.reads())
 
     def _untied(self, links: Links, given: list[tuple[Question, AnswerRow]]) -> Iterator[tuple[Question, list[Target]]]:
         """An answer counts if it is one of the overloads that tied. Its edge keeps its kind and its slot."""

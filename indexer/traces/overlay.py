@@ -41,7 +41,7 @@ def observe(links: Links, observations: Sequence[Observation], lines: Sequence[s
     settled = {(number, target.name) for (number, _), (_, target) in seen.items()}
     links.questions = [each for each in links.questions if (each.row.line, each.row.name) not in settled]
     links.keep_strongest()
-    links.reads = list(frame.reads().union(links.reads))
+    links.note_reads(frame.reads())
 
 
 def _use(line: str, target: Declaration) -> tuple[str, int]:
