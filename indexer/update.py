@@ -74,6 +74,10 @@ class Update:
             with summaries.computing() as rows, database.transaction():
                 self._write_files(database, parsed, rows_of_files)
                 self._write_links(database, resolved, learned, overlay)
+                for links in resolved:  # their memory then serves the summaries that this process computes
+                    links.edges, links.questions, links.packed_reads = [], [], b""
+                for each in parsed:
+                    each.symbols, each.postings = [], []
                 if self._is_first:
                     # Nobody sees this file yet, and packing it now overlaps with the workers.
                     database.rows("COMMIT; CHECKPOINT; BEGIN")
