@@ -2,8 +2,8 @@
 
     python benchmarks/summary_reads.py FOLDER... [--runs N]
 
-`row` is the stored summary alone, from a table that is open. `answer` is all of `impact SYMBOL` but the check of the files and the printing:
-it also joins the names, the lines and the unresolved namesakes. Repositories and symbols take turns.
+`row` is the stored summary alone, from a table that is open. `answer` is all of `impact SYMBOL` but the check of the
+files and the printing: it also joins names, lines and unresolved namesakes. Repositories and symbols take turns.
 """
 
 import argparse

@@ -80,7 +80,7 @@ def unused(invocation: Invocation, exports: bool) -> None:
 
 def _render_unused(out: Terminal, answer: Unused) -> None:
     for doubt, remark in _DOUBTS.items():
-        if found := [each for each in answer.symbols if each.doubt == doubt]:
+        if found := [each for each in answer.symbols if each.doubt == doubt and not each.is_nested]:
             out.heading(f"{counted(len(found), 'member' if doubt else 'symbol')} not reached", remark)
             out.table(
                 [

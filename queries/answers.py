@@ -329,10 +329,11 @@ class UnusedSymbol(_Answer, frozen=True, kw_only=True):
     lines: int
     used_by: list[str]  # the ids of its users, which nothing reaches either
     doubt: str | None  # "public" in an exported type, or "computed" if its type looks members up by a computed name
+    is_nested: bool  # what it is in is not reached either
 
 
 class Unused(_Answer, frozen=True, kw_only=True):
-    symbols: list[UnusedSymbol]  # without the members of those that are listed
+    symbols: list[UnusedSymbol]
     notes: list[str]
 
 

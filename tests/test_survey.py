@@ -124,13 +124,14 @@ def test_unused_lists_what_nothing_reaches_and_nothing_else(project):
     found = {each.symbol.qualified_name: each for each in project.write(LIBRARY).index().unused().symbols}
     assert {name: each.doubt for name, each in found.items()} == {
         **dict.fromkeys(["LIMIT", "HANDLER", "dead", "only_for_dead", "ping", "pong", "only_imported"]),
-        **dict.fromkeys(["Api._private", "Base.idle", "Forgotten"]),
+        **dict.fromkeys(["Api._private", "Base.idle", "Forgotten", "Forgotten.inner"]),
         "Api.public": "public",
     }
     assert found["only_for_dead"].used_by == ["lib/core.py::dead"]
-    assert "used only by dead" in project.run("unused").stdout
+    text = project.run("unused").stdout
+    assert "used only by dead" in text and "Forgotten.inner" not in text
     with_exports = {each.symbol.qualified_name for each in project.index().unused(exports=True).symbols}
-    assert with_exports - found.keys() == {"Api", "offered", "_helper"}
+    assert with_exports - found.keys() == {"Api", "Api._for_public", "offered", "_helper"}
 
 
 @pytest.mark.parametrize(

@@ -46,13 +46,14 @@ def unused(snapshot: Snapshot, exports: bool) -> Unused:
     members = [symbols[key] for key in doubtful.keys() - graph.alive if symbols[key].parent in graph.alive]
     graph.spread(row.key for row in members)
     members = [row for row in members if not graph.users[row.key] & graph.alive]
-    dead = [row for row in graph.unreached() if row.kind in _LISTED and row.parent in graph.alive]
+    dead = [row for row in graph.unreached() if row.key not in graph.tied]
     found = [
         UnusedSymbol(
             symbol=as_symbol(row),
             lines=row.last_line - row.first_line + 1,
             used_by=sorted(symbols[key].id for key in graph.users[row.key]),
-            doubt=doubtful.get(row.key),
+            doubt=doubtful.get(row.key) if row.parent in graph.alive else None,
+            is_nested=row.parent not in graph.alive,
         )
         for row in sorted([*dead, *members], key=lambda row: (row.path, row.line, row.qualified_name))
     ]
@@ -65,6 +66,7 @@ class _Reach:
     def __init__(self, snapshot: Snapshot, symbols: dict[Key, SymbolRow]) -> None:
         self._symbols = symbols
         self.alive: set[Key] = set()
+        self.tied: set[Key] = set()  # these live as long as what they are in
         self.users: dict[Key, set[Key]] = defaultdict(set)
         self._keeps: dict[Key, list[Key]] = defaultdict(list)
         query = "SELECT DISTINCT source, target, kind FROM edges WHERE kind <> ? AND source <> target"
@@ -98,6 +100,7 @@ class _Reach:
                 todo += self._keeps.get(key, ())
 
     def tie_to_owner(self, row: SymbolRow) -> None:
+        self.tied.add(row.key)
         self._keeps[row.parent].append(row.key)
         if row.parent in self.alive or row.parent not in self._symbols:
             self.spread([row.key])
