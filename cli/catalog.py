@@ -8,7 +8,7 @@ import click
 
 GROUPS = {
     "Ask about a symbol": {
-        **dict.fromkeys(("show", "callers", "callees", "why", "tests", "find"), "commands"),
+        **dict.fromkeys(("show", "callers", "callees", "why", "tests", "find"), "asking"),
         "view": "view.command",
     },
     "Judge a change": {"diff": "diff", "comment": "comment.command"},
@@ -20,12 +20,12 @@ GROUPS = {
         "hook": "hook.command",
         "lsp": "lsp.command",
     },
-    "Learn from a run": {"trace": "commands", "probe": "probe"},
+    "Learn from a run": {"trace": "trace", "probe": "probe"},
     "Ask about the whole graph": {
         **dict.fromkeys(("unused", "hotspots", "cycles", "sql"), "survey"),
-        "export": "commands",
+        "export": "upkeep",
     },
-    "Keep the index": {"index": "commands", "status": "commands", "watch": "watch.command"},
+    "Keep the index": {"index": "upkeep", "status": "upkeep", "watch": "watch.command"},
 }
 HOMES = {name: module for group in GROUPS.values() for name, module in group.items()}
 

@@ -60,7 +60,9 @@ def probe(
 def verdict(answer: Probe) -> str:
     if answer.stopped:
         return f"Stopped at {answer.exception}" if answer.exception else "Stopped before the line ran"
-    missed = "No uncaught exception was raised" if answer.line is None else f"It never stopped at line {answer.line}"
+    missed = (
+        "The debugger saw no uncaught exception" if answer.line is None else f"It never stopped at line {answer.line}"
+    )
     return missed + ("" if answer.exit_code is None else f"; the command ended with {answer.exit_code}")
 
 

@@ -16,9 +16,10 @@ from .options import Invocation, common_options, examples, with_invocation
 from .render import more, notes
 from .terminal import Terminal, bold, dim, note, place, plain
 
+_DOUBTFUL_SHOWN = 15
 _DOUBTS = {
     None: "",
-    "public": "but public in an exported type, so outside code may use them",
+    "public": "but public, so outside code may use them",
     "computed": "but their type's members are looked up by a computed name",
 }
 
@@ -81,7 +82,7 @@ def unused(invocation: Invocation, exports: bool) -> None:
 def _render_unused(out: Terminal, answer: Unused) -> None:
     for doubt, remark in _DOUBTS.items():
         if found := [each for each in answer.symbols if each.doubt == doubt and not each.is_nested]:
-            out.heading(f"{counted(len(found), 'member' if doubt else 'symbol')} not reached", remark)
+            out.heading(f"{counted(len(found), 'symbol')} not reached", remark)
             out.table(
                 [
                     place(each.symbol.path, each.symbol.line),
@@ -89,8 +90,9 @@ def _render_unused(out: Terminal, answer: Unused) -> None:
                     each.symbol.kind,
                     dim(f"used only by {', '.join(map(name_of, each.used_by[:3]))}" if each.used_by else ""),
                 ]
-                for each in found
+                for each in (found[:_DOUBTFUL_SHOWN] if doubt else found)
             )
+            more(out, (len(found) - _DOUBTFUL_SHOWN) * bool(doubt), "--json")
     if not answer.symbols:
         out.line("No unused symbol was found.")
     notes(out, ["reflection and outside code can use a symbol unseen"] * bool(answer.symbols) + answer.notes)

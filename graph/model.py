@@ -39,6 +39,9 @@ class Kind:
     COMMAND: Final = "command"
 
 
+WITH_CODE: Final = (Kind.FUNCTION, Kind.METHOD, Kind.PROPERTY)
+
+
 class Use:
     """Kinds of edge."""
 

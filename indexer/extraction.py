@@ -80,9 +80,9 @@ def _is_minified(text: str) -> bool:
     return len(text) > 500_000 or sum(map(text.count, ";({")) > len(text) / 100
 
 
-def parse(lowering: type[Lowering], code: bytes, deadline: float) -> Node:
+def parse(lowering: type[Lowering], code: bytes) -> Node:
     """The tree of a whole file."""
-    return _parse(lowering, lowering.carve(code), deadline)
+    return _parse(lowering, lowering.carve(code), time.monotonic() + SLOWEST_PARSE)
 
 
 def _parse(lowering: type[Lowering], code: bytes, deadline: float, only: Range | None = None) -> Node:

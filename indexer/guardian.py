@@ -15,14 +15,16 @@ import tempfile
 import time
 from pathlib import Path
 
+MARK = "IMPACT_GUARDIAN"  # a variable of the environment
 _END = "end"  # a process that was forked from ours holds the pipe too, so closing it may not be enough
 
 
 class Guardian:
-    def __init__(self) -> None:
+    def __init__(self, sweeps: bool = False) -> None:
+        """If it `sweeps`, it also ends every process whose `MARK` is the folder's name, in whichever session."""
         self.folder = Path(tempfile.gettempdir()).resolve() / f"impact-{os.urandom(8).hex()}"
         self._process = subprocess.Popen(
-            [sys.executable, "-I", "-S", __file__, self.folder],
+            [sys.executable, *(["-P"] if sweeps else ["-I", "-S"]), __file__, self.folder, *["sweep"] * sweeps],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -70,12 +72,27 @@ def end_with_children(pid: int) -> None:
             os.killpg(pid, signal.SIGKILL)
 
 
-def _guard(folder: str) -> None:
+def _sweep(mark: str) -> None:
+    import psutil
+
+    for _ in range(20):  # one may start another while the rest are ended
+        found = [each for each in psutil.process_iter(["environ"]) if (each.info["environ"] or {}).get(MARK) == mark]
+        if not found:
+            return
+        for each in found:
+            with contextlib.suppress(psutil.Error):
+                each.kill()
+        time.sleep(0.02)
+
+
+def _guard(folder: str, sweeps: bool) -> None:
     adopted: set[int] = set()
     while (word := sys.stdin.readline().strip()) not in ("", _END):
         adopted ^= {int(word)}
     for pid in adopted:
         end_with_children(pid)
+    if sweeps:
+        _sweep(os.path.basename(folder))
     for _ in range(20):  # a dying process may still write there
         shutil.rmtree(folder, ignore_errors=True)
         if not os.path.exists(folder):
@@ -84,4 +101,4 @@ def _guard(folder: str) -> None:
 
 
 if __name__ == "__main__":
-    _guard(sys.argv[1])
+    _guard(sys.argv[1], sweeps=len(sys.argv) > 2)

@@ -25,7 +25,9 @@ _LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON
 
 
 def _start_git(folder: Path, *arguments: str, staging: str = "", pipe: int = -1) -> subprocess.Popen[bytes] | None:
-    environment = {name: value for name, value in os.environ.items() if name not in _LOCATION_VARIABLES}
+    environment = {
+        name: value for name, value in os.environ.items() if name not in (*_LOCATION_VARIABLES, "GIT_DIFF_OPTS")
+    }
     environment.update({"GIT_INDEX_FILE": staging} if staging else {})
     environment.update(GIT_NO_LAZY_FETCH="1")  # a partial clone must not go to the network
     # A folder that looks like a bare repository can be committed, with a `config` of its own.

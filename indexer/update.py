@@ -17,8 +17,8 @@ from .freshness import Changes, lines_as_parsed
 from .indexer import Inputs, Stored, Work
 from .library import Library
 from .parsing import Parsed, parsing
+from .resolver.changes import changed_keys, changed_layout
 from .resolver.links import Links
-from .resolver.view import changed_keys, changed_layout
 from .resolving import FAILED, MANY_FILES, resolving
 from .servers.overlay import Overlay
 from .summarizing import Summaries

@@ -328,7 +328,7 @@ class UnusedSymbol(_Answer, frozen=True, kw_only=True):
     symbol: Symbol
     lines: int
     used_by: list[str]  # the ids of its users, which nothing reaches either
-    doubt: str | None  # "public" in an exported type, or "computed" if its type looks members up by a computed name
+    doubt: str | None  # "public" to outside code, or "computed" if its type looks members up by a computed name
     is_nested: bool  # what it is in is not reached either
 
 

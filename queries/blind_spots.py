@@ -86,6 +86,11 @@ def is_exported(snapshot: Snapshot, symbol: SymbolRow) -> bool:
         or (language.rules.package_wide and not symbol.name[:1].isupper())
     ):
         return False
+    if language.rules.marks_members and symbol.kind in _MEMBERS and not symbol.roles & Role.EXPORTED:
+        # An implementation is as visible as its interface.
+        query = "SELECT 1 FROM edges WHERE source = ? AND kind = ?"
+        if not snapshot.database.rows(query, symbol.key, Use.OVERRIDE):
+            return False
     top = symbol
     if symbol.kind in _MEMBERS:
         key = key_of(symbol_id(symbol.path, symbol.qualified_name.partition(".")[0]))

@@ -37,6 +37,9 @@ def resolve(snapshot: Snapshot, text: str) -> SymbolRow:
     text = unicodedata.normalize("NFC", text.encode(errors="replace").decode()).strip()
     found = _by_id(snapshot, text) or _by_place(snapshot, text) or _by_name(snapshot, text) or _files(snapshot, text)
     found = found or _modules(snapshot, text)
+    # Where a constructor has the name of its class, the class is meant.
+    classes = {each.key for each in found if each.kind == Kind.CLASS}
+    found = [each for each in found if each.parent not in classes or each.kind != Kind.METHOD]
     # A test's helper does not make the name of the real thing ambiguous.
     if len(real := [each for each in found if not each.roles & Role.TEST_CODE]) == 1:
         return real[0]

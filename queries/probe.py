@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..graph.errors import ImpactError
-from ..graph.model import CLAIMED, EdgeRow, SymbolRow, Use
-from ..indexer.languages import is_embedded, language_of
-from ..indexer.probes.adapters import ADAPTERS, Adapter
+from ..graph.model import CLAIMED, EdgeRow, Kind, SymbolRow, Use
+from ..indexer.languages import LANGUAGES, is_embedded, language_of
+from ..indexer.languages.debugger import Adapter
 from ..indexer.probes.origins import Origins, Place, Step
 from ..indexer.probes.running import MOST_FRAMES, MOST_VARIABLES, Breakpoint, Run, Value
 from .answers import Frame, Origin, Probe, Variable
@@ -23,14 +23,17 @@ def aim(snapshot: Snapshot, at: str | None, when: str | None) -> tuple[Adapter, 
     if at is None:
         if when:
             raise ValueError("a condition needs a line to stop at")
-        present = [name for (name,) in snapshot.database.rows("SELECT DISTINCT language FROM files ORDER BY 1")]
-        return next((ADAPTERS[name] for name in present if name in ADAPTERS), next(iter(ADAPTERS.values()))), None
+        present = [
+            LANGUAGES[name] for (name,) in snapshot.database.rows("SELECT DISTINCT language FROM files ORDER BY 1")
+        ]
+        return next(each.debugger for each in (*present, *LANGUAGES.values()) if each.debugger)(), None
     if (place := re.fullmatch(r"(.+?):([1-9]\d{0,8})(?::\d+)?:?", at.strip())) is None:
         raise ValueError(f"`{at}` is no PATH:LINE")
     path = resolve(snapshot, place[0]).path
-    if (language := language_of(path)) is None or language.name not in ADAPTERS or is_embedded(path):
-        raise ImpactError(f"there is no debugger for {path}; there is one for {', '.join(ADAPTERS)} files")
-    return ADAPTERS[language.name], Breakpoint(snapshot.root / path, int(place[2]), when)
+    if (language := language_of(path)) is None or language.debugger is None or is_embedded(path):
+        served = ", ".join(name for name, each in LANGUAGES.items() if each.debugger)
+        raise ImpactError(f"there is no debugger for {path}; there is one for {served} files")
+    return language.debugger(), Breakpoint(snapshot.root / path, int(place[2]), when)
 
 
 def probe(snapshot: Snapshot, adapter: Adapter, stop: Breakpoint | None, run: Run, timeout: float) -> Probe:
@@ -76,6 +79,9 @@ def probe(snapshot: Snapshot, adapter: Adapter, stop: Breakpoint | None, run: Ru
 def _notes(stop: Breakpoint | None, run: Run, timeout: float) -> Iterator[str]:
     if stop and run.line and run.line != stop.line:
         yield f"the breakpoint moved from line {stop.line}, which has no code, to line {run.line}"
+    yield from (f"it was raised while an earlier exception was handled: {each}" for each in run.causes)
+    if (run.exception or "").startswith("EOFError"):
+        yield "the command gets no standard input"
     if run.bad_condition:
         yield f"it stopped because the condition failed: {run.bad_condition}"
     if run.timed_out:
@@ -94,7 +100,8 @@ def _path_of(snapshot: Snapshot, file: str) -> str:
 def _symbol_at(snapshot: Snapshot, place: Place) -> SymbolRow | None:
     query = "SELECT * FROM symbols WHERE path = ? AND ? BETWEEN first_line AND last_line"
     around = snapshot.database.select(SymbolRow, query, place.path, place.line)
-    return min(around, key=lambda row: (row.name != place.function, row.last_line - row.first_line), default=None)
+    code = (row for row in around if row.kind not in (Kind.VARIABLE, Kind.CONSTANT, Kind.FIELD))
+    return min(code, key=lambda row: (row.name != place.function, row.last_line - row.first_line), default=None)
 
 
 def _origins(snapshot: Snapshot, origins: Origins, step: Step, value: str) -> Iterator[Origin]:

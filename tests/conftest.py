@@ -4,6 +4,12 @@ import pytest
 from support import Project
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """Many tests wait for a server or a timeout."""
+    return (os.cpu_count() or 1) + 1
+
+
 @pytest.fixture(autouse=True)
 def isolated(monkeypatch, tmp_path_factory):
     """No test sees the user's settings or caches. Servers are off unless a test asks for them."""

@@ -5,7 +5,13 @@ import time
 import pytest
 
 import impact
-from impact.queries.context import diff_text, estimate_tokens
+from impact.queries.context.changes import diff_block
+from impact.queries.context.page import fit
+from impact.queries.context.tokens import estimate_tokens
+
+
+def diff_text(diff, budget):
+    return fit([diff_block(diff)], budget).text
 
 
 @pytest.fixture

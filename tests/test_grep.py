@@ -5,7 +5,7 @@ import pytest
 from support import Project
 
 import impact
-from impact.queries.context import estimate_tokens
+from impact.queries.context.tokens import estimate_tokens
 from impact.queries.grep import search
 
 

@@ -14,6 +14,7 @@ from support import CASES, Project, unpack
 from impact.indexer import summarizing, update
 
 TABLES = ("symbols", "edges", "slots", "open_sites", "blind_spots", "postings", "summaries")
+STEPS = 12 if "SEEDS" in os.environ else 8
 GENERATORS = {each.name: import_module(f"generators.{each.name}") for each in pkgutil.iter_modules(generators.__path__)}
 
 
@@ -70,7 +71,7 @@ def test_random_edits_of_generated_code(language, seed, tmp_path, monkeypatch):
     files = dict(GENERATORS[language].random_file(rng.choice) for _ in range(9)) | getattr(
         GENERATORS[language], "MANIFESTS", {}
     )
-    check_random_history(files, lambda: GENERATORS[language].random_file(rng.choice), rng, tmp_path, steps=12)
+    check_random_history(files, lambda: GENERATORS[language].random_file(rng.choice), rng, tmp_path, steps=STEPS)
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", "2"))))
@@ -80,7 +81,7 @@ def test_random_edits_of_cases(language, seed, tmp_path):
     rng = random.Random(seed)
     cases = [unpack(case) for case in rng.sample([case for case in CASES if case.parent.name == language], 6)]
     pool = [item for case in cases for item in case.items()]
-    check_random_history(dict(pool), lambda: rng.choice(pool), rng, tmp_path, steps=12)
+    check_random_history(dict(pool), lambda: rng.choice(pool), rng, tmp_path, steps=STEPS)
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,14 @@
 """`impact probe`, with the real debugger."""
 
 import json
+import subprocess
 import sys
 
 import psutil
 import pytest
+from support import eventually
 
-from impact.indexer.probes.adapters import ADAPTERS
+from impact.indexer.languages.python.debugger import DEBUGPY
 from impact.indexer.probes.origins import Origins, Place
 
 FILES = {
@@ -88,11 +90,11 @@ def test_a_value_from_a_fixture(project):
 
 def test_a_line_that_is_never_reached(project):
     project.write({**FILES, "main.py": "import sys\nprint('x' * 100_000, 'the end')\nsys.exit(3)\n"})
-    answer = project.index().probe("users.py:5", [sys.executable, "-u", "main.py"])
+    answer = project.index().probe("users.py:5", [sys.executable, "-ummain"])
     assert (answer.stopped, answer.exit_code, len(answer.output)) == (False, 3, 2000)
     assert "the end" in answer.output
     text = project.run("probe", "--exception", "--", sys.executable, "main.py").stdout
-    assert text.startswith("No uncaught exception was raised; the command ended with 3")
+    assert text.startswith("The debugger saw no uncaught exception; the command ended with 3")
 
 
 def test_a_condition_that_fails_is_not_taken_for_false(project):
@@ -151,6 +153,8 @@ def test_mistakes_are_named(project, arguments, code, message):
         "x = f()  # perhaps\ntry:\n    x = g()  # perhaps\nexcept E:\n    use(x)  # stop",
         "x = f()  # from\nx.a = x[0] = g()\ndef inner():\n    x = 1\nys = [x for x in xs]\nuse(x)  # stop",
         "x = f()\nys = [use(x) for x in xs]  # stop perhaps",
+        "class C:\n    def m(self, x, y):\n        use(x)  # stop\nc = C()\nb = f()  # from\nC.m(c, b, 1)  # call from",
+        "def a():\n    x = f()  # perhaps\n    def b():\n        nonlocal x\n        x = 1\n    use(x)  # stop",
         "x = f()  # from\ndef a():\n    use(x)  # stop",
         "def a(p, x):\n    use(x)  # stop\nb = f()  # from\na(  # call\n    1,\n    b,  # from\n)",
         "def a(p, x=None):  # from\n    use(x)  # stop\na(1)  # call",
@@ -160,6 +164,25 @@ def test_mistakes_are_named(project, arguments, code, message):
 def test_origins(code):
     marks = [(number, line.partition("#")[2].split()) for number, line in enumerate(code.split("\n"), 1)]
     stack = [Place("a.py", number, "") for wanted in ("stop", "call") for number, words in marks if wanted in words]
-    steps = Origins(ADAPTERS["python"], stack, lambda path: code).of("x", "None")
+    steps = Origins(DEBUGPY, stack, lambda path: code).of("x", "None")
     expected = {(number, word == "from") for number, words in marks for word in words if word in ("from", "perhaps")}
     assert {(each.line, each.is_certain) for each in steps} == expected
+
+
+def test_an_earlier_exception_is_no_part_of_the_stack_and_a_failed_import_is_named(project):
+    project.write({"a.py": "def low(): {}['k']\ntry:\n    low()\nexcept KeyError:\n    raise ValueError('a\\nb')\n"})
+    answer = project.index().probe(None, [sys.executable, "a.py"])
+    assert (answer.exception, [each.line for each in answer.stack]) == ("ValueError: a b", [5])
+    assert answer.notes == ["it was raised while an earlier exception was handled: 'k'"]
+    answer = project.write({"test_a.py": "\nimport nope\n"}).index().probe(None, PYTEST)
+    assert (answer.exception, answer.stack[0].line) == ("ModuleNotFoundError: No module named 'nope'", 2)
+
+
+def test_no_process_is_left_when_we_are_killed(project):
+    child = "subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(99)'], start_new_session=True)"
+    project.write({"a.py": f"import subprocess, sys, time\n{child}\nopen('started', 'w')\ntime.sleep(99)\npass\n"})
+    command = [sys.executable, "-Pm", "impact", "probe", "a.py:5", "--", sys.executable, "a.py"]
+    with subprocess.Popen(command, cwd=project.root) as process:
+        eventually((project.root / "started").exists)
+        process.kill()
+    eventually(lambda: all(each.info["cwd"] != str(project.root) for each in psutil.process_iter(["cwd"])))

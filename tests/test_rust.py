@@ -326,3 +326,9 @@ def test_a_manifest_may_hold_anything(text):
         {"b": None},
         {},
     )
+
+
+def test_a_name_that_a_macro_gets_is_warned_of(project):
+    project.write({"src/lib.rs": "struct A;\nimpl A { fn by_macro(&self) {} }\nforward!(by_macro);\n"})
+    for plan in (project.index().rename("A.by_macro", "other"), project.index().delete("A.by_macro")):
+        assert plan.warnings == ["a macro may make the name mean it: src/lib.rs:3"]

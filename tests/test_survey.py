@@ -145,6 +145,16 @@ def test_unused_lists_what_nothing_reaches_and_nothing_else(project):
         {
             "A.java": "class A { A() {} public static void main(String[] a) { new A(); } public String toString() { return null; } @Scheduled void job() {} void dead() {} }"
         },
+        {
+            "R.java": "class R implements Appendable { public Appendable append(char c, int n) { return this; } @Plugin void a() {} private void dead() {} public static void main(String[] a) { new R(); } }"
+        },
+        {
+            "a.c": '#define _GNU_SOURCE\n#define ON 1\n#include "h.h"\nstatic void dead() {}\n',
+            "h.h": "#ifdef ON\nint x;\n#endif\n",
+        },
+        {
+            "src/main.rs": "struct A;\nimpl A { fn by_macro(&self) {} }\nforward!(by_macro);\nfn main() { A; }\nfn dead() {}\n"
+        },
         {"a.cpp": "struct A { A() {} ~A() {} };\nstatic void dead() {}\nint main() { A a; }\n"},
         {
             "A.cs": "class A { static void Main() { new A(); } A() {} void dead() {} public override string ToString() => null; }"
@@ -156,7 +166,7 @@ def test_unused_in_other_languages(project, files):
     assert [each.symbol.name for each in project.write(files).index().unused().symbols] == ["dead"]
 
 
-def test_hotspots_follow_a_function_through_shifts_and_renames(project):
+def test_hotspots_follow_a_function_through_shifts_and_renames(project, monkeypatch):
     def core(hot, tested, above=0):
         return (
             "# more\n" * above
@@ -171,7 +181,9 @@ def test_hotspots_follow_a_function_through_shifts_and_renames(project):
     project.git("mv", "old name é.py", "core.py")
     project.commit()
     project.write({"core.py": core(3, 3, above=3).replace("return 0", "return   0")}).commit()
-    project.write({"core.py": core("'uncommitted'", 3, above=20)})
+    project.write({"core.py": core("'uncommitted'", 3, above=20), ".gitattributes": "*.py -diff\n"})
+    project.git("config", "i18n.logOutputEncoding", "UTF-16")
+    monkeypatch.setenv("GIT_DIFF_OPTS", "-u3")
     found = [
         (each.symbol.name, each.commits, each.dependents, each.tests) for each in project.index().hotspots().hotspots
     ]
@@ -222,3 +234,23 @@ def test_cycles_of_includes_and_of_classes(project):
         }
     )
     assert rings(project) == [[("a.h", 1), ("b.h", 1)], [("a/A.java", 2), ("b/B.java", 2)]]
+
+
+def test_an_impl_for_a_type_from_outside_is_not_what_its_import_leads_to(project):
+    project.write({"Cargo.toml": '[package]\nname = "a"\n', "src/lib.rs": "mod a;\nmod b;\n"})
+    project.write({"src/a.rs": "use std::string::String;\npub struct A(String);\n"})
+    project.write({"src/b.rs": "use crate::a::A;\nimpl From<A> for String { fn from(a: A) -> String { a.0 } }\n"})
+    assert rings(project) == []
+
+
+def test_what_outside_code_or_a_base_may_call_is_listed_apart(project):
+    project.write(
+        {
+            "v.py": "class V:\n    def go(self, n): getattr(self, n)()\nclass W(V):\n    def on_x(self): pass\nW().go('')\n"
+        }
+    )
+    project.write({"a.h": "void offered(void);\n", "a.c": '#include "a.h"\nvoid offered(void) {}\n'})
+    project.write({"A.java": "public class A { A() {} public void open() {} void inner() {} }"})
+    found = {each.symbol.name: each.doubt for each in project.index().unused().symbols}
+    assert found == {"on_x": "computed", "offered": "public", "inner": None}
+    assert project.index().show("A").symbol.kind == "class"

@@ -62,6 +62,7 @@ class Server(LanguageServer):
             types.TEXT_DOCUMENT_DID_CHANGE: self._did_change,
             types.TEXT_DOCUMENT_DID_SAVE: self._did_save,
             types.TEXT_DOCUMENT_DID_CLOSE: self._did_close,
+            types.WORKSPACE_DID_CHANGE_WATCHED_FILES: self._files_changed,
             types.SHUTDOWN: self._shut_down,
         }.items():
             self.feature(method)(_as_function(hear))
@@ -86,6 +87,11 @@ class Server(LanguageServer):
 
     def _did_close(self, params: types.DidCloseTextDocumentParams) -> None:
         if (file := _file_of(params.text_document.uri)) and self._opened.pop(file, None):
+            self._judge_soon(file)
+
+    def _files_changed(self, params: types.DidChangeWatchedFilesParams) -> None:
+        changed = (_file_of(each.uri) for each in params.changes)
+        if any(self._published.values()) and (file := next(filter(None, changed), None)):
             self._judge_soon(file)
 
     def _shut_down(self, params: None) -> None:

@@ -12,7 +12,7 @@ from lsprotocol import types
 from pygls.uris import from_fs_path
 
 from ... import Break, Index, Symbol, Use
-from ...graph.model import Kind
+from ...graph.model import WITH_CODE, Kind
 from ...graph.model import Use as UseKind
 from ...queries.wording import counted, name_of
 from .documents import Document
@@ -30,7 +30,6 @@ _KINDS = {
 }
 _WITHOUT_LENS = (Kind.FIELD, Kind.VARIABLE, Kind.NAMESPACE, Kind.TEST, Kind.SUITE)
 _NO_CALLS = (UseKind.IMPORT, UseKind.INHERIT, UseKind.OVERRIDE)
-_CODE = (Kind.FUNCTION, Kind.METHOD, Kind.PROPERTY)
 
 
 class OpenFile(NamedTuple):
@@ -101,7 +100,7 @@ class Workbench:
         ranges: dict[Symbol, list[types.Range]] = defaultdict(list)
         for use in uses:
             document = self._document(use.site.path)
-            is_call = use.kind not in _NO_CALLS and (use.kind != UseKind.REFERENCE or use.target.kind in _CODE)
+            is_call = use.kind not in _NO_CALLS and (use.kind != UseKind.REFERENCE or use.target.kind in WITH_CODE)
             if is_call and (line := document.line_now(use.site.line)):
                 ranges[getattr(use, end)] += [document.range_of(line, use.target.name, each) for each in use.columns]
         return ((self._item(symbol), found) for symbol, found in ranges.items())

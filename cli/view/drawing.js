@@ -16,8 +16,8 @@ const network = new vis.Network(document.getElementById("drawing"), {}, {
     hierarchical: {
       direction: "LR",
       sortMethod: "directed",
-      levelSeparation: isTree ? 300 : 160,
-      nodeSpacing: isTree ? 52 : 95,
+      levelSeparation: isTree ? 300 : 215,
+      nodeSpacing: isTree ? 52 : Math.max(42, Math.min(95, 1600 / picture.nodes.length)),
       treeSpacing: 52,
       edgeMinimization: !isTree,
     },

@@ -21,7 +21,7 @@ function tagsOf(node) {
 }
 
 function layerTitle(layer) {
-  if (!isTree) return layer ? `Layer ${layer}` : "Used by the others";
+  if (!isTree) return layer ? `Layer ${layer}` : "Base layer";
   return [picture.subject === "change" ? "Changed" : "Symbol", "Direct users"][layer] ?? `${layer} steps away`;
 }
 
@@ -32,7 +32,7 @@ function showList() {
     const isNewLayer = node.layer !== found[at - 1]?.layer;
     return [
       ...(isNewLayer ? [element("h2", {}, layerTitle(node.layer))] : []),
-      ...(isTree && (isNewLayer || node.path !== found[at - 1].path) ? [element("h3", {}, node.path)] : []),
+      ...(isTree && (isNewLayer || node.path !== found[at - 1].path) ? [element("h3", { title: node.path }, clipped(node.path, 38))] : []),
       buttonFor(node, ...tagsOf(node)),
     ];
   });

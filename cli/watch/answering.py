@@ -28,7 +28,7 @@ from ..indexes import open_index
 from ..main import FAILURE
 from .client import FORWARDED, READY, SOCKET, identity
 
-# These only read. One that writes, posts or runs a program keeps the rights and the environment of its caller.
+# These only read. One that writes, posts or runs the user's code keeps the rights and the environment of its caller.
 _ANSWERED = frozenset(
     {"show", "callers", "callees", "why", "tests", "find", "diff", "context", "outline", "grep", "hook"}
 )

@@ -7,7 +7,10 @@ import sys
 
 SOCKET = os.path.join("watch", "socket")  # from the index's folder, since its whole path may be too long for a socket
 READY = b"+"
-FORWARDED = ("TERM", "NO_COLOR", "COLUMNS", "IMPACT_LSP", "IMPACT_DEBUG", "IMPACT_HOOK_SECONDS", "GIT_INDEX_FILE")
+FORWARDED = (
+    *("TERM", "NO_COLOR", "COLUMNS", "PATH", "GIT_INDEX_FILE"),
+    *("IMPACT_LSP", "IMPACT_LSP_TIMEOUT", "IMPACT_DEBUG", "IMPACT_HOOK_SECONDS"),
+)
 _SHARED = ("IMPACT_DIR", "HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL")
 _PATIENCE = 2  # seconds, for a watcher that is suspended
 _INTERRUPTED = 130

@@ -13,9 +13,9 @@ from pathlib import Path
 import watchfiles
 
 from ... import ImpactError, Index
+from ...indexer.folders import folders_of
 from ...indexer.languages import language_of
 from ...indexer.repository import Repository
-from ...indexer.resolver.view import folders_of
 from ..terminal import note
 from .client import installation
 

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-import time
 from functools import cached_property
 
 from tree_sitter import Node
 
-from ...indexer.extraction import SLOWEST_PARSE, lowering_for, parse
+from ...indexer.extraction import lowering_for, parse
 from ...indexer.languages import is_source
 from ...indexer.text import Unreadable
 from .alignment import indent_of
@@ -48,7 +47,7 @@ class Blocks:
         code = self._file.document.text.encode(errors="replace")
         self._file.effort.spend(lines=len(code) // 4)
         try:
-            return parse(lowering_for(self._file.path), code, time.monotonic() + SLOWEST_PARSE)
+            return parse(lowering_for(self._file.path), code)
         except Unreadable:
             return None
 

@@ -9,10 +9,10 @@ from tree_sitter import Node
 from ...graph.evidence import Flag, Rule
 from ...graph.model import EdgeRow, Key, Use
 from ...indexer.facts import Mention, Passing
+from ...indexer.folders import folder_of
 from ...indexer.languages import is_source
 from ...indexer.languages.lowering import children
 from ...indexer.resolver.focus import Focus, written_name
-from ...indexer.resolver.view import folder_of
 from . import leftovers
 from .adapters import adapt
 from .calls import Reshaping, Unfit, arguments_at, keywords_in, reshape_call

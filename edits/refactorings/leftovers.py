@@ -12,7 +12,7 @@ from ...indexer.facts import Mention, Trait
 from ...indexer.languages import is_embedded, is_source, language_of
 from ...indexer.resolver.guesses import MOST_FAMILIES
 from ...indexer.resolver.values import is_informative
-from ...indexer.resolver.view import File
+from ...indexer.resolver.view import Declaration, File
 from ...queries.context.mentions import TELLING, Unparsed
 from ...queries.grep.search import Result, search
 from ...queries.grep.syntax import kind_of
@@ -35,7 +35,7 @@ class Spelling(NamedTuple):
 
     path: str
     line: int
-    kind: str  # "comment", "string", or "text" in a file that is not parsed
+    kind: str  # "comment", "string", "text" in a file that is not parsed, or a "reference" that leads nowhere
 
 
 def check_outside_bases(refactoring: Refactoring, family: Family, verb: str) -> None:
@@ -47,7 +47,10 @@ def check_outside_bases(refactoring: Refactoring, family: Family, verb: str) -> 
         if owner is None or member.name in file.rules.constructors:
             continue
         inherited = hierarchy.overridden(declaration)
-        may_override = hierarchy.lineage(owner).has_foreign_base and not inherited and not member.name.startswith("_")
+        lineage = hierarchy.lineage(owner)
+        # The prelude writes several overloads as one.
+        is_standard = any(each.file.is_prelude for each in hierarchy.definers(list(lineage.types), member.name))
+        may_override = (lineage.has_foreign_base or is_standard) and not inherited and not member.name.startswith("_")
         calls_base = not inherited and any(
             each.source == member.qualified_name
             and type(node := file.nodes.get(each.expr)) is Attribute
@@ -151,7 +154,25 @@ def spellings(refactoring: Refactoring, symbol: SymbolRow) -> Iterator[Spelling]
         }
         if "use" in kinds and is_embedded(path):
             kinds.add("string")  # in markup, a name may be used in ways that are not resolved
+        if "use" in kinds and _is_unbound(refactoring, source, line, symbol):
+            kinds.add("reference")
         yield from (Spelling(path, line, kind) for kind in sorted(kinds - {"use"}))
+
+
+def _is_unbound(refactoring: Refactoring, source: Source, line: int, symbol: SymbolRow) -> bool:
+    """Whether the bare name stands there and leads nowhere, as an argument that a macro makes a use of."""
+    file = source.file
+    # Elsewhere a member is never written bare, and all else that is has been imported.
+    if not file.rules.extensible or file.language is not language_of(symbol.path):
+        return False
+    spans = (each for each in source.words_on(line, symbol.name) if each not in source.changes)
+    tokens = filter(None, (source.root.descendant_for_byte_range(*each) for each in spans))
+    return TELLING.search(symbol.name) is not None and any(
+        type(file.nodes.get(each.expr)) is not Attribute
+        and not any(type(item) is Declaration for item in refactoring.evaluator.lookup(file, each.expr))
+        for token in tokens
+        for each in source.references_at(token)
+    )
 
 
 def note_spellings(refactoring: Refactoring, symbol: SymbolRow, found: list[Spelling]) -> None:
@@ -176,7 +197,9 @@ def note_spellings(refactoring: Refactoring, symbol: SymbolRow, found: list[Spel
             kind == "string" and not is_far and not is_spelled_out and language_of(path) is language_of(symbol.path)
         )
         is_looked_up = any(path == other and abs(line - at) < _NEARBY for other, at in reflecting)
-        if (path, line) in in_templates or (
+        if kind == "reference":
+            refactoring.warn("a macro may make the name mean it", path, line, kind)
+        elif (path, line) in in_templates or (
             is_ours and _may_count(refactoring.source(path), line, symbol, is_looked_up, path in users)
         ):
             refactoring.warn("a string or a template may depend on the name (--mentions)", path, line, kind)

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import posixpath
 import re
-import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 
 from ...graph.evidence import Rule
 from ...graph.model import CLAIMED, symbol_id
-from ...indexer.extraction import SLOWEST_PARSE, lowering_for, parse
+from ...indexer.extraction import lowering_for, parse
+from ...indexer.folders import folder_of
 from ...indexer.freshness import candidates
 from ...indexer.languages import is_source, language_of
 from ...indexer.languages.language import Language
 from ...indexer.languages.moving import CannotMove, Mend, Move
 from ...indexer.library import Cache
-from ...indexer.resolver.view import folder_of
 from ...indexer.servers.choice import Servers
 from ...indexer.versions.version import Resolved, Version
 from ...queries.grep.files import readable, text_of
@@ -104,7 +103,7 @@ class _Mover:
             mender = moving(self._move._replace(after=self._version(manifests)))
 
         def mend_code(path: str, code: bytes) -> Iterable[Mend]:
-            return mender.code(path, parse(lowering_for(path), code, time.monotonic() + SLOWEST_PARSE))
+            return mender.code(path, parse(lowering_for(path), code))
 
         return manifests | self._spliced(filter(is_source, paths), mend_code)
 

@@ -11,11 +11,12 @@ from ...graph.evidence import Rule
 from ...graph.model import EdgeRow, Kind, SymbolRow, Use
 from ...indexer.expressions import Union
 from ...indexer.facts import MODULE, Mention, Reference
+from ...indexer.folders import folder_of
 from ...indexer.languages import is_source, language_of
 from ...indexer.languages.lowering import children
 from ...indexer.resolver.focus import written_name
 from ...indexer.resolver.values import Instance
-from ...indexer.resolver.view import CLASSES, Declaration, folder_of
+from ...indexer.resolver.view import CLASSES, Declaration
 from ...queries.lookup import SymbolNotFound, resolve
 from ...queries.snapshot import Snapshot
 from ..document import Splice
@@ -110,8 +111,8 @@ class _Rename:
         leftovers.note_keys(refactoring, family)
         in_manifests = {(edge.path, edge.line) for edge in family.uses if not is_source(edge.path)}
         spelled = [each for each in leftovers.spellings(refactoring, self._symbol) if each[:2] not in in_manifests]
-        if not mentions:
-            leftovers.note_spellings(refactoring, self._symbol, spelled)
+        left = [each for each in spelled if not mentions or each.kind == "reference"]
+        leftovers.note_spellings(refactoring, self._symbol, left)
         unparsed = self._mentions(spelled) if mentions else set()
         refactoring.finish()
         self._in_text(unparsed, in_manifests)

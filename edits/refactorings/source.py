@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -11,7 +10,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from ...indexer.extraction import SLOWEST_PARSE, lowering_for, parse
+from ...indexer.extraction import lowering_for, parse
 from ...indexer.facts import Mention, Reference
 from ...indexer.resolver.view import File
 from ..document import Document, Splice
@@ -42,9 +41,9 @@ class Source:
 
     @cached_property
     def root(self) -> Node:
-        code, deadline = self.syntax.expose(self.code), time.monotonic() + SLOWEST_PARSE
-        root = parse(self.lowering, code, deadline)
-        return parse(self.lowering, self.lowering.respell(code), deadline) if root.has_error else root
+        code = self.syntax.expose(self.code)
+        root = parse(self.lowering, code)
+        return parse(self.lowering, self.lowering.respell(code)) if root.has_error else root
 
     def text(self, node: Node | None) -> str:
         return self.code[node.start_byte : node.end_byte].decode() if node else ""
@@ -127,9 +126,6 @@ class Source:
     def line_end(self, offset: int) -> int:
         """Before the line break."""
         return end if (end := self.code.find(b"\n", offset)) >= 0 else len(self.code)
-
-    def line_of(self, offset: int) -> int:
-        return self.code.count(b"\n", 0, offset) + 1
 
     def replace(self, span: Span, *pieces: Piece) -> None:
         if (earlier := self.changes.get(span)) and span in pieces:  # it is kept as it will be

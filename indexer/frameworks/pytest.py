@@ -9,8 +9,9 @@ from ...graph.model import Kind
 from ..builder import Draft, FactsBuilder
 from ..expressions import ITERATE, NOTHING, SCALAR, UNKNOWN, Call, Element, Expr, InstanceOf, Provided, Tuple
 from ..facts import MODULE, Mention, Passing, Trait
+from ..folders import folder_of, folders_above
 from ..resolver.values import CLOSED, Instance
-from ..resolver.view import Declaration, folder_of, folders_above
+from ..resolver.view import Declaration
 from .framework import CallSite, Framework, argument, decorators, strings_in
 
 if TYPE_CHECKING:

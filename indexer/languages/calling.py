@@ -25,7 +25,7 @@ class Signature(NamedTuple):
 
     def outline(self) -> tuple[object, ...]:
         """All that decides which calls fit."""
-        return *((each.name, each.passing, each.optional) for each in self.parameters), self.shape
+        return (*((each.name, each.passing, each.optional) for each in self.parameters), self.shape)
 
 
 class Invocation(NamedTuple):

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from ..resolver.overloads import Chooser
     from ..resolver.view import View
     from .calling import Calling
+    from .debugger import Adapter
     from .lowering import Lowering
     from .moving import Mender, Move
     from .syntax import Syntax
@@ -58,6 +59,7 @@ class Rules(Struct, frozen=True):
     class_paths: bool = False  # for the module `NAMESPACE`, the locator gives the folders that a file sees, in order
     extensible: bool = False  # a definition may `extend` a type that is declared elsewhere
     prototypes: bool = False  # a function may be declared apart from its definition, and say more there
+    marks_members: bool = False  # a member is exported only if it says so itself
     dereferences: bool = False  # a member that a value lacks is looked up on what it points at
 
 
@@ -84,6 +86,7 @@ class Language(Struct, frozen=True, eq=False):
     ignored_manifests: tuple[str, ...] = ()  # globs from the root, for those that a build writes and git ignores
     unread_suffixes: tuple[str, ...] = ()  # of files that hold this language in a form that is not read
     moving: Callable[[Move], Mender] | None = None  # without it, only the server mends imports after a move
+    debugger: Callable[[], Adapter] | None = None
     declared_encoding: Callable[[bytes], str] | None = None
 
     # Runners other than the usual ones: the arguments for some tests, each a path and a qualified name, and the root.

@@ -1,4 +1,4 @@
-"""What refactorings must know of a language's syntax: mostly the types of some nodes."""
+"""What refactorings, surveys and probes must know of a language's syntax: mostly the types of some nodes."""
 
 from __future__ import annotations
 
@@ -69,7 +69,7 @@ class Syntax(NamedTuple):
     name_pattern: re.Pattern[str] = re.compile(r"[^\W\d]\w*")
     conventional: re.Pattern[str] = re.compile("(?!)")  # members that the language or its library calls by name
     plain_decorators: re.Pattern[str] = re.compile(".*")  # those that leave the calls of a function as they are
-    markers: frozenset[str] = frozenset()  # other decorators that hand what they decorate to nobody
+    markers: re.Pattern[str] = re.compile("Deprecated|Obsolete|SuppressWarnings")  # decorators that register nothing
     defers: Callable[[Node], bool] = lambda node: False  # an import within it does not run when its file is loaded
     is_public: Callable[[str], bool] = lambda name: True  # may other packages use such a name
     holders: frozenset[str] = frozenset()  # their last child is a value that is handed on

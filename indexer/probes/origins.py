@@ -7,18 +7,17 @@ literal is not the value that was seen.
 from __future__ import annotations
 
 import itertools
-import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from tree_sitter import Node
 
-from ..extraction import SLOWEST_PARSE, lowering_for, parse
+from ..extraction import lowering_for, parse
 from ..languages import language_of
+from ..languages.debugger import Adapter
 from ..languages.moving import nodes_of, text_of
 from ..languages.syntax import Syntax, last_word
-from .adapters import Adapter
 
 _MOST_STEPS = 12
 
@@ -41,11 +40,7 @@ class Step(NamedTuple):
 class Origins:
     def __init__(self, adapter: Adapter, stack: Sequence[Place], text: Callable[[str], str]) -> None:
         self._adapter, self._stack = adapter, stack
-        self._tree = cache(
-            lambda path: parse(
-                lowering_for(path), text(path).encode(errors="replace"), time.monotonic() + SLOWEST_PARSE
-            )
-        )
+        self._tree = cache(lambda path: parse(lowering_for(path), text(path).encode(errors="replace")))
 
     def variables_at_stop(self) -> set[str]:
         statement = self._statement(self._stack[0])
@@ -73,7 +68,7 @@ class Origins:
             if not found and not is_parameter and function.parent:  # a name of the code around it
                 at = function
                 continue
-            is_certain = len(found) + is_parameter == 1
+            is_certain = len(found) + is_parameter == 1 and not self._is_rebound(depth, name, function)
             steps += [
                 Step(path, each.start_point[0] + 1, "assignment", name, is_certain, self._called(given))
                 for each, given in found
@@ -205,16 +200,26 @@ class Origins:
         plain = [each for each in arguments if not syntax.is_keyword(each)]
         spread = next((at for at, each in enumerate(plain) if each.type in syntax.spreads), None)
         names = list(itertools.takewhile(lambda each: not text_of(parameters[each]).startswith("*"), parameters))
-        if names and names[0] in self._adapter.receivers and [text_of(each) for each in plain[:1]] != names[:1]:
-            first, callee = names.pop(0), listed.prev_named_sibling
-            if callee and (receiver := callee.child_by_field_name("object")):
-                given[first] = receiver
+        receiver = callee.child_by_field_name("object") if (callee := listed.prev_named_sibling) else None
+        if names and names[0] in self._adapter.receivers and not self._lists_receiver(function, names[0], receiver):
+            first = names.pop(0)
+            given.update({first: receiver} if receiver else {})
         given = dict(zip(names, plain[:spread], strict=False)) | given
         if name not in given and spread is None and parameters[name].child_by_field_name("value"):
             return declared._replace(kind="default"), None
         argument = given.get(name)
         line = (argument or listed).start_point[0] + 1
         return Step(caller.path, line, "argument", name, True, self._called(argument)), argument
+
+    def _lists_receiver(self, method: Node, first: str, before_dot: Node | None) -> bool:
+        """As `Cart.total(cart)` does."""
+        owner = self._function_around(method).child_by_field_name("name")
+        return bool(self._adapter.receivers[first] and before_dot and last_word(before_dot) == text_of(owner))
+
+    def _is_rebound(self, depth: int, name: str, function: Node) -> bool:
+        """Whether an inner function may have assigned to it."""
+        statements = nodes_of(function, *self._syntax(depth).rebinders)
+        return any(name in map(text_of, each.named_children) for each in statements)
 
     def _arguments(self, depth: int, function: Node) -> Node | None:
         """Those of the call that a frame is in. None if code from outside stands between it and the function."""

@@ -10,15 +10,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import psutil
-
 from ...graph.errors import ImpactError
-from ..guardian import Guardian
-from .adapters import Adapter
+from ..guardian import MARK, Guardian
+from ..languages.debugger import Adapter
 from .protocol import Connection, Message, Refused
 
 MOST_FRAMES, MOST_VARIABLES, LONGEST_VALUE = 30, 40, 300
-_MARK = "IMPACT_PROBE"  # in the environment of all that the run starts, also of what leaves its process group
 
 
 class Breakpoint(NamedTuple):
@@ -43,11 +40,12 @@ class Frame(NamedTuple):
 class Run:
     """What was seen."""
 
-    def __init__(self) -> None:
-        self.line = 0  # where the debugger put the breakpoint
+    def __init__(self, line: int) -> None:
+        self.line = line  # where the debugger put the breakpoint
         self.frames: list[Frame] = []  # the innermost first; empty if it never stopped
         self.values: list[Value] = []
         self.exception: str | None = None
+        self.causes: list[str] = []  # earlier exceptions, during which it was raised
         self.bad_condition = ""
         self.exit_code: int | None = None
         self.timed_out = False
@@ -63,12 +61,12 @@ def run(
     timeout: float,
 ) -> Run:
     """Without `stop`, it stops at an uncaught exception."""
-    seen, condition = Run(), stop and stop.condition and adapter.guard(stop.condition)
-    with Guardian() as guardian:
+    seen, condition = Run(stop.line if stop else 0), stop and stop.condition and adapter.guard(stop.condition)
+    with Guardian(sweeps=True) as guardian:
         launch = adapter.launch(command, folder, guardian.folder if stop is None else None)
         process = subprocess.Popen(
             adapter.command,
-            env=os.environ | {_MARK: guardian.folder.name},
+            env=os.environ | {MARK: guardian.folder.name},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -88,7 +86,6 @@ def run(
             raise ImpactError(f"the debugger refused: {reason}") from None
         finally:
             seen.output = connection.output
-            _end_all(guardian.folder.name)
             guardian.close()
             with contextlib.suppress(OSError):
                 process.stdin.close()
@@ -138,8 +135,14 @@ def _look(
     connection: Connection, adapter: Adapter, stopped: Message, stop: Breakpoint | None, asked: Sequence[str], seen: Run
 ) -> None:
     if stop is None:
-        seen.exception = _clipped(f"{stopped.get('text', '')}: {stopped.get('description', '')}".removesuffix(": "))
+        seen.exception = _clipped(
+            " ".join(f"{stopped.get('text', '')}: {stopped.get('description', '')}".split()).removesuffix(":")
+        )
     frames = connection.ask("stackTrace", threadId=stopped["threadId"], levels=MOST_FRAMES)["stackFrames"]
+    seen.causes = list(
+        dict.fromkeys(_clipped(found[1]) for each in frames if (found := adapter.chained.match(each["name"])))
+    )
+    frames = [each for each in frames if not adapter.chained.match(each["name"])]
     seen.frames = [Frame(each["name"], each.get("source", {}).get("path", ""), each["line"], []) for each in frames]
     for frame, listed in zip(seen.frames, frames, strict=True):
         scopes = connection.ask("scopes", frameId=listed["id"])["scopes"]
@@ -166,14 +169,3 @@ def _evaluated(connection: Connection, expression: str, frame: int) -> Value:
 
 def _clipped(text: str) -> str:
     return text if len(text) <= LONGEST_VALUE else f"{text[: LONGEST_VALUE - 3]}..."
-
-
-def _end_all(mark: str) -> None:
-    for _ in range(20):  # one may start another while the rest are ended
-        found = [each for each in psutil.process_iter(["environ"]) if (each.info["environ"] or {}).get(_MARK) == mark]
-        if not found:
-            return
-        for each in found:
-            with contextlib.suppress(psutil.Error):
-                each.kill()
-        time.sleep(0.02)

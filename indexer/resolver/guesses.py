@@ -14,6 +14,7 @@ from ...graph.evidence import Flag, Rule
 from ...graph.model import Kind
 from ..expressions import UNKNOWN, Call
 from ..facts import Trait
+from ..folders import folder_of
 from ..languages.language import Language
 from . import listings
 from .evaluator import Evaluator
@@ -21,7 +22,7 @@ from .memo import STEP, memoized
 from .overrides import Overrides
 from .targets import Doubt, Named
 from .values import Instance, Origin
-from .view import CLASSES, FUNCTIONS, Declaration, File, folder_of
+from .view import CLASSES, FUNCTIONS, Declaration, File
 
 MOST_CANDIDATES = 300  # with more members of one name, none is guessed
 MOST_FAMILIES = 4  # with more, only those that something speaks for are guessed

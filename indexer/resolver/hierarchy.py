@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ...graph.model import Kind
 from ..facts import MODULE, Trait
+from ..folders import folder_of
 from . import listings
 from .generics import bind, substitute
 from .memo import STEP, memoized
 from .overloads import ANY_TYPE, agrees_with, take_the_same, without_stand_ins
 from .values import Bindings, Instance, Items, Value, Values, Variable, applied
-from .view import Declaration, File, folder_of
+from .view import Declaration, File
 
 if TYPE_CHECKING:
     from .evaluator import Evaluator

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from ...graph.model import Key, Kind, key_of
 from ..facts import MODULE, NAMESPACE, FileFacts, Trait
+from ..folders import folder_of
 from ..languages.language import Language
-from .view import Declaration, folder_of
+from .view import Declaration
 
 
 def members_named(language: Language, name: str) -> str:

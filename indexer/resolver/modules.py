@@ -8,13 +8,14 @@ from msgspec.structs import replace
 
 from ..expressions import Call, Declared, Import
 from ..facts import MODULE, NAMESPACE, WHOLE_MODULE, Parameter, Reference, Trait
+from ..folders import folder_of, folders_above
 from ..languages.language import Language, Locator
 from . import listings
 from .memo import STEP, memoized
 from .overloads import take_the_same, without_stand_ins
 from .signatures import fits
 from .values import ANYTHING, CLOSED, OPAQUE, OUTSIDE_NAME, Items, Module, outside
-from .view import Declaration, File, folder_of, folders_above
+from .view import Declaration, File
 
 if TYPE_CHECKING:
     from .evaluator import Evaluator

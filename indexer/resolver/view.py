@@ -6,13 +6,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from typing import Any, Protocol, cast, final
 
 from ...graph.model import Key, Kind, key_of, symbol_id
 from ..expressions import NOTHING, Expr, Node
 from ..facts import Definition, FileFacts, Reference, Trait
+from ..folders import folders_of
 from ..languages import language_of
 from ..languages.language import Language
 from .memo import Memo
@@ -84,20 +85,6 @@ class Declaration:
 
     def __repr__(self) -> str:
         return f"<{self.kind} {self.id}>"
-
-
-def folder_of(path: str) -> str:
-    """With its closing slash. The root is the empty string."""
-    return path[: path.rfind("/") + 1]
-
-
-def folders_above(folder: str) -> list[str]:
-    """The folder itself, then each one up to the root."""
-    return [folder[: end + 1] for end in range(len(folder) - 1, -1, -1) if folder[end] == "/"] + [""]
-
-
-def folders_of(paths: Iterable[str]) -> set[str]:
-    return {above for folder in set(map(folder_of, paths)) for above in folders_above(folder)}
 
 
 class View:
@@ -224,56 +211,6 @@ class View:
 
 def member_key(path: str, owner: str, name: str) -> Key:
     return key_of(f"member {path} {owner} {name}")
-
-
-def changed_keys(path: str, old: FileFacts, new: FileFacts) -> set[Key]:
-    """What other files may see differently after an edit. Positions and references play no part."""
-    names = [symbol_id(path, name) for name in _differing(old.definitions, new.definitions)]
-    names += [f"value {symbol_id(path, name)}" for name in _differing(old.values, new.values)]
-    for owner in _differing(old.members, new.members):
-        before, after = old.members.get(owner, {}), new.members.get(owner, {})
-        names += [f"member {path} {owner} {name}" for name in _differing(before, after)]
-        if before.keys() != after.keys():
-            names.append(f"members {path} {owner}")
-    if _header(old) != _header(new):
-        names.append(f"header {path}")
-    return set(map(key_of, names))
-
-
-def lost_names(old: FileFacts, new: FileFacts) -> list[tuple[str, str]]:
-    """The owners and names of the members that a file no longer has, or binds to something else."""
-    named = {owner: members for owner, members in old.members.items() if "<>" not in owner}
-    return [
-        (owner, name)
-        for owner, members in named.items()
-        for name in members
-        if new.members.get(owner, {}).get(name) != members[name]
-    ]
-
-
-def lost_keys(path: str, old: FileFacts, new: FileFacts | None) -> set[Key]:
-    """The keys that those who used such a member have read, or the file if it is gone."""
-    now = new or FileFacts()
-    names = [f"member {path} {owner} {name}" for owner, name in lost_names(old, now)]
-    names += [f"header {path}"] * ((old.stars, old.public, old.manifest) != (now.stars, now.public, now.manifest))
-    return set(map(key_of, names + [f"exists {path}"] * (new is None)))
-
-
-def changed_layout(old: Collection[str], new: Collection[str]) -> set[Key]:
-    """The keys that change when files come and go."""
-    files = set(old).symmetric_difference(new)
-    if not files:
-        return set()
-    names = [f"exists {each}" for each in files | (folders_of(old) ^ folders_of(new))]
-    return set(map(key_of, names + [f"files {path.rpartition('/')[2]}" for path in files]))
-
-
-def _differing(old: Mapping[str, object], new: Mapping[str, object]) -> Iterator[str]:
-    return (name for name in old.keys() | new.keys() if old.get(name) != new.get(name))
-
-
-def _header(facts: FileFacts) -> tuple[object, ...]:
-    return facts.stars, facts.public, facts.package, facts.unnamed_imports, facts.manifest
 
 
 FUNCTIONS = frozenset({Kind.FUNCTION, Kind.METHOD})

@@ -6,10 +6,10 @@ import contextlib
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
+from ..folders import folder_of, folders_above
 from ..guardian import Guardian
 from ..languages import is_source, language_of
 from ..languages.language import Language
-from ..resolver.view import folder_of, folders_above
 
 Sources = Iterable[tuple[str, str]]
 """The path and the text of each file."""

@@ -7,20 +7,18 @@ import json
 import os
 import shutil
 import subprocess
-import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...graph.errors import ImpactError
-from ...graph.model import Kind, SymbolRow
+from ...graph.model import WITH_CODE, SymbolRow
 from ...graph.store import Database
+from ..guardian import Guardian
 from ..text import Unreadable, source_text
 from . import recorder
 from .file import Observation, fingerprint
-
-_CODE = (Kind.FUNCTION, Kind.METHOD, Kind.PROPERTY)
 
 
 class Run(NamedTuple):
@@ -30,7 +28,8 @@ class Run(NamedTuple):
 
 
 def run(command: Sequence[str], folder: Path, root: Path) -> Run:
-    with tempfile.TemporaryDirectory(prefix="impact-trace-", ignore_cleanup_errors=True) as scratch:
+    with Guardian() as guardian:
+        scratch = str(guardian.folder)
         started = Path(shutil.copyfile(recorder.__file__, Path(scratch, "sitecustomize.py"))).stat().st_mtime_ns
         search_path = os.pathsep.join(filter(None, [scratch, os.environ.get("PYTHONPATH")]))
         added = {"PYTHONPATH": search_path, recorder.ROOT_VARIABLE: str(root), recorder.OUTPUT_VARIABLE: scratch}
@@ -68,7 +67,7 @@ class Observer:
             for key, (path, line, name) in codes.items()
             if (
                 found := next(
-                    (each for each in self._around(path, line) if each.name == name and each.kind in _CODE), None
+                    (each for each in self._around(path, line) if each.name == name and each.kind in WITH_CODE), None
                 )
             )
         }
@@ -76,7 +75,7 @@ class Observer:
             path = codes[caller][0]
             if callee in functions and line and (around := self._around(path, line)):
                 # An assigned field is a symbol of one line, but the code of that line is its method's.
-                source = next((each for each in around if each.kind in _CODE), around[0])
+                source = next((each for each in around if each.kind in WITH_CODE), around[0])
                 site = fingerprint(self._lines(path)[line - 1])
                 self.calls[path].add(Observation(source.qualified_name, site, functions[callee]))
         for test, ran in record["tests"]:

@@ -20,9 +20,12 @@ SWEEPING = 100  # files; a commit that changes more is taken for reformatting
 _PATCH = (
     *("--patch", "--unified=0", "--inter-hunk-context=0", "--find-renames", "--ignore-all-space", "--no-relative"),
     *("--no-color", "--no-ext-diff", "--no-textconv", "--ignore-submodules", "--src-prefix=a/", "--dst-prefix=b/"),
-    *("--output-indicator-new=>", "--output-indicator-old=<", f"-O{os.devnull}"),
+    *("--output-indicator-new=>", "--output-indicator-old=<", "--text", f"-O{os.devnull}"),
 )
-_LOG = ("log", "--first-parent", "--diff-merges=first-parent", "--root", "--no-show-signature", "--format=commit%n")
+_LOG = (
+    *("log", "--first-parent", "--diff-merges=first-parent", "--root", "--no-follow"),
+    *("--no-show-signature", "--encoding=UTF-8", "--format=commit%n"),
+)
 _LINE = re.compile(
     rb"^(?:(commit|diff --git).*|(--- |\+\+\+ |rename from |rename to )(.*)"
     rb"|@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? .*)$",

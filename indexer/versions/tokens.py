@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-import time
 from collections import defaultdict
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from ..extraction import SLOWEST_PARSE, lowering_for, parse
+from ..extraction import lowering_for, parse
 from ..facts import MODULE, FileFacts, Place, Trait
 
 _PUNCTUATION = frozenset({",", ";", "(", ")", '"', "'", "`", "\n"})
@@ -25,9 +24,9 @@ class Tokens:
     def __init__(self, path: str, text: str, facts: FileFacts) -> None:
         self._lowering = lowering_for(path)
         self._code = text.encode(errors="replace")
-        self._root = parse(self._lowering, self._code, time.monotonic() + SLOWEST_PARSE)
+        self._root = parse(self._lowering, self._code)
         if self._root.has_error:
-            self._root = parse(self._lowering, self._lowering.respell(self._code), time.monotonic() + SLOWEST_PARSE)
+            self._root = parse(self._lowering, self._lowering.respell(self._code))
         self._unparsed = self._lowering.set_aside(self._code)
         self._starts = [0, *(match.end() for match in re.finditer(b"\n", self._code)), len(self._code)]
         named = (

@@ -12,14 +12,15 @@ from ...graph.model import FileRow, Key, SymbolRow
 from ...graph.store import Database
 from ..extraction import lowering_for
 from ..freshness import Contents, Source, digest_of, read_as_indexed
-from ..languages import LANGUAGES, language_of
+from ..languages import LANGUAGES, is_source, language_of
 from ..library import Cache, Library
 from ..parsing import Parsed, parsing
+from ..resolver.changes import changed_keys, changed_layout
 from ..resolver.focus import Focus
 from ..resolver.linker import Linker
 from ..resolver.links import Links
 from ..resolver.targets import Target
-from ..resolver.view import changed_keys, changed_layout
+from ..resolver.view import File
 from ..servers.choice import Servers
 from ..servers.overlay import Overlay
 from ..settings import Settings
@@ -85,6 +86,9 @@ class Version:
 
     def file(self, path: str) -> FileRow | None:
         return self._parsed[path].file if path in self._parsed else self._stored[path] if path in self.digests else None
+
+    def source_files(self) -> list[File]:
+        return [self.view.file(path) for path in sorted(self.digests) if is_source(path) and not path.startswith("/")]
 
     def symbols(self, paths: Collection[str]) -> list[SymbolRow]:
         query = "SELECT * FROM symbols WHERE path IN (SELECT unnest(?::TEXT[]))"

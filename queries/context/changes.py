@@ -7,17 +7,12 @@ from collections.abc import Collection, Iterator, Sequence
 from ...graph.model import Use
 from ..answers import Affected, Break, Change, Diff
 from ..wording import counted
-from .page import ALL, Block, Row, Section, fit, remarks
+from .page import ALL, Block, Row, Section, remarks
 from .quoting import clipped, inert, name_in, named, quoted
 from .rows import declared, doubt, entry_point_rows, note, test_rows, within
 
 _HOW = "impact diff --json"
 _WEIGHT = {"removed": 0, "renamed": 0, "moved": 0, "signature": 0, "body": 1, "added": 2}
-
-
-def diff_text(diff: Diff, budget: int) -> str:
-    """Breaks first, then what must be edited next, then the tests."""
-    return fit([diff_block(diff)], budget).text
 
 
 def diff_block(diff: Diff, exclude: Collection[str] = ()) -> Block:

@@ -11,9 +11,10 @@ from ...graph.model import Key, Kind, SymbolRow, Use, symbol_id
 from ...graph.store import Database, among
 from ...indexer.facts import FileFacts, Trait
 from ...indexer.languages import language_of
+from ...indexer.resolver.changes import lost_keys, lost_names
 from ...indexer.resolver.focus import Focus
 from ...indexer.resolver.listings import keys_of_namesakes
-from ...indexer.resolver.view import CLASSES, Declaration, lost_keys, lost_names
+from ...indexer.resolver.view import CLASSES, Declaration
 from ...indexer.versions.version import Version
 from .changes import Edit
 

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import time
-
 from tree_sitter import Node
 
-from ...indexer.extraction import SLOWEST_PARSE, lowering_for, parse
+from ...indexer.extraction import lowering_for, parse
 from ...indexer.languages.lowering import Lowering
 from .search import Found
 
@@ -17,7 +15,7 @@ _STRINGS = ("string", "template_string", "jsx_text", "regex")
 class Syntax:
     def __init__(self, path: str, text: str) -> None:
         self._lowering = lowering_for(path)
-        self._root = parse(self._lowering, text.encode(errors="replace"), time.monotonic() + SLOWEST_PARSE)
+        self._root = parse(self._lowering, text.encode(errors="replace"))
 
     def kind_at(self, found: Found) -> str:
         """A match that starts with blanks is judged by what follows them."""

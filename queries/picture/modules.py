@@ -9,12 +9,12 @@ from collections.abc import Collection, Mapping
 import networkx
 
 from ...graph.model import CLAIMED, Kind, Role
-from ...indexer.resolver.view import folder_of
+from ...indexer.folders import folder_of
 from ..answers import Arrow, Node, Picture, Site
 from ..snapshot import Snapshot
 from ..wording import counted
 
-_ENOUGH, _MOST = 16, 45  # nodes
+_ENOUGH, _MOST = 12, 24  # nodes
 _MOST_NODES = 150
 _ARROWS, _SHARE = 3, 0.15  # that are drawn from one module, and the share of its uses that each must have
 _FEW_ARROWS = 20

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import time
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -12,11 +11,11 @@ import networkx
 from tree_sitter import Node
 
 from ...indexer.expressions import Import
-from ...indexer.extraction import SLOWEST_PARSE, lowering_for, parse
+from ...indexer.extraction import lowering_for, parse
 from ...indexer.facts import NAMESPACE, Mention, Reference
-from ...indexer.languages import is_source
+from ...indexer.folders import folder_of
 from ...indexer.resolver.values import Module
-from ...indexer.resolver.view import Declaration, File, folder_of
+from ...indexer.resolver.view import Declaration, File
 from ...indexer.versions.version import Version
 from ..answers import Cycle, Cycles, ImportStep
 from ..snapshot import Snapshot
@@ -31,13 +30,10 @@ class _Import(NamedTuple):
 def cycles(snapshot: Snapshot, deferred: bool, limit: int) -> Cycles:
     """Short rings, so that every import which is part of any ring is in at least one."""
     version = snapshot.version()
-    files = [version.view.file(path) for path in sorted(version.digests) if is_source(path) and path[0] != "/"]
-    imports = [each for file in files for each in _imports(version, file)]
+    imports = _within_rings([each for file in version.source_files() for each in _imports(version, file)])
     # Telling when an import runs takes its file's syntax tree, so that is left to the few which are in a ring.
     is_deferred = _deferral(version)
-    graph = _graph(_within_rings(imports), is_deferred)
-    if not deferred:
-        graph = _graph(_within_rings([each for each in _within_rings(imports) if not is_deferred(each)]), is_deferred)
+    graph = _graph(_within_rings([each for each in imports if deferred or not is_deferred(each)]), is_deferred)
     tangles = {node: len(each) for each in networkx.strongly_connected_components(graph) for node in each}
     rings = sorted(_covering_rings(graph), key=lambda ring: (len(ring), ring))
     found = [
@@ -56,7 +52,7 @@ def _imports(version: Version, file: File) -> Iterator[_Import]:
         found = evaluator.lookup(file, reference.expr)
         places = [each.place for each in found if type(each) is Module]
         if type(node) is not Import:
-            places += [each.file.path for each in found if type(each) is Declaration] * (not reference.receiver)
+            places += [each.file.path for each in found if type(each) is Declaration and each.is_symbol]
         elif not node.name:
             # `from package import module` needs nothing that the package's own file defines.
             places *= (reference.source, node.module) not in with_names
@@ -82,7 +78,7 @@ def _within_rings(imports: list[_Import]) -> list[_Import]:
 def _deferral(version: Version) -> Callable[[_Import], bool]:
     @functools.cache
     def tree(path: str) -> Node:
-        return parse(lowering_for(path), version.text(path).encode(errors="replace"), time.monotonic() + SLOWEST_PARSE)
+        return parse(lowering_for(path), version.text(path).encode(errors="replace"))
 
     def is_deferred(each: _Import) -> bool:
         point, defers = (each.reference.line - 1, each.reference.byte), each.file.language.syntax().defers

@@ -9,7 +9,7 @@ from collections import defaultdict
 from msgspec.structs import replace
 
 from ...graph.adjacency import Adjacency
-from ...graph.model import Kind, Role, SymbolRow, key_of
+from ...graph.model import WITH_CODE, Role, SymbolRow, key_of
 from ...graph.store import among
 from ...graph.summary import decode_summary
 from ...indexer.repository import Repository
@@ -18,7 +18,6 @@ from ..answers import Hotspot, Hotspots
 from ..snapshot import Snapshot, as_symbol
 from ..tests import WEAKEST_EDGE, TestFinder
 
-_CODE = (Kind.FUNCTION, Kind.METHOD, Kind.PROPERTY)
 _FEW_COMMITS = 20
 
 
@@ -26,7 +25,7 @@ def hotspots(snapshot: Snapshot, repository: Repository, commits: int, limit: in
     symbols = snapshot.all_symbols()
     spans: dict[str, list[Span]] = defaultdict(list)
     for row in symbols.values():
-        if row.kind in _CODE and not row.roles & Role.TEST_CODE:
+        if row.kind in WITH_CODE and not row.roles & Role.TEST_CODE:
             spans[row.path].append(Span(row.key, row.first_line, row.last_line + 1))
     counts, read = churn(repository, spans, commits)
     summaries = snapshot.database.rows(f"SELECT key, data FROM summaries WHERE key IN {among(counts)}")

@@ -52,7 +52,7 @@ def run(copy: duckdb.DuckDBPyConnection, query: str, limit: int) -> Table:
             raise BadQuery("give one query that only reads, such as: SELECT * FROM symbols")
         timer.start()
         result = copy.execute(statements[0])
-        columns, rows = [each[0] for each in result.description], result.fetchmany(limit + 1)
+        columns, rows = [each[0] for each in result.description], result.fetchmany(min(limit + 1, 2**31))
     except duckdb.InterruptException:
         raise ImpactError(f"the query was stopped after {SLOWEST} s") from None
     except duckdb.PermissionException:

@@ -7,8 +7,9 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from ...folders import folder_of, folders_above
 from ...resolver.memo import memoized
-from ...resolver.view import View, folder_of, folders_above
+from ...resolver.view import View
 
 _SEARCH_OPTION = re.compile(r"""(?:^|\s)"?(?:-I|/I|-iquote|-isystem)"?\s*(?:"([^"]+)"|'([^']+)'|([^\s"]+))""")
 _INCLUDE_FOLDER = re.compile(r"(?:.*/)?(?:include|inc|src)/|")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from ...resolver.view import folder_of
+from ...folders import folder_of
 from ..moving import CannotMove, Mend, Move, relative_path
 from .locator import IncludeLocator
 from .preprocessor import INCLUDE

@@ -48,6 +48,6 @@ SYNTAX = Syntax(
     spreads=frozenset({"parameter_pack_expansion"}),
     keys={"field_expression": "field", "qualified_identifier": "name"},
     wrappers=frozenset(_AROUND_A_NAME.split()),
-    conventional=re.compile(r"main|begin|end|swap|what|SetUp\w*|TearDown\w*|PrintTo|operator\b.*|~.*"),
+    conventional=re.compile(r"_[A-Z_]\w*|main|begin|end|swap|what|SetUp\w*|TearDown\w*|PrintTo|operator\b.*|~.*"),
     counts_by_position=lambda statement: statement.type == "enumerator" and statement.next_named_sibling is not None,
 )

@@ -80,6 +80,7 @@ LANGUAGE = Language(
         overloads=True,
         extensible=True,
         prototypes=True,
+        marks_members=True,
     ),
     lowering=_lowering,
     locator=_locator,

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from ...builder import FactsBuilder
 from ...expressions import Expr, Shared
 from ...facts import FileFacts
+from ...folders import folder_of, folders_above
 from ...resolver.memo import memoized
-from ...resolver.view import Declaration, File, View, folder_of, folders_above
+from ...resolver.view import Declaration, File, View
 from .vocabulary import GLOBAL_ALIASES, GLOBAL_USINGS, PROJECTS
 
 if TYPE_CHECKING:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 
+from ...folders import folder_of
 from ...resolver.memo import memoized
-from ...resolver.view import View, folder_of
+from ...resolver.view import View
 
 _MODULE_LINE = re.compile(r'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from ...facts import MODULE
-from ...resolver.view import folder_of
+from ...folders import folder_of
 from ...versions.version import Resolved
 from ..moving import CannotMove, Mend, Move, nodes_of, replacing, text_of
 from .locator import GoLocator

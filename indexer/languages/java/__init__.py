@@ -105,6 +105,7 @@ LANGUAGE = Language(
         overloads=True,
         declared_members=True,
         class_paths=True,
+        marks_members=True,
     ),
     lowering=_lowering,
     locator=_locator,

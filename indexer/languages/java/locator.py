@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 
 from ...facts import NAMESPACE
+from ...folders import folder_of, folders_above
 from ...resolver.memo import memoized
-from ...resolver.view import View, folder_of, folders_above
+from ...resolver.view import View
 
 POM = "pom.xml"
 GRADLE_FILES = ("build.gradle", "build.gradle.kts")

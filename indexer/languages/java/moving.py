@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import functools
 import re
-import time
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from tree_sitter import Node
 
-from ...extraction import SLOWEST_PARSE, parse
+from ...extraction import parse
 from ...facts import MODULE, NAMESPACE
-from ...resolver.view import Declaration, folder_of
+from ...folders import folder_of
+from ...resolver.view import Declaration
 from ..lowering import children
 from ..moving import CannotMove, Mend, Move, nodes_of, replacing, text_of
 from .classes import JavaLowering
@@ -148,7 +148,7 @@ class JavaMender:
 
     def _parse(self, path: str) -> Node:
         code = self._move.before.text(path).encode(errors="replace")
-        return parse(JavaLowering, code, time.monotonic() + SLOWEST_PARSE)
+        return parse(JavaLowering, code)
 
     # The head of a file
 

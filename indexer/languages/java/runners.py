@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ...resolver.view import folder_of, folders_above
+from ...folders import folder_of, folders_above
 from .locator import GRADLE_FILES, POM
 
 _MOST_CHARACTERS = 30_000  # a command's length is limited, so beyond this whole classes are run, and then everything

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
-from ...resolver.view import folder_of
+from ...folders import folder_of
 from ..server import Stage
 
 _PACKAGE = re.compile(r"""/\*.*?\*/|//[^\n]*|"[^"\n]*"|\bpackage\s+([\w.$\s]+);|(\{)""", re.DOTALL)

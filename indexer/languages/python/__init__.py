@@ -12,6 +12,7 @@ from .server import TY
 if TYPE_CHECKING:
     from ...resolver.view import View
     from ..calling import Calling
+    from ..debugger import Adapter
     from ..lowering import Lowering
     from ..moving import Mender, Move
     from ..syntax import Syntax
@@ -37,6 +38,12 @@ def _calling() -> Calling:
     from .calling import CALLING
 
     return CALLING
+
+
+def _debugger() -> Adapter:
+    from .debugger import DEBUGPY
+
+    return DEBUGPY
 
 
 def _syntax() -> Syntax:
@@ -104,6 +111,7 @@ LANGUAGE = Language(
     locator=_locator,
     calling=_calling,
     syntax=_syntax,
+    debugger=_debugger,
     moving=_moving,
     server=TY,
     embedded_suffixes=(".ipynb",),

@@ -9,8 +9,9 @@ import sys
 import tomllib
 from typing import Any
 
+from ...folders import folder_of, folders_above
 from ...resolver.memo import memoized
-from ...resolver.view import View, folder_of, folders_above
+from ...resolver.view import View
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "manage.py")
 

@@ -11,8 +11,8 @@ from tree_sitter import Node
 
 from ...expressions import Attribute, Import
 from ...facts import Mention, Reference
+from ...folders import folder_of
 from ...resolver.values import Module
-from ...resolver.view import folder_of
 from ..moving import CannotMove, Mend, Move, nodes_of, replacing, text_of
 from .layout import compact, import_statement, is_in_all, is_variable, removal, separator_after, statement_after
 from .locator import module_parts

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 
-from ...resolver.view import folder_of, folders_above
+from ...folders import folder_of, folders_above
 from ..moving import CannotMove, Move
 from .locator import PythonLocator, is_name, module_parts
 

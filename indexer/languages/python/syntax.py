@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from ..syntax import Declarator, Syntax, last_word, with_annotation
 
+_PLAIN_DECORATORS = r"(?:static|class|abstract)method|overload|override|final|cache|lru_cache|.*manager"
 _NOT_ON_IMPORT = rb"(?:\w+\.)?TYPE_CHECKING|__name__ *== *.__main__."
 
 
@@ -61,9 +62,9 @@ SYNTAX = Syntax(
     # Libraries take any object that looks like a file, a serializer or a mapping.
     conventional=re.compile(
         r"__\w+__|_repr_\w+_|(?:setUp|tearDown)(?:Class)?|read(?:line|into)?|write(?:lines)?|flush|seek|tell|close|fileno"
-        r"|loads?|dumps?|keys"
+        r"|loads?|dumps?|keys|pytest_\w+"
     ),
-    markers=frozenset({"property", "cached_property", "setter", "getter", "deleter", "wraps", "dataclass"}),
+    markers=re.compile(rf"{_PLAIN_DECORATORS}|(?:cached_)?property|[gs]etter|deleter|wraps|dataclass"),
     defers=_defers,
-    plain_decorators=re.compile(r"(?:static|class|abstract)method|overload|override|final|cache|lru_cache|.*manager"),
+    plain_decorators=re.compile(_PLAIN_DECORATORS),
 )

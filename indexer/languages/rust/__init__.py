@@ -79,6 +79,7 @@ LANGUAGE = Language(
         call_method="()",
         extensible=True,
         dereferences=True,
+        marks_members=True,
     ),
     lowering=_lowering,
     locator=_locator,

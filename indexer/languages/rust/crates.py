@@ -7,8 +7,8 @@ import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ...folders import folder_of, folders_above
 from ...resolver.memo import memoized
-from ...resolver.view import folder_of, folders_above
 
 if TYPE_CHECKING:
     from ...resolver.view import View

@@ -5,8 +5,9 @@ from __future__ import annotations
 import posixpath
 
 from ...facts import MODULE
+from ...folders import folder_of
 from ...resolver.memo import memoized
-from ...resolver.view import View, folder_of
+from ...resolver.view import View
 from .crates import joined, package_of
 from .vocabulary import declarers_of
 

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from ...expressions import Import, Provided
+from ...folders import folder_of
 from ...resolver.values import Items, Module
-from ...resolver.view import Declaration, folder_of
+from ...resolver.view import Declaration
 from ..lowering import children
 from ..moving import CannotMove, Mend, Move, nodes_of, relative_path, replacing, text_of
 from .crates import joined, libraries_of, package_of

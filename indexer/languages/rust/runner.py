@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ...resolver.view import folder_of, folders_above
+from ...folders import folder_of, folders_above
 from .crates import MANIFEST, Package, parse_manifest, read_package
 from .locator import stem_of, usual_parents
 

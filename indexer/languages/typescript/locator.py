@@ -6,8 +6,9 @@ import json
 import posixpath
 from typing import Any, NamedTuple
 
+from ...folders import folder_of, folders_above
 from ...resolver.memo import memoized
-from ...resolver.view import View, folder_of, folders_above
+from ...resolver.view import View
 
 _SUFFIXES = (".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs")
 _SOURCES_OF = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}

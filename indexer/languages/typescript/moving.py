@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from ...resolver.view import folder_of
+from ...folders import folder_of
 from ..moving import Mend, Move, nodes_of, relative_path, text_of
 from .locator import NodeLocator
 

@@ -6,4 +6,6 @@ def pytest_exception_interact(call) -> None:  # noqa: ANN001  # pyright: ignore[
 
     # A pytest that the user's tests start in their turn is not under the debugger.
     if (debugpy := sys.modules.get("debugpy")) and call.excinfo:
-        debugpy.trigger_exception_handler(call.excinfo.value, as_uncaught=False)
+        error = call.excinfo.value
+        cause = error.__cause__ if call.when == "collect" else None  # pytest wraps a failed import
+        debugpy.trigger_exception_handler(cause or error, as_uncaught=False)

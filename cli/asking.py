@@ -1,17 +1,15 @@
-"""The commands that build the index and ask it."""
+"""The commands that ask about a symbol."""
 
 from __future__ import annotations
 
 import shlex
-import sys
 
 import click
 
 from .. import runner_arguments
 from ..queries.runners import RUNNERS
-from ..queries.wording import counted
 from . import render
-from .options import Invocation, common_options, complete_symbol, examples, print_json, symbol_argument, with_invocation
+from .options import Invocation, common_options, complete_symbol, examples, symbol_argument, with_invocation
 from .terminal import note
 
 
@@ -123,73 +121,3 @@ def find(invocation: Invocation, text: str, limit: int) -> None:
     invocation.answer(index, {"symbols": found[:limit]}, lambda out: render.symbols(out, found[:limit]))
     if not found or len(found) > limit:
         note(f"more than {limit} match (--limit)" if found else f"no name matches `{text}`")
-
-
-@click.command(epilog=examples("impact index", "impact index --full --lsp off"))
-@click.option("--full", is_flag=True, help="Build the index from nothing.")
-@common_options
-@with_invocation
-def index(invocation: Invocation, full: bool) -> None:
-    """Update the index, and ask language servers about open uses."""
-    index = invocation.index()
-    done = index.update(full=full)
-    invocation.answer(index, done, lambda out: render.work(out, done))
-
-
-@click.command(epilog=examples("impact status"))
-@common_options
-@with_invocation
-def status(invocation: Invocation) -> None:
-    """Show what is indexed and skipped, and which servers were used."""
-    index = invocation.index()
-    answer = index.status()
-    invocation.answer(index, answer, lambda out: render.status(out, answer))
-
-
-@click.command(epilog=examples("impact export > edges.jsonl", "impact export --format dot | dot -Tsvg > graph.svg"))
-@click.option("--format", "form", type=click.Choice(["jsonl", "graphml", "dot"]), help="[default: jsonl]")
-@common_options
-@with_invocation
-def export(invocation: Invocation, form: str | None) -> None:
-    """Print every edge of the graph."""
-    if invocation.as_json and form in ("graphml", "dot"):
-        raise click.UsageError(f"--json and --format {form} exclude each other")
-    edges = invocation.index().export()
-    if form in ("graphml", "dot"):
-        from . import graphs
-
-        sys.stdout.write(graphs.graphml(edges) if form == "graphml" else graphs.dot(edges))
-    elif invocation.as_json and form is None:
-        print_json({"edges": list(edges)})
-    else:
-        for edge in edges:
-            print_json(edge)
-
-
-@click.command(
-    epilog=examples("impact trace -- pytest -q", "impact trace --clear"),
-    context_settings={"allow_interspersed_args": False},
-)
-@click.argument("command", nargs=-1, type=click.UNPROCESSED)
-@click.option("--clear", is_flag=True, help="First forget all that was traced before.")
-@common_options
-@with_invocation
-def trace(invocation: Invocation, command: tuple[str, ...], clear: bool) -> None:
-    """Run a Python COMMAND, and add the calls it makes to the graph."""
-    if not command and not clear:
-        raise click.UsageError("give a command after --, such as: impact trace -- pytest")
-    index = invocation.index()
-    if clear:
-        index.clear_traces()
-    if not command:
-        invocation.answer(index, {"cleared": True}, lambda out: None)
-        return
-    done = index.trace(command)
-    if done.calls or done.tests:
-        note(f"recorded {counted(done.calls, 'call')} and {counted(done.tests, 'test')}")
-    else:
-        note(
-            "no call was recorded: the command must run this repository's own files, in a Python that reads PYTHONPATH"
-        )
-    invocation.answer(index, done, lambda out: None)
-    click.get_current_context().exit(done.exit_code)

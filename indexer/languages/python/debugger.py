@@ -1,4 +1,4 @@
-"""The debug adapters, one entry for each language, and what its syntax says of where a value comes from."""
+"""debugpy."""
 
 from __future__ import annotations
 
@@ -7,44 +7,21 @@ import re
 import shlex
 import shutil
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from tree_sitter import Node
 
-from ...graph.errors import ImpactError
-
-
-class Adapter(NamedTuple):
-    command: Sequence[str]  # speaks DAP on its standard streams
-    # The arguments of `launch`: for a command, its folder and, if exceptions are to stop it, a folder for files.
-    launch: Callable[[Sequence[str], Path, Path | None], dict[str, Any]]
-    guard: Callable[[str], str]  # makes a condition true where it fails, so that a mistake in it is seen
-    exception_filters: Sequence[str]
-    exits_by: frozenset[str]  # exceptions that are no failure
-    made_up_rows: re.Pattern[str]  # among variables
-    literal: Callable[[Node], str | None]  # how the debugger shows its value, if that is sure
-    receivers: frozenset[str]  # names of a first parameter that calls do not list
-    # The rest are types of nodes.
-    assignments: Mapping[str, tuple[str, str]]  # with the fields of the target and, if it gets all of it, the value
-    accesses: frozenset[str]  # targets that bind no name
-    functions: frozenset[str]  # and all else that has its own variables
-    blocks: frozenset[str]
-    clauses: frozenset[str]  # further branches of a statement
-    loops: frozenset[str]
-    attempts: frozenset[str]  # a later branch may follow a part of an earlier one
-    plain_bodies: frozenset[str]  # statements whose block always runs
-    returns: frozenset[str]
-    exits: frozenset[str]  # they leave the function
-
+from ....graph.errors import ImpactError
+from ..debugger import Adapter
 
 _PYTHON = re.compile(r"(?:python|pypy)[\d.]*t?(?:\.exe)?", re.IGNORECASE)
 _TAKES_A_VALUE = ("-W", "-X", "--check-hash-based-pycs")
 _PLUGIN = "impact_probe_plugin"
 
 
-def _launch_python(command: Sequence[str], folder: Path, scratch: Path | None) -> dict[str, Any]:
+def _launch(command: Sequence[str], folder: Path, scratch: Path | None) -> dict[str, Any]:
     name, *rest = command
     found = shutil.which(str(folder / name) if os.path.dirname(name) else name)
     if found is None and not (name.endswith(".py") and (folder / name).is_file()):
@@ -60,6 +37,10 @@ def _launch_python(command: Sequence[str], folder: Path, scratch: Path | None) -
     else:
         raise ImpactError(f"{name} is no Python program; start the command with the interpreter, as in `python -m`")
     while rest and rest[0].startswith("-") and rest[0] not in ("-m", "-c"):
+        if joined := re.fullmatch(r"-([bBdEiIOPqsSuvx]*)([mc])(.*)", rest[0], re.DOTALL):  # as in `-umpytest`
+            python += [f"-{joined[1]}"] * bool(joined[1])
+            rest = [f"-{joined[2]}", *[joined[3]] * bool(joined[3]), *rest[1:]]
+            break
         count = 1 + (rest[0] in _TAKES_A_VALUE)
         python, rest = [*python, *rest[:count]], rest[count:]
     key = {"-m": "module", "-c": "code"}.get("".join(rest[:1]), "program")
@@ -84,7 +65,7 @@ def _with_plugin(scratch: Path) -> dict[str, str]:
     return {name: comma.join(filter(None, [os.environ.get(name), ours])) for name, (ours, comma) in added.items()}
 
 
-def _guard_python(condition: str) -> str:
+def _guard(condition: str) -> str:
     """debugpy takes a condition that raises for false."""
     try:
         compile(condition.strip(), "<condition>", "eval")
@@ -94,7 +75,7 @@ def _guard_python(condition: str) -> str:
     return f"(lambda box: exec({attempt!r}, box) or box['met'])({{'names': {{**globals(), **locals()}}}})"
 
 
-def _python_literal(node: Node) -> str | None:
+def _literal(node: Node) -> str | None:
     text = (node.text or b"").decode(errors="replace")
     return text if node.type in ("none", "true", "false") or (node.type == "integer" and text.isdigit()) else None
 
@@ -108,33 +89,32 @@ def _interpreter_of(script: str) -> list[str]:
     return [shutil.which(words[0]) or words[0], *words[1:]] if is_python else []
 
 
-ADAPTERS = {
-    "python": Adapter(
-        command=(sys.executable, "-P", "-m", "debugpy.adapter"),
-        launch=_launch_python,
-        guard=_guard_python,
-        exception_filters=("uncaught",),
-        exits_by=frozenset({"SystemExit"}),
-        made_up_rows=re.compile(r"(?:special|function|class|protected) variables|\(return\) .*|@py.*"),
-        literal=_python_literal,
-        receivers=frozenset({"self", "cls"}),
-        assignments={
-            "assignment": ("left", "right"),
-            "named_expression": ("name", "value"),
-            **dict.fromkeys(("augmented_assignment", "for_statement", "for_in_clause"), ("left", "")),
-            "as_pattern": ("alias", ""),
-        },
-        accesses=frozenset({"attribute", "subscript"}),
-        functions=frozenset(
-            {"function_definition", "lambda", "class_definition", "generator_expression"}
-            | {f"{kind}_comprehension" for kind in ("list", "set", "dictionary")}
-        ),
-        blocks=frozenset({"module", "block"}),
-        clauses=frozenset({"elif_clause", "else_clause", "except_clause", "case_clause"}),
-        loops=frozenset({"for_statement", "while_statement"}),
-        attempts=frozenset({"try_statement", "for_statement", "while_statement"}),
-        plain_bodies=frozenset({"with_statement"}),
-        returns=frozenset({"return_statement"}),
-        exits=frozenset({"return_statement", "raise_statement"}),
-    )
-}
+DEBUGPY = Adapter(
+    command=(sys.executable, "-P", "-m", "debugpy.adapter"),
+    launch=_launch,
+    guard=_guard,
+    exception_filters=("uncaught",),
+    exits_by=frozenset({"SystemExit"}),
+    chained=re.compile(r"\[Chained Exc: (.*)\] "),
+    made_up_rows=re.compile(r"(?:special|function|class|protected) variables|\(return\) .*|@py.*"),
+    literal=_literal,
+    receivers={"self": True, "cls": False},
+    assignments={
+        "assignment": ("left", "right"),
+        "named_expression": ("name", "value"),
+        **dict.fromkeys(("augmented_assignment", "for_statement", "for_in_clause"), ("left", "")),
+        "as_pattern": ("alias", ""),
+    },
+    accesses=frozenset({"attribute", "subscript"}),
+    functions=frozenset(
+        {"function_definition", "lambda", "class_definition", "generator_expression"}
+        | {f"{kind}_comprehension" for kind in ("list", "set", "dictionary")}
+    ),
+    blocks=frozenset({"module", "block"}),
+    clauses=frozenset({"elif_clause", "else_clause", "except_clause", "case_clause"}),
+    loops=frozenset({"for_statement", "while_statement"}),
+    attempts=frozenset({"try_statement", "for_statement", "while_statement"}),
+    plain_bodies=frozenset({"with_statement"}),
+    returns=frozenset({"return_statement"}),
+    exits=frozenset({"return_statement", "raise_statement"}),
+)

@@ -1,0 +1,51 @@
+"""The commands that build the index, and say what is in it."""
+
+from __future__ import annotations
+
+import sys
+
+import click
+
+from . import render
+from .options import Invocation, common_options, examples, print_json, with_invocation
+
+
+@click.command(epilog=examples("impact index", "impact index --full --lsp off"))
+@click.option("--full", is_flag=True, help="Build the index from nothing.")
+@common_options
+@with_invocation
+def index(invocation: Invocation, full: bool) -> None:
+    """Update the index, and ask language servers about open uses."""
+    index = invocation.index()
+    done = index.update(full=full)
+    invocation.answer(index, done, lambda out: render.work(out, done))
+
+
+@click.command(epilog=examples("impact status"))
+@common_options
+@with_invocation
+def status(invocation: Invocation) -> None:
+    """Show what is indexed and skipped, and which servers were used."""
+    index = invocation.index()
+    answer = index.status()
+    invocation.answer(index, answer, lambda out: render.status(out, answer))
+
+
+@click.command(epilog=examples("impact export > edges.jsonl", "impact export --format dot | dot -Tsvg > graph.svg"))
+@click.option("--format", "form", type=click.Choice(["jsonl", "graphml", "dot"]), help="[default: jsonl]")
+@common_options
+@with_invocation
+def export(invocation: Invocation, form: str | None) -> None:
+    """Print every edge of the graph."""
+    if invocation.as_json and form in ("graphml", "dot"):
+        raise click.UsageError(f"--json and --format {form} exclude each other")
+    edges = invocation.index().export()
+    if form in ("graphml", "dot"):
+        from . import graphs
+
+        sys.stdout.write(graphs.graphml(edges) if form == "graphml" else graphs.dot(edges))
+    elif invocation.as_json and form is None:
+        print_json({"edges": list(edges)})
+    else:
+        for edge in edges:
+            print_json(edge)
