@@ -46,6 +46,7 @@ class Editor:
         self.client.text_document_did_change(types.DidChangeTextDocumentParams(document, changes))
 
     async def diagnostics(self, path):
+        """The next that are published for the file."""
         while (params := await self.published.get()).uri != self.uri(path):
             pass
         return list(params.diagnostics)
@@ -101,6 +102,7 @@ def test_a_break_outlasts_a_save_and_goes_when_the_call_is_mended(project):
         async with editing(project.write(FILES)) as editor:
             editor.open("cart.py")
             editor.type("cart.py", changed := CART.replace("self", "self, tax"))
+            assert len(await editor.diagnostics("test_cart.py")) == 1
             project.write({"cart.py": changed})
             editor.client.text_document_did_save(types.DidSaveTextDocumentParams(editor.document("cart.py")))
             assert len(await editor.diagnostics("test_cart.py")) == 1
