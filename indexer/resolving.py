@@ -63,7 +63,7 @@ class _Shard:
     @contextlib.contextmanager
     def _contained(self, path: str) -> Iterator[None]:
         """A fault of ours on one odd file must not cost the others."""
-        self.linker.evaluator.view.lighten(_MOST_NODES)
+        self.linker.evaluator.view.loader.lighten(_MOST_NODES)
         try:
             yield
         except Exception as error:

@@ -11,7 +11,7 @@ import generators
 import pytest
 from support import CASES, Project, unpack
 
-from impact.indexer import summarizing, update
+from impact.indexer import resolving, summarizing, update
 
 TABLES = ("symbols", "edges", "slots", "open_sites", "blind_spots", "postings", "summaries")
 STEPS = 12 if "SEEDS" in os.environ else 8
@@ -152,3 +152,12 @@ def test_nothing_is_done_when_nothing_changed(shop):
     (shop.root / "shop/cart.py").touch()
     work = shop.index().update()
     assert (work.rebuilt, work.parsed, work.resolved, work.summaries) == (False, (), (), 0)
+
+
+@pytest.mark.parametrize("language", GENERATORS)
+def test_forgetting_nodes_changes_nothing(language, tmp_path, monkeypatch):
+    rng = random.Random(0)
+    files = {path: text.encode() for path, text in (GENERATORS[language].random_file(rng.choice) for _ in range(9))}
+    expected = Project(tmp_path / "roomy").write(files).tables(*TABLES)
+    monkeypatch.setattr(resolving, "_MOST_NODES", 0)
+    assert Project(tmp_path / "tight").write(files).tables(*TABLES) == expected

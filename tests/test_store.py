@@ -1,3 +1,4 @@
+import gc
 import os
 import re
 import subprocess
@@ -9,6 +10,7 @@ import duckdb
 import pytest
 
 from impact.graph import model, schema
+from impact.indexer.resolver.view import File, View
 
 ROWS = {
     "meta": model.MetaRow,
@@ -112,3 +114,18 @@ def test_a_repository_loads_only_the_grammars_of_its_languages(shop):
     """Python reports the imports of the workers too."""
     done = shop.run("diff", env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"})
     assert set(re.findall(r"\| +(tree_sitter_\w+)", done.stderr)) == {"tree_sitter_python"}
+
+
+def test_nothing_of_the_resolver_outlives_its_work(shop):
+    """Values are not tracked by the collector, so a cycle through one would stay for as long as a server runs."""
+
+    def alive():
+        gc.collect()
+        return sum(isinstance(each, View | File) for each in gc.get_objects())
+
+    before, index = alive(), shop.index()
+    shop.commit()
+    index.update()
+    shop.replace("shop/cart.py", "self, *", "self, more, *")
+    assert index.diff().breaks
+    assert alive() <= before

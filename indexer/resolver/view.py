@@ -41,11 +41,11 @@ class Library(Protocol):
 
 
 class File:
-    __slots__ = ("declarations", "facts", "is_prelude", "is_test", "language", "nodes", "path", "rules", "view")
+    __slots__ = ("declarations", "facts", "is_prelude", "is_test", "language", "loader", "nodes", "path", "rules")
 
-    def __init__(self, path: str, language: Language, facts: FileFacts, is_test: bool, view: View) -> None:
+    def __init__(self, path: str, language: Language, facts: FileFacts, is_test: bool, loader: Loader) -> None:
         self.path = path
-        self.view = view
+        self.loader = loader
         self.language = language
         self.rules = language.rules
         self.facts = facts
@@ -64,8 +64,33 @@ class _LightFile(File):
     def nodes(self) -> dict[Expr, Node]:  # pyright: ignore[reportIncompatibleVariableOverride]
         file = cast(Any, self)
         file.__class__ = File
-        file.nodes = self.view.load_nodes(self)
+        file.nodes = self.loader.nodes_of(self)
         return file.nodes
+
+
+class Loader:
+    """Decodes the nodes of light files.
+
+    A file must not lead to the view. Remembered values lead to files, and the collector cannot see through those.
+    """
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._loaded: list[File] = []
+        self._count = 0
+
+    def nodes_of(self, file: File) -> dict[Expr, Node]:
+        nodes = self._library.part(file.path, "expressions")
+        self._loaded.append(file)
+        self._count += len(nodes)
+        return nodes
+
+    def lighten(self, most_nodes: int) -> None:
+        """Free memory, by forgetting the nodes that were loaded last: the first are those that most files need."""
+        while self._count > most_nodes:
+            file = self._loaded.pop()
+            self._count -= len(file.nodes)
+            file.nodes, file.__class__ = {}, _LightFile
 
 
 @final
@@ -98,8 +123,7 @@ class View:
     ) -> None:
         """If it `is_light`, a file's facts lack two parts, which only `references` and its `nodes` give."""
         self._is_light = is_light
-        self._loaded: list[File] = []
-        self._node_count = 0
+        self.loader = Loader(library)
         self.memo = Memo()
         self.source_roots = source_roots
         self.library = library
@@ -114,23 +138,10 @@ class View:
             language = language_of(path)
             assert language is not None
             facts = self.library.outline(path) if self._is_light else self.library.facts(path)
-            file = self._files[path] = File(path, language, facts, self._is_test(path), self)
+            file = self._files[path] = File(path, language, facts, self._is_test(path), self.loader)
             if self._is_light:
                 file.__class__ = _LightFile
         return file
-
-    def load_nodes(self, file: File) -> dict[Expr, Node]:
-        nodes = self.library.part(file.path, "expressions")
-        self._loaded.append(file)
-        self._node_count += len(nodes)
-        return nodes
-
-    def lighten(self, most_nodes: int) -> None:
-        """Free memory, by forgetting the nodes that were loaded last: the first are those that most files need."""
-        while self._node_count > most_nodes:
-            file = self._loaded.pop()
-            self._node_count -= len(file.nodes)
-            file.nodes, file.__class__ = {}, _LightFile
 
     def references(self, file: File) -> list[Reference]:
         return self.library.part(file.path, "references") if self._is_light else file.facts.references
