@@ -120,11 +120,12 @@ def test_nothing_of_the_resolver_outlives_its_work(shop):
     """Values are not tracked by the collector, so a cycle through one would stay for as long as a server runs."""
 
     def alive():
-        gc.collect()
+        while gc.collect():  # what a value held is free only once that value has gone
+            pass
         return sum(isinstance(each, View | File) for each in gc.get_objects())
 
     before, index = alive(), shop.index()
-    shop.commit()
+    shop.write({"shop/more.py": "from .cart import Cart\ndef make(): return Cart()\nmake().total()\n"}).commit()
     index.update()
     shop.replace("shop/cart.py", "self, *", "self, more, *")
     assert index.diff().breaks
