@@ -11,8 +11,9 @@ from pathlib import Path
 
 from speed import IMPACT, body_edits, cloned, megabytes, seconds, watching
 
+OPEN_USE = "self.unknown.get()"  # so that a language server has something to be asked
 REPORTS = 10
-WARM = 10  # edits, after which a language server has most likely been started
+WARM = 10  # edits, after which a language server has been started
 
 
 def main() -> None:
@@ -24,7 +25,7 @@ def main() -> None:
     options = parser.parse_args()
     with cloned(options.folder) as folder:
         seconds([IMPACT, "index", "--lsp", options.lsp], folder)  # so that the watcher starts without a build's memory
-        files, edits = list((folder / ".git/impact").glob("index.duckdb")), body_edits(folder)
+        files, edits = list((folder / ".git/impact").glob("index.duckdb")), body_edits(folder, OPEN_USE)
         files.append(files[0].with_suffix(".duckdb.wal"))
 
         def size() -> float:

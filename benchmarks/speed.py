@@ -87,14 +87,16 @@ def files_with_methods(folder: Path) -> list[Path]:
     return [file for file in sorted(folder.rglob("*.py")) if METHOD.search(file.read_text(encoding="utf-8"))]
 
 
-def body_edits(folder: Path) -> Iterator[Path]:
+def body_edits(folder: Path, argument: str = "self") -> Iterator[Path]:
     """Each step puts a call into the body of a sampled method."""
     chance, files = random.Random(0), files_with_methods(folder)
     for number in itertools.count():
         text = (file := chance.choice(files)).read_text(encoding="utf-8")
         at = chance.choice(list(METHOD.finditer(text)))
         indent = re.match(r" *", text[text.rfind("\n", 0, at.start()) + 1 :])[0]  # pyright: ignore[reportOptionalSubscript]
-        file.write_text(f"{text[: at.end()]}{indent}    print(self, {number})\n{text[at.end() :]}", encoding="utf-8")
+        file.write_text(
+            f"{text[: at.end()]}{indent}    print({argument}, {number})\n{text[at.end() :]}", encoding="utf-8"
+        )
         yield file
 
 

@@ -41,4 +41,4 @@ def watch(invocation: Invocation) -> None:
         stack.enter_context(index.warm_servers())
         gc.enable()  # the launcher counts on a short life
         note(f"watching {index.root}")
-        keep_fresh(index)
+        keep_fresh(index, invocation.use_servers)

@@ -13,9 +13,11 @@ from pathlib import Path
 import watchfiles
 
 from ... import ImpactError, Index
+from ...indexer import workers
 from ...indexer.folders import folders_of
 from ...indexer.languages import language_of
 from ...indexer.repository import Repository
+from ..indexes import open_index
 from ..terminal import note
 from .client import installation
 
@@ -25,14 +27,16 @@ _PAUSE = 600  # seconds before a server that failed is asked again
 _SETTINGS = ("impact.toml", ".gitignore")
 
 
-def keep_fresh(index: Index) -> None:
+def keep_fresh(index: Index, use_servers: bool | None) -> None:
     """Until it is interrupted."""
     installed, complaint, failed_at = installation(), "", -math.inf
     for _ in _saves(Repository(index.root)):
         if installation() != installed:
             raise ImpactError("impact was upgraded, so `impact watch` must be started again")
         try:
-            states = {each.state for each in index.status().servers if each.waiting}
+            # A process of its own gives back all the memory that the update took.
+            with workers.pool(1) as worker:
+                states = worker.submit(_refresh, index.root, use_servers).result()
             if "waiting" in states or ("failed" in states and time.monotonic() - failed_at > _PAUSE):
                 index.update()
                 failed_at = time.monotonic()
@@ -41,6 +45,11 @@ def keep_fresh(index: Index) -> None:
             if complaint != (complaint := str(error)):
                 note(complaint)
         gc.collect()
+
+
+def _refresh(root: Path, use_servers: bool | None) -> set[str]:
+    """Gives the states of the servers that have uses to check."""
+    return {each.state for each in open_index(root, use_servers).status().servers if each.waiting}
 
 
 def _saves(repository: Repository) -> Iterator[None]:
