@@ -90,7 +90,7 @@ class Editor:
             preview = self._judged(workspace, check=False)
         except ImpactError as error:  # the edit may be what broke the settings
             lists = {name: [] for name in Diff.__struct_fields__}
-            unjudged = Diff(**{**lists, "base": None, "head": None, "omitted": 0})
+            unjudged = Diff(**{**lists, "base": None, "head": None, "omitted": 0, "scope": "all"})
             preview = _described(workspace, replace(unjudged, notes=[f"nothing was analysed: {error}"]))
         self._writer.undo(last)
         return replace(preview, applied=True)

@@ -59,9 +59,11 @@ if TYPE_CHECKING:
         Tests,
         Unused,
         UnusedSymbol,
+        Unverified,
         Use,
         Uses,
         Variable,
+        Widening,
     )
     from .queries.lookup import AmbiguousSymbol, SymbolNotFound
     from .queries.runners import runner_arguments
@@ -119,9 +121,11 @@ __all__ = [
     "Tests",
     "Unused",
     "UnusedSymbol",
+    "Unverified",
     "Use",
     "Uses",
     "Variable",
+    "Widening",
     "Work",
     "runner_arguments",
 ]

@@ -6,6 +6,7 @@ Paths are relative to the repository's root, with `/`. Lines start at 1.
 from __future__ import annotations
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
 
 class _Answer(Struct, frozen=True, kw_only=True):
@@ -197,6 +198,35 @@ class Break(_Answer, frozen=True, kw_only=True):
     column: int = 1  # of the used name, in characters
 
 
+class Unverified(_Answer, frozen=True, kw_only=True):
+    """A place that may use what changed, and could not be judged."""
+
+    path: str
+    line: int | None  # None for a whole file
+    reason: str  # in plain words, with names in backticks. Places that need the same check have the same one
+    symbol: str | None = None  # the id of what changed
+    text: str = ""  # the line of source
+    column: int = 1  # of the name, in characters
+
+
+class _Judged(_Answer, frozen=True, kw_only=True):
+    """The verdict follows from the two lists, here and nowhere else."""
+
+    verdict: str = ""  # "breaks", "unverified" or "clean"
+    breaks: list[Break]
+    unverified: list[Unverified] = []  # the likeliest to be broken first
+
+    def __post_init__(self) -> None:
+        force_setattr(self, "verdict", "breaks" if self.breaks else "unverified" if self.unverified else "clean")
+
+
+class Widening(_Answer, frozen=True, kw_only=True):
+    """Why more tests must run than the graph can name."""
+
+    path: str  # of the changed file
+    reason: str
+
+
 class Affected(Dependent, frozen=True, kw_only=True):
     cause: str  # the id of the changed symbol that its path starts from
 
@@ -206,16 +236,17 @@ class Owner(_Answer, frozen=True, kw_only=True):
     paths: list[str]
 
 
-class Diff(_Answer, frozen=True, kw_only=True):
+class Diff(_Judged, frozen=True, kw_only=True):
     base: str | None  # the commit compared with; None in a repository without commits
     head: str | None  # the commit that lines refer to; None for the working tree and for what is staged
     changes: list[Change]
-    breaks: list[Break]
-    uncertain: list[Break]  # uses that may be broken, where that cannot be told
+    uncertain: list[Break]  # those of `unverified` that a rule doubts, with that rule
     dependents: list[Affected]  # outside the change, best first
     omitted: int  # dependents that were seen and are not listed
     entry_points: list[EntryPoint]  # `via` starts with the changed symbol
     tests: list[Test]
+    scope: str = "some"  # of the tests to run: "none", "some", which `tests` then has in full, or "all"
+    widened: list[Widening] = []
     untested: list[str]  # the ids of changed symbols for which no test was found
     not_analysed: list[Problem]
     owners: list[Owner]  # of the broken and affected files outside the change
@@ -407,8 +438,7 @@ class Picture(_Answer, frozen=True, kw_only=True):
     notes: list[str]
 
 
-class Breaks(_Answer, frozen=True, kw_only=True):
-    breaks: list[Break]
+class Breaks(_Judged, frozen=True, kw_only=True):
     uncertain: list[Break]
     not_analysed: list[Problem]
 

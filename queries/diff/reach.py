@@ -3,30 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from typing import NamedTuple
 
 from ...graph.adjacency import Adjacency
-from ...graph.model import CLAIMED, Key, Kind, Role, SymbolRow, Use
+from ...graph.model import CLAIMED, Key, Kind, Role, SymbolRow, Use, key_of
 from ...graph.store import among
 from ...graph.summary import BOUNDED, Search, Step
 from ...indexer.resolver.focus import Focus
-from ...indexer.versions.version import Version
-from ..answers import Affected, EntryPoint, Site, Test
+from ..answers import Affected, Breaks, EntryPoint, Site, Test, Widening
 from ..impact import Paths
 from ..runners import as_tests
 from ..snapshot import Snapshot
 from ..tests import WEAKEST_EDGE, TestFinder
 from .changes import Edit
+from .compared import Compared
 
 MOST_LISTED = 50
 _RUNNABLE = (Kind.FUNCTION, Kind.METHOD, Kind.PROPERTY, Kind.ROUTE)
 
 
+class Selection(NamedTuple):
+    tests: list[Test]
+    untested: list[str]  # the changed code for which no test was found
+    scope: str
+    widened: list[Widening]
+
+
 class Reach:
     """Walks the graph of the version after the change."""
 
-    def __init__(
-        self, snapshot: Snapshot, before: Version, after: Version, edits: list[Edit], broken: Collection[Key]
-    ) -> None:
+    def __init__(self, snapshot: Snapshot, compared: Compared, found: Breaks) -> None:
+        before, after, edits = compared.before, compared.after, compared.edits
+        broken = {key_of(each.source) for each in (*found.breaks, *found.uncertain)}
         self._snapshot, self._after = snapshot, after
         stand = [{row.key for row in each.symbols(after.replaced)} for each in (before, after)]
         # If the index has the version before, and it has the same symbols, its edges lead to the change as well.
@@ -127,14 +135,14 @@ class Reach:
             cause=cause.id,
         )
 
-    def tests(self) -> tuple[list[Test], list[str]]:
-        """The tests to run, and the changed code for which none was found."""
+    def selection(self) -> Selection:
         changed = [each.row for each in self._edits]
         edited = [
             each.row for each in self._edits if each.change in ("body", "signature") and each.row.kind in _RUNNABLE
         ]
         edited = [row for row in edited if not row.roles & Role.TEST_CODE]
         if self._finder is None or not (changed or self._broken):
-            return [], [row.id for row in edited]
+            return Selection([], [row.id for row in edited], "all", [])
         found = self._finder.tests_for([*changed, *self._broken], whole_files=False)
-        return as_tests(self._snapshot, found), [row.id for row in edited if not self._finder.has_test(row)]
+        untested = [row.id for row in edited if not self._finder.has_test(row)]
+        return Selection(as_tests(self._snapshot, found), untested, "some" if found else "all", [])

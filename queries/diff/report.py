@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable, Mapping
 
 from msgspec.structs import replace
 
-from ...graph.model import key_of
 from ...indexer.freshness import LARGEST_FILE, TOO_LARGE, Contents, candidates
 from ...indexer.languages import LANGUAGES, UNREAD, is_source, language_of
 from ...indexer.library import Cache
@@ -14,12 +13,14 @@ from ...indexer.repository import Repository
 from ...indexer.settings import Settings
 from ...indexer.versions.revisions import Comparison, read_objects
 from ...indexer.versions.version import Version
-from ..answers import Breaks, Change, Diff, Problem
+from ..answers import Breaks, Change, Diff, Problem, Unverified
 from ..owners import owners
 from ..snapshot import Snapshot
 from ..status import server_status
+from ..tree import Tree
 from .breaks import BreakFinder
 from .changes import Edit, find_edits
+from .compared import Compared
 from .reach import Reach
 from .unbound import missing_imports
 
@@ -32,14 +33,15 @@ def diff_since(snapshot: Snapshot, before: Mapping[str, bytes | None]) -> Diff:
     """For one edit. Uses of a name that it left without an import count as breaks too."""
     covered = _covered(before, snapshot.settings)
     was, now = _versions(snapshot, _contents(before, covered), snapshot.ahead)
-    return _compare_edit(snapshot, was, now, sorted(before), covered, may_ask=False)
+    trees = Tree(snapshot, before), Tree(snapshot)
+    return _compare_edit(snapshot, was, now, trees, sorted(before), covered, may_ask=False)
 
 
 def diff_ahead(snapshot: Snapshot, after: Mapping[str, bytes | None], may_ask: bool) -> tuple[Diff, dict[str, str]]:
     """For an edit that is not written. It also gives the reason for each file that could then be read only in part."""
     covered = _indexable(snapshot, after)
     was, now = _versions(snapshot, {}, _contents(after, covered))
-    report = _compare_edit(snapshot, was, now, sorted(after), covered, may_ask)
+    report = _compare_edit(snapshot, was, now, (Tree(snapshot), Tree(snapshot, after)), sorted(after), covered, may_ask)
     outside = {each.path for each in (*report.breaks, *report.dependents)} - after.keys()
     flaws = {path: file.problem for path in covered if (file := now.file(path)) and file.problem and not file.skipped}
     return replace(report, owners=owners(snapshot.root, "HEAD", outside)), flaws
@@ -68,9 +70,15 @@ def _contents(files: Mapping[str, bytes | None], covered: Collection[str]) -> Co
 
 
 def _compare_edit(
-    snapshot: Snapshot, was: Version, now: Version, changed: list[str], covered: Collection[str], may_ask: bool
+    snapshot: Snapshot,
+    was: Version,
+    now: Version,
+    trees: tuple[Tree, Tree],
+    changed: list[str],
+    covered: Collection[str],
+    may_ask: bool,
 ) -> Diff:
-    report = _compare(snapshot, was, now, changed, covered, may_ask)
+    report = _compare(snapshot, was, now, trees, changed, covered, may_ask)
     broken = {(each.path, each.line) for each in report.breaks}
     unbound = [
         each
@@ -92,15 +100,12 @@ def _covered(paths: Iterable[str], settings: Settings) -> set[str]:
 
 def diff(snapshot: Snapshot, repository: Repository, comparison: Comparison, may_ask: bool) -> Diff:
     covered = _covered([*comparison.before, *comparison.after], snapshot.settings)
-    sides = [
-        {path: entry for path, entry in side.items() if path in covered}
-        for side in (comparison.before, comparison.after)
-    ]
+    sides = comparison.before, comparison.after
     objects = read_objects(repository, {entry for side in sides for entry in side.values() if entry})
     old, new = ({path: entry and objects[entry] for path, entry in side.items()} for side in sides)
-    before, after = _versions(snapshot, old, new)
+    before, after = _versions(snapshot, *({path: side[path] for path in side.keys() & covered} for side in (old, new)))
     changed = comparison.changed()
-    report = _compare(snapshot, before, after, changed, covered, may_ask)
+    report = _compare(snapshot, before, after, (Tree(snapshot, old), Tree(snapshot, new)), changed, covered, may_ask)
     outside = {each.path for each in (*report.breaks, *report.dependents)} - set(changed)
     return replace(
         report, base=comparison.base, head=comparison.head, owners=owners(snapshot.root, comparison.base, outside)
@@ -124,21 +129,33 @@ def _judge(
     breaks, uncertain = (
         [each for each in found if each.symbol.partition("::")[0] not in unreadable] for found in finder.find()
     )
-    return edits, Breaks(breaks=breaks, uncertain=uncertain, not_analysed=problems)
+    unverified = [
+        Unverified(
+            path=each.path, line=each.line, reason=each.reason, symbol=each.symbol, text=each.text, column=each.column
+        )
+        for each in uncertain
+    ]
+    unverified += [
+        Unverified(path=each.path, line=None, reason=each.reason) for each in problems if each.path in unreadable
+    ]
+    return edits, Breaks(breaks=breaks, unverified=unverified, uncertain=uncertain, not_analysed=problems)
 
 
 def _compare(
-    snapshot: Snapshot, before: Version, after: Version, changed: list[str], covered: Collection[str], may_ask: bool
+    snapshot: Snapshot,
+    before: Version,
+    after: Version,
+    trees: tuple[Tree, Tree],
+    changed: list[str],
+    covered: Collection[str],
+    may_ask: bool,
 ) -> Diff:
     edits, found = _judge(snapshot, before, after, changed, covered, may_ask)
     breaks, uncertain = found.breaks, found.uncertain
-    reach = (
-        Reach(snapshot, before, after, edits, {key_of(each.source) for each in (*breaks, *uncertain)})
-        if edits or breaks
-        else None
-    )
-    dependents, omitted, entry_points = reach.dependents() if reach else ([], 0, [])
-    tests, untested = reach.tests() if reach else ([], [])
+    unread = {each.path: each.reason for each in found.not_analysed}
+    reach = Reach(snapshot, Compared(before, after, *trees, changed, edits, unread), found)
+    dependents, omitted, entry_points = reach.dependents()
+    selection = reach.selection()
     servers = (
         server_status(snapshot, language) for language in {language_of(each.row.path) for each in edits} if language
     )
@@ -147,12 +164,15 @@ def _compare(
         head=None,
         changes=[_change(each) for each in edits],
         breaks=breaks,
+        unverified=found.unverified,
         uncertain=uncertain,
         dependents=dependents,
         omitted=omitted,
         entry_points=entry_points,
-        tests=tests,
-        untested=untested,
+        tests=selection.tests,
+        scope=selection.scope,
+        widened=selection.widened,
+        untested=selection.untested,
         not_analysed=found.not_analysed,
         owners=[],
         notes=sorted(each.detail for each in servers if each.state in ("missing", "failed") and each.waiting),

@@ -62,6 +62,11 @@ def text_of(root: Path, path: str) -> str | None:
             data = file.read()
     except OSError:
         return None
+    return decoded(path, data)
+
+
+def decoded(path: str, data: bytes) -> str:
+    """Empty for binary data."""
     if b"\0" in data[:8000] and not data.startswith((codecs.BOM_LE, codecs.BOM_BE)):
         return ""
     if data.isascii() and b"\r" not in data:

@@ -1,0 +1,69 @@
+"""Every file of one version of the repository as text, whether or not it is parsed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+
+from ..indexer.freshness import Contents
+from .grep.files import decoded, readable, text_of
+from .grep.search import Found
+from .snapshot import Snapshot
+
+_PROSE = re.compile(
+    r"""(?ix) .*\.(?:md|markdown|rst|adoc|asciidoc|textile|rdoc|org|tex|po|pot)
+    | (?:.*/)? (?:readme|changelog|changes|history|news|authors|contributors|contributing|notice|licen[cs]e|copying
+                 |codeowners|maintainers|todo) (?:[-_]\w+)? (?:\.txt)?
+    | (?:.*/)? (?:docs?|documentation|news|changelog\.d) / .*\.txt"""
+)
+_TEMPLATES = re.compile(r"(?:^|/)templates?/")
+
+
+def is_prose(path: str) -> bool:
+    """Whether it is written for people. In a folder of templates, Markdown may be rendered by code."""
+    return bool(_PROSE.fullmatch(path)) and not _TEMPLATES.search(path)
+
+
+class Tree:
+    """The working tree without the files that git ignores, and with `contents` in place of some."""
+
+    def __init__(self, snapshot: Snapshot, contents: Contents | None = None) -> None:
+        self._snapshot = snapshot
+        self._contents = contents or {}
+        self._texts: dict[str, str] = {}
+
+    @cached_property
+    def paths(self) -> list[str]:
+        listed = {*self._snapshot.paths(), *self._contents}
+        return sorted(path for path in listed if self._contents.get(path, b"") is not None)
+
+    def text(self, path: str) -> str:
+        """Empty for a file that is binary, is not there, or cannot be read."""
+        if path not in self._texts:
+            self._texts[path] = "".join(text for _, text in self._read([path]))
+        return self._texts[path]
+
+    def search(self, pattern: re.Pattern[str], needles: Collection[str], paths: Iterable[str]) -> Iterator[Found]:
+        """Every match in those of `paths` that hold one of the needles. No file is too large, and no time too long."""
+        for path, text in self._read(paths):
+            if not any(needle in text for needle in needles):
+                continue
+            number, first, last, line = 0, 0, -1, ""
+            for match in pattern.finditer(text):
+                if match.start() > last:
+                    number += text.count("\n", last + 1, match.start()) + 1
+                    first = text.rfind("\n", last + 1, match.start()) + 1 or last + 1
+                    last = text.find("\n", match.start()) % (len(text) + 1)
+                    line = text[first:last]
+                yield Found(path, number, match.start() - first, match.end() - first, line)
+
+    def _read(self, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
+        on_disk = []
+        for path in paths:
+            if path not in self._contents:
+                on_disk.append(path)
+            elif isinstance(data := self._contents[path], bytes):
+                yield path, decoded(path, data)
+        for path, _ in readable(self._snapshot.root, on_disk):
+            yield path, text_of(self._snapshot.root, path) or ""
