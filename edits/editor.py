@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Concatenate, ParamSpec
 
 from msgspec.structs import asdict, replace
 
 from ..graph.errors import ImpactError
-from ..queries.answers import Diff, Mention, Preview
+from ..queries.answers import Break, Diff, Mention, Preview, Unverified
 from ..queries.diff.report import ServersFirst, diff_ahead, waits
 from ..queries.snapshot import Snapshot
 from ..queries.wording import counted
@@ -21,6 +21,7 @@ from .paths import writable
 from .plan import Saved, plan_of, restore, saved_in
 from .records import Records
 from .syntax import new_syntax_errors
+from .verdict import with_doubts
 from .workspace import LARGEST_EDIT, Workspace, too_large
 from .writer import Writer
 
@@ -60,22 +61,21 @@ class Editor:
         path: str | None,
         check: bool,
         fail_on_breaks: bool,
+        fail_on_unverified: bool,
         force: bool,
     ) -> Preview:
         workspace = self._read(edit, edit_format, path)
         # A preview's own files are as they were. Others may have changed, which matters to a gate.
-        preview = (
-            edit if isinstance(edit, Preview) and not (check or fail_on_breaks) else self._judged(workspace, check)
-        )
+        has_gate = fail_on_breaks or fail_on_unverified
+        preview = edit if isinstance(edit, Preview) and not (check or has_gate) else self._judged(workspace, check)
         if preview.syntax_errors and not force:
             errors = "; ".join(f"{each.path}: {each.reason}" for each in preview.syntax_errors[:3])
             raise EditRefused(f"the edit adds a syntax error, so it is written only if forced: {errors}")
-        if preview.breaks and fail_on_breaks:
-            raise EditRefused(
-                f"the edit breaks {counted(len(preview.breaks), 'use')}, so nothing was written: "
-                + "; ".join(list(dict.fromkeys(each.reason for each in preview.breaks))[:3]),
-                [Mention(path=each.path, line=each.line, kind="break", text=each.text) for each in preview.breaks],
-            )
+        if preview.verdict == "breaks" and has_gate:
+            raise _stopped(f"breaks {counted(len(preview.breaks), 'use')}", "break", preview.breaks)
+        if preview.verdict == "unverified" and fail_on_unverified:
+            places = counted(len(preview.unverified), "place")
+            raise _stopped(f"leaves {places} unverified", "unverified", preview.unverified)
         self._writer.write(workspace)
         return replace(preview, applied=bool(preview.files))
 
@@ -91,7 +91,9 @@ class Editor:
         except ImpactError as error:  # the edit may be what broke the settings
             lists = {name: [] for name in Diff.__struct_fields__}
             unjudged = Diff(**{**lists, "base": None, "head": None, "omitted": 0, "scope": "all"})
-            preview = _described(workspace, replace(unjudged, notes=[f"nothing was analysed: {error}"]))
+            reason = f"nothing was analysed: {error}"
+            places = [Unverified(path=step.path, line=None, reason=reason) for step in last.steps]
+            preview = _described(workspace, replace(unjudged, unverified=places, notes=[reason]))
         self._writer.undo(last)
         return replace(preview, applied=True)
 
@@ -111,6 +113,14 @@ class Editor:
         return self._ask(lambda snapshot, may_ask: _judge(snapshot, workspace, may_ask, check))
 
 
+def _stopped(outcome: str, kind: str, places: Sequence[Break | Unverified]) -> EditRefused:
+    reasons = "; ".join(list(dict.fromkeys(each.reason for each in places))[:3])
+    return EditRefused(
+        f"the edit {outcome}, so nothing was written: {reasons}",
+        [Mention(path=each.path, line=each.line or 1, kind=kind, text=each.text) for each in places],
+    )
+
+
 def _text(edit: str | bytes) -> str:
     if len(edit) > LARGEST_EDIT or (isinstance(edit, str) and len(edit.encode(errors="replace")) > LARGEST_EDIT):
         raise too_large("the edit")
@@ -126,6 +136,7 @@ def _text(edit: str | bytes) -> str:
 def _judge(snapshot: Snapshot, workspace: Workspace, may_ask: bool, check: bool) -> Preview:
     diff, flaws = diff_ahead(snapshot, {path: workspace.after[path] for path in workspace.changed()}, may_ask)
     preview = replace(_described(workspace, diff), syntax_errors=new_syntax_errors(snapshot, workspace, flaws))
+    preview = with_doubts(preview, workspace)
     if not check:
         return preview
     from .diagnostics import new_diagnostics

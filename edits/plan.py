@@ -83,6 +83,7 @@ def restore(workspace: Workspace, saved: Saved) -> None:
             workspace.origins[path] = file.origin
     workspace.warnings += saved.warnings
     workspace.review += saved.review
+    workspace.unverified += saved.plan.unverified
 
 
 def _hash(data: bytes | None) -> str | None:

@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..queries.answers import Mention
+from ..queries.answers import Mention, Unverified
 from .document import Document, Splice
 from .errors import EditRefused
 from .paths import check_name, writable
@@ -26,6 +26,7 @@ class Workspace:
         self.origins: dict[str, str] = {}  # where each moved file was
         self.warnings: list[str] = []  # reasons why the result may not be what was meant, or may not work
         self.review: list[Mention] = []  # places that were left as they are, and may have to follow
+        self.unverified: list[Unverified] = []  # with the paths and lines after the edit
         self._documents: dict[str, Document] = {}
         self._links: dict[str, str] = {}  # the files that were named by a link, and its name
         self._spellings: dict[tuple[int, str], str] = {}

@@ -170,13 +170,15 @@ class Index:
         path: str | None = None,
         check: bool = False,
         fail_on_breaks: bool = False,
+        fail_on_unverified: bool = False,
         force: bool = False,
     ) -> Preview:
         """Write an edit or a preview: all files or none. One that adds a syntax error needs `force`.
 
         `EditRefused` means that nothing was written, as when a file has changed since the preview.
+        `fail_on_breaks` refuses an edit that breaks a use, and `fail_on_unverified` any that is not clean.
         """
-        return self._editor().apply(edit, edit_format, path, check, fail_on_breaks, force)
+        return self._editor().apply(edit, edit_format, path, check, fail_on_breaks, fail_on_unverified, force)
 
     def undo(self) -> Preview:
         """Take back the last edit that was applied, unless one of its files has changed since."""

@@ -334,6 +334,7 @@ class Plan(_Answer, frozen=True, kw_only=True):
 
     format: int
     files: list[PlannedFile]
+    unverified: list[Unverified] = []  # what the refactoring left in doubt, and a comparison does not find
 
 
 class Preview(Diff, frozen=True, kw_only=True):

@@ -102,7 +102,21 @@ def test_undo_refuses_after_a_change_and_an_empty_edit_leaves_it_be(shop):
 
 def test_undo_takes_back_an_edit_that_broke_the_settings(shop):
     shop.index().apply(whole("impact.toml", "nonsense = 1\n"))
-    assert "nothing was analysed" in shop.index().undo().notes[0] and not (shop.root / "impact.toml").exists()
+    undone = shop.index().undo()
+    assert "nothing was analysed" in undone.notes[0] and not (shop.root / "impact.toml").exists()
+    assert (undone.verdict, [each.path for each in undone.unverified]) == ("unverified", ["impact.toml"])
+
+
+def test_the_gate_for_unverified_stops_doubts_and_breaks_and_lets_a_clean_edit_pass(shop):
+    index, cart = shop.write({"shop/notes.py": "A = 1\n"}).index(), shop.read("shop/cart.py")
+    too_large = whole("shop/notes.py", "A = 1\n" + "# 0123456789\n" * 500_000)
+    with pytest.raises(EditRefused, match="leaves 1 place unverified") as refusal:
+        index.apply(too_large, fail_on_unverified=True)
+    assert [each.path for each in refusal.value.places] == ["shop/notes.py"]
+    with pytest.raises(EditRefused, match="the edit breaks"):
+        index.apply(CURRENCY, fail_on_unverified=True)
+    assert (shop.read("shop/notes.py"), shop.read("shop/cart.py")) == ("A = 1\n", cart)
+    assert index.apply(whole("shop/notes.py", "A = 1\nB = 2\n"), fail_on_unverified=True).applied
 
 
 @pytest.mark.parametrize(
