@@ -7,21 +7,23 @@ from collections.abc import Sequence
 
 import click
 
-from .. import Break, Change, Diff
+from .. import Break, Change, Diff, Unverified
+from ..queries.verdicts import PLACES_PER_REASON, by_reason, changes_nothing, other_unread, tests_phrase, verdict_phrase
 from ..queries.wording import counted, name_of
+from .gate import exit_if_failed, fail_on_option
 from .options import Invocation, common_options, examples, with_invocation
 from .render import more
-from .terminal import Cell, Terminal, bold, confidence, dim, place
+from .terminal import Cell, Terminal, confidence, dim, place
 
-GATE_FAILED = 1
-_ROOM = {"changes": 25, "dependents": 10, "entry points": 5, "tests": 8, "others": 8}
+_STYLES = {"breaks": {"fg": "red"}, "unverified": {"fg": "yellow"}, "clean": {}}
+_ROOM = {"reasons": 8, "changes": 25, "dependents": 10, "entry points": 5, "tests": 8, "others": 8}
 
 
 @click.command(
     epilog=examples(
         "impact diff",
         "impact diff origin/main --fail-on breaks",
-        "impact diff --staged",
+        "impact diff --staged --fail-on unverified",
         "impact diff v1.0..v1.1 --format markdown",
     )
 )
@@ -30,10 +32,10 @@ _ROOM = {"changes": 25, "dependents": 10, "entry points": 5, "tests": 8, "others
 @click.option(
     "--format", "form", type=click.Choice(["markdown", "sarif", "github", "gitlab"]), help="Print a report for CI."
 )
-@click.option("--fail-on", type=click.Choice(["breaks"]), help="Exit with 1 if a use is broken.")
+@fail_on_option("Exit with 1")
 @common_options
 @with_invocation
-def diff(invocation: Invocation, base: str | None, staged: bool, form: str | None, fail_on: str | None) -> None:
+def diff(invocation: Invocation, base: str | None, staged: bool, form: str | None, fail_on: tuple[str, ...]) -> None:
     """Show what a change breaks, and which tests to run.
 
     The working tree is compared with HEAD, or with its merge base with BASE. BASE may also be A..B or A...B.
@@ -48,27 +50,18 @@ def diff(invocation: Invocation, base: str | None, staged: bool, form: str | Non
         sys.stdout.write(formatted(answer, form))
     else:
         invocation.answer(index, answer, lambda out: render_diff(out, answer))
-    if fail_on and answer.breaks:
-        sys.stdout.flush()
-        click.get_current_context().exit(GATE_FAILED)
+    exit_if_failed(answer.verdict, fail_on)
 
 
 def render_diff(out: Terminal, answer: Diff) -> None:
-    if not answer.changes and not answer.breaks:
+    if changes_nothing(answer):
         out.line("No symbol changed.")
     else:
-        verdict = (
-            Cell(counted(len(answer.breaks), "break"), {"fg": "red", "bold": True})
-            if answer.breaks
-            else bold("No break found")
-        )
-        out.line(
-            verdict,
-            f" · {counted(len(answer.changes), 'symbol')} changed · {counted(len(answer.tests), 'test')} to run",
-        )
+        verdict = Cell(verdict_phrase(answer).capitalize(), {"bold": True, **_STYLES[answer.verdict]})
+        out.line(verdict, f" · {counted(len(answer.changes), 'symbol')} changed · {tests_phrase(answer)}")
         out.line()
-    _breaks(out, "Breaks", answer.breaks, None)
-    _breaks(out, "Cannot tell", answer.uncertain, _ROOM["others"])
+    _breaks(out, answer.breaks)
+    _unverified(out, answer.unverified)
     changes = _outermost(answer.changes)
     section(
         out,
@@ -90,11 +83,10 @@ def render_diff(out: Terminal, answer: Diff) -> None:
         for each in answer.entry_points
     ]
     section(out, "Entry points", rows, _ROOM["entry points"])
-    section(out, "Tests to run", [[Cell(each.id, file=each.path)] for each in answer.tests], _ROOM["tests"])
+    _tests(out, answer)
     section(out, "No test was found for", [[each] for each in answer.untested], _ROOM["others"])
-    section(
-        out, "Not analysed", [[place(each.path), dim(each.reason)] for each in answer.not_analysed], _ROOM["others"]
-    )
+    rows = [[place(each.path), dim(each.reason)] for each in other_unread(answer)]
+    section(out, "Not analysed", rows, _ROOM["others"])
     for each in answer.notes:
         out.line(dim(f"Note: {each}"))
 
@@ -106,18 +98,39 @@ def section(out: Terminal, heading: str, rows: Sequence[Sequence[Cell | str]], r
         more(out, max(len(rows) - room, 0) + omitted, "--json")
 
 
-def _breaks(out: Terminal, heading: str, breaks: Sequence[Break], room: int | None) -> None:
+def _breaks(out: Terminal, breaks: Sequence[Break]) -> None:
     if breaks:
-        out.heading(heading)
-    by_reason: dict[str, list[Break]] = {}
-    for each in breaks[:room]:
-        by_reason.setdefault(each.reason, []).append(each)
-    for reason, group in by_reason.items():
+        out.heading("Breaks")
+    for reason, group in by_reason(breaks).items():
         out.line(f"  {reason}")
         out.table(
             ([place(each.path, each.line), confidence(each.confidence), dim(each.text)] for each in group), "    "
         )
-    more(out, len(breaks) - len(breaks[:room]), "--json")
+
+
+def _unverified(out: Terminal, places: Sequence[Unverified]) -> None:
+    if places:
+        out.heading("Unverified")
+    groups = list(by_reason(places).items())
+    for reason, group in groups[: _ROOM["reasons"]]:
+        out.line(f"  {reason}")
+        out.table(([place(each.path, each.line), dim(each.text)] for each in group[:PLACES_PER_REASON]), "    ")
+        if rest := group[PLACES_PER_REASON:]:
+            out.line(dim(f"    ... {len(rest)} more in {counted(len({each.path for each in rest}), 'file')} (--json)"))
+    if others := groups[_ROOM["reasons"] :]:
+        count = sum(len(group) for _, group in others)
+        out.line(dim(f"  ... {counted(count, 'more place')}, for {counted(len(others), 'other reason')} (--json)"))
+
+
+def _tests(out: Terminal, answer: Diff) -> None:
+    tests = [[Cell(each.id, file=each.path)] for each in answer.tests]
+    causes = [[place(each.path), dim(each.reason)] for each in answer.widened]
+    if answer.scope == "all":
+        section(out, "Run the whole suite, because of", causes, _ROOM["others"])
+        section(out, "Tests to run first", tests, _ROOM["tests"])
+    else:
+        section(out, "Tests to run", tests, _ROOM["tests"])
+        section(out, "Tests were added because of", causes, _ROOM["others"])
 
 
 def _outermost(changes: Sequence[Change]) -> list[Change]:

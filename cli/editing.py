@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import functools
-import sys
 from collections.abc import Callable, Sequence
 from typing import Any, BinaryIO
 
 import click
 
 from .. import Index, Preview
-from .diff import GATE_FAILED
+from .gate import exit_if_failed, fail_on_option
 from .options import Invocation, common_options, complete_symbol, examples, symbol_argument, with_invocation
 from .terminal import note, plain
 
@@ -64,18 +63,16 @@ def _answer(invocation: Invocation, work: Callable[[Index], Preview], next_step:
     )
 )
 @_edit_options
-@click.option("--fail-on", type=click.Choice(["breaks"]), help="Exit with 1 if a use would be broken.")
+@fail_on_option("Exit with 1")
 @common_options
 @with_invocation
-def preview(invocation: Invocation, file: BinaryIO, fail_on: str | None, **options: Any) -> None:
+def preview(invocation: Invocation, file: BinaryIO, fail_on: tuple[str, ...], **options: Any) -> None:
     """Show what an edit would break, without writing it.
 
     FILE, or standard input, holds a diff, an agent's edit, or a plan from --json.
     """
     answer = _answer(invocation, lambda index: index.preview(_read(file), **options), "`impact apply` writes it.")
-    if fail_on and answer.breaks:
-        sys.stdout.flush()
-        click.get_current_context().exit(GATE_FAILED)
+    exit_if_failed(answer.verdict, fail_on)
 
 
 @click.command(epilog=examples("impact apply change.patch --fail-on breaks", "impact apply plan.json"))

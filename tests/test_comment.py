@@ -88,7 +88,7 @@ def test_a_dry_run_prints_the_comment_and_asks_nothing(host, comment, tmp_path):
     printed = comment(breaking(), "--dry-run").stdout
     assert host.requests == [] and not (tmp_path / "summary.md").exists()
     answer = json.loads(comment(breaking(), "--json").stdout)
-    assert answer == {"schema": 1, "comment": "created", "breaks": 1, "body": printed}
+    assert answer == {"schema": 1, "comment": "created", "verdict": "breaks", "breaks": 1, "body": printed}
     assert host.bodies == [printed]
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from ... import ImpactError
+from ..gate import exit_if_failed, fail_on_option
 from ..options import SCHEMA, Invocation, common_options, examples, with_invocation
 from ..terminal import note
 
@@ -37,11 +38,16 @@ _OUTCOMES = {
     metavar="FILE",
     help="Write the report to FILE for another job's --from, and post nothing.",
 )
-@click.option("--fail-on", type=click.Choice(["breaks"]), help="Exit with 1 if a use is broken.")
+@fail_on_option("Exit with 1")
 @common_options
 @with_invocation
 def comment(
-    invocation: Invocation, base: str | None, dry_run: bool, report: Path | None, save: Path | None, fail_on: str | None
+    invocation: Invocation,
+    base: str | None,
+    dry_run: bool,
+    report: Path | None,
+    save: Path | None,
+    fail_on: tuple[str, ...],
 ) -> None:
     """Keep one comment on a pull or merge request up to date.
 
@@ -97,6 +103,6 @@ def comment(
                 log.write(annotation("notice", str(reason), title="impact posted no comment"))
 
     if invocation.as_json:
-        sys.stdout.write(as_json({"schema": SCHEMA, "comment": outcome, "breaks": len(diff.breaks), "body": body}))
-    if fail_on and diff.breaks:
-        click.get_current_context().exit(1)
+        summary = {"comment": outcome, "verdict": diff.verdict, "breaks": len(diff.breaks), "body": body}
+        sys.stdout.write(as_json({"schema": SCHEMA, **summary}))
+    exit_if_failed(diff.verdict, fail_on)

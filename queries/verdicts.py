@@ -1,0 +1,55 @@
+"""How a comparison's verdict and its selection of tests are put into words, alike wherever they are shown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from .answers import Break, Breaks, Diff, Problem, Unverified
+from .wording import counted
+
+PLACES_PER_REASON = 3  # in view; the others are counted
+
+_Place = TypeVar("_Place", Break, Unverified)
+
+
+def verdict_phrase(answer: Diff | Breaks) -> str:
+    places = f"{counted(len(answer.unverified), 'place')} to check"
+    if answer.verdict == "breaks":
+        breaks = counted(len(answer.breaks), "break")
+        return f"{breaks} and {places}" if answer.unverified else breaks
+    return f"unverified, {places}" if answer.verdict == "unverified" else "no break found"
+
+
+def tests_phrase(diff: Diff) -> str:
+    if diff.scope == "all":
+        return "run the whole suite"
+    if diff.tests:
+        return f"{counted(len(diff.tests), 'test')} to run"
+    return "no test to run" if diff.scope == "none" else "no test found"
+
+
+def changes_nothing(diff: Diff) -> bool:
+    """Nothing that the code or its tests could notice."""
+    return diff.verdict == "clean" and not (diff.changes or diff.tests or diff.widened)
+
+
+def by_reason(places: Iterable[_Place]) -> dict[str, list[_Place]]:
+    """The groups, and the places in each, keep their rank."""
+    groups: dict[str, list[_Place]] = {}
+    for each in places:
+        groups.setdefault(each.reason, []).append(each)
+    return groups
+
+
+def spread(places: Sequence[Unverified]) -> list[Unverified]:
+    """For a list that may be cut: a few places of each reason, so that a common one hides no other, then the rest."""
+    groups = by_reason(places).values()
+    first = [each for group in groups for each in group[:PLACES_PER_REASON]]
+    return first + [each for group in groups for each in group[PLACES_PER_REASON:]]
+
+
+def other_unread(answer: Diff | Breaks) -> list[Problem]:
+    """The files that were not analysed, without those that `unverified` already lists as a whole."""
+    listed = {each.path for each in answer.unverified if each.line is None}
+    return [each for each in answer.not_analysed if each.path not in listed]
