@@ -150,6 +150,15 @@ class Problem(_Answer, frozen=True, kw_only=True):
     reason: str
 
 
+class LostImport(_Answer, frozen=True, kw_only=True):
+    """An import that looks like the repository's own and leads nowhere."""
+
+    path: str
+    line: int
+    module: str  # as it is spelled
+    names: list[str]  # as the module exports them; "*" where any may be used
+
+
 class ServerStatus(_Answer, frozen=True, kw_only=True):
     name: str
     language: str
@@ -168,6 +177,7 @@ class Status(_Answer, frozen=True, kw_only=True):
     unresolved: int
     skipped: list[Problem]
     problems: list[Problem]  # files that were read only in part
+    lost_imports: list[LostImport]
     servers: list[ServerStatus]
     observed: int  # edges that a trace has seen
 

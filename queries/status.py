@@ -7,6 +7,7 @@ from ..indexer.languages import LANGUAGES, is_source
 from ..indexer.languages.language import Language
 from ..indexer.servers.choice import how_to_name_one
 from .answers import Problem, ServerStatus, Status
+from .lost_imports import lost_imports
 from .snapshot import Snapshot
 
 
@@ -31,6 +32,7 @@ def status(snapshot: Snapshot) -> Status:
         observed=database.rows("SELECT count(*) FROM edges WHERE evidence = ?", Rule.OBSERVED)[0][0],
         skipped=[Problem(path=path, reason=problem) for path, _, skipped, problem in files if skipped],
         problems=[Problem(path=path, reason=problem) for path, _, skipped, problem in files if problem and not skipped],
+        lost_imports=lost_imports(snapshot),
         servers=[server_status(snapshot, LANGUAGES[name]) for name in languages],
     )
 

@@ -31,6 +31,10 @@ class Locator(Protocol):
 
     def submodule(self, place: str, name: str) -> tuple[str, ...]: ...
 
+    def is_own(self, importer: str, module: str) -> bool:
+        """Whether a module that is not found looks like the repository's own, and not like a package from outside."""
+        ...
+
 
 class Rules(Struct, frozen=True):
     """How names and members are looked up."""
@@ -85,6 +89,7 @@ class Language(Struct, frozen=True, eq=False):
     embedded_suffixes: tuple[str, ...] = ()  # those of `suffixes` whose code `Lowering.carve` takes out
     ignored_manifests: tuple[str, ...] = ()  # globs from the root, for those that a build writes and git ignores
     unread_suffixes: tuple[str, ...] = ()  # of files that hold this language in a form that is not read
+    asset_suffixes: tuple[str, ...] = ()  # what an import adds to name a file that is not code; "" for nothing
     moving: Callable[[Move], Mender] | None = None  # without it, only the server mends imports after a move
     debugger: Callable[[], Adapter] | None = None
     declared_encoding: Callable[[bytes], str] | None = None

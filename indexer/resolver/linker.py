@@ -23,6 +23,8 @@ from .flows import Flows
 from .focus import Focus
 from .guesses import Guesses
 from .links import Links
+from .listings import LOST_IMPORTS
+from .lost_imports import lost_imports
 from .open_sites import OpenSites
 from .overrides import Overrides
 from .targets import Doubt, Target, Targets, question_of
@@ -93,12 +95,14 @@ class Linker:
         # `client.get("/orders")` is a request, whatever else has a method of that name.
         requests = {(each.line, each.byte) for each in references if each.mention == Mention.REQUEST}
         open_sites[:] = [site for site in open_sites if (site[0].line, site[0].byte) not in requests]
-        postings = self._postings(file, calls) if only is None else ()
+        postings = self._postings(file, references, calls) if only is None else ()
         links.note_reads(frame.reads())
         return [PostingRow(path, key_of(listing), value, True) for listing, value in postings]
 
-    def _postings(self, file: File, calls: Mapping[Expr, list[Target]]) -> set[tuple[str, str]]:
-        postings: set[tuple[str, str]] = set()
+    def _postings(
+        self, file: File, references: list[Reference], calls: Mapping[Expr, list[Target]]
+    ) -> set[tuple[str, str]]:
+        postings = {(LOST_IMPORTS, each) for each in lost_imports(self.evaluator.modules, file, references)}
         for expr, targets in calls.items():
             if type(call := file.nodes.get(expr)) is Call and (call.arguments or call.keywords):
                 for target in targets:

@@ -10,6 +10,8 @@ from ..folders import folder_of
 from ..languages.language import Language
 from .view import Declaration
 
+LOST_IMPORTS = "lost imports"
+
 
 def members_named(language: Language, name: str) -> str:
     """Each value is the owner and the qualified name, with a tab between them."""

@@ -96,6 +96,7 @@ LANGUAGE = Language(
     syntax=_syntax,
     moving=_moving,
     server=CLANGD,
+    asset_suffixes=("", ".in"),
     runner="gtest",
     runners={"gtest": _gtest},
     providers=_providers,

@@ -40,6 +40,14 @@ class IncludeLocator:
     def submodule(self, place: str, name: str) -> tuple[str, ...]:
         return ()
 
+    def is_own(self, importer: str, module: str) -> bool:
+        """`"gtest/gtest.h"` is quoted too, so the folder that it starts with must be one of ours."""
+        first, slash, _ = module[1:].partition("/")
+        if module[0] != '"' or not slash:
+            return False
+        roots = (above + name for above in folders_above(folder_of(importer)) for name in ("", "include/", "src/"))
+        return first in (".", "..") or any(self.view.is_folder(f"{root}{first}/") for root in roots)
+
     @memoized()
     def _search_paths(self) -> SearchPaths:
         """The folders for each compiled file. A header gets those of all files, which are under the empty path."""

@@ -37,6 +37,9 @@ class NoModules:
     def submodule(self, place: str, name: str) -> tuple[str, ...]:
         return ()
 
+    def is_own(self, importer: str, module: str) -> bool:
+        return False
+
 
 def lower_project(name: str, text: str) -> FileFacts:
     builder = FactsBuilder()

@@ -9,6 +9,7 @@ from ...resolver.memo import memoized
 from ...resolver.view import View
 
 _MODULE_LINE = re.compile(r'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
+_REQUIREMENT = re.compile(r'^[ \t]*(?:require[ \t]+)?"?([^\s"]+)"?[ \t]+v\d\S*[ \t]*(?://.*)?$', re.MULTILINE)
 
 
 class GoLocator:
@@ -30,10 +31,22 @@ class GoLocator:
     def submodule(self, place: str, name: str) -> tuple[str, ...]:
         return ()
 
+    def is_own(self, importer: str, module: str) -> bool:
+        # A module below one of ours may be kept elsewhere, and is then required like any other.
+        own = self.module_of(folder_of(importer))
+        outside = self._required(own[1]) if own else ()
+        ours = {name for name, _ in self._modules()}
+        around = [name for name in (*ours, *outside) if f"{module}/".startswith(f"{name}/")]
+        return max(around, key=len, default="") in ours
+
     def module_of(self, folder: str) -> tuple[str, str] | None:
         """The path and the folder of the module that a folder is in."""
         around = [(name, at) for name, at in self._modules() if folder.startswith(at)]
         return max(around, key=lambda each: len(each[1]), default=None)
+
+    @memoized()
+    def _required(self, folder: str) -> tuple[str, ...]:
+        return tuple(_REQUIREMENT.findall(self.view.manifest(folder + "go.mod")))
 
     @memoized()
     def _modules(self) -> tuple[tuple[str, str], ...]:

@@ -6,8 +6,10 @@ import re
 
 from ...facts import NAMESPACE
 from ...folders import folder_of, folders_above
+from ...resolver.listings import namespace_named
 from ...resolver.memo import memoized
 from ...resolver.view import View
+from . import LANGUAGE
 
 POM = "pom.xml"
 GRADLE_FILES = ("build.gradle", "build.gradle.kts")
@@ -41,6 +43,18 @@ class JavaLocator:
 
     def submodule(self, place: str, name: str) -> tuple[str, ...]:
         return ()
+
+    def is_own(self, importer: str, module: str) -> bool:
+        return self._is_below_own_package(module)
+
+    @memoized()
+    def _is_below_own_package(self, package: str) -> bool:
+        """Having `com.acme.shop` does not make `com.acme.tools` ours: some file must be in a package around it."""
+        if "." not in package:
+            return False
+        if posted := self.view.postings(namespace_named(LANGUAGE, package)):
+            return any(f"/{folder_of(path)}".endswith(f"/{package.replace('.', '/')}/") for path, _ in posted)
+        return self._is_below_own_package(package.rpartition(".")[0])
 
     @memoized()
     def module_of(self, folder: str) -> str | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import configparser
 import keyword
 import posixpath
+import re
 import sys
 import tomllib
 from typing import Any
@@ -55,6 +56,47 @@ class PythonLocator:
         folder = folder_of(place).removeprefix("./")
         package = self._installed_name(folder)
         return self._within(folder, name) or (self._installed(".".join([*package, name])) if package else ())
+
+    def is_own(self, importer: str, module: str) -> bool:
+        if module.startswith("."):
+            return True
+        parts = module.split(".")
+        if parts[0] in sys.stdlib_module_names:
+            return False
+        if places := self._top_level(folder_of(importer), parts[0]):
+            # A folder without `__init__.py` may share its name with packages from outside, as `google` does.
+            parent = self.locate(importer, ".".join(parts[:2])) if len(parts) > 2 else ()
+            return places[0].endswith("/__init__.py") or bool(parent)
+        return parts[0].lower() not in self._required() and bool(self._under_unknown_root(module) - {importer})
+
+    @memoized()
+    def _under_unknown_root(self, module: str) -> frozenset[str]:
+        """The files that would be this module if some folder that is no package were on the path."""
+        stem = module.replace(".", "/")
+        return frozenset(
+            path
+            for ending in (f"/{stem}.py", f"/{stem}/__init__.py")
+            for path in self._files_by_ending(ending)
+            if not self.view.is_file(path.removesuffix(ending) + "/__init__.py")
+        )
+
+    def _files_by_ending(self, ending: str) -> list[str]:
+        return [path for path in self.view.files_named(posixpath.basename(ending)) if path.endswith(ending)]
+
+    @memoized()
+    def _required(self) -> frozenset[str]:
+        """The distributions that any project depends on, spelled as modules."""
+        found: list[str] = []
+        for path in self.view.files_named("pyproject.toml"):
+            pyproject = self._pyproject(folder_of(path))
+            found += _strings(_table(pyproject, "project").get("dependencies"))
+            found += _table(pyproject, "tool", "poetry", "dependencies")
+            for groups in (
+                _table(pyproject, "project", "optional-dependencies"),
+                _table(pyproject, "dependency-groups"),
+            ):
+                found += [requirement for group in groups.values() for requirement in _strings(group)]
+        return frozenset(re.split(r"[^\w-]", each)[0].lower().replace("-", "_") for each in found)
 
     def name_of(self, importer: str, path: str, usual_root: str | None = None) -> str | None:
         """The absolute name under which `importer` finds a file, if there is one."""

@@ -39,6 +39,9 @@ class RustLocator:
     def submodule(self, place: str, name: str) -> tuple[str, ...]:
         return ()
 
+    def is_own(self, importer: str, module: str) -> bool:
+        return True  # a `mod` item never names another crate
+
     @memoized(when_cut=None)
     def parent(self, path: str) -> tuple[str, str] | None:
         """The file and the qualified name of the module that holds a file's. A crate's root has none."""

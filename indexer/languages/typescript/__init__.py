@@ -89,6 +89,7 @@ LANGUAGE = Language(
     server=TSC,
     embedded_suffixes=(".vue", ".svelte"),
     unread_suffixes=(".astro",),
+    asset_suffixes=("", ".json", ".node"),
     frameworks=("jest", "express", "react", "nextjs"),
     runner="vitest",
     public_exports=_INDEX,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import posixpath
+import re
 from typing import Any, NamedTuple
 
 from ...folders import folder_of, folders_above
@@ -13,6 +14,16 @@ from ...resolver.view import View
 _SUFFIXES = (".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs")
 _SOURCES_OF = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}
 _BUILD_FOLDERS = ("dist", "build", "lib", "out", "esm", "cjs", "types")
+_DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
+# What a runtime or a framework supplies: `node:fs`, `virtual:pwa`, SvelteKit's and Nuxt's modules, and Node's own.
+_PROVIDED = re.compile(
+    r"""(?x) [\w+-]+: | (?:.*/)?node_modules/ | \./\$types
+    | (?: \$app | \$env | \$service-worker | \#app | \#imports | \#components
+        | assert | async_hooks | buffer | child_process | cluster | console | constants | crypto | dgram | dns | domain
+        | diagnostics_channel | events | fs | http | http2 | https | inspector | module | net | os | path | perf_hooks
+        | process | punycode | querystring | readline | repl | stream | string_decoder | timers | tls | tty | url | util
+        | v8 | vm | wasi | worker_threads | zlib | bun ) (?:/|$)"""
+)
 
 
 class _Aliases(NamedTuple):
@@ -31,6 +42,48 @@ class NodeLocator:
 
     def submodule(self, place: str, name: str) -> tuple[str, ...]:
         return ()
+
+    def is_own(self, importer: str, module: str) -> bool:
+        return self._is_own(folder_of(importer), module.partition("?")[0])
+
+    @memoized()
+    def _is_own(self, folder: str, module: str) -> bool:
+        if _PROVIDED.match(module):
+            return False
+        if module.startswith((".", "/", "#", "~/", "~~/", "@/", "$")) or self.is_package(module):
+            return True
+        name = _package_name(module)
+        declared = self._declared(folder)
+        if name in declared or "@types/" + name.removeprefix("@").replace("/", "__") in declared:
+            return False
+        for aliases in self._aliases_for(folder):
+            paths = {pattern: targets for pattern, targets in (aliases.paths or {}).items() if pattern != "*"}
+            if targets := _mapped(paths, module):
+                return not all("node_modules/" in each for each in targets)
+        if name.startswith("@") and declared:
+            # `@jest/globals` comes with `jest`, and `@babel/types` with `@babel/core`.
+            scope = name[1:].partition("/")[0]
+            return not any(each.removeprefix("@").partition("/")[0] == scope for each in declared)
+        tails = {module.lstrip("@~"), module.partition("/")[2]} - {""}
+        return any(self._has_module(tail) for tail in tails)
+
+    @memoized()
+    def _declared(self, folder: str) -> frozenset[str]:
+        """The packages that the manifests at and above a folder depend on."""
+        manifests = (self._json(above + "package.json") for above in folders_above(folder))
+        tables = (manifest.get(key) for manifest in manifests for key in _DEPENDENCIES)
+        return frozenset(name for table in tables if isinstance(table, dict) for name in table)
+
+    @memoized()
+    def _has_module(self, tail: str) -> bool:
+        """Whether some file could be imported by a path that ends so."""
+        stem = posixpath.splitext(tail)[0] if tail.endswith(_SUFFIXES) else tail
+        endings = [f"/{stem}{index}{suffix}" for index in ("", "/index") for suffix in _SUFFIXES]
+        return any(
+            f"/{path}".endswith(ending)
+            for ending in endings
+            for path in self.view.files_named(posixpath.basename(ending))
+        )
 
     @memoized()
     def _locate_from(self, folder: str, module: str) -> tuple[str, ...] | None:
@@ -69,9 +122,8 @@ class NodeLocator:
         return aliases.base if aliases and aliases.base is not None else folder_of(manifest)
 
     def _package_of(self, module: str) -> tuple[str | None, str]:
-        parts = module.split("/")
-        length = 2 if module.startswith("@") else 1
-        return self._packages().get("/".join(parts[:length])), "/".join(parts[length:])
+        name = _package_name(module)
+        return self._packages().get(name), module[len(name) + 1 :]
 
     @memoized()
     def _packages(self) -> dict[str, str]:
@@ -161,6 +213,10 @@ class NodeLocator:
         except (ValueError, RecursionError):
             return {}
         return parsed if isinstance(parsed, dict) else {}
+
+
+def _package_name(module: str) -> str:
+    return "/".join(module.split("/")[: 2 if module.startswith("@") else 1])
 
 
 def _join(folder: str, relative: str) -> str:

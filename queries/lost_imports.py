@@ -1,0 +1,61 @@
+"""Imports that look like the repository's own and lead nowhere."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from typing import TYPE_CHECKING
+
+from ..graph.model import key_of
+from ..indexer.languages import is_source, language_of
+from ..indexer.resolver.listings import LOST_IMPORTS
+from .answers import LostImport
+from .snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from ..indexer.versions.version import Version
+
+_WORDS = re.compile(r"[\w-]+")
+
+
+def lost_imports(snapshot: Snapshot, version: Version | None = None) -> list[LostImport]:
+    """Those of the index, or of another version. There is one for each file and module."""
+    posted = snapshot.database.rows("SELECT path, value FROM postings WHERE key = ?", key_of(LOST_IMPORTS))
+    if version is not None:
+        changed = version.unlike_index()
+        posted = [(path, value) for path, value in posted if path not in changed]
+        posted += [(path, value) for path in changed & version.digests.keys() for value in _found_in(version, path)]
+    found = sorted(
+        (_parsed(path, value) for path, value in posted), key=lambda each: (each.path, each.line, each.module)
+    )
+    others = {posixpath.basename(path) for path in snapshot.paths() if not is_source(path)} if found else set()
+    return [each for each in found if not _is_asset(each, others)]
+
+
+def may_mean(lost: LostImport, path: str) -> bool:
+    """Whether the last word of the import is in the name of a file of its language, or is that file's folder."""
+    if language_of(path) is not language_of(lost.path):
+        return False
+    module = lost.module.partition("?")[0]
+    words = _WORDS.findall(posixpath.splitext(module)[0] if is_source(module) else module)
+    named = _WORDS.findall("/".join(posixpath.splitext(path)[0].split("/")[-2:]))
+    return not words or words[-1] in named
+
+
+def _found_in(version: Version, path: str) -> list[str]:
+    from ..indexer.resolver import lost_imports as resolver
+
+    file = version.view.file(path)
+    return list(resolver.lost_imports(version.linker.evaluator.modules, file, file.facts.references))
+
+
+def _parsed(path: str, value: str) -> LostImport:
+    line, module, *names = value.split("\t")
+    return LostImport(path=path, line=int(line), module=module, names=names)
+
+
+def _is_asset(lost: LostImport, file_names: set[str]) -> bool:
+    """Whether it names a file that is there and holds no code that we read, such as `./logo.svg`."""
+    language = language_of(lost.path)
+    name = posixpath.basename(lost.module.partition("?")[0])
+    return language is not None and any(name + suffix in file_names for suffix in language.asset_suffixes)
