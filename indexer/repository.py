@@ -5,50 +5,15 @@ from __future__ import annotations
 import contextlib
 import functools
 import os
-import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from subprocess import DEVNULL, PIPE
-from typing import TYPE_CHECKING
 
 from ..graph.errors import ImpactError
 from ..graph.model import key_of
-
-if TYPE_CHECKING:
-    from pathspec import PathSpec
+from .checkout.git import git, is_checkout, output_of, refusal, start_git
 
 _PROJECT_FILES = ("impact.toml", "pyproject.toml", "go.mod", "package.json", "setup.py", "Cargo.toml", "pom.xml")
 _LIST = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-_NEVER_WALKED = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__"})
-# A hook of git's sets these for its own repository, which need not be the one that we are asked about.
-_LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
-
-
-def _start_git(folder: Path, *arguments: str, staging: str = "", pipe: int = -1) -> subprocess.Popen[bytes] | None:
-    environment = {
-        name: value for name, value in os.environ.items() if name not in (*_LOCATION_VARIABLES, "GIT_DIFF_OPTS")
-    }
-    environment.update({"GIT_INDEX_FILE": staging} if staging else {})
-    environment.update(GIT_NO_LAZY_FETCH="1")  # a partial clone must not go to the network
-    # A folder that looks like a bare repository can be committed, with a `config` of its own.
-    inert = ("-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit")
-    command = ["git", "--no-optional-locks", *inert, *arguments]
-    try:
-        return subprocess.Popen(
-            command, cwd=folder, env=environment, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, pipesize=pipe
-        )
-    except OSError:
-        return None
-
-
-def _output(process: subprocess.Popen[bytes] | None, given: bytes = b"") -> bytes | None:
-    output = process.communicate(given)[0] if process else None
-    return output if process and process.returncode == 0 else None
-
-
-def git(folder: Path, *arguments: str) -> bytes | None:
-    """The command's output, or None if it failed or there is no git."""
-    return _output(_start_git(folder, *arguments))
 
 
 class Repository:
@@ -70,7 +35,18 @@ class Repository:
         """In a hook of `git commit -a`, what is staged is in a file of its own, which the environment names."""
         staging = Path(os.environ.get("GIT_INDEX_FILE", "")).resolve()
         is_ours = self._git_folder is not None and staging.parent == self._git_folder.resolve() and staging.is_file()
-        return _output(_start_git(self.root, *arguments, staging=str(staging) if is_ours else ""), given)
+        return git(self.root, *arguments, given=given, variables={"GIT_INDEX_FILE": str(staging)} if is_ours else {})
+
+    def require_git(self, consequence: str) -> None:
+        if not self.has_git:
+            cause = refusal(self.root) if is_checkout(self.root) else ""
+            raise ImpactError(cause or f"{self.root} is not a git repository, so {consequence}")
+
+    def ignored(self, paths: Iterable[str]) -> set[str]:
+        """Those that git ignores, or would if they were there. It needs no help from git."""
+        from .checkout.ignores import ignored
+
+        return ignored(self.root, paths)
 
     @property
     def index_folder(self) -> Path:
@@ -109,12 +85,14 @@ class Repository:
         """
         process = None
         if self._git_folder:  # with room for its whole list, git is done before we ask; the system may refuse that
-            process = _start_git(self.root, *_LIST, pipe=1 << 20) or _start_git(self.root, *_LIST)
+            process = start_git(self.root, *_LIST, pipe=1 << 20) or start_git(self.root, *_LIST)
 
         @functools.cache
         def paths() -> list[str]:
-            listed = _output(process)
-            return list(_walked(self.root, "", [])) if listed is None else _with_submodules(self.root, listed)
+            from .checkout.ignores import Rules
+
+            listed = output_of(process)
+            return list(Rules(self.root).walk()) if listed is None else _with_submodules(self.root, listed)
 
         with process or contextlib.nullcontext():
             yield paths
@@ -142,22 +120,3 @@ def _with_submodules(root: Path, listed: bytes) -> list[str]:
                 inside = _with_submodules(root / submodule, git(root / submodule, *_LIST) or b"")
                 paths += [f"{submodule}/{path}" for path in inside]
     return paths
-
-
-def _walked(root: Path, folder: str, ignores: list[tuple[str, PathSpec]]) -> Iterator[str]:
-    from pathspec import GitIgnoreSpec
-
-    try:
-        entries = {entry.name: entry for entry in os.scandir(root / folder)}
-        if ".gitignore" in entries and entries[".gitignore"].is_file(follow_symlinks=False):
-            lines = (root / folder / ".gitignore").read_text("utf-8-sig", "replace").splitlines()
-            ignores = [*ignores, (folder, GitIgnoreSpec.from_lines(lines))]
-    except (OSError, ValueError):
-        return
-    if "pyvenv.cfg" in entries and folder:
-        return
-    for name, entry in entries.items():
-        path = folder + name + "/" * entry.is_dir(follow_symlinks=False)
-        verdicts = [spec.check_file(path[len(base) :]).include for base, spec in ignores]
-        if name not in _NEVER_WALKED and not next((each for each in reversed(verdicts) if each is not None), False):
-            yield from _walked(root, path, ignores) if path.endswith("/") else [path]

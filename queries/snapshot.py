@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -54,6 +54,12 @@ class Snapshot:
         from ..indexer.versions.version import Version
 
         return Version(self.database, self.root, self.settings, self.servers, contents or {}, cache or Cache())
+
+    def ignored(self, paths: Iterable[str]) -> set[str]:
+        """Those that git ignores, or would if they were there. No answer may quote one."""
+        from ..indexer.checkout.ignores import ignored
+
+        return ignored(self.root, paths)
 
     def edges_to(self, key: Key) -> list[EdgeRow]:
         """Guesses too."""

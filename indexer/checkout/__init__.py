@@ -1,0 +1,1 @@
+"""A checkout as git sees it: its files, what it ignores, and its objects."""

@@ -1,0 +1,136 @@
+"""Which files git ignores. Where git is missing or refuses the checkout, its rules are read here."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .git import common_folder, fields_of, git, is_checkout, start_git
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+_NEVER_WALKED = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__"})
+_EXCLUDES_FILE = re.compile(r'^(?:\s*\[core\])?\s*excludesfile\s*=\s*"?([^"#;\n]*[^"#;\s])', re.I | re.M)
+
+
+def ignored(root: Path, paths: Iterable[str]) -> set[str]:
+    """Those that git ignores, or would if they were there. A link counts if it is ignored, or if its target is."""
+    spellings = {path: set(_spellings(root, path)) for path in paths}
+    found = _ignored_in(root, set().union(*spellings.values()))
+    return {path for path, each in spellings.items() if not found.isdisjoint(each)}
+
+
+def _spellings(root: Path, path: str) -> Iterator[str]:
+    """Git answers for no path that leads through a link."""
+    file = root / path
+    for each in (Path(os.path.realpath(file.parent), file.name), Path(os.path.realpath(file))):
+        if each != root and each.is_relative_to(root):
+            yield each.relative_to(root).as_posix()
+
+
+def _ignored_in(top: Path, paths: Collection[str]) -> set[str]:
+    """A submodule has rules of its own, so each path is put to the checkout that holds it."""
+    inner: dict[str, list[str]] = defaultdict(list)
+    own = []
+    for path in paths:
+        folders = (path[: slash.start()] for slash in re.finditer("/", path))
+        if folder := next((each for each in folders if is_checkout(top / each)), None):
+            inner[folder].append(path.removeprefix(f"{folder}/"))
+        else:
+            own.append(path)
+    found = _matched(top, [*own, *inner])
+    for folder, inside in inner.items():
+        found.update(f"{folder}/{path}" for path in (inside if folder in found else _ignored_in(top / folder, inside)))
+    return found | {path for path in own if ".git" in path.split("/")}
+
+
+def _matched(top: Path, paths: Collection[str]) -> set[str]:
+    if not paths:
+        return set()
+    if process := start_git(top, "check-ignore", "-z", "--stdin"):
+        output, _ = process.communicate(b"".join(os.fsencode(f"./{path}\0") for path in paths))  # `:name` is magic
+        if process.returncode in (0, 1):
+            return {path.removeprefix("./") for path in fields_of(output)}
+    rules = Rules(top)
+    return {path for path in paths if rules.ignore(top / path)}
+
+
+class Rules:
+    """The rules alone. Git would also know which files are tracked in spite of them."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        above = (each for each in root.parents if not Path.home().is_relative_to(each))
+        self._top = next(filter(is_checkout, (root, *above)), root)
+        self._specs: dict[Path, list[tuple[Path, GitIgnoreSpec]]] = {}
+
+    def ignore(self, file: Path) -> bool:
+        """Nothing can be taken back in that is below an ignored folder."""
+        folders = (each for each in file.parents if each != self._root and each.is_relative_to(self._root))
+        return self._match(file, os.path.isdir(file)) or any(self._match(each, True) for each in folders)
+
+    def walk(self, folder: str = "") -> Iterator[str]:
+        """Every file that is not ignored, from the root."""
+        try:
+            entries = {each.name: each.is_dir(follow_symlinks=False) for each in os.scandir(self._root / folder)}
+        except OSError:
+            return
+        if "pyvenv.cfg" in entries and folder:
+            return
+        for name, is_folder in entries.items():
+            if name not in _NEVER_WALKED and not self._match(self._root / folder / name, is_folder):
+                yield from self.walk(f"{folder}{name}/") if is_folder else [folder + name]
+
+    def _match(self, file: Path, is_folder: bool) -> bool:
+        for base, spec in reversed(self._specs_in(file.parent)):
+            path = file.relative_to(base).as_posix()
+            if (verdict := spec.check_file(f"{path}/" if is_folder else path).include) is not None:
+                return verdict
+        return False
+
+    def _specs_in(self, folder: Path) -> list[tuple[Path, GitIgnoreSpec]]:
+        """Each with the folder that its patterns start from. The last one that matches decides."""
+        if folder not in self._specs:
+            files = [] if os.path.islink(folder / ".gitignore") else [folder / ".gitignore"]
+            if is_checkout(folder):
+                files = [_excludes_file(folder), common_folder(folder) / "info" / "exclude", *files]
+            inherited = [] if folder == self._top or is_checkout(folder) else self._specs_in(folder.parent)
+            self._specs[folder] = [*inherited, *((folder, _spec(text)) for text in map(_text, files) if text)]
+        return self._specs[folder]
+
+
+def _text(file: Path) -> str:
+    try:
+        return file.read_text("utf-8-sig", "surrogateescape") if file.is_file() else ""
+    except OSError:
+        return ""
+
+
+def _spec(text: str) -> GitIgnoreSpec:
+    from pathspec import GitIgnoreSpec
+
+    patterns = []
+    for line in text.split("\n"):
+        with contextlib.suppress(ValueError, re.error):  # to git, a faulty pattern matches nothing
+            patterns += GitIgnoreSpec.from_lines([line]).patterns
+    return GitIgnoreSpec(patterns)
+
+
+def _excludes_file(top: Path) -> Path:
+    """`core.excludesFile`. Git reads a file of settings that it is given, even in a checkout that it refuses."""
+    own = common_folder(top) / "config"
+    users = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git")
+    for source in (("--file", str(own)), ()):
+        if named := fields_of(git(top, "config", *source, "-z", "--includes", "--type=path", "core.excludesFile")):
+            return top / named[0]
+    # There may be no git to ask.
+    for file in (own, Path(os.environ.get("GIT_CONFIG_GLOBAL") or Path.home() / ".gitconfig"), users / "config"):
+        if named := _EXCLUDES_FILE.findall(_text(file)):
+            return top / os.path.expanduser(named[-1])
+    return users / "ignore"
