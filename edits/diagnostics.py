@@ -32,7 +32,7 @@ _SECONDS_FOR_A_FILE = 2
 def new_diagnostics(snapshot: Snapshot, workspace: Workspace) -> tuple[list[Diagnostic], list[str]]:
     """The new errors and warnings in the changed files and in those that use them, and notes on what went unchecked."""
     changed = workspace.changed()
-    sources = {path: name for path, name in candidates(changed, snapshot.settings).items() if is_source(path)}
+    sources = {path: name for path, name in candidates(workspace.shown(), snapshot.settings).items() if is_source(path)}
     diagnostics: list[Diagnostic] = []
     notes = (
         [f"no server checks {_some(others)}"] if (others := [each for each in changed if each not in sources]) else []
@@ -84,7 +84,7 @@ def _check(
     gone = sorted(old.keys() - new.keys())
     if server.sees_copy:
         after = snapshot.version(
-            {path: workspace.after[path] for path in candidates(workspace.changed(), snapshot.settings)}
+            {path: workspace.after[path] for path in candidates(workspace.shown(), snapshot.settings)}
         )
         failure = hold(check.ask_after, snapshot.root, after)
         if any(check.after.values()):

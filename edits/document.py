@@ -20,6 +20,8 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
+_UNDECODED = re.compile("[\udc80-\udcff]")
+_BEYOND_ASCII = re.compile("[^\0-\x7f\udc80-\udcff]")
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
@@ -71,7 +73,22 @@ class Document:
                 raise EditRefused(f"two parts of the edit change the same text of {self.path}")
             pieces += [self.raw[done:start], _LINE_END.sub(self._line_end_at(start), text)]
             done = end
-        return self._encoded("".join([*pieces, self.raw[done:]]))
+        result = "".join([*pieces, self.raw[done:]])
+        self._check_one_encoding(result)
+        return self._encoded(result)
+
+    def _check_one_encoding(self, result: str) -> None:
+        """UTF-8 is what a file is taken for when it says nothing, so with other bytes its encoding is not known."""
+        if self._encoding != "utf-8" or result.isascii() or self.data.isascii():
+            return
+        if not _UNDECODED.search(self.raw):
+            if _UNDECODED.search(result):
+                raise EditRefused(f"{self.path} is UTF-8, and the new text is not")
+        elif not self._mark and (new := {*_BEYOND_ASCII.findall(result)} - {*self.raw}):
+            raise EditRefused(
+                f"{self.path} is not UTF-8 and does not name its encoding, so it cannot be known to hold "
+                f"{min(new)!a}; write that as an escape, or convert the file"
+            )
 
     def _encoded(self, raw: str) -> bytes:
         try:

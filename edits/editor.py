@@ -10,12 +10,14 @@ from typing import Concatenate, ParamSpec
 from msgspec.structs import asdict, replace
 
 from ..graph.errors import ImpactError
-from ..queries.answers import Break, Diff, Mention, Preview, Unverified
+from ..indexer.repository import Repository
+from ..queries.answers import Break, Diff, Mention, Preview, Problem, Unverified
 from ..queries.diff.report import ServersFirst, diff_ahead, waits
 from ..queries.snapshot import Snapshot
 from ..queries.wording import counted
 from .errors import EditRefused
 from .formats import read_edit
+from .ignored import Ignored
 from .patch import patch_of
 from .paths import writable
 from .plan import Saved, plan_of, restore, saved_in
@@ -30,11 +32,14 @@ _Ask = Callable[[Callable[[Snapshot, bool], Preview]], Preview]
 
 
 class Editor:
-    def __init__(self, root: Path, folder: Path, records: Records, ask: _Ask, note: Callable[[str], None]) -> None:
-        self._root = root
+    def __init__(
+        self, repository: Repository, folder: Path, records: Records, ask: _Ask, note: Callable[[str], None]
+    ) -> None:
+        self._repository = repository
+        self._root = repository.root
         self._folder = folder
         self._ask = ask
-        self._writer = Writer(root, records, note)
+        self._writer = Writer(self._root, records, note)
 
     def preview(self, edit: str | bytes, edit_format: str | None, path: str | None, check: bool) -> Preview:
         return self._judged(self._read(edit, edit_format, path), check)
@@ -48,7 +53,7 @@ class Editor:
         def question(snapshot: Snapshot, may_ask: bool) -> Preview:
             if may_ask and waits(snapshot):  # a use that only a server can place would be missed
                 raise ServersFirst
-            workspace = Workspace(self._root, self._folder)
+            workspace = self._workspace()
             refactoring(snapshot, workspace, *arguments, **options)
             return _judge(snapshot, workspace, may_ask=False, check=False)
 
@@ -80,12 +85,15 @@ class Editor:
         return replace(preview, applied=bool(preview.files))
 
     def undo(self) -> Preview:
-        last, workspace = self._writer.last(), Workspace(self._root, self._folder)
+        last, ignored = self._writer.last(), Ignored(self._repository)
+        workspace = Workspace(self._root, self._folder, ignored)
         for step in last.steps:
             writable(self._root, step.path)
             if workspace.read(step.path) != step.new:
                 raise EditRefused(f"{step.path} has changed since the last edit, so nothing was undone")
             workspace.write(step.path, step.old)
+            if step.path in ignored:  # it may be gone now, and so was not read
+                workspace.hidden.add(step.path)
         try:
             preview = self._judged(workspace, check=False)
         except ImpactError as error:  # the edit may be what broke the settings
@@ -97,8 +105,11 @@ class Editor:
         self._writer.undo(last)
         return replace(preview, applied=True)
 
+    def _workspace(self) -> Workspace:
+        return Workspace(self._root, self._folder, Ignored(self._repository))
+
     def _read(self, edit: str | bytes | Preview, edit_format: str | None, path: str | None) -> Workspace:
-        workspace = Workspace(self._root, self._folder)
+        workspace = self._workspace()
         if isinstance(edit, Preview):
             restore(workspace, Saved(edit.plan, edit.warnings, edit.review))
             return workspace
@@ -134,8 +145,13 @@ def _text(edit: str | bytes) -> str:
 
 
 def _judge(snapshot: Snapshot, workspace: Workspace, may_ask: bool, check: bool) -> Preview:
-    diff, flaws = diff_ahead(snapshot, {path: workspace.after[path] for path in workspace.changed()}, may_ask)
-    preview = replace(_described(workspace, diff), syntax_errors=new_syntax_errors(snapshot, workspace, flaws))
+    diff, flaws = diff_ahead(snapshot, workspace.shown(), may_ask)
+    errors = [
+        replace(each, reason="it would not parse") if each.path in workspace.hidden else each
+        for each in new_syntax_errors(snapshot, workspace, flaws)
+    ]
+    hidden = [Problem(path=path, reason="git ignores it") for path in workspace.changed() if path in workspace.hidden]
+    preview = replace(_described(workspace, diff), syntax_errors=errors, not_analysed=[*diff.not_analysed, *hidden])
     preview = with_doubts(preview, workspace)
     if not check:
         return preview

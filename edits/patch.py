@@ -34,7 +34,9 @@ def patch_of(workspace: Workspace) -> tuple[str, list[FileChange]]:
         names = _name("a", source, before), _name("b", path, after)
         found = [] if old is None or new is None else differences(old, new)
         text += _header(workspace, change, source, path)
-        if old is not None and new is not None and found:
+        if path in workspace.hidden:
+            text.append(f"Files {names[0].rstrip()} and {names[1].rstrip()} differ, and git ignores them\n")
+        elif old is not None and new is not None and found:
             text += [f"--- {names[0]}\n+++ {names[1]}\n", *_hunks(old, new, found)]
         elif (before or b"") != (after or b""):
             text.append(f"Binary files {names[0].rstrip()} and {names[1].rstrip()} differ\n")

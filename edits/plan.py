@@ -34,13 +34,16 @@ def plan_of(workspace: Workspace) -> Plan:
     for path in changed:
         after, origin = workspace.after[path], workspace.origins.get(path)
         origin = origin if after is not None and origin != path and origin in changed else None
+        is_shown = path not in workspace.hidden  # a splice has whole lines
         files.append(
             PlannedFile(
                 path=path,
                 before=_hash(workspace.before[path]),
                 after=_hash(after),
                 origin=origin,
-                splices=[] if after is None else _splices(workspace.before[origin or path] or b"", after),
+                splices=_splices(workspace.before[origin or path] or b"", after)
+                if after is not None and is_shown
+                else [],
             )
         )
     return Plan(format=FORMAT, files=files)
@@ -76,11 +79,13 @@ def restore(workspace: Workspace, saved: Saved) -> None:
     for path, file in files.items():
         source = file.origin or path
         after = _spliced(workspace.before[source] or b"", file) if file.after and source in files else None
+        if _hash(after) != file.after and path in workspace.hidden:
+            raise EditRefused(f"git ignores {path}, so a plan does not hold its text; apply the edit itself")
         if _hash(after) != file.after or len(files) < len(saved.plan.files):
             raise EditRefused(f"the plan is damaged: it does not give the content that it names for {path}")
         workspace.write(path, after)
         if file.origin and after is not None:
-            workspace.origins[path] = file.origin
+            workspace.set_origin(path, file.origin)
     workspace.warnings += saved.warnings
     workspace.review += saved.review
     workspace.unverified += saved.plan.unverified

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 
 from ..queries.answers import Mention, Unverified
@@ -18,12 +18,14 @@ _LONGEST_LINE = 200
 
 
 class Workspace:
-    def __init__(self, root: Path, folder: Path) -> None:
+    def __init__(self, root: Path, folder: Path, ignored: Container[str] = ()) -> None:
         self.root = root
+        self._ignored = ignored
         self._folder = folder  # where the user stands
         self.before: dict[str, bytes | None] = {}  # every file that was read; None if it is not there
         self.after: dict[str, bytes | None] = {}
         self.origins: dict[str, str] = {}  # where each moved file was
+        self.hidden: set[str] = set()  # the files that were read, and that git ignores
         self.warnings: list[str] = []  # reasons why the result may not be what was meant, or may not work
         self.review: list[Mention] = []  # places that were left as they are, and may have to follow
         self.unverified: list[Unverified] = []  # with the paths and lines after the edit
@@ -93,7 +95,22 @@ class Workspace:
             raise EditRefused(f"there is no file {source}")
         self.write(source, None)
         self.write(target, data)
-        self.origins[target] = self.origins.pop(source, source)
+        self.set_origin(target, self.origins.pop(source, source))
+
+    def set_origin(self, target: str, origin: str) -> None:
+        self.check_quotable(origin)
+        if target in self._ignored:
+            raise EditRefused(f"git ignores {target}, so the next commit would lose {origin}")
+        self.origins[target] = origin
+
+    def check_quotable(self, path: str) -> None:
+        """Before its content goes to another file, whose diff would show it."""
+        if path in self.hidden:
+            raise EditRefused(f"git ignores {path}, so it may hold secrets, and is neither moved nor copied")
+
+    def shown(self) -> dict[str, bytes | None]:
+        """The new contents that may be analysed, and so quoted."""
+        return {path: self.after[path] for path in self.changed() if path not in self.hidden}
 
     def changed(self) -> list[str]:
         return sorted(path for path, data in self.after.items() if data != self.before[path])
@@ -109,6 +126,8 @@ class Workspace:
             identity = (self.root / path).stat().st_ino, unicodedata.normalize("NFC", path).casefold()
             if (other := self._spellings.setdefault(identity, path)) != path:
                 raise EditRefused(f"{path} and {other} are one file here; to change only its case, use `git mv`")
+            if path in self._ignored:
+                self.hidden.add(path)
         return data
 
 

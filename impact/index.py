@@ -433,7 +433,8 @@ class Index:
         from .edits.editor import Editor
 
         self._recover()
-        return Editor(self.root, self._folder, self._records, self._ask_after_servers, self._indexer.progress.note)
+        repository, note = self._indexer.repository, self._indexer.progress.note
+        return Editor(repository, self._folder, self._records, self._ask_after_servers, note)
 
     def _recover(self) -> None:
         """No question sees half an edit. This waits for a writer that is at work, and mends what a dead one left."""

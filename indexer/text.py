@@ -5,6 +5,17 @@ import json
 
 from .languages import is_source, language_of
 
+# An edit keeps each byte that cannot be decoded as one character, so offsets agree only if we count them alike.
+_EACH_BYTE = "impact-replace-each-byte"
+
+
+def _replace_each_byte(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return "\N{REPLACEMENT CHARACTER}" * (error.end - error.start), error.end
+
+
+codecs.register_error(_EACH_BYTE, _replace_each_byte)
+
 
 class Unreadable(Exception):
     """The file is skipped, for the reason given."""
@@ -23,7 +34,7 @@ def encoding_of(path: str, data: bytes) -> str:
 def source_text(path: str, data: bytes) -> str:
     """With plain line ends, and without a byte order mark."""
     try:
-        text = data.decode(encoding_of(path, data), "replace")
+        text = data.decode(encoding_of(path, data), _EACH_BYTE)
     except (LookupError, ValueError) as error:
         raise Unreadable(f"its encoding is not known: {error}") from None
     return text.replace("\r\n", "\n").replace("\r", "\n")

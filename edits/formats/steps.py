@@ -52,6 +52,25 @@ class _Run:
 
     def take(self, step: Step) -> None:
         path = self._located(step.path)
+        self._workspace.read(path)
+        if path in self._workspace.hidden and not isinstance(step, Move):
+            self._take_unquoted(path, step)
+        else:
+            self._take(path, step, self._registers)
+
+    def _take_unquoted(self, path: str, step: Step) -> None:
+        """Refusals and warnings quote the file, and a register could carry its lines to another."""
+        warnings, earlier = self._workspace.warnings, len(self._workspace.warnings)
+        try:
+            self._take(path, step, dict(self._registers))
+        except EditRefused:
+            raise EditRefused(
+                f"the edit does not fit {shown(path)}, which is not quoted since git ignores it"
+            ) from None
+        if warnings[earlier:]:
+            warnings[earlier:] = [f"{shown(path)} may not come out as meant, and is not quoted since git ignores it"]
+
+    def _take(self, path: str, step: Step, registers: dict[str, list[str]]) -> None:
         match step:
             case Change():
                 self._change(path, step)
@@ -66,7 +85,7 @@ class _Run:
             case Numbered():
                 from .numbered import operate
 
-                operate(self._file(path), step, self._registers)
+                operate(self._file(path), step, registers)
             case Sketch():
                 from .merge import merge
 
@@ -111,6 +130,7 @@ class _Run:
 
     def _move(self, path: str, step: Move) -> None:
         data = self._existing(path)
+        self._workspace.check_quotable(path)
         if (target := self._located(step.target)) == path:
             return
         if self._workspace.read(target) is not None:

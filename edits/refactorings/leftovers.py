@@ -230,4 +230,5 @@ def is_builtin(refactoring: Refactoring, file: File, name: str) -> bool:
 
 
 def word_pattern(name: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$])")
+    """After a byte that could not be decoded, a letter may be the second half of a character."""
+    return re.compile(rf"(?<![\w$\udc80-\udcff\ufffd]){re.escape(name)}(?![\w$])")

@@ -46,7 +46,13 @@ class Source:
         return parse(self.lowering, self.lowering.respell(code)) if root.has_error else root
 
     def text(self, node: Node | None) -> str:
-        return self.code[node.start_byte : node.end_byte].decode() if node else ""
+        """With the file's own bytes where they could not be decoded, so that it can be written elsewhere."""
+        if node is None:
+            return ""
+        text = self.code[node.start_byte : node.end_byte].decode()
+        if "\ufffd" in text:
+            return self._text[self._characters(node.start_byte) : self._characters(node.end_byte)]
+        return text
 
     def offset(self, line: int, byte: int) -> int:
         return self._starts[line - 1] + byte
