@@ -61,6 +61,61 @@ def test_rewriting(project, name):
     assert rewritten(project.write({path: before}), pattern, replacement).after == {path: after.encode()}
 
 
+FRAMES = {
+    "a.py": "y = %s\n",
+    "a.ts": "const y = %s;\n",
+    "a.go": GO % "y := %s",
+    "a.rs": "fn m() { let y = %s; }\n",
+    "A.java": "class A { int m() { return %s; } }\n",
+    "A.cs": "class A { int M() { return %s; } }\n",
+    "a.c": "int m() { return %s; }\n",
+    "a.cpp": "int m() { return %s; }\n",
+}
+
+
+@pytest.mark.parametrize("path", FRAMES)
+def test_a_rewrite_keeps_precedence_and_adds_no_more(project, path):
+    before = "g(f(a + b), f(a), f(a * b), 8 / f(a), 1 + f(a - b), f(f(a + b) + 1), f(a).z)"
+    after = "g((a + b) * 2, a * 2, a * b * 2, 8 / (a * 2), 1 + (a - b) * 2, ((a + b) * 2 + 1) * 2, (a * 2).z)"
+    workspace = rewritten(project.write({path: FRAMES[path] % before}), "f($X)", "$X * 2")
+    assert workspace.after[path].decode() == FRAMES[path] % after
+
+
+@pytest.mark.parametrize(
+    ("path", "replacement", "before", "after"),
+    [
+        ("a.py", "$X == 1", "f(a < b)", "(a < b) == 1"),
+        ("a.py", "$X.real", "f(1), f(a if b else c), f(-a)", "(1).real, (a if b else c).real, (-a).real"),
+        ("a.py", "not $X", "f(a or b) + 1", "(not (a or b)) + 1"),
+        ("a.py", "$X & 1", "f(a ^ b)", "(a ^ b) & 1"),
+        ("a.py", "$X.z", "f(await a)", "(await a).z"),
+        ("a.py", "$X ** 2", "f(-a)", "(-a) ** 2"),
+        ("a.py", "get_$X('$X')", "f(a)", "get_a('a')"),
+        ("a.py", "g('$X')", "f(a + b)", "g('a + b')"),
+        ("a.py", "$X, 0", "g(f(a))", "g(a, 0)"),
+        ("a.ts", "-$X", "f(-a)", "-(-a)"),
+        ("a.ts", "$X ?? 0", "f(a || b)", "(a || b) ?? 0"),
+        ("a.ts", "$X.z", "f(await a) + f(a as B)", "(await a).z + (a as B).z"),
+        ("a.ts", "new $X()", "f(g())", "new (g())()"),
+        ("a.ts", "{a: $X}", "() => f(1)", "() => ({a: 1})"),
+        ("a.go", "$X.z", "f(*a)", "(*a).z"),
+        ("a.rs", "$X.abs()", "f(a as i8) + f(&a)", "(a as i8).abs() + (&a).abs()"),
+        ("a.rs", "dbg!($X * 2, $X)", "f(a + b)", "dbg!((a + b) * 2, a + b)"),
+        ("A.java", "$X.size()", "f((B) a)", "((B) a).size()"),
+        ("A.cs", "!$X", "f(a is B)", "!(a is B)"),
+        ("a.c", "$X->z", "f(p + 1)", "(p + 1)->z"),
+    ],
+)
+def test_parentheses_for_each_kind_of_operator(project, path, replacement, before, after):
+    workspace = rewritten(project.write({path: FRAMES[path] % before}), "f($X)", replacement)
+    assert workspace.after[path].decode() == FRAMES[path] % after
+
+
+def test_a_captured_tuple_stays_one_argument(project):
+    workspace = rewritten(project.write({"a.py": "def f():\n    return 1, 2\n"}), "return $X", "return ok($X)")
+    assert workspace.after["a.py"] == b"def f():\n    return ok((1, 2))\n"
+
+
 def test_a_rewrite_is_written_only_when_applied(project):
     index = project.write({"a.py": "print(1)\n"}).index()
     preview = index.rewrite("print($X)", "repr($X)")

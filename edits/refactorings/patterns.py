@@ -21,7 +21,7 @@ _SEVERAL = re.compile(r"\$\$\$[A-Z0-9_]*")
 
 # A piece of code can mean something else alone than in its place: Go reads `x.f(a)` as a conversion, and C reads
 # `f(a)` as a type. So a pattern is read in each of these surroundings that the grammar accepts.
-_AS_CODE = (
+AS_CODE = (
     ("", ""),
     *((f"{keyword} x = ", ";") for keyword in ("var", "int")),
     *((f"{keyword} x() {{\n", "\n}") for keyword in ("func", "void", "fn")),
@@ -68,7 +68,7 @@ def words_of(pattern: str) -> set[str]:
 class Pattern:
     def __init__(self, text: str, dialect: Dialect) -> None:
         self._text, self._dialect = text, dialect
-        self._readings = self._read(_AS_CODE) or self._read(_AS_MEMBER)
+        self._readings = self._read(AS_CODE) or self._read(_AS_MEMBER)
 
     @property
     def is_valid(self) -> bool:

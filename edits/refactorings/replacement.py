@@ -9,6 +9,7 @@ from ast_grep_py import SgNode
 
 from ..document import Splice
 from .patterns import VARIABLE, Match
+from .precedence import CAPTURE, REPLACEMENT, marked
 
 _KEPT_BREAK = "\ud800"  # stands for a line break in a string, which no indenting may follow. No document holds it.
 _BLANKS = re.compile(r"[ \t]*")
@@ -37,7 +38,7 @@ class Template:
 
 
 class Replacer:
-    """Fills a template for the matches of one file, from the inside out."""
+    """Fills a template for the matches of one file, from the inside out. Its splices have the marks of `precedence`."""
 
     def __init__(self, template: Template, text: str, root: SgNode) -> None:
         self._template = template
@@ -64,7 +65,8 @@ class Replacer:
             self.overlapped += [
                 each.start for each in inner if not any(start <= each.start and each.end <= end for start, end in spans)
             ]
-            done.append(Splice(match.start, match.end, self._filled(match, captures, inner[::-1])))
+            filled = marked(REPLACEMENT, self._filled(match, captures, inner[::-1]), match.node.kind())
+            done.append(Splice(match.start, match.end, filled))
         self.lost_comments = [
             start
             for each in done
@@ -83,15 +85,16 @@ class Replacer:
                 while nodes and (nodes[-1].kind() == "," or "comment" in nodes[-1].kind()):
                     nodes = nodes[:-1]
             if nodes:
-                result = self._joined(result, span(nodes[0])[0], span(nodes[-1])[1], following, inner)
+                result = self._joined(result, nodes, following, inner)
             elif following.lstrip().startswith(","):  # an empty list takes one of its commas with it
                 result += following.lstrip()[1:].lstrip()
             else:
                 result = re.sub(r",\s*\Z", "", result) + following
         return result.removeprefix(margin)
 
-    def _joined(self, result: str, start: int, end: int, following: str, inner: list[Splice]) -> str:
+    def _joined(self, result: str, nodes: list[SgNode], following: str, inner: list[Splice]) -> str:
         """A capture that stood on lines of its own still does, where the same signs are around it as before."""
+        start, end = span(nodes[0])[0], span(nodes[-1])[1]
         text, before = self._text, start
         while before and text[before - 1].isspace():
             before -= 1
@@ -102,14 +105,20 @@ class Replacer:
         else:
             old, piece = _indent_at(text, start), ""
         new = _indent_at(result, len(result))
-        for each in inner:
-            if start <= each.start and each.end <= end:
-                piece, start = piece + text[start : each.start] + each.text, each.end
-        piece += text[start:end]
+        piece += self._captured(nodes, inner)
         gap, tail = _matched(_SPACE, text, end), following.lstrip(" \t")
         if "\n" in gap and tail and text.startswith(tail[0], end + len(gap)):
             return result + _shifted(piece + gap + tail[0], old, new) + tail[1:]
         return result + _shifted(piece, old, new) + following
+
+    def _captured(self, nodes: list[SgNode], inner: list[Splice]) -> str:
+        """With the matches inside it rewritten."""
+        text, start, end = "", span(nodes[0])[0], span(nodes[-1])[1]
+        for each in inner:
+            if start <= each.start and each.end <= end:
+                text, start = text + self._text[start : each.start] + each.text, each.end
+        text += self._text[start:end]
+        return marked(CAPTURE, text, nodes[0].kind()) if len(nodes) == 1 else text
 
 
 def _inner_nodes(root: SgNode) -> Iterator[SgNode]:

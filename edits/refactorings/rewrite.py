@@ -20,7 +20,8 @@ from ..document import Document
 from ..errors import EditRefused
 from ..workspace import Workspace
 from .family import family_of
-from .patterns import VARIABLE, Match, Pattern, dialect_of, words_of
+from .patterns import VARIABLE, Dialect, Match, Pattern, dialect_of, words_of
+from .precedence import parenthesized
 from .replacement import Replacer, Template, span
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -78,7 +79,7 @@ def rewrite(
         if sites is not None:
             matches = _at_sites(workspace, document, template, matches, sites[path], words, guesses)
         if matches:
-            _replace(workspace, document, Replacer(template, document.text, root), matches)
+            _replace(workspace, document, Replacer(template, document.text, root), matches, dialects[path])
             count += len(matches)
     if not count:
         what = "nothing" if calls_of is None else f"no resolved use of `{calls_of}`"
@@ -96,8 +97,10 @@ def _parsable(text: str) -> str:
     return _SURROGATE.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
-def _replace(workspace: Workspace, document: Document, replacer: Replacer, matches: list[Match]) -> None:
-    path, splices = document.path, replacer.splices(matches)
+def _replace(
+    workspace: Workspace, document: Document, replacer: Replacer, matches: list[Match], dialect: Dialect
+) -> None:
+    path, splices = document.path, parenthesized(dialect.grammar, document.text, replacer.splices(matches))
     workspace.review += [workspace.place(path, document.line_at(each), "overlap") for each in replacer.overlapped]
     workspace.warnings += [f"the comment at {path}:{document.line_at(each)} is lost" for each in replacer.lost_comments]
     workspace.splice(path, splices)
