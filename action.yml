@@ -12,7 +12,7 @@ inputs:
     description: What to compare with, in place of the pull request's target.
     default: ""
   fail-on:
-    description: With `breaks`, the step fails if a use is broken.
+    description: With `breaks`, the step fails if a use is broken. With `unverified`, also if a place could not be checked.
     default: ""
   save-report:
     description: Write the report to this file and post nothing. For the first of the two workflows for forks.
@@ -23,6 +23,11 @@ inputs:
   working-directory:
     description: Where the repository is checked out.
     default: "."
+
+outputs:
+  verdict:
+    description: One of `breaks`, `unverified` and `clean`. It is empty on `push`, and if the analysis failed.
+    value: ${{ steps.impact.outputs.verdict }}
 
 runs:
   using: composite
@@ -66,7 +71,21 @@ runs:
             echo "::warning title=impact::The parents could not be fetched. Give actions/checkout 'fetch-depth: 2'."
         fi
 
+    # A queue that rebases puts any number of commits on top of the base.
+    - name: Fetch the base of the merge group
+      if: inputs.from == '' && github.event_name == 'merge_group'
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        BASE_SHA: ${{ github.event.merge_group.base_sha }}
+      run: |
+        if ! git rev-parse --quiet --verify "$BASE_SHA^{commit}" > /dev/null; then
+          git fetch --quiet --no-tags --no-recurse-submodules --depth=1 origin "$BASE_SHA" ||
+            echo "::warning title=impact::The base could not be fetched. Give actions/checkout 'fetch-depth: 0'."
+        fi
+
     - name: Run impact
+      id: impact
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import click
 
 from .. import Break, Change, Diff, Unverified
-from ..queries.verdicts import PLACES_PER_REASON, by_reason, changes_nothing, other_unread, tests_phrase, verdict_phrase
+from ..queries.verdicts import by_reason, changes_nothing, in_brief, other_unread, tests_phrase, verdict_phrase
 from ..queries.wording import counted, name_of
 from .gate import exit_if_failed, fail_on_option
 from .options import Invocation, common_options, examples, with_invocation
@@ -111,26 +111,25 @@ def _breaks(out: Terminal, breaks: Sequence[Break]) -> None:
 def _unverified(out: Terminal, places: Sequence[Unverified]) -> None:
     if places:
         out.heading("Unverified")
-    groups = list(by_reason(places).items())
-    for reason, group in groups[: _ROOM["reasons"]]:
+    groups, others = in_brief(places, _ROOM["reasons"])
+    for reason, shown, rest in groups:
         out.line(f"  {reason}")
-        out.table(([place(each.path, each.line), dim(each.text)] for each in group[:PLACES_PER_REASON]), "    ")
-        if rest := group[PLACES_PER_REASON:]:
-            out.line(dim(f"    ... {len(rest)} more in {counted(len({each.path for each in rest}), 'file')} (--json)"))
-    if others := groups[_ROOM["reasons"] :]:
-        count = sum(len(group) for _, group in others)
-        out.line(dim(f"  ... {counted(count, 'more place')}, for {counted(len(others), 'other reason')} (--json)"))
+        out.table(([place(each.path, each.line), dim(each.text)] for each in shown), "    ")
+        if rest:
+            out.line(dim(f"    ... {rest} (--json)"))
+    if others:
+        out.line(dim(f"  ... {others} (--json)"))
 
 
 def _tests(out: Terminal, answer: Diff) -> None:
     tests = [[Cell(each.id, file=each.path)] for each in answer.tests]
     causes = [[place(each.path), dim(each.reason)] for each in answer.widened]
     if answer.scope == "all":
-        section(out, "Run the whole suite, because of", causes, _ROOM["others"])
+        section(out, "Why the whole suite", causes, _ROOM["others"])
         section(out, "Tests to run first", tests, _ROOM["tests"])
     else:
         section(out, "Tests to run", tests, _ROOM["tests"])
-        section(out, "Tests were added because of", causes, _ROOM["others"])
+        section(out, "Why more tests", causes, _ROOM["others"])
 
 
 def _outermost(changes: Sequence[Change]) -> list[Change]:

@@ -21,7 +21,7 @@ _Command = Callable[..., Any]
 _check = click.option("--check", is_flag=True, help="List what language servers report after the edit, and not before.")
 _force = click.option("--force", is_flag=True, help="Write the edit even if it adds a syntax error.")
 _guesses = click.option("--guesses", is_flag=True, help="Also edit the uses that are only guessed.")
-_refuse_on = click.option("--fail-on", type=click.Choice(["breaks"]), help="Refuse the edit if it breaks a use.")
+_refuse_on = fail_on_option("Refuse the edit")
 
 
 def _edit_options(command: _Command) -> _Command:
@@ -42,6 +42,10 @@ def _read(file: BinaryIO) -> bytes:
     if file.isatty():
         note("reading the edit from standard input (Ctrl-D ends it)")
     return file.read(LARGEST_EDIT + 1)
+
+
+def _refusals(fail_on: Sequence[str]) -> dict[str, Any]:
+    return {"fail_on_breaks": bool(fail_on), "fail_on_unverified": "unverified" in fail_on}
 
 
 def _answer(invocation: Invocation, work: Callable[[Index], Preview], next_step: str) -> Preview:
@@ -81,12 +85,12 @@ def preview(invocation: Invocation, file: BinaryIO, fail_on: tuple[str, ...], **
 @_force
 @common_options
 @with_invocation
-def apply(invocation: Invocation, file: BinaryIO, fail_on: str | None, **options: Any) -> None:
+def apply(invocation: Invocation, file: BinaryIO, fail_on: tuple[str, ...], **options: Any) -> None:
     """Write an edit to all its files or none.
 
     FILE, or standard input, holds a diff, an agent's edit, or a plan from --json.
     """
-    _answer(invocation, lambda index: index.apply(_read(file), fail_on_breaks=bool(fail_on), **options), _UNDO)
+    _answer(invocation, lambda index: index.apply(_read(file), **_refusals(fail_on), **options), _UNDO)
 
 
 @click.command(epilog=examples("impact undo"))
@@ -106,13 +110,13 @@ def _refactoring(plan: Callable[..., Preview]) -> _Command:
     @common_options
     @with_invocation
     @functools.wraps(plan)
-    def command(invocation: Invocation, writes: bool, fail_on: str | None, force: bool, **arguments: Any) -> None:
+    def command(invocation: Invocation, writes: bool, fail_on: tuple[str, ...], force: bool, **arguments: Any) -> None:
         if (fail_on or force) and not writes:
             raise click.UsageError("--fail-on and --force need --apply")
 
         def work(index: Index) -> Preview:
             planned = plan(index, **arguments)
-            return index.apply(planned, fail_on_breaks=bool(fail_on), force=force) if writes else planned
+            return index.apply(planned, force=force, **_refusals(fail_on)) if writes else planned
 
         _answer(invocation, work, _UNDO if writes else "--apply writes it.")
 

@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from .answers import Break, Breaks, Diff, Problem, Unverified
 from .wording import counted
 
-PLACES_PER_REASON = 3  # in view; the others are counted
+_PLACES_PER_REASON = 3  # in view; the others are counted
 
 _Place = TypeVar("_Place", Break, Unverified)
+
+
+class Group(NamedTuple):
+    reason: str
+    shown: list[Unverified]
+    rest: str  # counts the other places, if there are any
 
 
 def verdict_phrase(answer: Diff | Breaks) -> str:
@@ -42,11 +48,26 @@ def by_reason(places: Iterable[_Place]) -> dict[str, list[_Place]]:
     return groups
 
 
+def in_brief(places: Sequence[Unverified], most_reasons: int) -> tuple[list[Group], str]:
+    """A few places for each of the first reasons, and a count of the places that have other reasons."""
+    groups = list(by_reason(places).items())
+    brief = []
+    for reason, group in groups[:most_reasons]:
+        rest = group[_PLACES_PER_REASON:]
+        count = f"{len(rest)} more in {counted(len({each.path for each in rest}), 'file')}" if rest else ""
+        brief.append(Group(reason, group[:_PLACES_PER_REASON], count))
+    others = groups[most_reasons:]
+    if not others:
+        return brief, ""
+    places_left = counted(sum(len(group) for _, group in others), "more place")
+    return brief, f"{places_left}, for {counted(len(others), 'other reason')}"
+
+
 def spread(places: Sequence[Unverified]) -> list[Unverified]:
     """For a list that may be cut: a few places of each reason, so that a common one hides no other, then the rest."""
     groups = by_reason(places).values()
-    first = [each for group in groups for each in group[:PLACES_PER_REASON]]
-    return first + [each for group in groups for each in group[PLACES_PER_REASON:]]
+    first = [each for group in groups for each in group[:_PLACES_PER_REASON]]
+    return first + [each for group in groups for each in group[_PLACES_PER_REASON:]]
 
 
 def other_unread(answer: Diff | Breaks) -> list[Problem]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ... import Break, Diff
+from ... import Diff
 from ...indexer.repository import git
 from .host import Host
 
@@ -27,7 +27,7 @@ def revisions(root: Path, base: str | None, host: Host | None) -> str | None:
 
 
 def with_lines_of(commit: str, root: Path, diff: Diff) -> Diff:
-    """Annotations are shown on the request's own last commit, so breaks found in a test merge move to its lines."""
+    """Annotations are shown on the request's own last commit, so places found in a test merge move to its lines."""
     if diff.head in (None, commit):
         return diff
 
@@ -38,8 +38,11 @@ def with_lines_of(commit: str, root: Path, diff: Diff) -> Diff:
             return []
         return difflib.SequenceMatcher(None, merged.split(b"\n"), own.split(b"\n")).get_matching_blocks()
 
-    def moved(use: Break) -> Break:
-        shift = next((run.b - run.a for run in shared(use.path) if run.a < use.line <= run.a + run.size), 0)
-        return replace(use, line=use.line + shift)
+    def moved(path: str, line: int) -> int:
+        return line + next((run.b - run.a for run in shared(path) if run.a < line <= run.a + run.size), 0)
 
-    return replace(diff, breaks=list(map(moved, diff.breaks)), uncertain=list(map(moved, diff.uncertain)))
+    return replace(
+        diff,
+        breaks=[replace(each, line=moved(each.path, each.line)) for each in diff.breaks],
+        unverified=[replace(each, line=each.line and moved(each.path, each.line)) for each in diff.unverified],
+    )

@@ -67,8 +67,8 @@ def comment(
     host = posting.detected_host()
     if host is None and not (dry_run or save):
         raise ImpactError(
-            "this is no job for a pull or merge request: run it on GitHub's `pull_request` event or in a GitLab "
-            "merge request pipeline, or print the comment with --dry-run"
+            "this is no job for a pull or merge request: run it on GitHub's `pull_request` or `merge_group` event "
+            "or in a GitLab merge request pipeline, or print the comment with --dry-run"
         )
     if report:
         diff, root = read_report(invocation.directory / report), None
@@ -82,7 +82,7 @@ def comment(
     if save:
         write_report(invocation.directory / save, diff)
     if isinstance(host, GitHub) and not dry_run:
-        posting.write_step_summary(body)
+        posting.write_step_results(diff, body)
         if host.runs_on_the_request:
             log.write(annotated(checkout.with_lines_of(host.head, root, diff) if root else diff))
 

@@ -44,7 +44,13 @@ class _Run(Struct):
     head_repository: _Repository | None = None
 
 
+class _MergeGroup(Struct):
+    head_sha: str
+    base_sha: str  # the target branch, with the requests that are ahead in the queue
+
+
 class _Event(Struct):
+    merge_group: _MergeGroup | None = None
     pull_request: _Pull | None = None
     workflow_run: _Run | None = None
 
@@ -69,7 +75,7 @@ class GitHub:
         "or from Dependabot the token is always read-only: post from a second workflow with `impact comment --from`."
     )
 
-    def __init__(self, subject: _Pull | _Run) -> None:
+    def __init__(self, subject: _Pull | _Run | _MergeGroup) -> None:
         self._subject = subject
         self._repository = variable("GITHUB_REPOSITORY")
         self.head = subject.head.sha if isinstance(subject, _Pull) else subject.head_sha
@@ -84,19 +90,23 @@ class GitHub:
             event = msgspec.json.decode(Path(path).read_bytes(), type=_Event)
         except (OSError, msgspec.DecodeError) as error:
             raise ImpactError(f"the event in GITHUB_EVENT_PATH cannot be read: {error}") from None
-        return cls(subject) if (subject := event.pull_request or event.workflow_run) else None
+        return cls(subject) if (subject := event.pull_request or event.workflow_run or event.merge_group) else None
 
     @property
     def runs_on_the_request(self) -> bool:
         """Otherwise the job belongs to the default branch, and so would its annotations."""
-        return isinstance(self._subject, _Pull)
+        return not isinstance(self._subject, _Run)
 
     def revisions(self) -> str:
         if isinstance(self._subject, _Run):
             raise ImpactError("a `workflow_run` job has no change of its own: give it a report with --from FILE")
+        if isinstance(self._subject, _MergeGroup):
+            return f"{self._subject.base_sha}..{self.head}"
         return f"{self._subject.base.sha}...{self.head}"
 
     def thread(self) -> _Thread:
+        if isinstance(self._subject, _MergeGroup):
+            raise NoComment("a merge queue has none. The step summary has the report.")
         token = token_from("GITHUB_TOKEN", self.remedy)
         headers = {
             "Authorization": f"Bearer {token}",

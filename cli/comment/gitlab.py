@@ -41,6 +41,9 @@ class GitLab:
         return cls(number) if (number := os.environ.get("CI_MERGE_REQUEST_IID")) else None
 
     def revisions(self) -> str:
+        # Only a merged-results pipeline or a merge train has it. Its commit may be squashed or rebased onto that.
+        if target := os.environ.get("CI_MERGE_REQUEST_TARGET_BRANCH_SHA"):
+            return f"{target}..{variable('CI_COMMIT_SHA')}"
         # It is the merge base already, so the history between the two is not needed.
         return f"{variable('CI_MERGE_REQUEST_DIFF_BASE_SHA')}..{self.head}"
 

@@ -24,13 +24,15 @@ def body_of(diff: Diff, host: Host | None) -> str:
     return f"{MARKER}\n{text}"
 
 
-def write_step_summary(body: str) -> None:
-    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
-        try:
-            with open(path, "a", encoding="utf-8") as summary:
-                summary.write(f"{body}\n")
-        except OSError as error:
-            note(f"the step summary was not written: {error.strerror}")
+def write_step_results(diff: Diff, body: str) -> None:
+    """The step's summary, and its output `verdict`."""
+    for name, text in (("GITHUB_STEP_SUMMARY", body), ("GITHUB_OUTPUT", f"verdict={diff.verdict}")):
+        if path := os.environ.get(name):
+            try:
+                with open(path, "a", encoding="utf-8") as file:
+                    file.write(f"{text}\n")
+            except OSError as error:
+                note(f"{name} was not written: {error.strerror}")
 
 
 def post(host: Host, diff: Diff, body: str) -> str:

@@ -6,12 +6,14 @@ import json
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
-from ... import Diff, ImpactError
+from ... import Diff, ImpactError, Unverified
 from ..options import SCHEMA
 from ..reports.text import one_line
 
 LARGEST = 10_000_000  # bytes
+_OUTDATED = "the report is from an older version of impact, which does not list what it could not check"
 
 
 class _Envelope(msgspec.Struct):
@@ -41,8 +43,19 @@ def read_report(path: Path) -> Diff:
             raise ImpactError(f"{path} has another schema than {SCHEMA}: use one version of impact in both jobs")
         if envelope.error is not None:
             raise ImpactError(f"the job that made {path} failed: {one_line(envelope.error)}")
-        return msgspec.convert(fields, Diff)
+        diff = msgspec.convert(fields, Diff)  # its verdict follows from its lists, whatever the file says
+        return diff if "unverified" in fields else _outdated(diff)
     except OSError as error:
         raise ImpactError(f"{path} cannot be read: {error.strerror}") from None
     except (ValueError, RecursionError, msgspec.DecodeError) as error:
         raise ImpactError(f"{path} is not a report of `impact diff --json`: {one_line(str(error))}") from None
+
+
+def _outdated(diff: Diff) -> Diff:
+    """A fork may still run a version without verdicts, whose silence is no evidence."""
+    places = [
+        Unverified(path=each.path, line=each.line, reason=each.reason, symbol=each.symbol, text=each.text)
+        for each in diff.uncertain
+    ]
+    paths = dict.fromkeys(each.path for each in (*diff.changes, *diff.not_analysed))
+    return replace(diff, unverified=places + [Unverified(path=path, line=None, reason=_OUTDATED) for path in paths])

@@ -114,6 +114,7 @@ def editing_tools(asker: Asker) -> tuple[list[Callable[..., Any]], list[Callable
         path: _Path = "",
         check: _Check = False,
         fail_on_breaks: bool = False,
+        fail_on_unverified: Annotated[bool, Field(description="Write only if all uses could be checked")] = False,
         force: Annotated[bool, Field(description="Write despite a new syntax error")] = False,
         budget: Budget = 1500,
     ) -> CallToolResult:
@@ -129,6 +130,7 @@ def editing_tools(asker: Asker) -> tuple[list[Callable[..., Any]], list[Callable
                 path=path or None,
                 check=check,
                 fail_on_breaks=fail_on_breaks,
+                fail_on_unverified=fail_on_unverified,
                 force=force,
             )
             return preview_text(answer, "Written; `undo` takes it back.", tokens(budget), shows_diff=not plan)

@@ -12,10 +12,10 @@ def code_quality(diff: Diff) -> str:
         [
             {
                 "description": each.message,
-                "check_name": f"impact/{each.use.rule}",
+                "check_name": f"impact/{each.rule}",
                 "fingerprint": each.fingerprint,
                 "severity": "critical" if each.certain else "info",
-                "location": {"path": each.use.path, "lines": {"begin": each.use.line}},
+                "location": {"path": each.place.path, "lines": {"begin": each.place.line or 1}},
             }
             for each in findings(diff)
         ]

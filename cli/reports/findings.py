@@ -1,4 +1,4 @@
-"""Breaks as the formats for machines list them."""
+"""Breaks and unverified places as the formats for machines list them."""
 
 from __future__ import annotations
 
@@ -7,14 +7,18 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ... import Break, Diff
+from ... import Break, Diff, Unverified
+from ...queries.verdicts import spread
 from .text import one_line
 
+UNVERIFIED = "unverified"  # the rule of a place that no other rule doubts
 _LONGEST_MESSAGE = 1000
 
 
 class Finding(NamedTuple):
-    use: Break
+    place: Break | Unverified
+    rule: str
+    confidence: float | None
     certain: bool
     message: str
     fingerprint: str  # holds no line number, so that a host knows the finding again after lines have shifted
@@ -30,9 +34,18 @@ def ranked(breaks: list[Break]) -> list[Break]:
 
 def findings(diff: Diff) -> Iterator[Finding]:
     seen: Counter[str] = Counter()
-    for uses, certain in ((diff.breaks, True), (diff.uncertain, False)):
-        for use in ranked(uses):
-            identity = ascii((use.rule, use.path, use.source, use.symbol, use.text.strip()))
-            seen[identity] += 1
-            message = one_line(use.reason if certain else f"Cannot tell: {use.reason}", _LONGEST_MESSAGE)
-            yield Finding(use, certain, message, hashlib.sha256(f"{identity}{seen[identity]}".encode()).hexdigest())
+
+    def finding(place: Break | Unverified, use: Break | None) -> Finding:
+        rule, source, confidence = (use.rule, use.source, use.confidence) if use else (UNVERIFIED, "", None)
+        identity = ascii((rule, place.path, source, place.symbol, place.text.strip()))
+        seen[identity] += 1
+        fingerprint = hashlib.sha256(f"{identity}{seen[identity]}".encode()).hexdigest()
+        certain = isinstance(place, Break)
+        message = one_line(place.reason if certain else f"Unverified: {place.reason}", _LONGEST_MESSAGE)
+        return Finding(place, rule, confidence, certain, message, fingerprint)
+
+    doubted = {(each.path, each.line, each.symbol): each for each in diff.uncertain}
+    for use in ranked(diff.breaks):
+        yield finding(use, use)
+    for place in spread(diff.unverified):
+        yield finding(place, doubted.get((place.path, place.line or 0, place.symbol or "")))

@@ -1,4 +1,4 @@
-"""The comment on a pull request: a verdict, the breaks, a line for each other matter, and the rest folded."""
+"""The comment on a pull request: a verdict, the places to mend and to check, a line for each other matter."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from ... import Change, Diff
+from ...queries.verdicts import in_brief, other_unread, spread, tests_phrase, verdict_phrase
 from ...queries.wording import counted
 from .findings import ranked
 from .mermaid import picture
@@ -14,6 +15,7 @@ from .text import prose
 
 LIMIT = 60_000  # bytes; GitHub takes 65,536 characters
 _BREAKS_IN_VIEW = 10
+_REASONS_IN_VIEW = 5
 _NAMES_IN_VIEW = 3
 _MOST_BREAKS = 200
 _MOST_ROWS = 30
@@ -30,22 +32,25 @@ def worth_a_comment(diff: Diff) -> bool:
     """New code, and a change to tests alone, tell a reviewer nothing that the diff does not."""
     test_files = {test.path for test in diff.tests}
     tested = diff.tests and any(each.path not in test_files for each in _altered(diff))
-    return bool(diff.breaks or diff.uncertain or diff.dependents or diff.entry_points or _without_test(diff) or tested)
+    return diff.verdict != "clean" or bool(diff.dependents or diff.entry_points or _without_test(diff) or tested)
 
 
 def verdict(diff: Diff) -> str:
-    if diff.breaks:
+    if diff.verdict == "breaks":
         files = counted(len({each.path for each in diff.breaks}), "file")
         lead = f"this change breaks {counted(len(diff.breaks), 'use')} in {files}"
+    elif diff.verdict == "unverified":
+        lead = verdict_phrase(diff)
     else:
         lead = "no broken use was found"
+    unread = other_unread(diff)
     reached = len(diff.dependents) + max(diff.omitted, 0)
     figures = [
         f"**impact: {lead}**",
-        diff.uncertain and f"cannot tell for {counted(len(diff.uncertain), 'use')}",
+        diff.breaks and diff.unverified and f"{counted(len(diff.unverified), 'place')} to check",
         reached and f"{counted(reached, 'dependent')} may behave differently",
-        diff.tests and f"{counted(len(diff.tests), 'test')} to run",
-        diff.not_analysed and f"{counted(len(diff.not_analysed), 'file')} not analysed",
+        (diff.tests or diff.scope == "all") and tests_phrase(diff),
+        unread and f"{counted(len(unread), 'file')} not analysed",
     ]
     return " · ".join(each for each in figures if each)
 
@@ -58,7 +63,8 @@ def markdown(diff: Diff, files_url: str | None = None, limit: int = LIMIT) -> st
     folded = _details(diff, rows)
     sections = [in_view, _Section("More broken uses", breaks[_BREAKS_IN_VIEW:], rows.breaks), *folded]
     room = [_BREAKS_IN_VIEW, _MOST_BREAKS, *[_MOST_ROWS] * len(folded)]
-    overview, drawing = _overview(diff, rows), picture(diff)
+    overview = "\n\n".join(filter(None, [_to_check(diff, rows), _overview(diff, rows)]))
+    drawing = picture(diff)
     while len((text := _page(diff, sections, room, overview, drawing)).encode()) > limit:
         # The least important section that still shows something gives way.
         shown = [min(most, len(section.items)) for most, section in zip(room, sections, strict=True)]
@@ -97,9 +103,26 @@ def _folded(summary: str, blocks: list[str]) -> str:
     return "\n\n".join([f"<details><summary>{summary}</summary>", *filter(None, blocks), "</details>"])
 
 
+def _to_check(diff: Diff, rows: Rows) -> str:
+    groups, others = in_brief(diff.unverified, _REASONS_IN_VIEW)
+    lines = rows.brief(groups)
+    if others:
+        lines.append(f"- and {others}")
+    if lines and diff.breaks:
+        lines = ["**Unverified**", "", *lines]
+    return "\n".join(lines)
+
+
+def _test_titles(diff: Diff) -> tuple[str, str]:
+    """Of the tests, and of the reasons for which the run was widened."""
+    return ("Tests to run first", "Why the whole suite") if diff.scope == "all" else ("Tests to run", "Why more tests")
+
+
 def _overview(diff: Diff, rows: Rows) -> str:
+    tests, widened = _test_titles(diff)
     matters: list[tuple[str, Sequence[Any], Callable[[Any], str]]] = [
-        ("Tests to run", diff.tests, rows.test),
+        (tests, diff.tests, rows.test),
+        (widened, diff.widened, rows.widening),
         ("No test was found for", _without_test(diff), rows.changed),
         ("Entry points", diff.entry_points, rows.entry_point),
         ("Owners of affected code", diff.owners, rows.owner),
@@ -121,15 +144,20 @@ def _details(diff: Diff, rows: Rows) -> list[_Section]:
     def if_long(items: Sequence[Any]) -> Sequence[Any]:
         return items if len(items) > _NAMES_IN_VIEW else ()
 
+    tests, widened = _test_titles(diff)
+    in_view = {each for group in in_brief(diff.unverified, _REASONS_IN_VIEW)[0] for each in group.shown}
     return [
-        _Section("Cannot tell", ranked(diff.uncertain), rows.breaks),
-        _Section("Tests to run", if_long(diff.tests), bullets(rows.test)),
+        _Section(
+            "More places to check", spread([each for each in diff.unverified if each not in in_view]), rows.unverified
+        ),
+        _Section(tests, if_long(diff.tests), bullets(rows.test)),
+        _Section(widened, if_long(diff.widened), bullets(rows.widening)),
         _Section("No test was found for", if_long(_without_test(diff)), bullets(rows.changed)),
         _Section("Entry points", if_long(diff.entry_points), bullets(rows.reached)),
         _Section("Owners of affected code", if_long(diff.owners), bullets(rows.owner)),
         _Section("May behave differently", diff.dependents, bullets(rows.dependent), max(diff.omitted, 0)),
         _Section("Changed", sorted(_altered(diff), key=lambda each: each.change == "body"), bullets(rows.change)),
-        _Section("Not analysed", diff.not_analysed, bullets(rows.problem)),
+        _Section("Not analysed", other_unread(diff), bullets(rows.problem)),
         _Section("Notes", diff.notes, bullets(prose)),
     ]
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from urllib.parse import quote
 
-from ... import Affected, Break, Change, Diff, EntryPoint, Owner, Problem, Test
+from ... import Affected, Break, Change, Diff, EntryPoint, Owner, Problem, Test, Unverified, Widening
+from ...queries.verdicts import Group, by_reason
 from ...queries.wording import counted, name_of
 from .text import code, prose
 
@@ -24,16 +24,26 @@ class Rows:
 
     def breaks(self, breaks: Sequence[Break]) -> list[str]:
         """A reason is given once, above the uses that share it."""
-        groups: dict[str, list[Break]] = defaultdict(list)
-        for each in breaks:
-            groups[each.reason].append(each)
         lines = []
-        for reason, uses in groups.items():
+        for reason, uses in by_reason(breaks).items():
             lines.append(f"- {prose(reason)}")
             for use in uses:
                 doubt = f" (confidence {use.confidence:.2f})" if 0 <= use.confidence < _SURE else ""
-                text = f" {code(use.text)}" if use.text.strip() else ""
-                lines.append(f"  - {self._place(use.path, use.line)}{text}{doubt}")
+                lines.append(self._use(use) + doubt)
+        return lines
+
+    def unverified(self, places: Sequence[Unverified]) -> list[str]:
+        lines = []
+        for reason, group in by_reason(places).items():
+            lines += [f"- {prose(reason)}", *map(self._use, group)]
+        return lines
+
+    def brief(self, groups: Sequence[Group]) -> list[str]:
+        lines = []
+        for group in groups:
+            lines += self.unverified(group.shown)
+            if group.rest:
+                lines.append(f"  - and {group.rest}")
         return lines
 
     def test(self, test: Test) -> str:
@@ -65,17 +75,25 @@ class Rows:
     def problem(self, problem: Problem) -> str:
         return f"{code(problem.path)}: {prose(problem.reason)}"
 
-    def _place(self, path: str, line: int) -> str:
-        return self._link(f"{path}:{line}", path, line, self._head)
+    def widening(self, widening: Widening) -> str:
+        return f"{code(widening.path)} ({prose(widening.reason)})"
 
-    def _link(self, label: str, path: str, line: int, commit: str | None) -> str:
+    def _use(self, use: Break | Unverified) -> str:
+        text = f" {code(use.text)}" if use.text.strip() else ""
+        return f"  - {self._place(use.path, use.line)}{text}"
+
+    def _place(self, path: str, line: int | None) -> str:
+        return self._link(f"{path}:{line}" if line else path, path, line, self._head)
+
+    def _link(self, label: str, path: str, line: int | None, commit: str | None) -> str:
         """To the very commit that the line was counted in. A path that could lead anywhere else gets no link."""
         quoted = quote(path, errors="replace")
         inside = not {"", ".", ".."} & set(path.split("/")) and len(quoted) <= _LONGEST_LINKED_PATH
         if not (self._files_url and commit and _COMMIT.fullmatch(commit) and inside):
             return code(label)
         label = label.replace("]:", "] :")  # which would define a link, even from within a code span
-        return f"[{code(label)}]({self._files_url}/{commit}/{quoted}#L{line})"
+        anchor = f"#L{line}" if line else ""
+        return f"[{code(label)}]({self._files_url}/{commit}/{quoted}{anchor})"
 
 
 def _route(steps: Sequence[str]) -> str:

@@ -16,9 +16,10 @@ def annotated(diff: Diff) -> str:
     lines = []
     for certain, level, title in ((True, "error", "Broken by this change"), (False, "warning", "May be broken")):
         for each in [each for each in found if each.certain == certain][:_PER_LEVEL]:
-            lines.append(annotation(level, each.message, file=each.use.path, line=str(each.use.line), title=title))
+            line = str(each.place.line or 1)
+            lines.append(annotation(level, each.message, file=each.place.path, line=line, title=title))
     if left_out := len(found) - len(lines):
-        message = f"No annotation for {counted(left_out, 'more use')}: `impact diff` lists them all."
+        message = f"No annotation for {counted(left_out, 'more place')}: `impact diff --json` lists them all."
         lines.append(annotation("notice", message, title="impact"))
     return "".join(lines)
 

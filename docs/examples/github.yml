@@ -2,6 +2,7 @@
 name: impact
 on:
   pull_request:
+  merge_group: # a required check must also run in a merge queue
   push:
     branches: [main] # only warms the cache of the index
 
@@ -19,8 +20,8 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
-          fetch-depth: 2
+          fetch-depth: ${{ github.event_name == 'merge_group' && '0' || '2' }}
           persist-credentials: false
       - uses: OWNER/impact@main
         with:
-          fail-on: breaks
+          fail-on: breaks # or unverified, to fail also where a use could not be checked

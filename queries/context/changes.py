@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 
 from ...graph.model import Use
-from ..answers import Affected, Break, Change, Diff
+from ..answers import Affected, Break, Change, Diff, Unverified
+from ..verdicts import by_reason, changes_nothing, other_unread, spread, tests_phrase, verdict_phrase
 from ..wording import counted
 from .page import ALL, Block, Row, Section, remarks
 from .quoting import clipped, inert, name_in, named, quoted
@@ -22,16 +23,31 @@ def diff_block(diff: Diff, exclude: Collection[str] = ()) -> Block:
     others = [each for each in diff.dependents if each.id not in judged and each.cause not in exclude]
     overrides = [each for each in others if each.kind == Use.OVERRIDE and each.cause in reshaped]
     others = [each for each in others if each not in overrides]
-    unsure = diff.uncertain
-    unread = [Row(f" {named(each.path)}: {inert(each.reason)}") for each in diff.not_analysed]
+    causes = [Row(f" {named(each.path)}: {_reason(each.reason)}") for each in diff.widened]
+    is_all = diff.scope == "all"
+    unread = [Row(f" {named(each.path)}: {_reason(each.reason)}") for each in other_unread(diff)]
     untested = [Row(f" {named(each)}") for each in diff.untested]
     sections = [
         _section("Broken, edit these", _breaks(diff.breaks), len(diff.breaks), "break", (12, 1), (ALL, 3)),
-        _section("May be broken, check these", _breaks(unsure), len(unsure), "possible break", (3, 2), (ALL, 4)),
-        _section("Overrides that may have to follow", _affected(overrides), len(overrides), "override", (ALL, 4)),
-        _section("Tests to run", test_rows(diff.tests), len(diff.tests), "test", (2, 2), (10, 6))._replace(
-            how="impact tests --diff"
+        _section(
+            "Unverified, check these",
+            _unverified(diff.unverified),
+            len(diff.unverified),
+            "unverified place",
+            (3, 2),
+            (12, 4),
+            (40, 9),
         ),
+        _section("Overrides that may have to follow", _affected(overrides), len(overrides), "override", (ALL, 4)),
+        _section("Why the whole suite" if is_all else "Why more tests", causes, len(causes), "reason", (1, 2), (5, 6)),
+        _section(
+            "Tests to run first" if is_all else "Tests to run",
+            test_rows(diff.tests),
+            len(diff.tests),
+            "test",
+            (2, 2),
+            (10, 6),
+        )._replace(how="impact tests --diff"),
         _section("Changed", map(_change, changes), len(changes), "change", (3, 5), (30, 7)),
         _section("May behave differently", _affected(others), len(others) + diff.omitted, "dependent", (10, 8)),
         _section("Entry points", entry_point_rows(diff.entry_points), len(diff.entry_points), "entry point", (5, 8)),
@@ -47,19 +63,31 @@ def _section(heading: str, rows: Iterator[Row] | list[Row], total: int, noun: st
 
 
 def _verdict(diff: Diff) -> str:
-    if not (diff.changes or diff.breaks or diff.uncertain):
+    if changes_nothing(diff):
         return "No symbol changed."
-    breaks = counted(len(diff.breaks), "break") if diff.breaks else "no break found"
-    tests = counted(len(diff.tests), "test") + " to run" if diff.tests else "no test found"
-    return f"{counted(len(diff.changes), 'symbol')} changed: {breaks}, {tests}"
+    return f"{counted(len(diff.changes), 'symbol')} changed: {verdict_phrase(diff)}, {tests_phrase(diff)}"
+
+
+def _reason(reason: str) -> str:
+    """It spells names from the source."""
+    return inert(clipped(reason, 240))
 
 
 def _breaks(breaks: Sequence[Break]) -> Iterator[Row]:
     for each in breaks:
-        # A reason spells names from the source.
-        reason = inert(clipped(each.reason, 240))
         text = f"{each.line}{within(each.source)}{doubt(each.confidence)}{quoted(each.text)}"
-        yield Row(text, each.path, each.line, f"{reason}:")
+        yield Row(text, each.path, each.line, f"{_reason(each.reason)}:")
+
+
+def _unverified(places: Sequence[Unverified]) -> Iterator[Row]:
+    """Under their reason and not their file, since one reason often covers many files."""
+    groups = by_reason(places)
+    order = {reason: at for at, reason in enumerate(groups)}
+    for each in spread(places):
+        count = len(groups[each.reason])
+        heading = _reason(each.reason) + (f" ({count} places):" if count > 1 else ":")
+        place = f"{named(each.path)}:{each.line}" if each.line else named(each.path)
+        yield Row(f" {place}{quoted(each.text)}", line=order[each.reason], under=heading)
 
 
 def _affected(dependents: Sequence[Affected]) -> Iterator[Row]:
