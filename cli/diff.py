@@ -10,10 +10,11 @@ import click
 from .. import Break, Change, Diff, Unverified
 from ..queries.verdicts import by_reason, changes_nothing, in_brief, other_unread, tests_phrase, verdict_phrase
 from ..queries.wording import counted, name_of
+from . import pre_commit
 from .gate import exit_if_failed, fail_on_option
 from .options import Invocation, common_options, examples, with_invocation
 from .render import more
-from .terminal import Cell, Terminal, confidence, dim, place
+from .terminal import Cell, Terminal, confidence, dim, note, place
 
 _STYLES = {"breaks": {"fg": "red"}, "unverified": {"fg": "yellow"}, "clean": {}}
 _ROOM = {"reasons": 8, "changes": 25, "dependents": 10, "entry points": 5, "tests": 8, "others": 8}
@@ -43,6 +44,9 @@ def diff(invocation: Invocation, base: str | None, staged: bool, form: str | Non
     if form and invocation.as_json:
         raise click.UsageError("--json and --format exclude each other")
     index = invocation.index()
+    if staged and (revisions := pre_commit.revisions(index.root, base)):
+        note(f"pre-commit has staged nothing, so this is `impact diff {revisions}`")
+        base, staged = revisions, False
     answer = index.diff(base, staged=staged)
     if form:
         from .reports import formatted

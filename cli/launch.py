@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 def run() -> None:
     gc.disable()  # imports make many objects and no garbage, and the process is short
-    if (code := hand_over(sys.argv[1:])) is not None:
+    # A watcher would not see the variables by which pre-commit says what to compare.
+    if "PRE_COMMIT" not in os.environ and (code := hand_over(sys.argv[1:])) is not None:
         os._exit(code)
     run_here(_end)
 
