@@ -13,8 +13,9 @@ from click.testing import CliRunner
 from support import needs
 
 from impact.cli.main import main
-from impact.cli.setup.agents import AGENTS
+from impact.cli.setup.agents import AGENTS, Agent, Target
 from impact.cli.setup.command import NAMES
+from impact.cli.setup.json_entries import JsonHooks
 
 SERVER = {"command": "impact", "args": ["mcp"]}
 FILES = {
@@ -127,7 +128,9 @@ def test_the_documented_shapes(setup, project, home):
         return {"hooks": {prompt: [{"hooks": hooks}], after: [{"matcher": tools, "hooks": hooks}]}}
 
     assert read(".mcp.json") == read(".kimi-code/mcp.json") == {"mcpServers": {"impact": SERVER}}
-    assert read(".claude/settings.json") == grouped("claude", "Edit|MultiEdit|Write|Grep|Bash")
+    claude = grouped("claude", "Edit|MultiEdit|Write|Grep|Bash|PowerShell")["hooks"]
+    always = claude["UserPromptSubmit"]
+    assert read(".claude/settings.json") == {"hooks": {**claude, "SessionStart": always, "PreCompact": always}}
     assert read(CODEX) == {"mcp_servers": {"impact": {**SERVER, "startup_timeout_sec": 30}}}
     assert read(".codex/hooks.json") == grouped("codex", "apply_patch|Bash")
     tools = "^(write_file|replace|grep_search|search_file_content|run_shell_command)$"
@@ -137,7 +140,11 @@ def test_the_documented_shapes(setup, project, home):
     flat = {"command": "impact hook cursor", "timeout": 10}
     assert read(".cursor/hooks.json") == {
         "version": 1,
-        "hooks": {"beforeSubmitPrompt": [flat], "postToolUse": [{"matcher": "Write|Grep|Shell", **flat}]},
+        "hooks": {
+            "beforeSubmitPrompt": [flat],
+            "postToolUse": [{"matcher": "Write|Grep|Shell|Delete", **flat}],
+            "preCompact": [flat],
+        },
     }
     assert read(str(home / ".kimi-code/config.toml")) == {
         "hooks": [{"event": "UserPromptSubmit", "command": "impact hook kimi", "timeout": 10}]
@@ -270,6 +277,32 @@ def test_entries_that_the_user_has_adapted_stay(setup, project, disk):
 def test_a_hook_that_is_not_just_ours_stays(setup, project, command):
     original = json.dumps({"hooks": {"AfterTool": [{"hooks": [{"command": command}]}]}})
     round_trip(setup, project.root / GEMINI, original, "gemini")
+
+
+@pytest.mark.parametrize("upgrades", [False, True])
+@pytest.mark.parametrize("original", ["{}", '{"hooks": {"PostToolUse": [ ], "PreCompact": []}}', '{"a": 1}\n'])
+def test_an_earlier_set_up_is_brought_up_to_date_and_undone_whole(setup, project, monkeypatch, original, upgrades):
+    path, matcher = ".claude/settings.json", "Edit|MultiEdit|Write|Grep|Bash"
+    group = {"hooks": [{"type": "command", "command": "impact hook claude", "timeout": 10}]}
+    hooks = JsonHooks({"UserPromptSubmit": group, "PostToolUse": {"matcher": matcher, **group}})
+    project.write({path: original})
+    with monkeypatch.context() as earlier:
+        earlier.setitem(AGENTS, "claude", lambda root: Agent([Target(path, None, [hooks])], ""))
+        setup("claude")
+    if upgrades:
+        setup("claude")
+        events = json.loads(project.read(path))["hooks"]
+        assert events["PostToolUse"] == [{"matcher": f"{matcher}|PowerShell", **group}]
+        assert events["SessionStart"] == events["PreCompact"] == [group]
+    setup("claude", "--remove")
+    assert project.read(path) == original
+
+
+def test_a_matcher_of_the_users_stays(setup, project):
+    setup("cursor")
+    project.replace(".cursor/hooks.json", "Write|Grep|Shell|Delete", "Write")
+    setup("cursor")
+    assert "Delete" not in project.read(".cursor/hooks.json")
 
 
 def test_a_lost_entry_comes_back(setup, project):

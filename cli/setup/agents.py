@@ -48,7 +48,11 @@ def _grouped(
 
 
 def _claude(root: Path) -> Agent:
-    hooks = JsonHooks(_grouped("claude", "Edit|MultiEdit|Write|Grep|Bash"))
+    tools = "Edit|MultiEdit|Write|Grep|Bash"
+    events = _grouped("claude", f"{tools}|PowerShell")
+    # Compaction drops what the hook has said, so it must be said again.
+    events |= dict.fromkeys(("SessionStart", "PreCompact"), events["UserPromptSubmit"])
+    hooks = JsonHooks(events, former_matcher=tools)
     return Agent(
         [
             Target(".mcp.json", _home("CLAUDE_CONFIG_DIR", "") / ".claude.json", [JsonServer(_SERVER)]),
@@ -81,10 +85,15 @@ def _gemini(root: Path) -> Agent:
 
 def _cursor(root: Path) -> Agent:
     handler = _handler("cursor")
-    events = {"beforeSubmitPrompt": handler, "postToolUse": {"matcher": "Write|Grep|Shell", **handler}}
+    tools = "Write|Grep|Shell"
+    events = {
+        "beforeSubmitPrompt": handler,
+        "postToolUse": {"matcher": f"{tools}|Delete", **handler},
+        "preCompact": handler,
+    }
     files: dict[str, Entry] = {
         ".cursor/mcp.json": JsonServer({"type": "stdio", **_EDITOR_SERVER}),
-        ".cursor/hooks.json": JsonHooks(events, versioned=True),
+        ".cursor/hooks.json": JsonHooks(events, versioned=True, former_matcher=tools),
     }
     return Agent(
         [Target(file, Path.home() / file, [entry]) for file, entry in files.items()],
@@ -100,7 +109,8 @@ def _kimi(root: Path) -> Agent:
             # It never reads what a hook prints after a tool.
             Target(None, home / "config.toml", [TomlHook({"event": "UserPromptSubmit", **_handler("kimi")})]),
         ],
-        "Restart Kimi Code. It has no hooks for one project, so this one runs in all of yours.",
+        "Restart Kimi Code, and trust the folder: until then it skips the project's server. "
+        "It has no hooks for one project, so this one runs in all of yours.",
     )
 
 

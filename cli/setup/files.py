@@ -48,12 +48,12 @@ class SettingsFile:
         return "\n".join(difflib.unified_diff(old, new, name, name, n=context, lineterm=""))
 
     def install(self, text: str) -> None:
-        stripped = self._stripped(text)
+        stripped, original = self._stripped(text), self.without_entries()  # an earlier run may have added some
         self._write(text)
-        if self.text is None or (stripped and stripped == self.text):
+        if original is None or (stripped and stripped == original):
             self._receipt.discard()
-        elif self._stripped(self.text) == self.text:  # otherwise an earlier run saw the original
-            self._receipt.keep(stripped, self.text)
+        else:
+            self._receipt.keep(stripped, original)
 
     def uninstall(self, text: str | None) -> None:
         if text is not None:

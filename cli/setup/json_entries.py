@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -36,6 +37,7 @@ class JsonServer:
 class JsonHooks:
     events: dict[str, dict[str, Any]]  # for each, a handler or a group of them
     versioned: bool = False
+    former_matcher: str | None = None  # an earlier set-up wrote it. Any other is the user's choice, and stays
 
     def add(self, text: str) -> str:
         for event, hook in self.events.items():
@@ -43,6 +45,14 @@ class JsonHooks:
                 if self.versioned and not _find(text, ["version"]):
                     text = _put(text, ["version"], 1)
                 text = _put(text, ["hooks", event, None], hook)
+            elif "matcher" in hook and self.former_matcher:
+                text = self._updated(text, event, hook["matcher"])
+        return text
+
+    def _updated(self, text: str, event: str, matcher: str) -> str:
+        for path in _handlers(text, event):
+            if (node := _find(text, [*path, "matcher"])) and node.value == self.former_matcher:
+                return text[: node.opening] + json.dumps(matcher) + text[node.end :]
         return text
 
     def remove(self, text: str) -> str:
