@@ -277,7 +277,8 @@ def test_the_first_build_runs_in_the_background_and_no_edit_is_lost(shop):
     index.folder.mkdir()
     shop.replace(CART, OLD, NEW)
     with Lock(index.folder / "update.lock"):  # the build cannot end, so the hook has not waited for it
-        assert run(shop, "claude", tool(shop, "Edit", {"file_path": CART, "old_string": OLD, "new_string": NEW})) == ""
+        payload = tool(shop, "Edit", {"file_path": CART, "old_string": OLD, "new_string": NEW})
+        assert "not checked, because the index is still being built" in heard(shop, "claude", payload)
         assert Build(index).is_running
         assert said(prompt(shop, "Cart.total")) == ""
     wait_for_build(shop)
@@ -298,6 +299,7 @@ def test_a_build_that_failed_is_not_tried_again_at_once(shop):
     build.run()
     build.start()
     assert not build.is_running
+    assert "could not be built" in edit(shop, CART, OLD, NEW)
 
 
 def test_a_refresh_that_takes_too_long_is_left_to_the_background(ready, monkeypatch):
@@ -308,6 +310,28 @@ def test_a_refresh_that_takes_too_long_is_left_to_the_background(ready, monkeypa
         assert Build(ready.index()).is_running
     wait_for_build(ready)
     assert "currency" in said(prompt(ready, "Cart.total"))
+
+
+def test_an_edit_for_which_the_time_runs_out_is_no_all_clear(ready, monkeypatch):
+    monkeypatch.setenv("IMPACT_HOOK_SECONDS", "3")
+    ready.replace(CART, OLD, NEW)
+    (folder := ready.index().folder / "hooks").mkdir()
+    with Lock(folder / "copies.lock"):
+        text = heard(ready, "claude", tool(ready, "Write", {"file_path": CART}))
+    assert "not checked, because the time ran out" in text
+    wait_for_build(ready)
+
+
+def test_an_edit_whose_check_fails_is_no_all_clear(ready, monkeypatch):
+    monkeypatch.delenv("IMPACT_DEBUG")
+    ready.write({"impact.toml": "["}).replace(CART, OLD, NEW)
+    assert "not checked, because the check failed" in heard(ready, "codex", tool(ready, "Write", {"file_path": CART}))
+
+
+def test_powershell_and_a_deletion(ready):
+    assert ORDER in said(tool(ready, "PowerShell", {"command": "rg place_order"}))
+    ready.write({CART: None})
+    assert "from .cart import" in said(cursor(ready, tool(ready, "Delete", {"file_path": CART}), "postToolUse"))
 
 
 def test_input_that_never_ends(project, monkeypatch):
@@ -328,7 +352,7 @@ def test_empty_broken_and_huge_input(project, agent):
 def test_a_huge_prompt_and_a_huge_write(ready):
     assert len(heard(ready, "claude", prompt(ready, "word " * 2_000_000 + "Cart.total \ud800"))) < 10_000
     ready.write({"big.py": "x = 1\n" * 1_700_000})
-    assert said(tool(ready, "Write", {"file_path": "big.py", "content": ready.read("big.py")})) == ""
+    assert "too large" in said(tool(ready, "Write", {"file_path": "big.py", "content": ready.read("big.py")}))
 
 
 def test_fields_of_the_wrong_type(project):

@@ -5,13 +5,18 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from ... import Index
+from msgspec import msgpack
+from msgspec.structs import replace
+from xxhash import xxh3_64_hexdigest
+
+from ... import Diff, Index
+from ...indexer.freshness import LARGEST_FILE
 from ...indexer.languages import is_source
 from ...indexer.repository import git
 from ..indexes import open_index
 from .background import Build
-from .events import Edit, Event, FileEdit, Prompt, Search
-from .memory import Copies, Memory, Told
+from .events import Edit, Event, FileEdit, Prompt, Search, unchecked
+from .memory import Copies, Earlier, Memory, Told
 
 # In tokens. Agents cut what is longer than about 2,500, and edits and searches come by the dozen.
 _BUDGETS = {Prompt: 1500, Edit: 1000, Search: 700}
@@ -36,9 +41,13 @@ class Answer:
         can_ask = index.is_ready and not build.is_running
         memory = Memory(index.folder / "hooks", self._event.conversation)
         if edits:
-            text = _after_edit(index, memory, edits, can_ask)
-            if can_ask:
-                build.refresh()
+            before = _unjudged(index, memory, edits)
+            if not can_ask:
+                return _why_not(index, build) if before else ""
+            text = _after_edit(index, memory, before) if before else ""
+            build.refresh()
+            if any(each.path.is_file() and each.path.stat().st_size > LARGEST_FILE for each in edits):
+                return f"{text}\n{unchecked('a file is too large')}".strip()
             return text
         with memory.open(Told) as told:
             if not isinstance(action, Prompt | Search):
@@ -78,24 +87,45 @@ def _about_names(index: Index, told: Told, action: Prompt | Search) -> str:
     return context.text and f"impact: {heading}.\n{context.text}"
 
 
-def _after_edit(index: Index, memory: Memory, edits: list[FileEdit], can_ask: bool) -> str:
-    from ...queries.context.quoting import named
+def _unjudged(index: Index, memory: Memory, edits: list[FileEdit]) -> dict[str, Earlier]:
+    """It is saved before the index is asked, so that an edit for which there is no time is judged with the next."""
     from .before import Before
-    from .news import news
 
-    # This is saved before the index is asked, so that an edit for which there is no time is judged with the next.
     with memory.open(Copies) as copies:
         Before(index.root, copies).note(edits)
-        before = dict(copies.unjudged)
-    if not before or not can_ask:
-        return ""
+        return dict(copies.unjudged)
+
+
+def _why_not(index: Index, build: Build) -> str:
+    """Nothing for a folder that is no project, and so gets no index."""
+    if build.has_failed and not build.is_running:
+        return unchecked("the index could not be built")
+    return unchecked("the index is still being built") if build.is_running or index.is_ready else ""
+
+
+def _without_untracked_text(root: Path, diff: Diff) -> Diff:
+    """A name may be mentioned in someone's local settings, beside a key. Nobody has asked to see that."""
+    if not diff.unverified:
+        return diff
+    tracked = set(os.fsdecode(git(root, "ls-files", "-z") or b"").split("\0"))
+    return replace(
+        diff, unverified=[each if each.path in tracked else replace(each, text="") for each in diff.unverified]
+    )
+
+
+def _after_edit(index: Index, memory: Memory, before: dict[str, Earlier]) -> str:
+    from ...queries.context.quoting import named
+    from .news import news
+
     diff = index.diff_since({path: each.content for path, each in before.items()})
+    diff = _without_untracked_text(index.root, diff)
     judged = sorted(before.keys() - {each.path for each in diff.not_analysed})
     with memory.open(Copies) as copies:
+        state = xxh3_64_hexdigest(msgpack.encode(sorted(copies.latest.items())))
         for path in judged:
             copies.unjudged.pop(path, None)
     with memory.open(Told) as told:
-        if not (text := news(diff, told, _BUDGETS[Edit])):
+        if not (text := news(diff, told, state, _BUDGETS[Edit])):
             return ""
     paths = judged or sorted(before)
     files = ", ".join(map(named, paths)) if len(paths) <= _FILES_NAMED else f"{len(paths)} files"

@@ -37,11 +37,15 @@ class Build:
     def is_running(self) -> bool:
         return _is_younger(self._running, _SILENCE)
 
+    @property
+    def has_failed(self) -> bool:
+        return _is_younger(self._failed, _PAUSE)
+
     def start(self) -> None:
         root = self._index.root
         # A hook in the user's own settings runs wherever the agent does, in the home folder too.
         is_project = not Path.home().is_relative_to(root) and any((root / n).exists() for n in _SIGNS_OF_A_PROJECT)
-        if self.is_running or _is_younger(self._failed, _PAUSE) or not (is_project or self._index.is_ready):
+        if self.is_running or self.has_failed or not (is_project or self._index.is_ready):
             return
         self._running.parent.mkdir(parents=True, exist_ok=True)
         self._running.touch()

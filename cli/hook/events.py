@@ -46,3 +46,8 @@ class Event(NamedTuple):
     conversation: str  # empty if the agent names none
     folder: Path
     action: Action
+
+
+def unchecked(cause: str) -> str:
+    """After an edit, silence would read as "nothing broke"."""
+    return f"impact: this edit was not checked, because {cause}. `impact diff` shows what it breaks."

@@ -21,7 +21,7 @@ class Told(Struct):
     """The oldest come first."""
 
     symbols: list[str] = []
-    breaks: list[tuple[str, str, str]] = []  # what changed, the symbol that uses it, and how that fails
+    breaks: list[tuple[str, str, str]] = []  # what changed, the symbol or the file that uses it, and how that fails
     others: list[str] = []
 
     def trim(self) -> None:

@@ -12,7 +12,7 @@ from typing import NamedTuple, NoReturn
 
 from . import payloads
 from .agents import AGENTS
-from .events import Edit, Search
+from .events import Edit, Search, unchecked
 
 _SECONDS = 5.0
 
@@ -52,6 +52,7 @@ class _Hook:
     def __init__(self) -> None:
         self._ending = threading.Lock()  # so that the deadline cannot cut a reply in two
         self._when_late: Callable[[], None] = lambda: None
+        self._otherwise: Callable[[str], str] = lambda cause: ""  # the reply if there is no answer
         self._output = os.fdopen(os.dup(1), "wb")
         # Nothing but the reply may reach the agent. Gemini reads stderr when stdout is empty.
         for stream in (1,) if os.environ.get("IMPACT_DEBUG") else (1, 2):
@@ -59,11 +60,17 @@ class _Hook:
 
     def serve(self, name: str, arguments: Arguments) -> None:
         threading.Timer(_seconds(), self._give_up).start()
+        reply = None
         with _reported():
-            if reply := self._reply(name, arguments):
-                self._ending.acquire()
-                self._output.write(f"{reply}\n".encode(errors="replace"))
-                self._output.close()
+            reply = self._reply(name, arguments)
+        self._ending.acquire()
+        with _reported():
+            self._send(self._otherwise("the check failed") if reply is None else reply)
+
+    def _send(self, reply: str) -> None:
+        if reply:
+            self._output.write(f"{reply}\n".encode(errors="replace"))
+            self._output.close()
 
     def _reply(self, name: str, arguments: Arguments) -> str:
         payload = payloads.decode(sys.stdin.buffer.read())
@@ -73,6 +80,8 @@ class _Hook:
             return ""
         if arguments.lsp in ("on", "off"):
             os.environ["IMPACT_LSP"] = arguments.lsp  # for a build in the background too
+        if isinstance(event.action, Edit):
+            self._otherwise = lambda cause: agent.reply(event.name, unchecked(cause))
         from .answering import Answer
 
         answer = Answer(event)
@@ -84,6 +93,8 @@ class _Hook:
         self._ending.acquire()
         with _reported():
             self._when_late()
+        with _reported():
+            self._send(self._otherwise("the time ran out"))
         os._exit(0)
 
 
