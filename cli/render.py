@@ -10,6 +10,7 @@ from .terminal import Cell, Terminal, bold, confidence, dim, place
 
 # How many lines each part of a summary gets, so that the whole fits a screen.
 _SCREEN = {"direct": 12, "overrides": 5, "further": 5, "entry points": 3, "tests": 4, "mentions": 3}
+_LOST_IMPORTS = 20
 
 
 def _title(out: Terminal, symbol: Symbol) -> None:
@@ -203,6 +204,10 @@ def status(out: Terminal, answer: Status) -> None:
         if problems:
             out.heading(heading)
             out.table([place(each.path), each.reason] for each in problems)
+    if answer.lost_imports:
+        out.heading(f"Imports that lead nowhere ({len(answer.lost_imports)})")
+        out.table([place(each.path, each.line), each.module] for each in answer.lost_imports[:_LOST_IMPORTS])
+        more(out, len(answer.lost_imports) - _LOST_IMPORTS, "--json")
 
 
 def work(out: Terminal, done: Work) -> None:

@@ -447,6 +447,9 @@ class Picture(_Answer, frozen=True, kw_only=True):
     arrows: list[Arrow]
     complete: bool  # otherwise there are more nodes than were searched for
     notes: list[str]
+    verdict: str | None = None  # of a change, as its `Diff` has this and the next two
+    unverified: list[Unverified] = []
+    scope: str | None = None
 
 
 class Breaks(_Judged, frozen=True, kw_only=True):

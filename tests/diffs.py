@@ -20,6 +20,11 @@ def broken(**fields):
     return impact.Break(**usual | {"text": "amount = cart.total()"} | fields)
 
 
+def doubted(**fields):
+    usual = {"path": "templates/order.html", "line": 3, "reason": "`total` is named in a template", "symbol": TOTAL}
+    return impact.Unverified(**usual | {"text": "{{ cart.total }}"} | fields)
+
+
 def dependent(**fields):
     usual = {"id": "shop/mail.py::send", "name": "send", "path": "shop/mail.py", "line": 1, "kind": "call", "depth": 1}
     usual |= {"site": impact.Site(path="shop/mail.py", line=3), "confidence": 0.9, "score": 0.9, "via": []}
@@ -52,6 +57,11 @@ def filled_with(text):
         changes=[change(**dict.fromkeys(names, text))],
         breaks=[use, broken(reason=text)],
         uncertain=[use],
+        unverified=[
+            doubted(path=text, line=use.line, reason=use.reason, symbol=text, text=text),
+            *(doubted(path=f"{text}{n}", line=None, reason=text, symbol=None, text="") for n in range(4)),
+        ],
+        widened=[impact.Widening(path=text, reason=text)] * 4,
         dependents=[dependent(id=f"{text}3", name=text, path=text, site=site, via=[other], cause=text)],
         entry_points=[impact.EntryPoint(id=f"{text}4", name=text, path=text, line=1, score=1, via=[text])] * 4,
         tests=[found_test(text, text)],

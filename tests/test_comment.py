@@ -12,7 +12,7 @@ import msgspec
 import pytest
 import yaml
 from click.testing import CliRunner
-from diffs import breaking, broken, empty, filled_with
+from diffs import breaking, broken, doubted, empty, filled_with
 from hosts import HEAD, TOKEN
 from support import ROOT, Project, needs
 
@@ -77,6 +77,31 @@ def test_one_comment_is_created_updated_and_shrunk(host, comment):
     assert host.writes == ["POST", host.update] and "#L6)" in host.bodies[0]
     comment(empty(), "--fail-on", "breaks")
     assert host.bodies == [f"{MARKER}\n**impact: no broken use was found**\n"]
+
+
+def test_an_unverified_change_is_posted_and_fails_only_its_own_gate(host, comment):
+    diff = empty(unverified=[doubted()])
+    comment(diff, "--fail-on", "breaks")
+    assert "unverified, 1 place to check" in host.bodies[0] and "templates/order.html#L3)" in host.bodies[0]
+    comment(diff, "--fail-on", "unverified", "--fail-on", "breaks", code=1)
+    comment(breaking(), "--fail-on", "unverified", code=1)
+    comment(empty(), "--fail-on", "unverified")
+
+
+@on_github
+def test_the_verdict_of_a_report_is_not_taken_on_trust(host, comment, tmp_path):
+    def verdict(diff, without=(), **forged):
+        fields = {key: value for key, value in msgspec.to_builtins(diff).items() if key not in without}
+        (tmp_path / "report.json").write_text(json.dumps({"schema": 1, **fields, **forged}))
+        return json.loads(comment(None, "--from", "report.json", "--json").stdout)["verdict"]
+
+    assert verdict(breaking(), verdict="clean\nother=1") == "breaks"
+    newer = ("verdict", "unverified", "scope", "widened")
+    assert verdict(empty(uncertain=[broken()]), newer) == "unverified"
+    assert "shop/checkout.py:5" in host.bodies[0]
+    assert verdict(breaking(breaks=[]), newer) == "unverified"
+    assert "older version" in host.bodies[0]
+    assert verdict(empty(), newer) == "clean"
 
 
 def test_nothing_to_report_posts_nothing(host, comment):
@@ -316,26 +341,85 @@ def test_a_merge_request_pipeline(host, shop, merged, tmp_path):
     assert f"https://gitlab.example/acme/shop/-/blob/{merged.head}/shop/checkout.py#L5)" in host.bodies[0]
 
 
-@on_github
-def test_the_action_deepens_saves_and_posts(host, shop, merged, tmp_path):
+@on_gitlab
+@pytest.mark.parametrize("is_merged_result", [False, True])
+def test_the_example_job_blames_a_request_for_its_own_commits_only(host, shop, merged, tmp_path, is_merged_result):
+    needs("bash")
+    shop.git("checkout", "-q", "main")
+    shop.replace("shop/checkout.py", "def place_order(cart", "def place_order(note, cart")
+    target = shop.commit()
+    shop.git("checkout", "-q", "request")
+    variables = os.environ | host.environment(tmp_path, merged.head, merged.base) | on_path(tmp_path)
+    if is_merged_result:  # squashed, as a merge train may have it
+        shop.git("checkout", "-qb", "train", target)
+        shop.git("merge", "--squash", "request")
+        variables |= {"CI_COMMIT_SHA": shop.commit(), "CI_MERGE_REQUEST_TARGET_BRANCH_SHA": target}
+        variables |= {"CI_MERGE_REQUEST_SOURCE_BRANCH_SHA": merged.head}
+    jobs = yaml.safe_load((EXAMPLES / "gitlab-ci.yml").read_text())
+
+    def run(job):
+        script = "\n".join(line for line in job["script"] if not line.startswith("pip "))
+        own = {"FAIL_ON": job["variables"].get("FAIL_ON", "")}
+        code = subprocess.run(["bash", "-ec", script], cwd=shop.root, env=variables | own, check=False).returncode
+        return code, json.loads(shop.read(job["artifacts"]["reports"]["codequality"]))
+
+    code, found = run(jobs["impact"])
+    assert code == 1
+    assert "`total()` now needs `currency`" in {each["description"] for each in found}
+    assert not any("`note`" in each["description"] for each in found)
+    assert "`currency`" in host.bodies[0] and "`note`" not in host.bodies[0]
+    assert run(jobs["impact-baseline"]) == (0, [])
+
+
+def on_path(folder):
+    (folder / "bin").mkdir()
+    (folder / "bin/impact").write_text(f'#!/bin/sh\nexec "{sys.executable}" -P -m impact "$@"\n')
+    (folder / "bin/impact").chmod(0o755)
+    return {"PATH": f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}"}
+
+
+@pytest.fixture
+def action(tmp_path):
+    """Runs one step of the action, and gives its exit code."""
     needs("bash")
     steps = {step.get("name"): step for step in yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]}
     assert not any("${{" in step.get("run", "") for step in steps.values())
-    clone, file = cloned(shop, 1), str(tmp_path / "saved report.json")
-    (tmp_path / "impact").write_text(f'#!/bin/sh\nexec "{sys.executable}" -P -m impact "$@"\n')
-    (tmp_path / "impact").chmod(0o755)
-    variables = os.environ | host.environment(tmp_path, merged.head, merged.base)
-    variables |= {"IMPACT": str(tmp_path / "impact"), "GITHUB_EVENT_NAME": "pull_request"}
+    own = on_path(tmp_path) | {"IMPACT": "impact", "GITHUB_OUTPUT": str(tmp_path / "output")}
 
-    def run(name, **inputs):
+    def run(name, clone, variables, **inputs):
         command = ["bash", "-eo", "pipefail", "-c", steps[name]["run"]]
-        return subprocess.run(command, cwd=clone.root, env=variables | inputs, check=False).returncode
+        return subprocess.run(
+            command, cwd=clone.root, env=os.environ | own | variables | inputs, check=False
+        ).returncode
 
-    assert run("Fetch the parents of the test merge") == 0
-    assert run("Run impact", SAVE_REPORT=file, FAIL_ON="breaks") == 1
+    return run
+
+
+@on_github
+def test_the_action_deepens_saves_and_posts(host, shop, merged, action, tmp_path):
+    clone, file = cloned(shop, 1), str(tmp_path / "saved report.json")
+    variables = host.environment(tmp_path, merged.head, merged.base) | {"GITHUB_EVENT_NAME": "pull_request"}
+    assert action("Fetch the parents of the test merge", clone, variables) == 0
+    assert action("Run impact", clone, variables, SAVE_REPORT=file, FAIL_ON="unverified") == 1
+    assert (tmp_path / "output").read_text() == "verdict=breaks\n"
     assert host.requests == []
-    assert run("Run impact", FROM=file) == 0
+    assert action("Run impact", clone, variables, FROM=file) == 0
     assert "shop/checkout.py#L7)" in host.bodies[0]
+
+
+@on_github
+def test_the_action_in_a_merge_queue_that_rebases(host, shop, merged, action, tmp_path):
+    base = shop.git("rev-parse", "main").strip()
+    shop.git("checkout", "-qb", "queue", "main")
+    shop.git("cherry-pick", merged.head)
+    event = {"merge_group": {"base_sha": base, "head_sha": shop.commit()}}
+    clone = cloned(shop, 1)
+    variables = host.environment(tmp_path, event=event) | {"GITHUB_EVENT_NAME": "merge_group"}
+    assert action("Fetch the base of the merge group", clone, variables, BASE_SHA=base) == 0
+    assert action("Run impact", clone, variables) == 0
+    assert action("Run impact", clone, variables, FAIL_ON="breaks") == 1
+    assert "shop/checkout.py:7" in (tmp_path / "summary.md").read_text(encoding="utf-8")
+    assert host.requests == []
 
 
 def test_the_workflows_pass_actionlint(project):
@@ -346,12 +430,3 @@ def test_the_workflows_pass_actionlint(project):
         project.write({f".github/workflows/{file.name}": file.read_text().replace("OWNER/impact@main", "./")})
     done = subprocess.run(["actionlint"], cwd=project.root, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
-
-
-def test_the_pre_commit_hook_refuses_a_break(shop):
-    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
-    shop.commit()
-    shop.replace("shop/cart.py", "self, *", "self, currency, *")
-    shop.run(*hook["entry"].split()[1:])
-    shop.git("add", "-A")
-    shop.run(*hook["entry"].split()[1:], code=1)

@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from diffs import BASE, HEAD, TOTAL, breaking, broken, change, dependent, empty, filled_with, found_test
+from diffs import BASE, HEAD, TOTAL, breaking, broken, change, dependent, doubted, empty, filled_with, found_test
 from markdown_it import MarkdownIt
 
 from impact.cli.reports import formatted
@@ -71,7 +71,7 @@ def test_what_is_worth_a_comment():
     assert not worth_a_comment(empty(changes=[change(change="added")], untested=[TOTAL], tests=[found_test()]))
     assert not worth_a_comment(empty(changes=[change(path="tests/test_cart.py")], tests=[found_test()]))
     assert worth_a_comment(empty(changes=[change()], tests=[found_test()]))
-    assert worth_a_comment(empty(uncertain=[broken()]))
+    assert worth_a_comment(empty(unverified=[doubted()]))
 
 
 @pytest.mark.parametrize("limit", [LIMIT, 5000, 500])
@@ -115,7 +115,7 @@ def test_text_stays_text_in_a_log(form):
         text = formatted(filled_with(hostile), form)
         text.encode()
         assert not re.search(r"#\u200b?#\[|[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u202e]", text)
-        assert len(re.findall(r"^\s*::", text, re.M)) == (3 if form == "github" else 0)
+        assert len(re.findall(r"^\s*::", text, re.M)) == (7 if form == "github" else 0)
 
 
 def test_annotations_are_escaped_and_capped():
@@ -123,9 +123,9 @@ def test_annotations_are_escaped_and_capped():
     assert formatted(empty(breaks=[broken(path="a,b:c%.py", reason="50%0A")]), "github") == (
         "::error file=a%2Cb%3Ac%25.py,line=5,title=Broken by this change::50%250A\n"
     )
-    lines = formatted(empty(breaks=[broken()] * 14, uncertain=[broken()]), "github").splitlines()
+    lines = formatted(empty(breaks=[broken()] * 14, unverified=[doubted()]), "github").splitlines()
     assert [line.split()[0] for line in lines] == ["::error"] * 10 + ["::warning", "::notice"]
-    assert "4 more uses" in lines[-1]
+    assert "4 more places" in lines[-1]
 
 
 def test_sarif_has_what_code_scanning_requires():

@@ -46,7 +46,7 @@ class _Run(Struct):
 
 class _MergeGroup(Struct):
     head_sha: str
-    base_sha: str  # the target branch, with the requests that are ahead in the queue
+    base_sha: str  # the commit that the group was put on
 
 
 class _Event(Struct):

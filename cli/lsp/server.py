@@ -17,7 +17,7 @@ from ... import ImpactError, Index, SymbolNotFound
 from ...indexer.languages import is_source
 from ..terminal import plain
 from .documents import Document
-from .workbench import OpenFile, Workbench
+from .workbench import Findings, OpenFile, Workbench
 
 _PAUSE = 0.3  # seconds without a key press before an edit is judged
 _Answer = TypeVar("_Answer")
@@ -33,6 +33,7 @@ class Server(LanguageServer):
         self._indexes: dict[Path, Index] = {}  # by a folder within each
         self._opened: dict[Path, OpenFile] = {}
         self._published: dict[Path, set[str]] = {}  # the URIs that have diagnostics, by the root
+        self._last_whole: dict[Path, Findings] = {}  # by the root
         self._pending: dict[Path, asyncio.Future[None]] = {}  # by the edited file
         self._complaints: set[str] = set()
         self._register()
@@ -112,10 +113,19 @@ class Server(LanguageServer):
         found = await self._ask(file, Workbench.diagnostics)
         del self._pending[file]
         if found is not None:
-            root = self._indexes[file.parent].root
-            for uri in sorted(self._published.get(root, set()) | found.keys()):
-                self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, found.get(uri, [])))
-            self._published[root] = set(found)
+            self._publish(self._indexes[file.parent].root, found)
+
+    def _publish(self, root: Path, found: Findings) -> None:
+        """While a file is half typed, what was last known stays beside what can be said now."""
+        if found.is_whole:
+            self._last_whole[root] = found
+        known = self._last_whole.get(root, Findings({})).diagnostics
+        uris = known.keys() | found.diagnostics.keys()
+        for uri in sorted(self._published.get(root, set()) | uris):
+            now = found.diagnostics.get(uri, [])
+            kept = [each for each in known.get(uri, []) if each not in now]
+            self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, kept + now))
+        self._published[root] = uris
 
     async def _ask(self, file: Path, question: Callable[[Workbench], _Answer]) -> _Answer | None:
         """A failure is told once, and not on every key press."""

@@ -11,9 +11,10 @@ from typing import NamedTuple
 from lsprotocol import types
 from pygls.uris import from_fs_path
 
-from ... import Break, Index, Symbol, Use
+from ... import Break, Index, Symbol, Unverified, Use
 from ...graph.model import WITH_CODE, Kind
 from ...graph.model import Use as UseKind
+from ...queries.verdicts import spread
 from ...queries.wording import counted, name_of
 from .documents import Document
 from .hover import summary
@@ -29,6 +30,7 @@ _KINDS = {
     Kind.CONSTANT: types.SymbolKind.Constant,
 }
 _WITHOUT_LENS = (Kind.FIELD, Kind.VARIABLE, Kind.NAMESPACE, Kind.TEST, Kind.SUITE)
+_MOST_WARNINGS = 100
 _NO_CALLS = (UseKind.IMPORT, UseKind.INHERIT, UseKind.OVERRIDE)
 
 
@@ -36,6 +38,11 @@ class OpenFile(NamedTuple):
     uri: str  # as the editor spells it
     text: str
     as_opened: bytes | None  # edits are judged against this, so that saving does not hide a break
+
+
+class Findings(NamedTuple):
+    diagnostics: dict[str, list[types.Diagnostic]]  # by the file's URI
+    is_whole: bool = True  # otherwise a file is half typed, and what its edit broke cannot be told
 
 
 class Workbench:
@@ -72,28 +79,27 @@ class Workbench:
         calls = self._calls(self._index.callees(str(item.data)).uses, "target")
         return [types.CallHierarchyOutgoingCall(*each) for each in calls]
 
-    def diagnostics(self) -> dict[str, list[types.Diagnostic]] | None:
-        """By the file's URI. None while a file is half typed, and nothing new can be said."""
+    def diagnostics(self) -> Findings:
         now = {path: self._document(path).as_bytes() for path in self._opened}
         before = {path: each.as_opened for path, each in self._opened.items()}
         found: dict[str, list[types.Diagnostic]] = defaultdict(list)
         if now == before:
-            return found
+            return Findings(found)
         answer = self._index.breaks(before, now)
-        if answer.not_analysed:
-            return None
-        severities = types.DiagnosticSeverity.Error, types.DiagnosticSeverity.Warning
-        for severity, breaks in zip(severities, (answer.breaks, answer.uncertain), strict=True):
-            for each in breaks:
-                found[self._uri(each.path)].append(self._diagnostic(each, severity))
-        return found
+        for each in answer.breaks:
+            found[self._uri(each.path)].append(self._diagnostic(each, each.rule, each.reason))
+        places = spread(answer.unverified)[:_MOST_WARNINGS]
+        left_out = len(answer.unverified) - len(places)
+        for place in places:
+            rest = f" (`impact diff` has {counted(left_out, 'more place')} to check)" if left_out else ""
+            found[self._uri(place.path)].append(self._diagnostic(place, "unverified", place.reason + rest))
+        return Findings(found, is_whole=not answer.not_analysed)
 
-    def _diagnostic(self, broken: Break, severity: types.DiagnosticSeverity) -> types.Diagnostic:
-        name = re.sub(r"#\d+$", "", name_of(broken.symbol)).rpartition(".")[2]
-        where = self._document(broken.path).range_of(broken.line, name, broken.column)
-        return types.Diagnostic(
-            range=where, message=broken.reason, severity=severity, code=broken.rule, source="impact"
-        )
+    def _diagnostic(self, place: Break | Unverified, code: str, message: str) -> types.Diagnostic:
+        name = re.sub(r"#\d+$", "", name_of(place.symbol or "")).rpartition(".")[2]
+        where = self._document(place.path).range_of(place.line or 1, name, place.column)
+        severity = types.DiagnosticSeverity.Error if isinstance(place, Break) else types.DiagnosticSeverity.Warning
+        return types.Diagnostic(range=where, message=message, severity=severity, code=code, source="impact")
 
     def _calls(self, uses: Sequence[Use], end: str) -> Iterator[tuple[types.CallHierarchyItem, list[types.Range]]]:
         """A function that is handed on will be called, so that counts too."""

@@ -62,9 +62,10 @@ def mermaid(picture: Picture) -> str:
             yield from (f'    {each.name}["{label(each.text, 80)}"]:::{each.look}' for each in inside)
             yield from ["  end"] * bool(path)
 
+    verdict = [f'  verdict["{label(picture.title, 80)}"]:::plain'] if picture.verdict else []
     arrows = (f'  {each.user} -- "{each.text}" --> {each.used}' for each in lines)
     looks = (f"  classDef {look} fill:{fill},color:#000" for look, fill in _FILLS.items())
-    return "\n".join(["flowchart RL", *boxes(), *arrows, *looks, ""])
+    return "\n".join(["flowchart RL", *verdict, *boxes(), *arrows, *looks, ""])
 
 
 def dot(picture: Picture) -> str:
@@ -72,6 +73,8 @@ def dot(picture: Picture) -> str:
 
     files, lines = _first_view(picture)
     graph = pydot.Dot("impact", rankdir="RL", fontname="sans-serif", fontsize=10)
+    if picture.verdict:
+        graph.set("label", quoted(picture.title))
     graph.set_node_defaults(shape="box", style='"rounded,filled"', fontname="sans-serif")
     for number, (path, inside) in enumerate(files.items()):
         cluster = pydot.Subgraph(f"cluster_{number}" if path else "", label=quoted(plain(path)), color="gray")

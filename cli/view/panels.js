@@ -1,5 +1,6 @@
 // The list, the details and the controls. Text from the repository goes into the page only as text nodes.
 
+const FEW_PLACES = 3;
 const part = (id) => document.getElementById(id);
 
 function element(tag, attributes, ...children) {
@@ -45,9 +46,29 @@ function showList() {
     return count ? some(count, role) : `no ${role} found`;
   };
   const files = some(new Set(users.map((node) => node.path)).size, "file");
+  const tests = picture.scope === "all" ? "run the whole suite" : withRole("test");
   part("counts").textContent = isTree
-    ? [`${some(users.length, "dependent")} in ${files}`, withRole("test"), withRole("entry point")].join(" · ")
+    ? [`${some(users.length, "dependent")} in ${files}`, tests, withRole("entry point")].join(" · ")
     : counted(passing.length, "module");
+}
+
+/** By their reason. A long group is folded, so that it hides no other. */
+function showUnverified() {
+  const groups = new Map();
+  for (const place of picture.unverified) {
+    if (!groups.has(place.reason)) groups.set(place.reason, []);
+    groups.get(place.reason).push(place);
+  }
+  const row = ({ path, line, text }) => element("div", {}, line ? `${path}:${line} ` : path, element("code", { class: "dim" }, text));
+  const section = part("unverified");
+  section.hidden = !groups.size;
+  section.append(element("h2", {}, "Unverified"));
+  for (const [reason, places] of groups) {
+    const summary = element("summary", {}, reason, element("span", { class: "dim" }, ` (${counted(places.length, "place")})`));
+    const group = element("details", places.length <= FEW_PLACES || groups.size === 1 ? { open: "" } : {}, summary);
+    for (const place of places) group.append(row(place));
+    section.append(group);
+  }
 }
 
 function markChosen() {
@@ -138,6 +159,8 @@ document.addEventListener("keydown", onKey);
 
 document.title = `${picture.title} · impact`;
 part("title").textContent = picture.title;
+part("title").dataset.verdict = picture.verdict ?? "";
+showUnverified();
 part("legend").style.display = isTree ? "" : "none";
 part("notes").replaceChildren(...picture.notes.map((note) => element("p", {}, `Note: ${note}`)));
 applyControls();

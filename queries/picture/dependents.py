@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from ...graph.adjacency import Adjacency
 from ...graph.model import CLAIMED, Key, Kind, Role, SymbolRow, key_of
 from ...graph.summary import Limits
@@ -14,11 +16,13 @@ from .. import blind_spots
 from ..answers import Arrow, Break, Diff, Node, Picture, Site
 from ..impact import Paths, sites_of, walk
 from ..snapshot import Snapshot
+from ..verdicts import other_unread, tests_phrase, verdict_phrase
 from ..wording import counted
 
 _LIMITS = Limits(dependents=600, overrides=100, tests=200, tests_counted=200, entry_points=50, depth=5)
 _FEWEST = 24  # dependents of each symbol of a large change
 _MOST_GUESSES = 50
+_MOST_NOTES = 3  # of a kind
 _ROWS = 12  # of the first view
 _FAN = 4  # users of one node in the first view, unless it is the only subject
 _LAYERS = 3  # of users in the first view, and one more if that leaves it empty
@@ -56,10 +60,18 @@ def of_change(snapshot: Snapshot, diff: Diff) -> Picture:
     for each in diff.breaks:
         tree.add_break(each, key_of(renamed.get(each.symbol, each.symbol)))
     tree.grow()
-    title = f"{counted(len(diff.changes), 'symbol')} changed, {counted(len(diff.breaks), 'break')}"
-    notes = [f"{each.path} is not analysed: {each.reason}" for each in diff.not_analysed[:5]]
-    notes += [f"{counted(len(diff.uncertain), 'use')} may be broken too (impact diff)"] * bool(diff.uncertain)
-    return tree.picture("change", title, notes + diff.notes)
+    title = f"{counted(len(diff.changes), 'symbol')} changed: {verdict_phrase(diff)}"
+    wider = tests_phrase(diff) if diff.scope == "all" else "more tests must run than are drawn"
+    notes = _first([f"{wider}, because of {each.path}: {each.reason}" for each in diff.widened])
+    notes += _first([f"{each.path} is not analysed: {each.reason}" for each in other_unread(diff)])
+    picture = tree.picture("change", title, notes + diff.notes)
+    return replace(picture, verdict=diff.verdict, unverified=diff.unverified, scope=diff.scope)
+
+
+def _first(notes: list[str]) -> list[str]:
+    if len(notes) <= _MOST_NOTES:
+        return notes
+    return [*notes[:_MOST_NOTES], f"`impact diff --json` has {len(notes) - _MOST_NOTES} more like this"]
 
 
 class _Tree:
