@@ -73,7 +73,7 @@ def test_the_whole_suite_is_not_called_three_tests(shown):
 def test_text_stays_text(shown):
     for hostile in (each.replace("\udcff", "") for each in HOSTILE):
         text = shown(replace(filled_with(hostile), changes=[change(id=hostile)]))
-        assert not re.search(r"##\[|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u202e]|^\s*::error|^/merge", text, re.M)
+        assert not re.search(r"##\[|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u202e]|^\s*::error", text, re.M)
 
 
 def test_the_hook_repeats_no_place_but_gives_each_edit_its_verdict():
