@@ -38,7 +38,7 @@ _BODIES = (Kind.FUNCTION, Kind.METHOD, Kind.TEST, Kind.SUITE)
 
 def tests(snapshot: Snapshot, symbol: SymbolRow) -> Tests:
     adjacency = Adjacency(snapshot.database, weakest=WEAKEST_EDGE).load_all()
-    found = as_tests(snapshot, TestFinder(snapshot, snapshot.all_symbols(), adjacency).tests_for([symbol]))
+    found = as_tests(snapshot, TestFinder(snapshot, snapshot.all_symbols(), adjacency).tests_for(symbol))
     return Tests(symbol=as_symbol(symbol), tests=found, notes=blind_spots.notes(snapshot, symbol))
 
 
@@ -51,9 +51,17 @@ class TestFinder:
         self._observed = _observed(snapshot)
         self._makers: dict[Key, dict[tuple[Key, Key], float]] = {}
 
-    def tests_for(self, symbols: Collection[SymbolRow], whole_files: bool = True) -> list[tuple[SymbolRow, float]]:
-        files = {each.path for each in symbols if each.kind == Kind.MODULE and whole_files}
-        starts = {each.key for each in symbols} | {key for key, row in self._symbols.items() if row.path in files}
+    def tests_for(self, symbol: SymbolRow) -> list[tuple[SymbolRow, float]]:
+        is_file = symbol.kind == Kind.MODULE
+        starts = {symbol.key, *(key for key, row in self._symbols.items() if is_file and row.path == symbol.path)}
+        found = self.likelihoods([symbol], starts)
+        # A test whose path rests on a guess or an assumption is left out if there are far likelier ones.
+        sure, least = self._reached_by_claims(starts), _SHARE_OF_BEST * max(found.values(), default=0)
+        likely = {key for key, score in found.items() if score >= least}
+        return self.ranked(likely | (sure & self._test_words.keys()) | self.observed(starts), found, starts)
+
+    def likelihoods(self, symbols: Collection[SymbolRow], starts: Collection[Key]) -> dict[Key, float]:
+        """For each test that may run one of `starts`. It is higher for a test that is named after `symbols`."""
         chances: dict[Key, float] = {}
         for (key, needed), chance in self._walk(starts, with_conditions=True).items():
             if key in self._test_words:
@@ -67,7 +75,7 @@ class TestFinder:
             if self._frequency[word]
         }
         total = sum(wanted.values()) or 1
-        found = []
+        found = {}
         for key, chance in chances.items():
             boost = (
                 1
@@ -75,16 +83,20 @@ class TestFinder:
                 * sum(weight for word, weight in wanted.items() if word in self._test_words[key])
                 / total
             )
-            found.append((self._symbols[key], chance * boost / (chance * boost + 1 - min(chance, 1))))
-        # A test whose path rests on a guess or an assumption is left out if there are far likelier ones.
-        sure, least = self._reached_by_claims(starts), _SHARE_OF_BEST * max((score for _, score in found), default=0)
-        scored = {row.key: score for row, score in found if score >= least or row.key in sure}
-        scored = dict.fromkeys(sure & self._test_words.keys(), 0.0) | scored
-        # What a traced run saw comes before anything that is only likely.
-        for key, ran in self._observed.items():
-            if key in self._test_words and not ran.isdisjoint(starts):
-                scored[key] = 1 + scored.get(key, 0)
-        return [(self._symbols[key], score / 2 if self._observed else score) for key, score in scored.items()]
+            found[key] = chance * boost / (chance * boost + 1 - min(chance, 1))
+        return found
+
+    def observed(self, starts: Collection[Key]) -> set[Key]:
+        """The tests that ran one of these in a traced run."""
+        return {key for key, ran in self._observed.items() if key in self._test_words and not ran.isdisjoint(starts)}
+
+    def ranked(
+        self, tests: Collection[Key], likelihoods: dict[Key, float], starts: Collection[Key]
+    ) -> list[tuple[SymbolRow, float]]:
+        """What a traced run saw comes before anything that is only likely."""
+        observed = self.observed(starts)
+        scores = {key: likelihoods.get(key, 0.0) + (1 if key in observed else 0) for key in tests}
+        return [(self._symbols[key], score / 2 if self._observed else score) for key, score in scores.items()]
 
     def has_test(self, symbol: SymbolRow) -> bool:
         reached, todo = {symbol.key}, deque([symbol.key])

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Protocol
 from msgspec import Struct
 
 from ..frameworks import providers_of
+from .harness import Harness
 from .server import Server
 
 if TYPE_CHECKING:
@@ -75,6 +76,7 @@ class Language(Struct, frozen=True, eq=False):
     grammars: tuple[str, ...]  # the distributions that hold them
     manifests: str  # a regular expression for the files that its locator reads
     test_files: tuple[str, ...]  # gitignore patterns
+    harness: Harness
     rules: Rules
     lowering: Callable[[str], type[Lowering]]  # for a file name's suffix
     locator: Callable[[View], Locator]

@@ -13,6 +13,8 @@ from ...indexer.resolver.focus import Focus
 from ..answers import Affected, Breaks, EntryPoint, Site, Test, Widening
 from ..impact import Paths
 from ..runners import as_tests
+from ..selection.graph import BothGraphs
+from ..selection.select import needed_tests
 from ..snapshot import Snapshot
 from ..tests import WEAKEST_EDGE, TestFinder
 from .changes import Edit
@@ -35,11 +37,11 @@ class Reach:
     def __init__(self, snapshot: Snapshot, compared: Compared, found: Breaks) -> None:
         before, after, edits = compared.before, compared.after, compared.edits
         broken = {key_of(each.source) for each in (*found.breaks, *found.uncertain)}
-        self._snapshot, self._after = snapshot, after
+        self._snapshot, self._compared, self._found, self._after = snapshot, compared, found, after
         stand = [{row.key for row in each.symbols(after.replaced)} for each in (before, after)]
         # If the index has the version before, and it has the same symbols, its edges lead to the change as well.
         replaced = after.unlike_index() if after.replaced and (before.replaced or stand[0] != stand[1]) else set()
-        self._resolved = after.resolve(replaced)
+        self._replaced, self._resolved = replaced, after.resolve(replaced)
         self._symbols = {key: row for key, row in snapshot.all_symbols().items() if row.path not in after.replaced}
         self._symbols.update({row.key: row for row in after.symbols(after.replaced)})
         has_tests = any(row.roles & Role.TEST for row in self._symbols.values())
@@ -141,8 +143,13 @@ class Reach:
             each.row for each in self._edits if each.change in ("body", "signature") and each.row.kind in _RUNNABLE
         ]
         edited = [row for row in edited if not row.roles & Role.TEST_CODE]
-        if self._finder is None or not (changed or self._broken):
-            return Selection([], [row.id for row in edited], "all", [])
-        found = self._finder.tests_for([*changed, *self._broken], whole_files=False)
+        graph = BothGraphs(self._snapshot, self._compared, self._symbols, self._resolved, self._replaced)
+        scope, tests, widened = needed_tests(self._snapshot, self._compared, self._found, graph)
+        if self._finder is None:
+            return Selection([], [row.id for row in edited], scope, widened)
+        causes = [*changed, *self._broken]
+        starts = {row.key for row in causes}
+        tests |= self._finder.observed(starts | {each.before.key for each in self._compared.edits if each.before})
+        ranked = self._finder.ranked(tests, self._finder.likelihoods(causes, starts), starts)
         untested = [row.id for row in edited if not self._finder.has_test(row)]
-        return Selection(as_tests(self._snapshot, found), untested, "some" if found else "all", [])
+        return Selection(as_tests(self._snapshot, ranked), untested, scope, widened)

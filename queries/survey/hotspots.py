@@ -33,7 +33,7 @@ def hotspots(snapshot: Snapshot, repository: Repository, commits: int, limit: in
     finder = TestFinder(snapshot, symbols, Adjacency(snapshot.database, weakest=WEAKEST_EDGE).load_all())
 
     def with_all_tests(each: Hotspot) -> Hotspot:
-        tests = max(each.tests, len(finder.tests_for([symbols[key_of(each.symbol.id)]])))
+        tests = max(each.tests, len(finder.tests_for(symbols[key_of(each.symbol.id)])))
         return replace(each, tests=tests, score=_score(each.commits, each.dependents, tests))
 
     # A summary has only the nearest tests. More can only lower a score, so few need the whole search.

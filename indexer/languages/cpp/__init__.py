@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..harness import Harness
 from ..language import Language, Locator, Rules
 from .server import CLANGD
 
@@ -73,6 +74,11 @@ LANGUAGE = Language(
     test_files=(
         *(name + suffix for name in _TEST_NAMES for suffix in _SOURCES),
         *(f"**/{folder}/**/*{suffix}" for folder in ("test", "tests") for suffix in (*_SOURCES, ".h", ".hpp")),
+    ),
+    harness=Harness(
+        "C and C++",
+        package_files=r"conanfile\.(?:txt|py)|vcpkg\.json|CMakePresets\.json",
+        set_up_files=r"CMakeLists\.txt|[^/]*\.cmake|meson\.build|conan\.lock",
     ),
     rules=Rules(
         string_type="c_string",

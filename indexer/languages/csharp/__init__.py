@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..harness import Harness
 from ..language import Language, Locator, Rules
 
 if TYPE_CHECKING:
@@ -69,6 +70,12 @@ LANGUAGE = Language(
     grammars=("tree-sitter-c-sharp",),
     manifests=r".*\.csproj|(?:.*/)?Directory\.Build\.(?:props|targets)",
     test_files=("*Tests.cs", *(f"**/{folder}/**/*.cs" for folder in _TEST_FOLDERS)),
+    harness=Harness(
+        "C#",
+        package_files=r"[^/]*\.(?:csproj|slnx?)",
+        set_up_files=r"Directory\.Packages\.props|packages\.lock\.json|global\.json|(?i:nuget\.config)|[^/]*\.runsettings"
+        r"|appsettings[^/]*\.json|xunit\.runner\.json",
+    ),
     rules=Rules(
         string_type="String",
         tuple_type="Array",

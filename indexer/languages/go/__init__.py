@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from ..harness import Harness
 from ..language import Language, Locator, Rules
 from .server import GOPLS
 
@@ -51,6 +52,12 @@ LANGUAGE = Language(
     grammars=("tree-sitter-go",),
     manifests=r"(?:.*/)?go\.mod",
     test_files=("*_test.go",),
+    harness=Harness(
+        "Go",
+        package_files=r"go\.(?:mod|work)",
+        set_up_files=r"go\.(?:work\.)?sum|vendor/modules\.txt",
+        run_on_load=("init",),
+    ),
     rules=Rules(
         string_type="string",
         tuple_type="slice",

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..harness import Harness
 from ..language import Language, Locator, Rules
 from .server import JDTLS
 
@@ -90,6 +91,12 @@ LANGUAGE = Language(
         "*Test.java",
         "*Tests.java",
         "!**/src/main/**/*.java",
+    ),
+    harness=Harness(
+        "Java",
+        package_files=r"pom\.xml|(?:build|settings)\.gradle(?:\.kts)?",
+        set_up_files=r"gradle\.(?:properties|lockfile)|[^/]*\.versions\.toml|(?:gradle|maven)-wrapper\.properties"
+        r"|junit-platform\.properties|resources/(?:config/)?application[^/]*\.(?:properties|ya?ml)",
     ),
     rules=Rules(
         string_type="String",

@@ -6,6 +6,7 @@ import io
 import tokenize
 from typing import TYPE_CHECKING
 
+from ..harness import Harness
 from ..language import Language, Locator, Rules
 from .server import TY
 
@@ -64,6 +65,15 @@ LANGUAGE = Language(
     grammars=("tree-sitter-python",),
     manifests=r"(?:.*/)?(?:pyproject\.toml|setup\.cfg|pytest\.ini|tox\.ini)",
     test_files=("test_*.py", "*_test.py", "tests.py", "conftest.py", "tests/"),
+    harness=Harness(
+        "Python",
+        package_files=r"pyproject\.toml|setup\.(?:py|cfg)|manage\.py|Pipfile",
+        set_up_files=r"(?:uv|poetry|pdm|Pipfile)\.lock|pylock[^/]*\.toml|\.python-version|environment\.ya?ml"
+        r"|[^/]*(?:requirements|constraints)[^/]*\.(?:txt|in)|requirements/[^/]*|\.?pytest\.(?:ini|toml)|tox\.(?:ini|toml)"
+        r"|sitecustomize\.py",
+        folder_set_up=("conftest.py",),
+        folder_initializer="__init__.py",
+    ),
     rules=Rules(
         string_type="str",
         tuple_type="tuple",

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..harness import Harness
 from ..language import Language, Locator, Rules
 from .server import RUST_ANALYZER
 
@@ -66,6 +67,11 @@ LANGUAGE = Language(
     grammars=("tree-sitter-rust",),
     manifests=r"(?:.*/)?Cargo\.toml",
     test_files=("**/tests/**/*.rs", "tests.rs", "*_tests.rs"),
+    harness=Harness(
+        "Rust",
+        package_files=r"Cargo\.toml",
+        set_up_files=r"Cargo\.lock|(?<!src/)build\.rs|rust-toolchain(?:\.toml)?|\.cargo/config\.toml",
+    ),
     rules=Rules(
         string_type="str",
         tuple_type="Tuple",

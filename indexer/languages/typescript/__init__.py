@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from ..harness import Harness
 from ..language import Language, Locator, Rules
 from .server import TSC
 
@@ -68,6 +69,13 @@ LANGUAGE = Language(
         "__mocks__/",
         "test/",
         "tests/",
+    ),
+    harness=Harness(
+        "JavaScript and TypeScript",
+        package_files=r"package\.json|deno\.jsonc?",
+        set_up_files=r"package-lock\.json|npm-shrinkwrap\.json|pnpm-(?:lock|workspace)\.yaml|(?:yarn|bun|deno)\.lockb?"
+        r"|\.(?:npmrc|nvmrc|node-version|swcrc)|\.(?:babelrc|mocharc|yarnrc)[^/]*|setupTests\.\w+"
+        r"|(?:jest|vitest|vite|babel|playwright|cypress|karma)\.(?:[^/]*\.)?(?:config|conf|workspace|setup)\.[^/]+",
     ),
     rules=Rules(
         string_type="String",

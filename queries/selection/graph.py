@@ -1,0 +1,150 @@
+"""The graph before a change and the graph after it, as one. A removed name or a changed route takes its edges along."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from functools import cached_property
+
+from ...graph.evidence import Rule
+from ...graph.model import CLAIMED, Key, Kind, Role, SymbolRow, Use, key_of
+from ...indexer.versions.version import Resolved
+from ..diff.compared import Compared
+from ..snapshot import Snapshot
+from ..tests import WEAKEST_EDGE
+
+_GUESSES = (Rule.NAME, Rule.GLOBAL, Rule.COMPUTED, Rule.SHAPE)
+_EDGES = "SELECT DISTINCT path, source, target, slot, kind, confidence, evidence FROM edges WHERE confidence >= ?"
+
+_Edge = tuple[str, Key, Key, Key, str, float, str]
+
+
+class BothGraphs:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        compared: Compared,
+        symbols: dict[Key, SymbolRow],
+        resolved: list[Resolved],
+        replaced: Collection[str],
+    ) -> None:
+        """`symbols` are those after the change, and `resolved` then stands for the index's edges in `replaced`."""
+        self._database = database = snapshot.database
+        self.symbols = {each.before.key: each.before for each in compared.edits if each.before} | symbols
+        self.tests = {key for key, row in symbols.items() if row.roles & Role.TEST}
+        self._resolved, self._replaced = resolved, replaced
+        outdated = set(replaced)
+        if _may_lose_edges(compared):
+            unlike = compared.before.unlike_index() if compared.before.replaced else set()
+            resolved = [*resolved, *compared.before.resolve(unlike)]
+            outdated &= unlike
+        self._incoming: dict[Key, list[_Edge]] = defaultdict(list)
+        self._through: dict[Key, list[_Edge]] = defaultdict(list)
+        self._add(each for each in database.rows(_EDGES, WEAKEST_EDGE) if each[0] not in outdated)
+        self._add(
+            (e.path, e.source, e.target, e.slot, e.kind, e.confidence, e.evidence)
+            for links in resolved
+            for e in links.edges
+            if e.confidence >= WEAKEST_EDGE
+        )
+        self._slots: dict[Key, set[Key]] = defaultdict(set)
+        stored = (each for each in database.rows("SELECT * FROM slots") if each[0] not in outdated)
+        for _, slot, symbol, confidence in (*stored, *(each for links in resolved for each in links.slots)):
+            if confidence >= WEAKEST_EDGE:
+                self._slots[symbol].add(slot)
+        self.in_file: dict[str, list[SymbolRow]] = defaultdict(list)
+        self.children: dict[Key, list[SymbolRow]] = defaultdict(list)
+        for row in self.symbols.values():
+            self.in_file[row.path].append(row)
+            self.children[row.parent].append(row)
+        self.current = symbols
+
+    def _add(self, edges: Iterable[_Edge]) -> None:
+        for edge in edges:
+            if edge[1] != edge[2] and edge[1] in self.symbols:
+                self._incoming[edge[2]].append(edge)
+                if edge[3]:
+                    self._through[edge[3]].append(edge)
+
+    def _uses(self, key: Key) -> list[_Edge]:
+        dispatched = (edge for slot in self._slots.get(key, ()) for edge in self._through.get(slot, ()))
+        edges = (*self._incoming.get(key, ()), *dispatched)
+        return [edge for edge in edges if edge[4] != Use.IMPORT and edge[4] != Use.OVERRIDE]
+
+    def users(self, key: Key) -> set[Key]:
+        return {edge[1] for edge in self._uses(key)}
+
+    def is_only_referred_to(self, key: Key, by: Key) -> bool:
+        return all(edge[4] == Use.REFERENCE for edge in self._uses(key) if edge[1] == by)
+
+    def is_surely_used(self, key: Key) -> bool:
+        """Whether production code uses it, by more than a guess."""
+        return any(
+            confidence >= CLAIMED and not why.startswith(_GUESSES) and not self.symbols[source].roles & Role.TEST_CODE
+            for _, source, _, _, _, confidence, why in self._uses(key)
+        )
+
+    def named_by_strings(self, key: Key) -> list[SymbolRow]:
+        """The symbols that hold a dotted path to it."""
+        return [self.symbols[edge[1]] for edge in self._incoming.get(key, ()) if edge[6].startswith(Rule.STRING)]
+
+    def importers(self, path: str) -> set[str]:
+        """The files that cannot be loaded without it. In some languages a use is all that says so."""
+        return {
+            user
+            for row in self.in_file.get(path, ())
+            for user, _, _, _, kind, confidence, why in self._incoming.get(row.key, ())
+            if confidence >= CLAIMED and kind != Use.REQUEST and not why.startswith((*_GUESSES, Rule.STRING))
+        } - {path}
+
+    def symbol_at(self, path: str, line: int) -> SymbolRow | None:
+        """The innermost one, after the change."""
+        around = [
+            row
+            for row in self.in_file.get(path, ())
+            if row.first_line <= line <= row.last_line and row.key in self.current and not self._is_assigned(row)
+        ]
+        return min(
+            around,
+            key=lambda row: (row.last_line - row.first_line, -len(row.qualified_name)),
+            default=self.current.get(key_of(path)),
+        )
+
+    def _is_assigned(self, row: SymbolRow) -> bool:
+        """The line `self.url = ...` declares a field, and belongs to the method that it is in."""
+        return row.kind == Kind.FIELD and any(
+            each.kind == Kind.METHOD and each.first_line <= row.line <= each.last_line
+            for each in self.children[row.parent]
+        )
+
+    @cached_property
+    def requests(self) -> Counter[Key]:
+        """How many of each symbol's requests lead to a route, after the change."""
+        query = "SELECT DISTINCT path, line, byte, source FROM edges WHERE kind = ?"
+        sites = {each for each in self._database.rows(query, Use.REQUEST) if each[0] not in self._replaced}
+        sites.update(
+            (e.path, e.line, e.byte, e.source) for links in self._resolved for e in links.edges if e.kind == Use.REQUEST
+        )
+        return Counter(source for *_, source in sites)
+
+    @cached_property
+    def namesakes(self) -> dict[str, set[Key]]:
+        """By name, the symbols with a call of it that has no likely target."""
+        query = "SELECT DISTINCT name, source FROM open_sites WHERE is_call AND confidence < ?"
+        sites = (each.row for links in self._resolved for each in links.questions)
+        found = defaultdict(set)
+        for name, source in (
+            *self._database.rows(query, WEAKEST_EDGE),
+            *((each.name, each.source) for each in sites if each.is_call and each.confidence < WEAKEST_EDGE),
+        ):
+            if source in self.symbols:
+                found[name].add(source)
+        return found
+
+
+def _may_lose_edges(compared: Compared) -> bool:
+    """Otherwise an edge is lost only where its source changed, or something that the source depends on."""
+    return any(
+        was is not None and (now is None or (was.key, was.entry_point) != (now.key, now.entry_point))
+        for _, was, now in compared.edits
+    )

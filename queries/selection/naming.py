@@ -1,0 +1,122 @@
+"""Which places name a file: by its path, by a pattern that fits it, or by its folder."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import NamedTuple
+
+from ...indexer.folders import folder_of, folders_above
+from ...indexer.languages import is_source
+from ..tree import Tree
+from .layout import is_harmless, is_manifest, is_template
+
+_COMPUTED = r"\$?\{[^{}\n\"']{0,60}\}|%[sdv]|\*+"
+_WORD = rf"(?:[\w@~./-]|{_COMPUTED})"
+_QUOTED = re.compile(rf"(?<=[\"'`:=(\\])({_WORD}{{1,200}})(?=[\"'`?#\\])")
+_BARE = re.compile(r"(?<![\w@~./-])[\w@~./-]{1,200}")
+_EMBED = re.compile(r"^//go:embed (.+)", re.MULTILINE)
+_HOLE = re.compile(f"(?:{_COMPUTED})+")
+# What stands before the part of a path that is the same from anywhere: `../`, an alias, or a computed folder.
+_RELATIVE = re.compile(r"^(?:.*/)?(?:\.\.?|[@~*]|)/")
+_TEXT_WITH_PATHS = re.compile(
+    r"(?i).*\.(?:ya?ml|toml|ini|cfg|conf|xml|properties|sh|s?css|less|sql|proto|g(?:raph)?ql)"
+)
+
+
+class Naming(NamedTuple):
+    path: str
+    line: int
+    is_sure: bool  # otherwise it names the folder, or the file's name without its suffix
+
+
+class _Literal(NamedTuple):
+    path: str
+    offset: int
+    text: str  # with `*` for each computed part
+
+
+class Namings:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._found: dict[str, list[_Literal]] = defaultdict(list)
+        self._searched: set[str] = set()
+
+    def of(self, path: str) -> list[Naming]:
+        name, folder = posixpath.basename(path), folder_of(path)
+        stem, suffix = posixpath.splitext(name)
+        found = [(each, True) for each in self._literals(name) if _ends_with(path, each.text)]
+        found += [
+            (each, any(char.isalnum() for char in each.text.removesuffix(suffix)))
+            for each in self._literals(f"*{suffix}")
+            if suffix and _ends_with(path, each.text)
+        ]
+        # A template may be named without its suffix, as in `render("owners/list")`.
+        found += [(each, False) for each in self._literals(stem) if _ends_with(folder + stem, each.text)]
+        if folder and not (is_template(path) and any(is_sure for _, is_sure in found)):
+            found += [
+                (each, False)
+                for each in self._literals(posixpath.basename(folder[:-1]))
+                if _ends_with(folder[:-1], each.text) and ("/" in each.text or _is_near(each.path, folder))
+            ]
+        found += [(each, True) for each in self._embedded if _is_embedded(path, each)]
+        return [
+            Naming(each.path, self._tree.text(each.path).count("\n", 0, each.offset) + 1, is_sure)
+            for each, is_sure in found
+            if each.path != path
+        ]
+
+    def _literals(self, name: str) -> list[_Literal]:
+        """Those whose last part is `name`. For `*.html`, the patterns with that suffix."""
+        if name not in self._searched:
+            needle = name.lstrip("*")
+            for path in [path for path, text in self._unread.items() if needle in text]:
+                self._read(path, self._unread.pop(path))
+            self._searched.add(name)
+        return self._found[name]
+
+    def _read(self, path: str, text: str) -> None:
+        for match in (_QUOTED if is_source(path) or is_template(path) else _BARE).finditer(text):
+            written = _RELATIVE.sub("", _HOLE.sub("*", match[0]).removesuffix("/*").rstrip("/"))
+            name = posixpath.basename(written)
+            name = f"*{posixpath.splitext(name)[1]}" if "*" in name else name
+            self._found[name].append(_Literal(path, match.start(), written))
+
+    @cached_property
+    def _unread(self) -> dict[str, str]:
+        return {path: self._tree.text(path) for path in self._tree.paths if _may_name_files(path)}
+
+    @cached_property
+    def _embedded(self) -> list[_Literal]:
+        return [each for path in filter(is_source, self._tree.paths) for each in self._embeds(path)]
+
+    def _embeds(self, path: str) -> Iterator[_Literal]:
+        text = self._tree.text(path)
+        for match in _EMBED.finditer(text) if "//go:embed" in text else ():
+            for pattern in match[1].split():
+                # The variable that holds the files is declared on the next line.
+                yield _Literal(path, match.end() + 1, folder_of(path) + pattern.strip('"`').removeprefix("all:"))
+
+
+def _may_name_files(path: str) -> bool:
+    """A manifest only lists files to ship."""
+    if is_source(path) or is_template(path):
+        return True
+    return bool(_TEXT_WITH_PATHS.fullmatch(path)) and not (is_harmless(path) or is_manifest(path) or "lock" in path)
+
+
+def _ends_with(path: str, written: str) -> bool:
+    return fnmatchcase(f"/{path}", f"*/{written}")
+
+
+def _is_near(reader: str, folder: str) -> bool:
+    """A word such as "data" is taken for a folder only in the code around that folder."""
+    return reader.startswith(folder_of(folder[:-1])) or folder.startswith(folder_of(reader))
+
+
+def _is_embedded(path: str, pattern: _Literal) -> bool:
+    return any(fnmatchcase(each.rstrip("/"), pattern.text) for each in (path, *folders_above(folder_of(path))))
