@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from pathlib import Path
+from typing import BinaryIO
 
 if sys.platform == "win32":
     from filelock import FileLock as Lock
@@ -19,7 +20,7 @@ else:
 
         def acquire(self, *, blocking: bool = True) -> Lock:
             """As filelock's: it raises `TimeoutError`, and its result releases the lock at the end of a `with`."""
-            file = self._file or self._path.open("ab")
+            file = self._file or self._opened()
             try:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB * (not blocking))
             except BlockingIOError:
@@ -27,6 +28,14 @@ else:
                 raise TimeoutError(f"{self._path} is locked") from None
             self._file = file
             return self
+
+        def _opened(self) -> BinaryIO:
+            try:
+                return self._path.open("ab")
+            except OSError:
+                if not self._path.exists():
+                    raise
+                return self._path.open("rb")  # a file in a read-only folder can still be locked
 
         def release(self) -> None:
             if self._file is not None:

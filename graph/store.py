@@ -172,9 +172,9 @@ class Store:
             return 0
 
     def sweep(self) -> None:
-        """Remove what a killed build left behind."""
+        """Remove what a killed build left behind, unless another is at work or the folder is read-only."""
         if self._draft.with_suffix(".lock").exists():
-            with contextlib.suppress(TimeoutError), self.updating().acquire(blocking=False):
+            with contextlib.suppress(OSError), self.updating().acquire(blocking=False):
                 self._discard_draft()
 
     @contextlib.contextmanager

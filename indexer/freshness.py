@@ -1,4 +1,4 @@
-"""Compares the files on disk with those in the index. It reads a file only if `stat` leaves a doubt."""
+"""Compares the files of the working tree with those in the index. It reads a file only if `stat` leaves a doubt."""
 
 from __future__ import annotations
 
@@ -14,6 +14,8 @@ from xxhash import xxh3_64_intdigest
 
 from ..graph.errors import ImpactError
 from ..graph.model import FileRow, Key
+from .checkout.objects import NOT_FETCHED, Entry, Objects
+from .checkout.worktree import WorkTree
 from .languages import LANGUAGES, UNREAD, language_of
 from .settings import Settings, matcher
 from .text import Unreadable, source_text
@@ -56,7 +58,7 @@ def candidates(paths: Iterable[str], settings: Settings) -> Mapping[str, str]:
     return _candidates(tuple(paths), settings.exclude)
 
 
-def wanted_files(root: Path, paths: Iterable[str], settings: Settings) -> Mapping[str, str]:
+def _wanted_files(root: Path, paths: Iterable[str], settings: Settings) -> Mapping[str, str]:
     """The candidates, and the ignored manifests of their languages."""
     found = candidates(paths, settings)
     patterns = (pattern for name in set(found.values()) for pattern in LANGUAGES[name].ignored_manifests)
@@ -79,31 +81,47 @@ def _candidates(paths: tuple[str, ...], exclude: tuple[str, ...]) -> Mapping[str
     }
 
 
-def compare(root: Path, wanted: Mapping[str, str], stored: Mapping[str, FileRow]) -> Changes:
+def compare(worktree: WorkTree, settings: Settings, stored: Mapping[str, FileRow]) -> Changes:
+    wanted = _wanted_files(worktree.root, worktree.paths(), settings)
     changes = Changes({}, [], [])
     present: set[str] = set()
-    prefix, now = f"{root}{os.sep}", time.time_ns()
-    for path, language in wanted.items():
-        try:
-            status = os.lstat(prefix + path)
-        except OSError:
-            continue
-        name = path if path in stored or path.isprintable() else os.fsencode(path).decode(errors="replace")
-        known = stored.get(name)
-        if known and known[3:6] == (status.st_size, status.st_mtime_ns, status.st_ctime_ns):
-            present.add(name)
-            continue
-        if stat.S_ISDIR(status.st_mode):
-            continue
-        present.add(name)
-        data, problem = _read(root, path, status) if name == path else (b"", "its name is not UTF-8")
-        modified = status.st_mtime_ns if now - status.st_ctime_ns > TOO_RECENT else 0
-        digest = digest_of(name, data or problem.encode())
-        row = FileRow(name, language, digest, status.st_size, modified, status.st_ctime_ns, bool(problem), problem)
+    left_out, prefix, now = worktree.left_out, f"{worktree.root}{os.sep}", time.time_ns()
+    last_fetch = worktree.objects.last_fetch() if left_out else 0
+    unsure: dict[str, Entry] = {}
+
+    def take(path: str, content: bytes | str, size: int, modified: int, changed: int) -> None:
+        name = _name(path)
+        content = content if name == path else "its name is not UTF-8"
+        data, problem = (content, "") if isinstance(content, bytes) else (b"", content)
+        known, digest = stored.get(name), digest_of(name, data or problem.encode())
+        row = FileRow(name, wanted[path], digest, size, modified, changed, bool(problem), problem)
         if not known or known.digest != digest:
             changes.edited[name] = Source(row, data)
         elif (row := row._replace(skipped=known.skipped, problem=known.problem)) != known:
             changes.touched.append(row)
+
+    for path in wanted:
+        name = path if path in stored else _name(path)
+        known = stored.get(name)
+        if entry := left_out.get(path):
+            present.add(name)
+            if not known or known[4:6] != _stamp(entry, known.problem, last_fetch):
+                unsure[path] = entry
+            continue
+        try:
+            status = os.lstat(prefix + path)
+        except OSError:
+            continue
+        if known and known[3:6] == (status.st_size, status.st_mtime_ns, status.st_ctime_ns):
+            present.add(name)
+        elif not stat.S_ISDIR(status.st_mode):
+            present.add(name)
+            modified = status.st_mtime_ns if now - status.st_ctime_ns > TOO_RECENT else 0
+            take(path, _read(worktree.root, path, status), status.st_size, modified, status.st_ctime_ns)
+    sizes = worktree.objects.sizes(unsure.values()) if unsure else {}
+    for path, entry in unsure.items():
+        content = _unread(path) or read_object(worktree.objects, entry)
+        take(path, content, sizes[entry] or 0, *_stamp(entry, content, last_fetch))
     for name in {wanted[path] for path in present if path in wanted}:
         present.add(path := LANGUAGES[name].prelude)
         if path not in stored:
@@ -121,36 +139,60 @@ def digest_of(path: str, data: bytes) -> Key:
     return xxh3_64_intdigest(data, seed=xxh3_64_intdigest(dialect.encode())) >> 1
 
 
-def read_as_indexed(root: Path, path: str, digest: Key) -> bytes:
+def _name(path: str) -> str:
+    """As the index spells it."""
+    return path if path.isprintable() else os.fsencode(path).decode(errors="replace")
+
+
+def _stamp(entry: Entry, content: bytes | str, last_fetch: int) -> tuple[int, int]:
+    """What stands for the two times of a file that is not on disk. One that git lacks is tried again after a fetch."""
+    return last_fetch if content == NOT_FETCHED else 0, int(entry.object[:15], 16)
+
+
+def read_as_indexed(worktree: WorkTree, path: str, digest: Key) -> bytes:
     try:
-        data, _ = _read(root, path, os.lstat(root / path))
+        data = _read(worktree.root, path, os.lstat(worktree.root / path))
     except OSError:
-        raise Outdated(path) from None
-    if digest_of(path, data) != digest:
+        data = worktree.read(path) if path in worktree.left_out else None
+    if not isinstance(data, bytes) or digest_of(path, data) != digest:
         raise Outdated(path)
     return data
 
 
-def lines_as_parsed(root: Path, path: str, digest: Key) -> list[str]:
+def lines_as_parsed(worktree: WorkTree | Path, path: str, digest: Key) -> list[str]:
     """Empty if the file is no longer the one with that digest."""
     try:
-        return source_text(path, read_as_indexed(root, path, digest)).split("\n")
+        return source_text(path, read_as_indexed(WorkTree.at(worktree, False), path, digest)).split("\n")
     except (Outdated, Unreadable):
         return []
 
 
-def _read(root: Path, path: str, status: os.stat_result) -> tuple[bytes, str]:
+def read_object(objects: Objects, entry: Entry) -> bytes | str:
+    """The content, or why the file is skipped. For many, first ask `objects` for all their sizes at once."""
+    if not entry.is_regular:
+        return "it is a symbolic link"
+    if (objects.sizes([entry])[entry] or 0) > LARGEST_FILE:
+        return TOO_LARGE
+    return NOT_FETCHED if (data := objects.read(entry)) is None else data
+
+
+def _read(root: Path, path: str, status: os.stat_result) -> bytes | str:
     """The content, or why the file is skipped."""
     file = root / path
-    if file.suffix in UNREAD:
-        return b"", f"{file.suffix} files are not read"
+    if reason := _unread(path):
+        return reason
     if stat.S_ISLNK(status.st_mode) or Path(os.path.realpath(file.parent)) != file.parent:
-        return b"", "it is a symbolic link"
+        return "it is a symbolic link"
     if not stat.S_ISREG(status.st_mode):
-        return b"", "it is not a regular file"
+        return "it is not a regular file"
     if status.st_size > LARGEST_FILE:
-        return b"", TOO_LARGE
+        return TOO_LARGE
     try:
-        return file.read_bytes(), ""
+        return file.read_bytes()
     except OSError as error:
-        return b"", f"it cannot be read: {error.strerror}"
+        return f"it cannot be read: {error.strerror}"
+
+
+def _unread(path: str) -> str:
+    suffix = os.path.splitext(path)[1]
+    return f"{suffix} files are not read" if suffix in UNREAD else ""

@@ -9,9 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import msgspec
 
+from ..graph.errors import ImpactError
 from ..graph.model import FileRow
 from ..graph.store import FORMAT_VERSION, Database, Store, StoreError
-from .freshness import Changes, Contents, Outdated, compare, wanted_files
+from .checkout.places import is_writable
+from .checkout.worktree import WorkTree
+from .freshness import Changes, Contents, Outdated, compare
 from .progress import Progress
 from .repository import Repository
 from .servers.choice import Servers
@@ -65,7 +68,7 @@ class Reading(NamedTuple):
 
     database: Database
     inputs: Inputs
-    paths: Callable[[], list[str]]  # of all the repository's files
+    worktree: WorkTree
     files: Mapping[str, FileRow]
     is_last_try: bool  # otherwise the question is put again if it raises `Outdated`
     ahead: Contents  # the files that the index was allowed to stay behind in, as they are now
@@ -81,7 +84,7 @@ class Indexer:
     def __init__(self, folder: Path, use_servers: bool, progress: Progress, executor: Executor | None) -> None:
         self.repository = Repository(folder)
         self.store = Store(self.repository.index_folder)
-        self.traces = TraceFile(self.repository.data_folder)
+        self.traces = TraceFile(self.repository.data_folder, self.repository.read_only_data_folders())
         self.progress = progress
         self.executor = executor
         self.warm_servers: WarmServers | None = None
@@ -104,27 +107,28 @@ class Indexer:
         self, question: Callable[[Reading], _Answer], is_quick: bool, may_lag: Collection[str], is_last_try: bool
     ) -> _Answer:
         inputs, found = self.inputs(), None
-        with self.store.reader() as database, self.repository.listing() as paths:
+        store = next((each for each in (self.store, *self._read_only_stores()) if each.path.exists()), self.store)
+        with store.reader() as database, self.repository.worktree() as worktree:
             has_answered = self._last_read is not None
             if (stored := self._read(database)) and inputs.as_meta().items() <= stored.meta.items():
-                reading, early = Reading(database, inputs, paths, stored.files, is_last_try, {}), []
+                reading, early = Reading(database, inputs, worktree, stored.files, is_last_try, {}), []
                 # In a new process, git lists the files while DuckDB is imported. Later it does during the question.
                 if is_quick and has_answered:
                     with contextlib.suppress(Exception):  # it will fail again, unless a stale index was the cause
                         early.append(question(reading))
-                wanted = wanted_files(self.repository.root, paths(), inputs.settings)
-                changes = compare(self.repository.root, wanted, stored.files)
+                changes = compare(worktree, inputs.settings, stored.files)
                 # Hashing a few files again is cheaper than noting their times.
-                if not changes and len(changes.touched) < _FEW_FILES:
+                if not changes and (len(changes.touched) < _FEW_FILES or not is_writable(store.folder)):
                     return early[0] if early else question(reading)
                 if changes and all(path in may_lag for path in (*changes.edited, *changes.removed)):
                     return question(reading._replace(ahead=changes.contents()))
                 found = _Comparison(stored, inputs.settings, changes)
             database.close()
             self._update(full=False, ask=False, found=found)
-            if (stored := self._read(database)) is None:
-                raise StoreError(f"the index at {self.store.folder} could not be read after its update")
-            return question(Reading(database, inputs, paths, stored.files, is_last_try, {}))
+            with self.store.reader() as updated:
+                if (stored := self._read(updated)) is None:
+                    raise StoreError(f"the index at {self.store.folder} could not be read after its update")
+                return question(Reading(updated, inputs, worktree, stored.files, is_last_try, {}))
 
     def update(self, *, full: bool, ask: bool) -> Work:
         """Language servers are asked if `ask` is set, on a first build, and when one is newly switched on."""
@@ -134,18 +138,19 @@ class Indexer:
     def _update(self, *, full: bool, ask: bool, found: _Comparison | None) -> Work:
         from .update import Update
 
-        with self.store.updating():
+        if not is_writable(self.store.folder):
+            remedy = "name a folder that can be written in IMPACT_DIR"
+            raise ImpactError(f"the index needs an update, and {self.store.folder} is read-only: {remedy}")
+        with self.store.updating(), self.repository.worktree() as worktree:
             inputs = self.inputs()
             is_borrowed = not (full or self.store.path.exists()) and self._borrow()
             stored = None if full else self._usable(inputs, is_quiet=is_borrowed)
             if found and found.stored is stored and found.settings == inputs.settings:
                 changes = found.changes
             else:
-                with self.repository.listing() as paths:
-                    wanted = wanted_files(self.repository.root, paths(), inputs.settings)
-                changes = compare(self.repository.root, wanted, stored.files if stored else {})
+                changes = compare(worktree, inputs.settings, stored.files if stored else {})
             try:
-                work, self._last_read = Update(self, inputs, stored, changes, ask or is_borrowed).run()
+                work, self._last_read = Update(self, worktree, inputs, stored, changes, ask or is_borrowed).run()
             finally:
                 self.progress.finish()
             return work
@@ -153,7 +158,12 @@ class Indexer:
     def _borrow(self) -> bool:
         """Another worktree has mostly the same files, so its index is a better start than none."""
         others = [Store(folder) for folder in self.repository.neighbours_index_folders()]
-        return any(self.store.copy_from(each) for each in sorted(others, key=Store.last_change, reverse=True))
+        others.sort(key=Store.last_change, reverse=True)
+        return any(map(self.store.copy_from, (*self._read_only_stores(), *others)))
+
+    def _read_only_stores(self) -> list[Store]:
+        """In a sandbox, the usual index answers for as long as it is fresh. Then a copy of it is updated."""
+        return [Store(folder) for folder in self.repository.read_only_index_folders()]
 
     def _usable(self, inputs: Inputs, is_quiet: bool) -> Stored | None:
         """What is stored, if an update can start from it."""

@@ -1,19 +1,21 @@
-"""Finds the root of a repository, the folder of its index, and its files."""
+"""Finds the root of a repository, and the folders that we keep its index and its data in."""
 
 from __future__ import annotations
 
 import contextlib
-import functools
 import os
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 
 from ..graph.errors import ImpactError
 from ..graph.model import key_of
-from .checkout.git import git, is_checkout, output_of, refusal, start_git
+from .checkout.git import git, is_checkout, refusal
+from .checkout.places import first_writable, temporary_folder
+from .checkout.worktree import WorkTree
 
 _PROJECT_FILES = ("impact.toml", "pyproject.toml", "go.mod", "package.json", "setup.py", "Cargo.toml", "pom.xml")
-_LIST = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 
 
 class Repository:
@@ -31,16 +33,21 @@ class Repository:
     def has_git(self) -> bool:
         return self._git_folder is not None
 
+    def require_git(self, consequence: str) -> None:
+        if not self.has_git:
+            top = next(filter(is_checkout, (self.root, *self.root.parents)), None)
+            raise ImpactError((top and refusal(top)) or f"{self.root} is not a git repository, so {consequence}")
+
     def git(self, *arguments: str, given: bytes = b"") -> bytes | None:
         """In a hook of `git commit -a`, what is staged is in a file of its own, which the environment names."""
         staging = Path(os.environ.get("GIT_INDEX_FILE", "")).resolve()
         is_ours = self._git_folder is not None and staging.parent == self._git_folder.resolve() and staging.is_file()
         return git(self.root, *arguments, given=given, variables={"GIT_INDEX_FILE": str(staging)} if is_ours else {})
 
-    def require_git(self, consequence: str) -> None:
-        if not self.has_git:
-            cause = refusal(self.root) if is_checkout(self.root) else ""
-            raise ImpactError(cause or f"{self.root} is not a git repository, so {consequence}")
+    def commit(self, revision: str) -> str | None:
+        """Its full name, if it is here."""
+        found = self.git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+        return (found or b"").decode().strip() or None
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """Those that git ignores, or would if they were there. It needs no help from git."""
@@ -48,15 +55,24 @@ class Repository:
 
         return ignored(self.root, paths)
 
-    @property
+    def worktree(self) -> WorkTree:
+        """The files as they are now."""
+        return WorkTree(self.root, self.has_git)
+
+    @contextlib.contextmanager
+    def listing(self) -> Iterator[Callable[[], list[str]]]:
+        with self.worktree() as worktree:
+            yield worktree.paths
+
+    @cached_property
     def index_folder(self) -> Path:
         if chosen := os.environ.get("IMPACT_DIR"):
             return Path(chosen).absolute()
-        if self._git_folder is not None and _is_writable(self._git_folder / "impact"):
-            return self._git_folder / "impact"
-        from platformdirs import user_cache_path
+        return first_writable(self._index_folders()) or next(self._index_folders())
 
-        return user_cache_path("impact") / self._unique_name
+    def read_only_index_folders(self) -> list[Path]:
+        """Where the index is kept outside a sandbox that we are in."""
+        return [] if os.environ.get("IMPACT_DIR") else _before(self.index_folder, self._index_folders())
 
     def neighbours_index_folders(self) -> list[Path]:
         """Where the other worktrees of this repository keep their indexes."""
@@ -64,42 +80,39 @@ class Repository:
         folders = [common / "impact", *common.glob("worktrees/*/impact")] if common else []
         return [] if os.environ.get("IMPACT_DIR") else [each for each in folders if each != self.index_folder]
 
-    @property
+    @cached_property
     def data_folder(self) -> Path:
         """For what cannot be rebuilt. It outlasts the index, and a linked worktree too."""
-        if self._common_folder is not None and _is_writable(self._common_folder / "impact-data"):
-            return self._common_folder / "impact-data"
+        return first_writable(self._data_folders()) or next(self._data_folders())
+
+    def read_only_data_folders(self) -> list[Path]:
+        return _before(self.data_folder, self._data_folders())
+
+    def _index_folders(self) -> Iterator[Path]:
+        if self._git_folder is not None:
+            yield self._git_folder / "impact"
+        from platformdirs import user_cache_path
+
+        yield user_cache_path("impact") / self._unique_name
+        if temporary := temporary_folder():
+            yield temporary / "index" / self._unique_name
+
+    def _data_folders(self) -> Iterator[Path]:
+        if self._common_folder is not None:
+            yield self._common_folder / "impact-data"
         from platformdirs import user_data_path
 
-        return user_data_path("impact") / self._unique_name
+        yield user_data_path("impact") / self._unique_name
+        if temporary := temporary_folder():
+            yield temporary / "data" / self._unique_name
 
     @property
     def _unique_name(self) -> str:
         return f"{self.root.name}-{key_of(ascii(str(self.root))):016x}"
 
-    @contextlib.contextmanager
-    def listing(self) -> Iterator[Callable[[], list[str]]]:
-        """Starts to list every file that is not ignored, and gives a function that waits for their paths.
 
-        Tracked files that were deleted are among them.
-        """
-        process = None
-        if self._git_folder:  # with room for its whole list, git is done before we ask; the system may refuse that
-            process = start_git(self.root, *_LIST, pipe=1 << 20) or start_git(self.root, *_LIST)
-
-        @functools.cache
-        def paths() -> list[str]:
-            from .checkout.ignores import Rules
-
-            listed = output_of(process)
-            return list(Rules(self.root).walk()) if listed is None else _with_submodules(self.root, listed)
-
-        with process or contextlib.nullcontext():
-            yield paths
-
-
-def _is_writable(folder: Path) -> bool:
-    return os.access(folder if folder.exists() else folder.parent, os.W_OK)
+def _before(chosen: Path, folders: Iterable[Path]) -> list[Path]:
+    return list(takewhile(lambda folder: folder != chosen, folders))
 
 
 def _project_root(folder: Path) -> Path:
@@ -109,14 +122,3 @@ def _project_root(folder: Path) -> Path:
             if any((each / name).exists() for name in names):
                 return each
     return next((each for each in above if not (each / "__init__.py").exists()), folder)
-
-
-def _with_submodules(root: Path, listed: bytes) -> list[str]:
-    paths = os.fsdecode(listed).split("\0")[:-1]
-    if ".gitmodules" in paths:
-        entries = os.fsdecode(git(root, "ls-files", "-z", "--stage") or b"").split("\0")
-        for submodule in [entry.partition("\t")[2] for entry in entries if entry.startswith("160000")]:
-            if (root / submodule / ".git").exists() and not (root / submodule).is_symlink():
-                inside = _with_submodules(root / submodule, git(root / submodule, *_LIST) or b"")
-                paths += [f"{submodule}/{path}" for path in inside]
-    return paths

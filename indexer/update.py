@@ -13,6 +13,7 @@ from ..graph.evidence import Rule
 from ..graph.model import FileRow, Key, PostingRow
 from ..graph.store import Database
 from . import workers
+from .checkout.worktree import WorkTree
 from .freshness import Changes, lines_as_parsed
 from .indexer import Inputs, Stored, Work
 from .library import Library
@@ -33,8 +34,11 @@ _TABLES_OF_LINKS = ("edges", "slots", "open_sites", "blind_spots", "answers", "r
 
 
 class Update:
-    def __init__(self, indexer: Indexer, inputs: Inputs, stored: Stored | None, changes: Changes, ask: bool) -> None:
+    def __init__(
+        self, indexer: Indexer, worktree: WorkTree, inputs: Inputs, stored: Stored | None, changes: Changes, ask: bool
+    ) -> None:
         self._indexer = indexer
+        self._worktree = worktree
         self._progress = indexer.progress
         self._inputs = inputs
         self._stored = stored or Stored({}, {})
@@ -64,6 +68,7 @@ class Update:
             resolved, learned = self._resolve(
                 old, library, parsed, overlay.files_to_revisit(self._ask) | self._newly_traced(old)
             )
+            self._spare_servers(resolved)
             overlay.apply(resolved, self._ask, self._progress, self._indexer.warm_servers)
             self._observe(resolved, library)
             rows_of_files = self._file_rows(parsed, resolved, library)
@@ -133,6 +138,13 @@ class Update:
                 paths |= others
             return resolution.second_pass([*paths, *removed], learned, changed), learned
 
+    def _spare_servers(self, resolved: list[Links]) -> None:
+        """A language server sees no file that a sparse checkout leaves out, so no site there waits for one."""
+        for links in resolved:
+            if links.path in self._worktree.left_out:
+                for question in links.questions:
+                    question.row = question.row._replace(waiting=False)
+
     @cached_property
     def _trace(self) -> Trace:
         try:
@@ -151,7 +163,7 @@ class Update:
         traced = [links for links in resolved if links.path in self._trace.calls]
         view = library.view()
         for links in traced:
-            lines = lines_as_parsed(self._indexer.repository.root, links.path, self._digests[links.path])
+            lines = lines_as_parsed(self._worktree, links.path, self._digests[links.path])
             observe(links, self._trace.calls[links.path], lines, view)
 
     def _existing(self, paths: set[str]) -> set[str]:

@@ -29,7 +29,8 @@ class Snapshot:
         self.database = reading.database
         self.settings = reading.inputs.settings
         self.servers = reading.inputs.servers
-        self.paths = reading.paths
+        self.worktree = reading.worktree
+        self.paths = reading.worktree.paths
         self.ahead = reading.ahead
         self._files, self._is_last_try = reading.files, reading.is_last_try
         self.root = root
@@ -53,7 +54,7 @@ class Snapshot:
         from ..indexer.library import Cache
         from ..indexer.versions.version import Version
 
-        return Version(self.database, self.root, self.settings, self.servers, contents or {}, cache or Cache())
+        return Version(self.database, self.worktree, self.settings, self.servers, contents or {}, cache or Cache())
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """Those that git ignores, or would if they were there. No answer may quote one."""
@@ -70,7 +71,7 @@ class Snapshot:
     def content(self, path: str) -> bytes:
         """Of a file that is not skipped, as the rest of the answer has it."""
         ahead = self.ahead.get(path)
-        return ahead if isinstance(ahead, bytes) else read_as_indexed(self.root, path, self._files[path].digest)
+        return ahead if isinstance(ahead, bytes) else read_as_indexed(self.worktree, path, self._files[path].digest)
 
     def line(self, path: str, number: int) -> str:
         return "".join(self._all_lines(path)[number - 1 : number]).strip()[:_LONGEST_LINE]

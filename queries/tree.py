@@ -6,8 +6,9 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
+from ..indexer.checkout.objects import NOT_FETCHED
 from ..indexer.freshness import Contents
-from .grep.files import decoded, readable, text_of
+from .grep.files import decoded, text_in
 from .grep.search import Found
 from .snapshot import Snapshot
 
@@ -38,6 +39,14 @@ class Tree:
         listed = {*self._snapshot.paths(), *self._contents}
         return sorted(path for path in listed if self._contents.get(path, b"") is not None)
 
+    @cached_property
+    def unknown(self) -> dict[str, str]:
+        """The files that may name anything, since their text is not to be had; each with the reason."""
+        worktree = self._snapshot.worktree
+        lacking = worktree.unfetched(worktree.left_out.keys() - self._contents.keys())
+        lacking += [path for path, content in self._contents.items() if content == NOT_FETCHED]
+        return {path: NOT_FETCHED for path in sorted(lacking) if not is_prose(path)}
+
     def text(self, path: str) -> str:
         """Empty for a file that is binary, is not there, or cannot be read."""
         if path not in self._texts:
@@ -59,11 +68,11 @@ class Tree:
                 yield Found(path, number, match.start() - first, match.end() - first, line)
 
     def _read(self, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
-        on_disk = []
+        unreplaced = []
         for path in paths:
             if path not in self._contents:
-                on_disk.append(path)
+                unreplaced.append(path)
             elif isinstance(data := self._contents[path], bytes):
                 yield path, decoded(path, data)
-        for path, _ in readable(self._snapshot.root, on_disk):
-            yield path, text_of(self._snapshot.root, path) or ""
+        for file in self._snapshot.worktree.regular_files(unreplaced):
+            yield file.path, text_in(self._snapshot.worktree, file.path) or ""

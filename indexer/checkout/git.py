@@ -6,7 +6,7 @@ import contextlib
 import os
 import shlex
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
@@ -75,6 +75,15 @@ def git_folder(top: Path) -> Path:
 def common_folder(top: Path) -> Path:
     """The one that linked worktrees share, with the objects and the settings."""
     return _followed(git_folder(top) / "commondir", "") or git_folder(top)
+
+
+def stored_submodules(folder: Path) -> Iterator[Path]:
+    """The git folders that a git folder keeps for its submodules, and for theirs. A name may have slashes."""
+    for each, folders, files in os.walk(folder / "modules"):
+        if "HEAD" in files and "objects" in folders:
+            folders.clear()
+            yield Path(each)
+            yield from stored_submodules(Path(each))
 
 
 def _followed(file: Path, prefix: str) -> Path | None:

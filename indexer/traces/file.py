@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,8 +43,14 @@ def fingerprint(line: str) -> str:
 
 
 class TraceFile:
-    def __init__(self, folder: Path) -> None:
-        self.path = folder / "trace.json"
+    def __init__(self, folder: Path, read_only: Sequence[Path] = ()) -> None:
+        """In a sandbox, the traces in a `read_only` folder count until some are added."""
+        self._own = folder / "trace.json"
+        self._others = [each / "trace.json" for each in read_only]
+
+    @property
+    def path(self) -> Path:
+        return next(filter(os.path.exists, (self._own, *self._others)), self._own)
 
     def stamp(self) -> str:
         """Changes whenever the file does. Empty if there is none."""
@@ -65,8 +73,8 @@ class TraceFile:
 
     def add(self, calls: dict[str, set[Observation]], tests: dict[str, set[str]]) -> None:
         """What was recorded before stays, since this run may have been a part of the suite."""
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        with Lock(self.path.with_suffix(".lock")):
+        self._own.parent.mkdir(parents=True, exist_ok=True)
+        with Lock(self._own.with_suffix(".lock")):
             old = self.read()
             old_tests = old.ran_by_test()
             tests = {test: tests.get(test, set()) | old_tests.get(test, set()) for test in sorted({*tests, *old_tests})}
@@ -79,9 +87,9 @@ class TraceFile:
                 symbols=list(symbols),
                 tests={test: sorted(map(symbols.__getitem__, ran)) for test, ran in tests.items()},
             )
-            draft = self.path.with_suffix(".part")
+            draft = self._own.with_suffix(".part")
             draft.write_bytes(msgspec.json.encode(merged))
-            draft.replace(self.path)
+            draft.replace(self._own)
 
     def clear(self) -> None:
         self.path.unlink(missing_ok=True)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ...graph.errors import ImpactError
 from ...graph.model import Key
+from ..checkout.objects import FETCH_ALL
 from ..languages import LANGUAGES
 from ..repository import Repository
 
@@ -54,14 +55,13 @@ class _FileChange:
 
 def churn(repository: Repository, spans: Mapping[str, Sequence[Span]], most: int) -> tuple[Counter[Key], int]:
     """For the spans of the working tree's files. It also gives the number of commits that were read."""
-    if not repository.has_git:
-        raise ImpactError(f"{repository.root} is not a git repository, so it has no history")
+    repository.require_git("it has no history")
     sources = ["--", *(f"*{suffix}" for language in LANGUAGES.values() for suffix in language.suffixes)]
     uncommitted = repository.git("diff", *_PATCH, "HEAD", *sources)
     if uncommitted is None:  # there is no commit yet
         return Counter(), 0
     if (log := repository.git(*_LOG, *_PATCH, f"--max-count={most:d}", *sources)) is None:
-        raise ImpactError("git could not read the history; in a partial clone, fetch it with `git fetch --refetch`")
+        raise ImpactError(f"git could not read the history; in a partial clone, {FETCH_ALL}")
     counts, current, number = Counter[Key](), dict(spans), 0
     for number, commit in enumerate(_commits(b"commit\n" + uncommitted + log)):
         changed = [(each, current.pop(each.path)) for each in commit if each.path in current]

@@ -10,6 +10,7 @@ from msgspec import field
 
 from ...graph.model import FileRow, Key, SymbolRow
 from ...graph.store import Database
+from ..checkout.worktree import WorkTree
 from ..extraction import lowering_for
 from ..freshness import Contents, Source, digest_of, read_as_indexed
 from ..languages import LANGUAGES, is_source, language_of
@@ -41,7 +42,7 @@ class Version:
     def __init__(
         self,
         database: Database,
-        root: Path,
+        worktree: WorkTree | Path,
         settings: Settings,
         servers: Servers,
         contents: Contents,
@@ -49,7 +50,8 @@ class Version:
     ) -> None:
         """`cache` is shared between versions, most of whose files are the same."""
         self._database = database
-        self._root = root
+        self._worktree = WorkTree.at(worktree)
+        self._root = self._worktree.root
         self._servers = servers
         self._stored = {file.path: file for file in database.select(FileRow, "SELECT * FROM files")}
         self._contents = contents
@@ -100,7 +102,7 @@ class Version:
         file = self.file(path)
         if file is None or file.skipped or path.startswith("/"):
             return ""
-        data = self._contents[path] if path in self._contents else read_as_indexed(self._root, path, file.digest)
+        data = self._contents[path] if path in self._contents else read_as_indexed(self._worktree, path, file.digest)
         try:
             return source_text(path, data) if isinstance(data, bytes) else ""
         except Unreadable:

@@ -31,7 +31,7 @@ def context(
 ) -> Context:
     if not names and prompt is None and diff is None:
         return _answer([overview(snapshot, budget, exclude)], budget, [])
-    unparsed = functools.cache(lambda: Unparsed(snapshot.root, snapshot.paths()))
+    unparsed = functools.cache(lambda: Unparsed(snapshot.worktree, snapshot.paths()))
     wanted: dict[str, SymbolRow | None] = dict.fromkeys(name.strip() for name in names)
     is_alone = len(wanted) == 1 and prompt is None and diff is None
     wanted.update(named_in(snapshot, prompt) if prompt else ())
@@ -51,7 +51,7 @@ def context(
                 raise
             blocks.append(_choice(f"{named(name)} is ambiguous; ask again with one of:", name, error.candidates))
         except SymbolNotFound as error:
-            if (block := unknown_block(snapshot.root, snapshot.paths(), name, error)) is None and is_alone:
+            if (block := unknown_block(snapshot.worktree, name, error)) is None and is_alone:
                 raise
             title = f"{named(name)} matches no symbol and no text{'; these are near:' if error.suggestions else '.'}"
             blocks.append(block or _choice(title, name, error.suggestions))

@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...graph.model import EdgeRow, Kind, Role, SymbolRow
+from ...indexer.checkout.worktree import File, WorkTree
 from ...indexer.freshness import TOO_RECENT
 from ...indexer.languages import is_source
-from ..grep.files import readable, text_of
+from ..grep.files import text_in
 from ..grep.search import Found, excerpt, search
 from ..lookup import SymbolNotFound
 from ..wording import counted
@@ -29,20 +30,25 @@ _MEMBERS = (Kind.METHOD, Kind.PROPERTY, Kind.FIELD)
 _MOST_BYTES = 2_000_000  # they are read for every answer
 TELLING = re.compile(r"[^\W_]_+[^\W_]|[a-z0-9][A-Z]")
 _MOST_ROWS = 500
+_last_read: dict[Path, dict[File, str]] = {}
+"""By the root. A server reads a file again only when it has changed."""
 
 
 class Unparsed:
     """The templates and configuration files of a repository."""
 
-    def __init__(self, root: Path, paths: Sequence[str]) -> None:
+    def __init__(self, worktree: WorkTree | Path, paths: Sequence[str]) -> None:
         self._texts: dict[str, str] = {}
-        room = _MOST_BYTES
-        now = time.time_ns()
-        for path, status in readable(root, _using_code(tuple(paths))):
-            if status.st_size <= room // 4:
-                room -= status.st_size
-                stamp = status.st_ctime_ns if now - status.st_ctime_ns > TOO_RECENT else now
-                self._texts[path] = _text(root, path, (stamp, status.st_mtime_ns, status.st_size))
+        worktree, room, now = WorkTree.at(worktree), _MOST_BYTES, time.time_ns()
+        known, settled = _last_read.pop(worktree.root, {}), {}
+        for file in worktree.regular_files(_using_code(tuple(paths))):
+            if file.size <= room // 4:
+                room -= file.size
+                text = known[file] if file in known else text_in(worktree, file.path)
+                self._texts[file.path] = text or ""
+                if text is not None and now - file.changed > TOO_RECENT:
+                    settled[file] = text
+        _last_read[worktree.root] = settled
 
     def matches(self, symbol: SymbolRow) -> list[Found]:
         name = symbol.name
@@ -70,12 +76,6 @@ def _using_code(paths: tuple[str, ...]) -> list[str]:
     return sorted({path for path in paths if path.endswith(_USES_CODE) and not path.endswith("-lock.yaml")})
 
 
-@functools.lru_cache(maxsize=1000)
-def _text(root: Path, path: str, stamp: tuple[int, ...]) -> str:
-    """A server reads a file again only when its stamp differs."""
-    return text_of(root, path) or ""
-
-
 def _as_used(symbol: SymbolRow) -> str:
     """An ordinary word counts only where it is written as code: a member, a call, a filter, a tag or `module:name`."""
     word = re.escape(symbol.name)
@@ -87,16 +87,17 @@ def _as_used(symbol: SymbolRow) -> str:
     return rf"(?:\b{module}[.:]|\w\||\{{% ){word}\b|(?<![\w.]){word}\("
 
 
-def unknown_block(root: Path, paths: Sequence[str], name: str, error: SymbolNotFound) -> Block | None:
+def unknown_block(worktree: WorkTree, name: str, error: SymbolNotFound) -> Block | None:
     """For a name that is no symbol. None if it is nowhere in the text either."""
-    is_file, paths = name in paths, sorted(set(paths), key=lambda path: (path.endswith(_PROSE), path))
+    paths = sorted(set(worktree.paths()), key=lambda path: (path.endswith(_PROSE), path))
+    is_file = name in paths
     # `Cart.total` is spelled `total` where it is declared, and a file is mostly known by its last part.
     last = name.rpartition("/")[2] if is_file else re.split(r"::|[.#]", name.removesuffix("()"))[-1]
     for word in dict.fromkeys([last] if is_file else [name, last]):
         if not word.strip() or len(word) > 300 or "\n" in word:
             continue
         pattern = re.compile(r"(?<!\w)" * word[0].isalnum() + re.escape(word) + r"(?!\w)")
-        result = search(root, paths, lambda text, at, _, find=pattern.search: find(text, at), _MOST_ROWS, word)
+        result = search(worktree, paths, lambda text, at, _, find=pattern.search: find(text, at), _MOST_ROWS, word)
         if result.total and (word == name or is_file or _is_declared_elsewhere(name, result.found)):
             what = "is not parsed" if is_file else "is not an indexed symbol"
             title = f"{named(name)} {what}. {counted(result.total, 'text match', result.complete)} for {named(word)}"

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from ...graph.errors import ImpactError
+from ...indexer.checkout.worktree import WorkTree
 from ...indexer.settings import matcher
 from ...indexer.text import Unreadable, source_text
 
@@ -53,6 +54,11 @@ def readable(root: Path, paths: Iterable[str]) -> Iterator[tuple[str, os.stat_re
             continue
         if stat.S_ISREG(status.st_mode) and is_direct(path.rpartition("/")[0]):
             yield path, status
+
+
+def text_in(worktree: WorkTree, path: str) -> str | None:
+    """Of one of its `regular_files`. Empty for a binary file, and None for one that cannot be read."""
+    return None if (data := worktree.read(path)) is None else decoded(path, data)
 
 
 def text_of(root: Path, path: str) -> str | None:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ...graph.model import Kind, Role, symbol_id
+from ...indexer.checkout.worktree import WorkTree
 from ...indexer.languages import is_source
 from ...indexer.text import Unreadable
 from ..answers import Hit, Matches
@@ -16,7 +17,7 @@ from ..context.page import ALL, Block, Row, Section, fit, remarks
 from ..context.quoting import name_in, named, quoted
 from ..snapshot import Snapshot
 from ..wording import counted
-from .files import text_of
+from .files import text_in
 from .patterns import Pattern
 from .search import Found, Result, excerpt, search
 from .syntax import Syntax
@@ -32,6 +33,7 @@ class Outlines:
         query = """SELECT path, bit_or(roles) & ? <> 0, list((line, first_line, last_line, qualified_name, name, kind))
                    FROM symbols WHERE path IN (SELECT path FROM files WHERE NOT skipped) GROUP BY path"""
         self._files = {path: rest for path, *rest in snapshot.database.rows(query, Role.TEST_CODE)}
+        self.worktree = snapshot.worktree
         self._names = functools.cache(self._names_by_line)
 
     def is_parsed(self, path: str) -> bool:
@@ -70,8 +72,9 @@ def matches(
     root: Path, outlines: Outlines, paths: Sequence[str], pattern: Pattern, limit: int, budget: int | None
 ) -> Matches:
     ordered = sorted(set(paths), key=outlines.rank)
-    result = search(root, ordered, pattern.find, limit, pattern.needle, lambda found: bool(outlines.defined(found)))
-    hits = list(_hits(root, outlines, result.found))
+    with outlines.worktree as worktree:
+        result = search(worktree, ordered, pattern.find, limit, pattern.needle, lambda hit: bool(outlines.defined(hit)))
+        hits = list(_hits(worktree, outlines, result.found))
     return Matches(
         pattern=pattern.text.encode(errors="replace").decode(),
         hits=hits,
@@ -83,14 +86,14 @@ def matches(
     )
 
 
-def _hits(root: Path, outlines: Outlines, found: Sequence[Found]) -> Iterator[Hit]:
+def _hits(worktree: WorkTree, outlines: Outlines, found: Sequence[Found]) -> Iterator[Hit]:
     by_path: dict[str, list[Found]] = {}
     for each in found:
         by_path.setdefault(each.path, []).append(each)
     for path, group in by_path.items():
         syntax = None
         with contextlib.suppress(Unreadable):
-            syntax = Syntax(path, text_of(root, path) or "") if outlines.is_parsed(path) else None
+            syntax = Syntax(path, text_in(worktree, path) or "") if outlines.is_parsed(path) else None
         for each in sorted(group):
             kind, symbol = "text", None
             if syntax:

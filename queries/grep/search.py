@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from ...indexer.checkout.objects import NOT_FETCHED
+from ...indexer.checkout.worktree import WorkTree
 from ...indexer.freshness import LARGEST_FILE, TOO_LARGE
 from ..answers import Problem
-from .files import readable, text_of
+from .files import text_in
 
 LONGEST_SEARCH = 10  # seconds
 _EXCERPT, _LEAD = 150, 50  # characters
@@ -40,7 +42,7 @@ class Result(NamedTuple):
 
 
 def search(
-    root: Path,
+    worktree: WorkTree | Path,
     paths: Sequence[str],
     find: Finder,
     limit: int,
@@ -51,14 +53,14 @@ def search(
     deadline = time.monotonic() + LONGEST_SEARCH
     kept: dict[bool, list[Found]] = {True: [], False: []}
     total, files, complete, skipped = 0, set[str](), True, []
+    worktree = WorkTree.at(worktree)
     try:
-        for path, status in readable(root, paths):
-            size = status.st_size
-            text = None if size > LARGEST_FILE else text_of(root, path)
+        for path, size, _, _ in worktree.regular_files(paths):
+            text = None if size > LARGEST_FILE else text_in(worktree, path)
+            failure = NOT_FETCHED if path in worktree.left_out else "it cannot be read"
             path = path.encode(errors="replace").decode()
             if text is None:
-                reason = TOO_LARGE
-                skipped.append(Problem(path=path, reason=reason if size > LARGEST_FILE else "it cannot be read"))
+                skipped.append(Problem(path=path, reason=TOO_LARGE if size > LARGEST_FILE else failure))
             for found in _lines(path, text, find, deadline) if text and needle in text else ():
                 total += 1
                 files.add(path)

@@ -1,0 +1,179 @@
+"""The files of a checkout, with those of its submodules and those that a sparse checkout leaves out."""
+
+from __future__ import annotations
+
+import functools
+import os
+import stat
+import subprocess
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from .git import common_folder, fields_of, git, is_checkout, output_of, start_git
+from .objects import Entry, Objects
+
+# `-v` puts a letter and a blank before each path: H for an ordinary file, M for a conflict, ? for an untracked file.
+_LIST = ("ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard")
+STAGE = ("ls-files", "-z", "-v", "--stage")
+
+
+class Staged(NamedTuple):
+    """What git's index says of a path."""
+
+    entry: Entry
+    is_skipped: bool  # `skip-worktree`, which a sparse checkout sets outside its cone
+
+
+def unusual_entries(output: bytes | None) -> dict[str, Staged]:
+    """Of the output of `STAGE`: the submodules, and the files that are `skip-worktree` or `assume-unchanged`."""
+    found = {}
+    for line in fields_of(output):
+        if not line.startswith(("H 1", "M 1")) or line.startswith("160000", 2):
+            header, _, path = line.partition("\t")
+            tag, mode, name, _ = header.split()
+            found[path] = Staged(Entry(mode, name), tag in "Ss")
+    return found
+
+
+class File(NamedTuple):
+    path: str
+    size: int
+    changed: int  # in nanoseconds; 0 for a file that is read from git's objects
+    version: tuple[int, int] | str  # differs when the content does
+
+
+class _Listing(NamedTuple):
+    paths: list[str]
+    local: list[str]
+    skipped: dict[str, Entry]
+    submodules: list[Path]
+
+
+class WorkTree:
+    """The files that git does not ignore. They are listed once, at first need, or from the start of a `with`."""
+
+    def __init__(self, root: Path, has_git: bool = True) -> None:
+        self.root = root
+        self._has_git = has_git
+        self._lister: subprocess.Popen[bytes] | None = None
+        self._objects: Objects | None = None
+
+    @classmethod
+    def at(cls, given: WorkTree | Path, has_git: bool = True) -> WorkTree:
+        return given if isinstance(given, WorkTree) else cls(given, has_git)
+
+    def __enter__(self) -> WorkTree:
+        self._start_listing()
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        if self._lister:
+            self._lister.__exit__(None, None, None)
+        if self._objects:
+            self._objects.close()
+
+    def _start_listing(self) -> None:
+        if self._has_git and not self._lister:
+            # With room for its whole list, git is done before we ask. The system may refuse that.
+            self._lister = start_git(self.root, *_LIST, pipe=1 << 20) or start_git(self.root, *_LIST)
+
+    @cached_property
+    def _listing(self) -> _Listing:
+        self._start_listing()
+        return _listing(self.root, output_of(self._lister))
+
+    def paths(self) -> list[str]:
+        """Tracked files that were deleted are among them."""
+        return self._listing.paths
+
+    @cached_property
+    def local(self) -> frozenset[str]:
+        """The files whose content git does not keep: untracked ones, and those that it is told not to look at."""
+        return frozenset(self._listing.local) - self.left_out.keys()
+
+    @cached_property
+    def left_out(self) -> dict[str, Entry]:
+        """The files that belong to the checkout and are not on disk, as outside the cone of a sparse one."""
+        has_folder = functools.cache(lambda folder: os.path.isdir(self.root / folder))
+        return {
+            path: entry
+            for path, entry in self._listing.skipped.items()
+            if not (has_folder(path.rpartition("/")[0]) and os.path.lexists(self.root / path))
+        }
+
+    @property
+    def submodules(self) -> list[Path]:
+        """The git folders of those that are checked out."""
+        return self._listing.submodules
+
+    @property
+    def objects(self) -> Objects:
+        self._objects = self._objects or Objects(self.root, self.submodules)
+        return self._objects
+
+    def unfetched(self, paths: Iterable[str]) -> list[str]:
+        """Those that are left out, and that a partial clone lacks too."""
+        sizes = self._sizes(paths)
+        return [path for path, size in sizes.items() if size is None]
+
+    def regular_files(self, paths: Iterable[str]) -> Iterator[File]:
+        """Those that are regular files, and that no link leads to."""
+        paths, prefix = list(paths), os.path.join(self.root, "")
+        sizes = self._sizes(paths)
+
+        @functools.cache
+        def is_direct(folder: str) -> bool:
+            return not folder or (is_direct(folder.rpartition("/")[0]) and not os.path.islink(prefix + folder))
+
+        for path in paths:
+            if path in sizes:
+                yield File(path, sizes[path] or 0, 0, self.left_out[path].object)
+                continue
+            try:
+                status = os.lstat(prefix + path)
+            except OSError:
+                continue
+            if stat.S_ISREG(status.st_mode) and is_direct(path.rpartition("/")[0]):
+                yield File(path, status.st_size, status.st_ctime_ns, (status.st_mtime_ns, status.st_ctime_ns))
+
+    def read(self, path: str) -> bytes | None:
+        """Of one of `regular_files`. None if it cannot be read."""
+        if path in self.left_out:
+            return self.objects.read(self.left_out[path])
+        try:
+            with open(f"{self.root}/{path}", "rb", buffering=0) as file:
+                return file.read()
+        except OSError:
+            return None
+
+    def _sizes(self, paths: Iterable[str]) -> dict[str, int | None]:
+        entries = {path: entry for path in paths if (entry := self.left_out.get(path)) and entry.is_regular}
+        sizes = self.objects.sizes(entries.values()) if entries else {}
+        return {path: sizes[entry] for path, entry in entries.items()}
+
+
+def _listing(top: Path, listed: bytes | None) -> _Listing:
+    if listed is None:
+        from .ignores import Rules
+
+        paths = list(Rules(top).walk())
+        return _Listing(paths, list(paths), {}, [])  # which of them are tracked is not known
+    lines = fields_of(listed)
+    unusual = [line for line in lines if line[0] not in "HM"]
+    found = _Listing([line[2:] for line in lines], [line[2:] for line in unusual], {}, [])
+    has_submodules = os.path.lexists(top / ".gitmodules")
+    if not has_submodules and not any(line[0] in "Ss" for line in unusual):
+        return found
+    for path, staged in unusual_entries(git(top, *STAGE)).items():
+        if not staged.entry.is_submodule:
+            if staged.is_skipped:
+                found.skipped[path] = staged.entry
+        elif has_submodules and is_checkout(top / path):
+            inner = _listing(top / path, git(top / path, *_LIST))
+            found.paths.extend(f"{path}/{each}" for each in inner.paths)
+            found.local.extend(f"{path}/{each}" for each in inner.local)
+            found.skipped.update({f"{path}/{each}": entry for each, entry in inner.skipped.items()})
+            found.submodules.extend([common_folder(top / path), *inner.submodules])
+    return found
