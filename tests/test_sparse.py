@@ -44,8 +44,8 @@ def partial(project, tmp_path):
 
 def test_every_question_sees_outside_the_cone(sparse):
     index = sparse.index()
-    assert "print(total([1]))" in [each.site.text for each in index.callers("total").uses]
-    assert [each.name for each in index.tests("total").tests] == ["test_total"]
+    assert "print(total([1]))" in [each.text for each in index.callers("total").uses]
+    assert [each.id for each in index.tests("total").tests] == ["tests/test_sums.py::test_total"]
     assert [(hit.path, hit.kind) for hit in index.grep(r"total\(\[1|rounded\(1").hits] == [
         ("billing/invoice.py", "use"),
         ("billing/page.html", "text"),

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import functools
 import os
+import shlex
 import stat
 import subprocess
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from .git import common_folder, fields_of, git, is_checkout, output_of, start_git
@@ -112,6 +113,16 @@ class WorkTree:
     def objects(self) -> Objects:
         self._objects = self._objects or Objects(self.root, self.submodules)
         return self._objects
+
+    def remedy(self, path: str) -> str:
+        """The command that puts a file that is left out on disk."""
+        inner = next((each for each in PurePosixPath(path).parents[:-1] if is_checkout(self.root / each)), "")
+        inside = PurePosixPath(path).relative_to(inner)
+        command = ["git", "-C", str(inner)] if inner else ["git"]
+        if git(self.root / inner, "config", "--type=bool", "core.sparseCheckout") != b"true\n":
+            return shlex.join([*command, "checkout", "--ignore-skip-worktree-bits", "--", str(inside)])
+        has_cone = git(self.root / inner, "config", "--type=bool", "core.sparseCheckoutCone") == b"true\n"
+        return shlex.join([*command, "sparse-checkout", "add", str(inside.parent) if has_cone else f"/{inside}"])
 
     def unfetched(self, paths: Iterable[str]) -> list[str]:
         """Those that are left out, and that a partial clone lacks too."""

@@ -115,9 +115,13 @@ class Version:
         )
         return {path for (path,) in self._database.rows(query, keys)} if keys else set()
 
+    def changed_layout(self) -> set[Key]:
+        """The keys of the files and folders that only one of this version and the index has."""
+        return changed_layout(self._stored, self.digests)
+
     def unlike_index(self) -> set[str]:
         """The files whose edges may not be those in the index."""
-        keys = changed_layout(self._stored, self.digests)
+        keys = self.changed_layout()
         for path in self._parsed.keys() & self._stored.keys():
             keys |= changed_keys(
                 path, self.library.facts_by_digest(self._stored[path].digest), self.view.file(path).facts
