@@ -3,12 +3,14 @@
 import functools
 import gzip
 import json
+import os
+import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from impact import Edge
+from impact import Edge, Index
 
 CLAIMED = 0.5
 CALLS = ("call", "instantiate", "decorate")
@@ -16,6 +18,18 @@ CALLS = ("call", "instantiate", "decorate")
 Place = tuple[str, int]  # of a function's name; line 0 is a module's own code
 Pair = tuple[Place, Place]
 Function = dict[str, Any]
+
+
+def read_truth(file: Path) -> dict[str, Any]:
+    data = file.read_bytes()
+    return json.loads(gzip.decompress(data) if file.suffix == ".gz" else data)
+
+
+def edges_of(folder: Path, servers: bool) -> list[Edge]:
+    """From an index of its own, which is then thrown away."""
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["IMPACT_DIR"] = scratch
+        return list(Index(folder, lsp=servers).export())
 
 
 def ancestors(parents: Mapping[Place, set[Place]], node: Place) -> set[Place]:
@@ -35,8 +49,7 @@ class Claims(NamedTuple):
 
 class Truth:
     def __init__(self, file: Path, folder: Path) -> None:
-        data = file.read_bytes()
-        self.raw = raw = json.loads(gzip.decompress(data) if file.suffix == ".gz" else data)
+        self.raw = raw = read_truth(file)
         self.name = file.name.partition(".")[0]
         self.folder, self.files = folder, set(raw["files"])
         self._by_path: dict[str, list[Function]] = defaultdict(list)
