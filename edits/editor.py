@@ -15,9 +15,10 @@ from ..queries.answers import Break, Diff, Mention, Preview, Problem, Unverified
 from ..queries.diff.report import ServersFirst, diff_ahead, waits
 from ..queries.snapshot import Snapshot
 from ..queries.wording import counted
+from .checkout import Checkout
 from .errors import EditRefused
 from .formats import read_edit
-from .ignored import Ignored
+from .journal import Journal
 from .patch import patch_of
 from .paths import writable
 from .plan import Saved, plan_of, restore, saved_in
@@ -53,7 +54,7 @@ class Editor:
         def question(snapshot: Snapshot, may_ask: bool) -> Preview:
             if may_ask and waits(snapshot):  # a use that only a server can place would be missed
                 raise ServersFirst
-            workspace = self._workspace()
+            workspace = Workspace(self._root, self._folder, Checkout(self._repository, snapshot.worktree))
             refactoring(snapshot, workspace, *arguments, **options)
             return _judge(snapshot, workspace, may_ask=False, check=False)
 
@@ -85,15 +86,8 @@ class Editor:
         return replace(preview, applied=bool(preview.files))
 
     def undo(self) -> Preview:
-        last, ignored = self._writer.last(), Ignored(self._repository)
-        workspace = Workspace(self._root, self._folder, ignored)
-        for step in last.steps:
-            writable(self._root, step.path)
-            if workspace.read(step.path) != step.new:
-                raise EditRefused(f"{step.path} has changed since the last edit, so nothing was undone")
-            workspace.write(step.path, step.old)
-            if step.path in ignored:  # it may be gone now, and so was not read
-                workspace.hidden.add(step.path)
+        last = self._writer.last()
+        workspace = self._taken_back(last)
         try:
             preview = self._judged(workspace, check=False)
         except ImpactError as error:  # the edit may be what broke the settings
@@ -105,19 +99,30 @@ class Editor:
         self._writer.undo(last)
         return replace(preview, applied=True)
 
-    def _workspace(self) -> Workspace:
-        return Workspace(self._root, self._folder, Ignored(self._repository))
+    def _taken_back(self, last: Journal) -> Workspace:
+        with self._repository.worktree() as worktree:
+            checkout = Checkout(self._repository, worktree)
+            workspace = Workspace(self._root, self._folder, checkout)
+            for step in last.steps:
+                writable(self._root, step.path)
+                if workspace.read(step.path) != step.new:
+                    raise EditRefused(f"{step.path} has changed since the last edit, so nothing was undone")
+                workspace.write(step.path, step.old)
+                if step.new is None and checkout.ignores(step.path):  # it is gone, so it was not read
+                    workspace.hidden.add(step.path)
+        return workspace
 
     def _read(self, edit: str | bytes | Preview, edit_format: str | None, path: str | None) -> Workspace:
-        workspace = self._workspace()
-        if isinstance(edit, Preview):
-            restore(workspace, Saved(edit.plan, edit.warnings, edit.review))
-            return workspace
-        text = _text(edit)
-        if edit_format is None and (saved := saved_in(text)):
-            restore(workspace, saved)
-        else:
-            read_edit(workspace, text, edit_format, path)
+        with self._repository.worktree() as worktree:
+            workspace = Workspace(self._root, self._folder, Checkout(self._repository, worktree))
+            if isinstance(edit, Preview):
+                restore(workspace, Saved(edit.plan, edit.warnings, edit.review))
+                return workspace
+            text = _text(edit)
+            if edit_format is None and (saved := saved_in(text)):
+                restore(workspace, saved)
+            else:
+                read_edit(workspace, text, edit_format, path)
         return workspace
 
     def _judged(self, workspace: Workspace, check: bool) -> Preview:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import stat
 import unicodedata
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 from ..queries.answers import Mention, Unverified
+from .checkout import Checkout
 from .document import Document, Splice
 from .errors import EditRefused
 from .paths import check_name, writable
@@ -18,14 +19,14 @@ _LONGEST_LINE = 200
 
 
 class Workspace:
-    def __init__(self, root: Path, folder: Path, ignored: Container[str] = ()) -> None:
+    def __init__(self, root: Path, folder: Path, checkout: Checkout | None = None) -> None:
         self.root = root
-        self._ignored = ignored
+        self._checkout = checkout
         self._folder = folder  # where the user stands
         self.before: dict[str, bytes | None] = {}  # every file that was read; None if it is not there
         self.after: dict[str, bytes | None] = {}
         self.origins: dict[str, str] = {}  # where each moved file was
-        self.hidden: set[str] = set()  # the files that were read, and that git ignores
+        self.hidden: set[str] = set()  # those that git ignores. They often hold secrets, so no answer quotes them
         self.warnings: list[str] = []  # reasons why the result may not be what was meant, or may not work
         self.review: list[Mention] = []  # places that were left as they are, and may have to follow
         self.unverified: list[Unverified] = []  # with the paths and lines after the edit
@@ -77,9 +78,14 @@ class Workspace:
             self._documents[path] = Document(path, data)
         return self._documents[path]
 
+    def check_writable(self, path: str) -> None:
+        writable(self.root, path)
+        if self._checkout:
+            self._checkout.check_on_disk(path)
+
     def write(self, path: str, data: bytes | None) -> None:
         """None deletes the file."""
-        writable(self.root, path)
+        self.check_writable(path)
         if data is None and path in self._links:
             raise EditRefused(f"{self._links[path]} is a symbolic link, and an edit neither moves nor deletes one")
         if data is not None and len(data) > LARGEST_EDIT:
@@ -99,7 +105,7 @@ class Workspace:
 
     def set_origin(self, target: str, origin: str) -> None:
         self.check_quotable(origin)
-        if target in self._ignored:
+        if self._checkout and self._checkout.ignores(target):
             raise EditRefused(f"git ignores {target}, so the next commit would lose {origin}")
         self.origins[target] = origin
 
@@ -126,8 +132,10 @@ class Workspace:
             identity = (self.root / path).stat().st_ino, unicodedata.normalize("NFC", path).casefold()
             if (other := self._spellings.setdefault(identity, path)) != path:
                 raise EditRefused(f"{path} and {other} are one file here; to change only its case, use `git mv`")
-            if path in self._ignored:
+            if self._checkout and self._checkout.ignores(path):
                 self.hidden.add(path)
+        elif self._checkout:
+            return self._checkout.left_out(path)
         return data
 
 

@@ -133,7 +133,7 @@ def note_keys(refactoring: Refactoring, family: Family) -> None:
 def _search(refactoring: Refactoring, symbol: SymbolRow) -> Result:
     snapshot, pattern = refactoring.snapshot, word_pattern(symbol.name)
     paths = sorted(set(snapshot.paths()))
-    return search(snapshot.root, paths, lambda text, at, _: pattern.search(text, at), _MOST_MENTIONS, symbol.name)
+    return search(snapshot.worktree, paths, lambda text, at, _: pattern.search(text, at), _MOST_MENTIONS, symbol.name)
 
 
 def spellings(refactoring: Refactoring, symbol: SymbolRow) -> Iterator[Spelling]:
@@ -177,7 +177,7 @@ def _is_unbound(refactoring: Refactoring, source: Source, line: int, symbol: Sym
 
 def note_spellings(refactoring: Refactoring, symbol: SymbolRow, found: list[Spelling]) -> None:
     snapshot = refactoring.snapshot
-    in_templates = {(each.path, each.line) for each in Unparsed(snapshot.root, snapshot.paths()).matches(symbol)}
+    in_templates = {(each.path, each.line) for each in Unparsed(snapshot.worktree, snapshot.paths()).matches(symbol)}
     reflecting = snapshot.database.rows("SELECT path, line FROM blind_spots WHERE pattern = '*'")
     users = {edge.path for edge in snapshot.edges_to(symbol.key)}
     # Where a class spells its own name, other strings go by that string and not by the class.

@@ -18,8 +18,8 @@ from ...indexer.languages.moving import CannotMove, Mend, Move
 from ...indexer.library import Cache
 from ...indexer.servers.choice import Servers
 from ...indexer.versions.version import Resolved, Version
-from ...queries.grep.files import readable, text_of
 from ...queries.snapshot import Snapshot
+from ...queries.tree import Tree
 from ..diagnostics import users_of
 from ..document import Document, Splice
 from ..errors import EditRefused
@@ -61,6 +61,7 @@ def _target(workspace: Workspace, source: str, typed: str) -> str:
         raise EditRefused(f"{target} is there already, or leads through a file")
     if is_source(source) and not (is_source(target) and language_of(target) is language_of(source)):
         raise ValueError(f"{target} is not in the language of {source}; end the path with / if it is a folder")
+    workspace.check_writable(target)
     workspace.read(target)
     return target
 
@@ -69,7 +70,7 @@ class _Mover:
     def __init__(self, snapshot: Snapshot, workspace: Workspace, language: Language, source: str, target: str) -> None:
         self._snapshot, self._workspace, self._language = snapshot, workspace, language
         self._cache, self._no_servers = Cache(), Servers(snapshot.settings, use_servers=False)
-        before = Version(snapshot.database, snapshot.root, snapshot.settings, self._no_servers, {}, self._cache)
+        before = Version(snapshot.database, snapshot.worktree, snapshot.settings, self._no_servers, {}, self._cache)
         self._move = Move(source, target, before, before, users_of(snapshot, [source]), workspace.warnings, set())
         self._move = self._move._replace(after=self._version({}))
         self._affected = (self._move.after.unlike_index() | {*self._move.users}) & before.digests.keys()
@@ -91,7 +92,7 @@ class _Mover:
         contents = {move.source: None, move.target: self._workspace.read(move.source)}
         contents |= {move.moved(path): self._workspace.document(path).spliced(each) for path, each in splices.items()}
         indexed = {path: data for path, data in contents.items() if language_of(path)}
-        return Version(snapshot.database, snapshot.root, snapshot.settings, self._no_servers, indexed, self._cache)
+        return Version(snapshot.database, snapshot.worktree, snapshot.settings, self._no_servers, indexed, self._cache)
 
     def _mended(self) -> _Splices:
         if (moving := self._language.moving) is None:
@@ -116,9 +117,9 @@ class _Mover:
         before, word = self._move.before, word_for(self._move.source)
         files = [file for path in before.digests if language_of(path) is self._language and (file := before.file(path))]
         paths = [file.path for file in files if not file.skipped and file.path != self._language.prelude]
-        root, as_module = self._snapshot.root, re.compile(rf"(?:[./]|import |from ){re.escape(word)}\b")
-        for path, _ in readable(root, sorted(file.path for file in files if file.skipped)):
-            if path == self._move.source or as_module.search(text_of(root, path) or ""):
+        tree, as_module = Tree(self._snapshot), re.compile(rf"(?:[./]|import |from ){re.escape(word)}\b")
+        for path in sorted(file.path for file in files if file.skipped):
+            if path == self._move.source or as_module.search(tree.text(path)):
                 self._workspace.warnings.append(f"{path} is not indexed, so its imports were not mended")
         return sorted(path for path in paths if path in self._affected or word in before.text(path))
 

@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 from pathlib import PurePosixPath
 
-from ...indexer.freshness import LARGEST_FILE
 from ...indexer.languages import language_of
 from ...queries.answers import Mention
-from ...queries.grep.files import readable, text_of
 from ...queries.snapshot import Snapshot
+from ...queries.tree import Tree
 from ..workspace import Workspace
 
 _MOST_MENTIONS = 200
@@ -23,17 +22,10 @@ def word_for(path: str) -> str:
 
 def review_old_names(snapshot: Snapshot, workspace: Workspace, source: str, target: str) -> None:
     word, pattern = word_for(source), _pattern(source, target)
-    on_disk = (path for path, status in readable(snapshot.root, snapshot.paths()) if status.st_size <= LARGEST_FILE)
-    texts = ((path, text_of(snapshot.root, path) or "") for path in on_disk)
-    found = []
-    for path in sorted(target if path == source else path for path, text in texts if word in text):
-        is_edited = path in workspace.after
-        text = workspace.document(path).text if is_edited else text_of(snapshot.root, path) or ""
-        found += [
-            Mention(path=path, line=number, kind="text", text=_shown(line))
-            for number, line in enumerate(text.split("\n"), 1)
-            if word in line and pattern.search(line) and path.isprintable()
-        ]
+    tree, found = Tree(snapshot, workspace.shown()), []
+    for each in tree.search(pattern, [word], filter(str.isprintable, tree.paths)):
+        found.append(Mention(path=each.path, line=each.line, kind="text", text=_shown(each.text)))
+    found = list(dict.fromkeys(found))
     workspace.review += found[:_MOST_MENTIONS]
     if found[_MOST_MENTIONS:]:
         workspace.warnings.append(f"{len(found)} lines mention the old name, and {_MOST_MENTIONS} are listed")

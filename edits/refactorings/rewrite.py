@@ -61,9 +61,9 @@ def rewrite(
 
     problems = {path: row for path, *row in snapshot.database.rows("SELECT path, skipped, problem FROM files")}
     count = 0
-    for path, _ in files.readable(snapshot.root, (each for each in dialects if each in problems)):
+    for path, *_ in snapshot.worktree.regular_files(each for each in dialects if each in problems):
         if sites is None:
-            text = files.text_of(snapshot.root, path) or ""
+            text = files.text_in(snapshot.worktree, path) or ""
             if not read_as(dialects[path]).is_valid or not all(word in text for word in words):
                 continue
         elif path not in sites:

@@ -21,7 +21,7 @@ class Doubts:
         self._snapshot, database = snapshot, snapshot.database
         self._version = snapshot.version()
         self._evaluator = self._version.linker.evaluator
-        self._unparsed = Unparsed(snapshot.root, snapshot.paths())
+        self._unparsed = Unparsed(snapshot.worktree, snapshot.paths())
         self._overrides = {key for (key,) in database.rows("SELECT source FROM edges WHERE kind = ?", Use.OVERRIDE)}
         spots = database.select(BlindSpotRow, "SELECT * FROM blind_spots")
         self._patterns = {each.pattern for each in spots if "*" in each.pattern} - {"*"}

@@ -1,0 +1,36 @@
+"""What git says of the files that an edit touches."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from ..indexer.checkout.worktree import WorkTree
+from ..indexer.repository import Repository
+from .errors import EditRefused
+
+
+class Checkout:
+    def __init__(self, repository: Repository, worktree: WorkTree) -> None:
+        self._repository = repository
+        self._worktree = worktree
+
+    def ignores(self, path: str) -> bool:
+        """The file need not be there. The list spares a run of git for each file of a large edit."""
+        return path not in self._listed and bool(self._repository.ignored([path]))
+
+    def left_out(self, path: str) -> bytes | None:
+        """The content of a file that a sparse checkout does not have on disk."""
+        if path not in self._worktree.left_out:
+            return None
+        if (data := self._worktree.read(path)) is None:  # a partial clone lacks it too
+            self.check_on_disk(path)
+        return data
+
+    def check_on_disk(self, path: str) -> None:
+        if path in self._worktree.left_out:
+            remedy = self._worktree.remedy(path)
+            raise EditRefused(f"{path} is outside this sparse checkout, so the edit cannot change it: run `{remedy}`")
+
+    @cached_property
+    def _listed(self) -> frozenset[str]:
+        return frozenset(self._worktree.paths())
