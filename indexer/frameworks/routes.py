@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ...graph.model import Kind
 from ..builder import Draft, FactsBuilder
-from ..expressions import HOLE, Call, Expr, Provided
+from ..expressions import HOLE, Attribute, Call, Expr, Provided, Self
 from ..facts import Mention, Point, Trait
 from ..resolver.memo import STEP, memoized
 from ..resolver.values import Module
@@ -75,10 +75,18 @@ def _prefixes(mounts: dict[str, list[tuple[str, str]]], router: str, depth: int 
 
 def request(builder: FactsBuilder, method: str, url: Expr, at: Point) -> None:
     """Note that the current code asks for a URL, if it is known well enough."""
-    address = _HOST.sub("", text := builder.text_of(url) or "").partition("?")[0]
+    address = _HOST.sub("", text := builder.text_of(_field_behind(builder, url)) or "").partition("?")[0]
     if (address.startswith("/") or (text.startswith("http") and not address)) and builder.source.kind != Kind.ROUTE:
         wanted = Provided("route", f"{method.upper()} {address}", builder.source.expr)
         builder.refer(Mention.REQUEST, builder.expr(wanted), at)
+
+
+def _field_behind(builder: FactsBuilder, expr: Expr) -> Expr:
+    """The field that `self.url` reads, if the class declares it. Any other expression is given back."""
+    node = builder.nodes.get(expr)
+    if type(node) is Attribute and type(receiver := builder.nodes.get(node.of)) is Self:
+        return builder.facts.members.get(builder.dotted(receiver.type), {}).get(node.name, expr)
+    return expr
 
 
 def _segments(address: str) -> list[str]:

@@ -71,11 +71,15 @@ class BothGraphs:
         edges = (*self._incoming.get(key, ()), *dispatched)
         return [edge for edge in edges if edge[4] != Use.IMPORT and edge[4] != Use.OVERRIDE]
 
-    def users(self, key: Key) -> set[Key]:
-        return {edge[1] for edge in self._uses(key)}
+    def users(self, key: Key) -> dict[Key, float]:
+        """With the confidence of each one's best use."""
+        return {edge[1]: edge[5] for edge in sorted(self._uses(key), key=lambda edge: edge[5])}
 
     def is_only_referred_to(self, key: Key, by: Key) -> bool:
         return all(edge[4] == Use.REFERENCE for edge in self._uses(key) if edge[1] == by)
+
+    def is_requested(self, key: Key) -> bool:
+        return any(edge[4] == Use.REQUEST for edge in self._uses(key))
 
     def is_surely_used(self, key: Key) -> bool:
         """Whether production code uses it, by more than a guess."""

@@ -19,7 +19,9 @@ _REQUEST = re.compile(
                 | \b (?:supertest|request) \([^()\n]*(?:\(\))?\) \s* \. \s* (?:{_VERBS})
                 | \b (?:http|httptest) \. NewRequest\w* | \.perform | \.oneshot | (?<![\w.]) fetch
                 | \b (?:page\.goto|cy\.visit|cy\.request|(?:driver|browser|selenium)\.get)
-              ) \("""
+                | \.(?:{_VERBS}) (?= \( \s* [\w.]* (?i:url|uri|endpoint) \b )
+              ) \(
+    | \b assertRedirects \( | \b follow(?:_redirects)? \s* = \s* True"""
 )
 _PROCESS = re.compile(
     r"""(?x) \b (?: subprocess\.\w+ | create_subprocess_\w+ | os\.system | runpy\.\w+ | pexpect\.\w+ | popen
@@ -42,7 +44,7 @@ class OutsideTests:
         return {*self._requests, *(key for key in self._graph.requests if self._is_test_code(key))}
 
     def with_unknown_address(self) -> set[Key]:
-        """They make more requests than the graph has routes for."""
+        """They make more requests than the graph has routes for. Following a redirect is one more."""
         return {key for key, count in self._requests.items() if count > self._graph.requests[key]}
 
     def with_process(self) -> set[Key]:

@@ -27,6 +27,8 @@ from .steps import Data, Loaded, Node, Outside, Steps, Widened
 _DIRECTIVE = re.compile(r"(?m)^\s*(?://go:|// \+build|#cgo |#!/|[/* ]*@(?:jest|vitest)-environment|[/* ]*@jsx).*")
 _SNAPSHOT = re.compile(r"(.*/|)__snapshots__/([^/]+?)(?:\.\w+|/.*)|(.*/|)([^/]+)-snapshots/.*")
 _FOR_ITS_FOLDER = re.compile(r"(.*?/|)testdata/.*")
+_IMPORT = re.compile(r"(\s*)(?:import( type)?|from) ")
+_LONGEST_IMPORT = 50  # lines
 _ORDERED = (Kind.FIELD, Kind.VARIABLE, Kind.CONSTANT, Kind.ROUTE)
 
 
@@ -71,7 +73,7 @@ class Parts:
             starts += [node for each in rows for node in self._steps.whole_file(each.path)]
         elif row.kind == Kind.FIELD and row.parent in graph.symbols and not self._is_assigned(row):
             starts.append(row.parent)  # constructors, serializers and tables are made from the fields
-        elif row.kind == Kind.ROUTE and not graph.users(row.key) and edit.change != "added":
+        elif row.kind == Kind.ROUTE and not graph.is_requested(row.key) and edit.change != "added":
             starts.append(Outside.ANY_REQUEST)  # it may be the prefix of other routes
         elif edit.change != "added":
             starts += [each.key for each in graph.children[row.key] if row.kind == Kind.CLASS]
@@ -93,8 +95,12 @@ class Parts:
         if path not in before.digests or path not in after.digests:
             return
         old, new = before.view.file(path).facts, after.view.file(path).facts
-        directives = [_DIRECTIVE.findall(each.text(path)) for each in (before, after)]
-        if directives[0] != directives[1] or _imports_for_effect(old) != _imports_for_effect(new):
+        old_text, new_text = before.text(path), after.text(path)
+        if (
+            _DIRECTIVE.findall(old_text) != _DIRECTIVE.findall(new_text)
+            or _imports_for_effect(old) != _imports_for_effect(new)
+            or _differ(_guarded_imports(old, old_text), _guarded_imports(new, new_text))
+        ):
             reason = f"no test is seen to import {path}"
             yield Part(path, self._steps.whole_file(path), self._widened(path, reason))
         was, now = _mentions(old), _mentions(new)
@@ -135,13 +141,28 @@ class Parts:
         return [row.key for each in owners for row in self._graph.in_file[each] if row.roles & Role.TEST]
 
 
-def _mentions(facts: FileFacts) -> dict[str, set[Expr]]:
+def _mentions(facts: FileFacts) -> dict[str, set[tuple[int, Expr]]]:
     """What each symbol names. An import can change that while the symbol's words stay."""
     found = defaultdict(set)
     for each in facts.references:
-        if each.mention != Mention.IMPORT:
-            found[each.source].add(each.expr)
+        found[each.source].add((each.mention, each.expr))
     return found
+
+
+def _guarded_imports(facts: FileFacts, text: str) -> dict[Expr, bool]:
+    """For each import of the file's own code, whether it is under a condition or for types alone."""
+    lines = text.split("\n")
+    found = {}
+    for each in facts.references:
+        if each.mention == Mention.IMPORT and each.source == MODULE:
+            above = (_IMPORT.match(line) for line in reversed(lines[max(each.line - _LONGEST_IMPORT, 0) : each.line]))
+            start = next(filter(None, above), None)
+            found[each.expr] = start is not None and any(start.groups())
+    return found
+
+
+def _differ(old: dict[Expr, bool], new: dict[Expr, bool]) -> bool:
+    return any(old[key] != new[key] for key in old.keys() & new.keys())
 
 
 def _imports_for_effect(facts: FileFacts) -> tuple[object, ...]:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from enum import Enum, auto
 from functools import cached_property
 
 from msgspec import Struct
 
-from ...graph.model import Key, Kind, Role, SymbolRow, key_of
+from ...graph.model import CLAIMED, Key, Kind, Role, SymbolRow, key_of
 from ...indexer.expressions import Call, Declared
 from ...indexer.folders import folder_of
 from ...indexer.languages import is_source, language_of
@@ -32,6 +32,8 @@ _ROUTE = re.compile(r"(?:[A-Z|]+ )?/")
 _AROUND_REQUESTS = re.compile(r"(?i)middleware|interceptor|filter\b|advice|guard|(?:error|exception)_?handler|_request")
 _TEMPLATE_CODE = re.compile(r"\{\{.{0,300}?\}\}|\{%.{0,300}?%\}|<%.{0,300}?%>|[$*#]\{.{0,300}?\}")
 _WORD = re.compile(r"[^\W\d]\w*")
+_MEMBER = re.compile(r"\.\w+")
+_FILTER_OR_TAG = re.compile(r"(?:\||\{%-?)\s*(\w+)|(?<![.\w])(\w+)\(")
 
 
 class Loaded(Struct, frozen=True):
@@ -57,7 +59,13 @@ class Outside(Enum):
     PROCESS = auto()
 
 
-Node = Key | Loaded | Data | Widened | Outside
+class Guessed(Struct, frozen=True):
+    """What only a guess leads to. A walk takes no second guess from there: a chain of them leads everywhere."""
+
+    node: Node
+
+
+Node = Key | Loaded | Data | Widened | Outside | Guessed
 
 
 class Steps:
@@ -66,11 +74,22 @@ class Steps:
         self._tree = compared.new_tree
         self.layout = Layout(self._tree)
         self.namings = Namings(self._tree)
+        self._after: dict[Node, list[Node]] = {}
         self._is_test_file = snapshot.settings.test_matcher()
         self._outside = OutsideTests(self._tree, graph)
 
     def after(self, node: Node) -> list[Node]:
+        if node not in self._after:
+            self._after[node] = self._steps(node)
+        return self._after[node]
+
+    def _steps(self, node: Node) -> list[Node]:
         match node:
+            case Guessed(guess):
+                further: list[Node] = [
+                    Guessed(each) for each in self.after(guess) if not isinstance(each, Guessed | Widened)
+                ]
+                return [guess, *further] if guess in self._graph.tests else further
             case Loaded(path):
                 return list(self._after_loading(path))
             case Data(path):
@@ -93,8 +112,10 @@ class Steps:
         """What holds a line. A name that a file's own code binds may be used anywhere in that file."""
         row = self._graph.symbol_at(place.path, place.line)
         if row is None:
-            return [Data(place.path)]
-        return self.whole_file(row.path) if row.kind == Kind.MODULE else [row.key]
+            nodes: list[Node] = [Data(place.path)]
+        else:
+            nodes = self.whole_file(row.path) if row.kind == Kind.MODULE else [row.key]
+        return nodes if place.is_sure else [Guessed(each) for each in nodes]
 
     # Symbols
 
@@ -102,8 +123,11 @@ class Steps:
         graph = self._graph
         users = graph.users(row.key)
         if (module := key_of(row.path)) in users and self._is_only_exported(row):
-            users.remove(module)
-        yield from users
+            del users[module]
+        is_route = row.kind == Kind.ROUTE or _ROUTE.match(row.entry_point)
+        if is_route:  # a table of routes holds it, and does not run it
+            users = {key: each for key, each in users.items() if not self._is_table(graph.symbols[key])}
+        yield from (key if confidence >= CLAIMED else Guessed(key) for key, confidence in users.items())
         if row.roles & Role.TEST:
             return
         if row.kind == Kind.MODULE or self._runs_unasked(row.path):
@@ -112,7 +136,7 @@ class Steps:
             yield from self._by_name(row)
         if row.roles & Role.TEST_CODE and row.kind in (Kind.CLASS, Kind.SUITE):
             yield from (each.key for each in graph.children[row.key] if each.roles & (Role.TEST | Role.SUITE))
-        if row.kind == Kind.ROUTE or _ROUTE.match(row.entry_point):
+        if is_route:
             yield Outside.UNKNOWN_ADDRESS
         elif row.entry_point:
             yield Outside.PROCESS
@@ -125,13 +149,18 @@ class Steps:
         elif row.kind != Kind.MODULE and not row.entry_point:
             yield from self._by_framework(row, users)
 
-    def _may_be_called_from_outside(self, member: SymbolRow, users: set[Key]) -> bool:
+    def _is_table(self, row: SymbolRow) -> bool:
+        return row.kind in (Kind.MODULE, *_VALUES) and not row.roles & Role.TEST_CODE
+
+    def _may_be_called_from_outside(self, member: SymbolRow, users: Collection[Key]) -> bool:
         """By the language, or by a library that is given the object, as React calls `render`."""
         if member.kind == Kind.FIELD or member.roles & Role.TEST_CODE:
             return not users
-        return member.name.startswith("__") or not self._graph.is_surely_used(member.key)
+        return member.name.startswith("__") or not (
+            self._graph.is_surely_used(member.key) or self._templates_using(member)
+        )
 
-    def _by_framework(self, row: SymbolRow, users: set[Key]) -> Iterator[Node]:
+    def _by_framework(self, row: SymbolRow, users: Collection[Key]) -> Iterator[Node]:
         graph, language = self._graph, language_of(row.path)
         for holder in graph.named_by_strings(row.key):
             if holder.kind in _VALUES and not holder.roles & Role.TEST_CODE and not graph.users(holder.key):
@@ -143,7 +172,7 @@ class Steps:
             return
         if (language and row.name in language.harness.run_on_load) or (row.kind in _VALUES and not users):
             yield Loaded(row.path)
-        elif not graph.is_surely_used(row.key) and not self._templates_with.get(row.name):
+        elif not graph.is_surely_used(row.key) and not self._templates_using(row):
             marks = self._decorators(row)
             if marks:
                 yield Loaded(row.path)  # a decorator may register it
@@ -177,19 +206,23 @@ class Steps:
         graph, language = self._graph, language_of(row.path)
         if row.roles & Role.TEST_CODE and row.kind in _MEMBERS:
             return
-        if row.kind in (Kind.FUNCTION, Kind.METHOD) and not row.roles & Role.TEST_CODE:
-            yield from (
-                key for key in graph.namesakes.get(row.name, ()) if language_of(graph.symbols[key].path) is language
-            )
+        for key in graph.namesakes.get(row.name, ()) if row.kind == Kind.METHOD else ():
+            if language_of(graph.symbols[key].path) is language:
+                yield Guessed(key)
         for lost in self._lost if row.parent == key_of(row.path) else ():
             is_named = row.name in lost.names and language_of(lost.path) is language
             if is_named or (may_mean(lost, row.path) and not {"*", "default"}.isdisjoint(lost.names)):
                 yield from self.whole_file(lost.path)
-        if row.kind in _MEMBERS or (row.name in self._templates_with and self._decorators(row)):
-            yield from map(Data, self._templates_with.get(row.name, ()))
+        yield from (Guessed(Data(path)) for path in self._templates_using(row))
         for path in self._unread_with.get(row.name, ()):
             if language_of(path) is language:
                 yield from (Data(path), *self.whole_file(path))
+
+    def _templates_using(self, row: SymbolRow) -> list[str]:
+        """As a member, or as a filter or a tag that a decorator registers."""
+        if row.kind in _MEMBERS:
+            return self._templates_with.get(f".{row.name}", [])
+        return self._templates_with[row.name] if row.name in self._templates_with and self._decorators(row) else []
 
     @cached_property
     def _lost(self) -> list[LostImport]:
@@ -200,7 +233,8 @@ class Steps:
     def _templates_with(self) -> dict[str, list[str]]:
         found = defaultdict(list)
         for path in filter(is_template, self._tree.paths):
-            for word in set(_WORD.findall(" ".join(_TEMPLATE_CODE.findall(self._tree.text(path))))):
+            code = " ".join(_TEMPLATE_CODE.findall(self._tree.text(path)))
+            for word in {*_MEMBER.findall(code), *map("".join, _FILTER_OR_TAG.findall(code))}:
                 found[word].append(path)
         return dict(found)
 
