@@ -6,11 +6,13 @@ import shlex
 
 import click
 
-from .. import runner_arguments
-from ..queries.runners import RUNNERS
+from .. import Diff
+from ..queries.arguments import RUNNERS, command
 from . import render
 from .options import Invocation, common_options, complete_symbol, examples, symbol_argument, with_invocation
 from .terminal import note
+
+_MOST_REASONS = 5
 
 
 @click.command(epilog=examples("impact Cart.total", "impact shop/cart.py:41 --depth 2", "impact show index"))
@@ -80,33 +82,49 @@ def why(invocation: Invocation, source: str, target: str) -> None:
 def tests(invocation: Invocation, symbol: str | None, of_diff: bool, staged: bool, runner: str | None) -> None:
     """List every test that may run SYMBOL, or a change, best first."""
     index = invocation.index()
+    scope, reasons = "some", []
     if of_diff or staged:
         change = index.diff(symbol, staged=staged)
         notes = [f"{each.path} is not analysed: {each.reason}" for each in change.not_analysed[:5]] + change.notes
-        found, subject, fields = (
-            change.tests,
-            "this change",
-            {"untested": change.untested, "not_analysed": change.not_analysed},
-        )
+        found, subject, scope, reasons = change.tests, "this change", change.scope, _about_scope(change, bool(runner))
+        fields = {
+            "scope": scope,
+            "widened": change.widened,
+            "untested": change.untested,
+            "not_analysed": change.not_analysed,
+        }
     elif symbol is None:
         raise click.UsageError("give a SYMBOL, or --diff")
     else:
         answer = index.tests(symbol)
-        found, notes, subject, fields = (
-            answer.tests,
-            answer.notes,
-            answer.symbol.qualified_name,
-            {"symbol": answer.symbol},
-        )
-    lines = runner_arguments(found, runner, index.root) if runner else [test.id for test in found]
-    if not lines:
-        note(f"no {f'{runner} test' if runner else 'test'} was found for {subject}, though one may still run it")
-    if runner and any(" " in each for each in lines):
-        notes = [*notes, "a path has a blank, which `$(...)` would split; pass the lines with `xargs -d '\\n'`"]
-    for each in () if invocation.as_json else notes:
+        found, notes, subject = answer.tests, answer.notes, answer.symbol.qualified_name
+        fields = {"symbol": answer.symbol}
+    if runner:
+        lines, remarks = command(found, runner, index.root, scope, invocation.directory)
+        notes = [*notes, *remarks]
+        if any(" " in each for each in lines):
+            notes.append("a path has a blank, which `$(...)` would split; pass the lines with `xargs -d '\\n'`")
+    else:
+        # An id starts with a path, and that of the root stands for every test.
+        lines = ["."] if scope == "all" else [test.id for test in found]
+        if scope == "some" and not found:
+            note(f"no test was found for {subject}, though one may still run it")
+    for each in () if invocation.as_json else (*reasons, *notes):
         note(each)
     value = {**fields, "tests": found, "notes": notes, **({"arguments": lines} if runner else {})}
     invocation.answer(index, value, lambda out: out.table(([each] for each in lines), ""))
+
+
+def _about_scope(change: Diff, for_runner: bool) -> list[str]:
+    lines = [f"widened for {each.path}: {each.reason}" for each in change.widened[:_MOST_REASONS]]
+    if len(change.widened) > _MOST_REASONS:
+        lines.append(f"widened for {len(change.widened) - _MOST_REASONS} more reasons (--json)")
+    if change.scope == "all":
+        lines.append("the whole suite must run")
+    elif change.scope == "none":
+        # Most runners fail when they run nothing, and an empty comparison is often a wrong BASE.
+        lines.append("no test needs to run" + (", but the arguments run the whole suite" if for_runner else ""))
+    return lines
 
 
 @click.command(epilog=examples("impact find total", "impact find 'Cart.*'"))

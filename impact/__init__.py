@@ -66,8 +66,8 @@ if TYPE_CHECKING:
         Variable,
         Widening,
     )
+    from .queries.arguments import runner_arguments
     from .queries.lookup import AmbiguousSymbol, SymbolNotFound
-    from .queries.runners import runner_arguments
 
 __all__ = [
     "Affected",
@@ -140,7 +140,7 @@ _HOMES = {
     "Index": ".index",
     "Progress": ".indexer.progress",
     "Work": ".indexer.indexer",
-    "runner_arguments": ".queries.runners",
+    "runner_arguments": ".queries.arguments",
 }
 
 if not TYPE_CHECKING:

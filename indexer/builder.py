@@ -9,6 +9,7 @@ from msgspec import msgpack
 from xxhash import xxh3_64_intdigest
 
 from ..graph.model import Kind
+from .conventions import Conventions
 from .expressions import (
     NOTHING,
     UNKNOWN,
@@ -78,6 +79,8 @@ class FactsBuilder:
         self.top.owner = self.module
         self.branches = Branches(self.union)
         self._deferred: deque[tuple[Callable[[], object], Scope, Draft]] = deque()
+        self.conventions = Conventions()
+        self.string_points: dict[Expr, dict[str, Point]] = {}  # for some calls, where their strings are written
         self._taken: dict[str, int] = {}
 
     # Expressions

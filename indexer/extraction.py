@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from tree_sitter import Node, Parser, Range
 
 from .builder import FactsBuilder
+from .conventions import Conventions
 from .facts import FileFacts
 from .languages import is_embedded, is_source, language_of
 from .languages.lowering import Lowering
@@ -29,7 +30,7 @@ def lowering_for(path: str) -> type[Lowering]:
     return language.lowering(path[path.rfind(".") :])
 
 
-def extract(path: str, data: bytes) -> FileFacts:
+def extract(path: str, data: bytes, conventions: Conventions | None = None) -> FileFacts:
     """Only the last part of the path counts: it picks the language."""
     lowering, text = lowering_for(path), source_text(path, data)
     if "\0" in text[:8000]:
@@ -59,6 +60,7 @@ def extract(path: str, data: bytes) -> FileFacts:
         statements = list(_recovered(lowering, code, root, deadline))
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _DEEPEST_RECURSION))
     reader = lowering(code)
+    reader.conventions = conventions or Conventions()
     reader.unparsed = () if conflict else lowering.set_aside(whole)
     try:
         facts = reader.lower(statements)

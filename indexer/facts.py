@@ -1,4 +1,4 @@
-"""What one file says, in no language's own terms. Facts depend on the file's bytes alone."""
+"""What one file says, in no language's own terms. Facts depend on the file's bytes, and on how tests are named."""
 
 from typing import Any, Final, NamedTuple
 
@@ -49,6 +49,7 @@ class Trait:
     SOLE: Final = 1 << 19  # a function that cannot be overloaded, so its namesakes are for other builds
     READ_ONLY: Final = 1 << 24  # a method that loses a tie with one that may change its receiver
     PRIVATE: Final = 1 << 20  # a member that no other file may use
+    SURE_TEST: Final = 1 << 27  # a test by more than its name, so that a file which may be a test file is one
 
 
 class Parameter(Struct, frozen=True, array_like=True, gc=False):
@@ -141,6 +142,11 @@ class FileFacts(Struct, array_like=True, gc=False):
     references: list[Reference] = field(default_factory=list)
     spellings: dict[str, int] = field(default_factory=dict)  # strings that could be names, with the first line
     problem: str = ""
+
+    @property
+    def test_traits(self) -> set[int]:
+        """With the path, they decide whether this is a test file."""
+        return {each.traits & (Trait.TEST | Trait.SURE_TEST) for each in self.definitions.values()} - {0}
 
 
 encode_facts = msgpack.Encoder().encode

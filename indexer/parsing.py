@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 
 from msgspec import Struct, msgpack
@@ -34,24 +33,19 @@ class Parsed(Struct, array_like=True):
 _decode = msgpack.Decoder(list[Parsed]).decode
 
 
-def parse_batch(batch: Sequence[Source], test_patterns: tuple[str, ...], version: str | None = None) -> bytes:
+def parse_batch(batch: Sequence[Source], settings: Settings, version: str | None = None) -> bytes:
     """A pure function, for any executor. On another machine, `version` keeps other releases from mixing in."""
     if version is not None and version != toolchain():
         raise ImpactError("a worker has another version of impact or of a grammar")
-    return msgpack.encode([_parse(source, test_patterns) for source in batch])
+    return msgpack.encode([_parse(source, settings) for source in batch])
 
 
-@functools.lru_cache(maxsize=1)
-def _test_matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
-    return Settings(test_patterns=patterns).test_matcher()
-
-
-def _parse(source: Source, test_patterns: tuple[str, ...]) -> Parsed:
+def _parse(source: Source, settings: Settings) -> Parsed:
     from .extraction import extract, lowering_for, nothing
 
     row, path = source.row, source.row.path
     try:
-        facts = nothing() if row.skipped else extract(path, source.data)
+        facts = nothing() if row.skipped else extract(path, source.data, settings.conventions)
         row = row._replace(problem=row.problem or facts.problem)
     except Unreadable as reason:
         facts, row = nothing(), row._replace(skipped=True, problem=str(reason))
@@ -61,7 +55,7 @@ def _parse(source: Source, test_patterns: tuple[str, ...]) -> Parsed:
     if path == language.prelude:
         return Parsed(row, encode_facts(facts), [], [])
     by_path = {name: entry for hook in lowering_for(path).hooks.by_path for name, entry in hook(path, facts).items()}
-    symbols = list(_symbols(path, facts, _test_matcher(test_patterns)(path), by_path))
+    symbols = list(_symbols(path, facts, settings.test_matcher()(path, facts), by_path))
     postings = [
         PostingRow(path, key_of(listing), value, False) for listing, value in set(postings_of(path, language, facts))
     ]
@@ -99,27 +93,27 @@ def _symbols(path: str, facts: FileFacts, is_test: bool, entry_points: dict[str,
 
 @contextlib.contextmanager
 def parsing(
-    sources: Sequence[Source], test_patterns: tuple[str, ...], executor: Executor | None = None
+    sources: Sequence[Source], settings: Settings, executor: Executor | None = None
 ) -> Iterator[Iterator[Parsed]]:
     """Starts at once, so that the caller can do other work before it takes the results."""
     batches, version = list(_batches(sources)), toolchain() if executor else None
     with contextlib.ExitStack() as stack:
         executor = executor or stack.enter_context(workers.pool(max(1, min(workers.core_count(), len(batches)))))
-        started = deque((batch, _submit(executor, batch, test_patterns, version)) for batch in batches)
+        started = deque((batch, _submit(executor, batch, settings, version)) for batch in batches)
         stack.callback(lambda: [future.cancel() for _, future in started])
-        yield _results(started, test_patterns)
+        yield _results(started, settings)
 
 
-def _submit(executor: Executor, batch: list[Source], patterns: tuple[str, ...], version: str | None) -> Future[bytes]:
+def _submit(executor: Executor, batch: list[Source], settings: Settings, version: str | None) -> Future[bytes]:
     try:
-        return executor.submit(parse_batch, batch, patterns, version)
+        return executor.submit(parse_batch, batch, settings, version)
     except BrokenExecutor as error:
         failed: Future[bytes] = Future()
         failed.set_exception(error)
         return failed
 
 
-def _results(started: deque[tuple[list[Source], Future[bytes]]], patterns: tuple[str, ...]) -> Iterator[Parsed]:
+def _results(started: deque[tuple[list[Source], Future[bytes]]], settings: Settings) -> Iterator[Parsed]:
     lost: list[Source] = []
     while started:
         batch, future = started.popleft()
@@ -135,10 +129,10 @@ def _results(started: deque[tuple[list[Source], Future[bytes]]], patterns: tuple
             while lost:
                 source = lost.pop()
                 try:
-                    yield from _decode(_submit(executor, [source], patterns, None).result())
+                    yield from _decode(_submit(executor, [source], settings, None).result())
                 except BrokenExecutor:
                     crashed = source.row._replace(skipped=True, problem="it crashes the parser")
-                    yield _parse(Source(crashed, b""), patterns)
+                    yield _parse(Source(crashed, b""), settings)
                     break
 
 

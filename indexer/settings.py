@@ -4,15 +4,28 @@ from __future__ import annotations
 
 import functools
 import posixpath
+import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import msgspec
 
 from ..graph.errors import SettingsError
+from .conventions import Conventions, find_conventions
 from .languages import LANGUAGES, language_of
 from .languages.language import Language
+
+if TYPE_CHECKING:
+    from .facts import FileFacts
+
+_WRITTEN = ("exclude", "source_roots", "test_patterns", "servers")
+
+
+class TestMatcher(Protocol):
+    def __call__(self, path: str, facts: FileFacts | None = None) -> bool:
+        """Tells a test file by its path, and by its facts where the path leaves a doubt."""
+        ...
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -20,6 +33,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     source_roots: tuple[str, ...] = ()
     test_patterns: tuple[str, ...] = ()
     servers: bool | dict[str, bool] = True
+    conventions: Conventions = Conventions()  # read from the test runners' own settings
 
     def allows_server_of(self, language: Language) -> bool:
         if isinstance(self.servers, bool):
@@ -31,10 +45,32 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         folders = (posixpath.normpath(root.replace("\\", "/")) for root in self.source_roots)
         return ["" if folder == "." else folder + "/" for folder in folders]
 
-    def test_matcher(self) -> Callable[[str], bool]:
-        """The user's patterns come after a language's own, so that `!pattern` can undo one."""
-        matcher_of = functools.cache(lambda language: matcher([*language.test_files, *self.test_patterns]))
-        return lambda path: (language := language_of(path)) is not None and matcher_of(language)(path)
+    def test_matcher(self) -> TestMatcher:
+        return _test_matcher(self.test_patterns, self.conventions)
+
+
+@functools.lru_cache(maxsize=1)
+def _test_matcher(patterns: tuple[str, ...], conventions: Conventions) -> TestMatcher:
+    from pathspec import GitIgnoreSpec
+
+    from .facts import Trait
+
+    # The user's patterns come after a language's own, so that `!pattern` can undo one.
+    own = [pattern.removeprefix("./") for pattern in patterns]
+    spec_of = functools.cache(lambda language: GitIgnoreSpec.from_lines([*language.test_files, *own]))
+
+    def is_test(path: str, facts: FileFacts | None = None) -> bool:
+        if (language := language_of(path)) is None:
+            return False
+        if (said := spec_of(language).check_file(path).include) is not None or facts is None:
+            return bool(said)
+        # A runner's pattern may take in production code, in which it finds nothing: `test*.py` has `testing.py`.
+        if conventions.matches(path):
+            return bool(facts.test_traits)
+        is_possible = re.fullmatch(language.possible_test_files, path)
+        return bool(is_possible) and any(each & Trait.SURE_TEST for each in facts.test_traits)
+
+    return is_test
 
 
 def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
@@ -44,6 +80,10 @@ def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
 
 
 def load_settings(root: Path) -> Settings:
+    return msgspec.structs.replace(_written_settings(root), conventions=find_conventions(root))
+
+
+def _written_settings(root: Path) -> Settings:
     for name, keys in (("impact.toml", ()), ("pyproject.toml", ("tool", "impact"))):
         file = root / name
         if not file.is_file() or not file.resolve().is_relative_to(root):
@@ -97,10 +137,8 @@ def _parsed(data: bytes, keys: tuple[str, ...], root: Path) -> Settings:
         table = table.get(key, {}) if isinstance(table, dict) else {}
     if isinstance(table, dict):
         table = {key.replace("-", "_"): value for key, value in table.items()}
-        if unknown := sorted(table.keys() - set(Settings.__struct_fields__)):
-            raise ValueError(
-                f"unknown setting `{unknown[0]}`; the settings are {', '.join(Settings.__struct_fields__)}"
-            )
+        if unknown := sorted(table.keys() - set(_WRITTEN)):
+            raise ValueError(f"unknown setting `{unknown[0]}`; the settings are {', '.join(_WRITTEN)}")
         if isinstance(table.get("servers"), dict):
             _check_servers(table["servers"])
     settings = msgspec.convert(table, Settings)

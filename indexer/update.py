@@ -54,7 +54,7 @@ class Update:
         store, sources = self._indexer.store, list(self._changes.edited.values())
         with workers.collector_paused(), contextlib.ExitStack() as stack:
             self._progress.start("Parsing", len(self._changes.edited))
-            with parsing(sources, self._inputs.settings.test_patterns, self._indexer.executor) as results:
+            with parsing(sources, self._inputs.settings, self._indexer.executor) as results:
                 database = stack.enter_context(store.rebuilding() if self._is_first else store.writer())
                 parsed = []
                 for each in results:

@@ -2,43 +2,85 @@
 
 from __future__ import annotations
 
-import os
-import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Sequence
 
 from ..graph.model import Key, Kind, Role, SymbolRow, Use
-from ..indexer.languages import LANGUAGES, language_of
+from ..graph.store import among
 from .answers import Test
 from .snapshot import Snapshot
 
 _DUPLICATE_MARK = re.compile(r"#\d+(?=$|\.| > )")
-_PLACEHOLDER = re.compile(r"%[a-z#$]|\$\{.*?\}|\$[\w.]+")
-_LONGEST_PATTERN = 30_000  # an argument's length is limited, so beyond this whole files are run
-
-
-class Runner(NamedTuple):
-    serves: str  # the runner that a language names as its own
-    arguments: Callable[[Sequence[Test], Path], list[str]]
+_RUN_ON_LOAD = (Kind.MODULE, Kind.SUITE, Kind.TEST, Kind.NAMESPACE)
 
 
 def as_tests(snapshot: Snapshot, scored: Sequence[tuple[SymbolRow, float]]) -> list[Test]:
-    """Best first. A test method is run once for each collected class that has it."""
+    """Best first. A method is run once for each collected class that has it, and a block for each file that does."""
     suites = _Suites(snapshot) if any(row.kind == Kind.METHOD for row, _ in scored) else None
+    hosts = _hosts(snapshot, [row for row, _ in scored if row.kind == Kind.TEST])
+
+    def ids(row: SymbolRow) -> list[str]:
+        if suites and row.kind == Kind.METHOD:
+            return suites.ids(row)
+        return [f"{path}::{_name_of(row)}" for path in hosts.get(row.key) or [row.path]]
+
     tests = [
         Test(id=identifier, symbol=row.id, path=row.path, line=row.line, score=round(score, 4))
         for row, score in sorted(scored, key=lambda each: (-round(each[1], 4), each[0].path, each[0].line))
-        for identifier in (suites.ids(row) if suites and row.kind == Kind.METHOD else [_id_of(row)])
+        for identifier in ids(row)
     ]
     return list({test.id: test for test in reversed(tests)}.values())[::-1]
 
 
-def _id_of(row: SymbolRow) -> str:
-    name = _DUPLICATE_MARK.sub("", row.qualified_name)
-    return f"{row.path}::{name if row.kind == Kind.TEST else name.replace('.', '::')}"
+def _name_of(row: SymbolRow) -> str:
+    if row.kind != Kind.TEST:
+        return _DUPLICATE_MARK.sub("", row.qualified_name).replace(".", "::")
+    # A title may itself end like the mark of a duplicate, as in "fixes #12".
+    outer = row.qualified_name.removesuffix(row.name)
+    if outer == row.qualified_name:
+        outer = row.qualified_name.rpartition("#")[0].removesuffix(row.name)
+    return _DUPLICATE_MARK.sub("", outer) + row.name
+
+
+def _hosts(snapshot: Snapshot, blocks: Sequence[SymbolRow]) -> dict[Key, list[str]]:
+    """The files in which each `it(...)` is run. One in a helper belongs to the files that call or import that."""
+    declarers = {row.key: row for row in blocks}
+    while unread := {row.parent for row in declarers.values() if row.kind in _RUN_ON_LOAD and row.parent}:
+        parents = snapshot.symbols(unread)
+        declarers = {
+            key: parents[row.parent] if row.parent in unread else row
+            for key, row in declarers.items()
+            if row.parent in parents or row.parent not in unread
+        }
+    users = _users(snapshot, {row.key: row for row in declarers.values()}.values())
+    files: dict[Key, list[str]] = {}
+    for declarer in {row.key: row for row in declarers.values()}.values():
+        reached = {declarer.key: declarer}
+        pending = [declarer]
+        while pending:
+            new = [row for row in users.get(pending.pop().key, ()) if row.key not in reached]
+            reached.update({row.key: row for row in new})
+            pending += new
+        files[declarer.key] = sorted({row.path for row in reached.values() if row.kind in _RUN_ON_LOAD})
+    return {key: files[row.key] for key, row in declarers.items()}
+
+
+def _users(snapshot: Snapshot, starts: Collection[SymbolRow]) -> dict[Key, list[SymbolRow]]:
+    """What runs each of these, and so on: whatever uses a function, or imports a file."""
+    found: dict[Key, list[SymbolRow]] = {}
+    rows = {row.key: row for row in starts}
+    while rows:
+        found.update({key: [] for key in rows})
+        edges = snapshot.database.rows(f"SELECT DISTINCT target, source, kind FROM edges WHERE target IN {among(rows)}")
+        sources = snapshot.symbols({source for _, source, _ in edges})
+        for target, source, kind in edges:
+            is_file = rows[target].kind == Kind.MODULE
+            if (user := sources.get(source)) and is_file == (kind == Use.IMPORT):
+                found[target].append(user)
+        users = (user for key in rows for user in found[key])
+        rows = {user.key: user for user in users if user.key not in found and user.kind not in _RUN_ON_LOAD[1:]}
+    return found
 
 
 class _Suites:
@@ -66,77 +108,7 @@ class _Suites:
     def ids(self, method: SymbolRow) -> list[str]:
         having = self._with_heirs([method.parent], lambda heir: (heir, method.name) not in self._own)
         return [
-            f"{_id_of(self._classes[key])}::{method.name}"
+            f"{self._classes[key].path}::{_name_of(self._classes[key])}::{method.name}"
             for key in having
             if key in self._collected and key in self._classes
         ]
-
-
-def _pytest(tests: Sequence[Test], root: Path) -> list[str]:
-    return [test.id for test in tests]
-
-
-def _by_title(tests: Sequence[Test], root: Path) -> list[str]:
-    """Files, and a pattern for the titles. It has no blank, so that a shell passes it on in one piece."""
-    titles = dict.fromkeys(test.id.partition("::")[2].rpartition(" > ")[2] for test in tests)
-    pattern = "|".join(".*".join(map(_escaped, _PLACEHOLDER.split(title))) for title in titles)
-    files = list(dict.fromkeys(test.path for test in tests))
-    return [*files, f"--testNamePattern=(?:{pattern})$"] if len(pattern) < _LONGEST_PATTERN else files
-
-
-def _escaped(title: str) -> str:
-    """The title was read from source, where it may have had escapes and line breaks."""
-    return re.sub(r"\\.|\W+", ".+", title, flags=re.ASCII)
-
-
-def _jest(tests: Sequence[Test], root: Path) -> list[str]:
-    return ["--runTestsByPath", *_by_title(tests, root)]
-
-
-def _go(tests: Sequence[Test], root: Path) -> list[str]:
-    names = dict.fromkeys(test.id.partition("::")[2] for test in tests)
-    folders = list(dict.fromkeys(Path(test.path).parent for test in tests))
-    # Outside a workspace, `go` sees only the module that it is started in.
-    modules = {
-        next((each for each in (folder, *folder.parents) if (root / each / "go.mod").exists()), Path())
-        for folder in folders
-    }
-    module = modules.pop() if len(modules) == 1 else Path()
-    packages = [posixpath.join(".", *folder.relative_to(module).parts) for folder in folders]
-    pattern = "|".join(names)
-    return (
-        [f"-C={module.as_posix()}"] * bool(module.parts)
-        + [f"-run=^({pattern})$"] * (len(pattern) < _LONGEST_PATTERN)
-        + packages
-    )
-
-
-RUNNERS = {
-    "pytest": Runner("pytest", _pytest),
-    "vitest": Runner("vitest", _by_title),
-    "jest": Runner("vitest", _jest),
-    "go": Runner("go", _go),
-}
-
-
-def _of_language(
-    arguments: Callable[[Sequence[tuple[str, str]], Path], list[str]],
-) -> Callable[[Sequence[Test], Path], list[str]]:
-    return lambda tests, root: arguments(
-        [(test.path, test.id.partition("::")[2].replace("::", ".")) for test in tests], root
-    )
-
-
-RUNNERS.update(
-    (name, Runner(language.runner, _of_language(arguments)))
-    for language in LANGUAGES.values()
-    for name, arguments in language.runners.items()
-)
-
-
-def runner_arguments(tests: Sequence[Test], runner: str, root: str | os.PathLike[str] = ".") -> list[str]:
-    """Arguments that make a runner, started at `root`, run those of the tests that are its own. Empty if none is."""
-    if runner not in RUNNERS:
-        raise ValueError(f"unknown runner {runner!r}; the runners are {', '.join(RUNNERS)}")
-    own = [test for test in tests if (language := language_of(test.path)) and language.runner == RUNNERS[runner].serves]
-    return RUNNERS[runner].arguments(own, Path(root)) if own else []

@@ -106,7 +106,7 @@ def test_files_past_the_limits_are_skipped_by_name(project, tmp_path):
 def test_a_file_that_kills_or_stalls_its_parser_costs_only_itself(project, monkeypatch):
     extract = extraction.extract
     monkeypatch.setattr(
-        extraction, "extract", lambda path, data: os._exit(1) if path == "fatal.py" else extract(path, data)
+        extraction, "extract", lambda path, *rest: os._exit(1) if path == "fatal.py" else extract(path, *rest)
     )
     monkeypatch.setattr(extraction, "SLOWEST_PARSE", 0)
     project.write({"fatal.py": "", "slow.py": "x = 1\n" * 20_000, "good.py": "def f(): pass\ndef g(): f()\n"})

@@ -124,7 +124,7 @@ def test_a_computed_title_matches_any_title(project):
     project.write({"a.test.js": "function add() {}\nfor (const each of cases) it(each.name, () => add());\n"})
     assert project.run("tests", "add", "--runner", "vitest").stdout.split() == [
         "a.test.js",
-        "--testNamePattern=(?:.*)$",
+        r"--testNamePattern=(?:[\s\S]*)\W*$",
     ]
 
 

@@ -32,6 +32,7 @@ class Block(NamedTuple):
     name: str
     address: str = ""  # of a route
     router: Expr = UNKNOWN
+    is_test_code: bool = False  # even outside a test file
 
 
 class Framework(Struct, frozen=True):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ...graph.model import Kind
 from ..builder import Draft, FactsBuilder
+from ..conventions import is_named
 from ..expressions import ITERATE, NOTHING, SCALAR, UNKNOWN, Call, Element, Expr, InstanceOf, Provided, Tuple
 from ..facts import MODULE, Mention, Passing, Trait
 from ..folders import folder_of, folders_above
@@ -32,13 +33,14 @@ def _on_definition(builder: FactsBuilder, draft: Draft) -> None:
     if draft.traits & Trait.LOCAL:
         return
     if draft.kind == Kind.CLASS:
-        draft.traits |= Trait.SUITE if draft.name.startswith("Test") else 0
+        if draft.name.startswith("Test") or is_named(draft.name, builder.conventions.classes):
+            draft.traits |= Trait.SUITE
         return
     marks = decorators(builder, draft)
     fixture = next((call for name, call in marks if name.rpartition(".")[2] in ("fixture", "yield_fixture")), None)
     if fixture is not None:
         _declare_fixture(builder, draft, fixture)
-    elif draft.name.startswith("test"):
+    elif draft.name.startswith("test") or _is_configured_test(builder, draft):
         draft.traits |= Trait.TEST
         builder.refer(Mention.FIXTURE, builder.expr(Provided("pytest setup", "", draft.expr)), draft.at)
     else:
@@ -50,6 +52,10 @@ def _on_definition(builder: FactsBuilder, draft: Draft) -> None:
     if module_marks := builder.drafts.get("pytestmark"):
         marks += _marks_in(builder, module_marks.values)
     _request_fixtures(builder, draft, marks)
+
+
+def _is_configured_test(builder: FactsBuilder, draft: Draft) -> bool:
+    return draft.name not in _XUNIT and is_named(draft.name, builder.conventions.functions)
 
 
 def _marks_in(builder: FactsBuilder, values: list[Expr] | tuple[Expr, ...]) -> list[tuple[str, Call]]:
@@ -79,10 +85,12 @@ def _declare_fixture(builder: FactsBuilder, draft: Draft, call: Call) -> None:
 
 def _request_fixtures(builder: FactsBuilder, draft: Draft, marks: list[tuple[str, Call]]) -> None:
     wanted = [each.name for each in draft.parameters if not each.optional and each.passing < Passing.REST]
-    parameters = set(wanted)
+    parameters, points = set(wanted), dict(draft.parameter_points)
     for mark, call in marks:
         if mark.endswith("usefixtures"):
-            wanted += [name for each in call.arguments for name in strings_in(builder, each)]
+            names = [name for each in call.arguments for name in strings_in(builder, each)]
+            wanted += names
+            points = builder.string_points.get(builder.expr(call), {}) | points
         elif mark.endswith("parametrize") and not argument(call, None, "indirect"):
             names = [
                 name.strip() for text in strings_in(builder, argument(call, 0, "argnames")) for name in text.split(",")
@@ -93,7 +101,7 @@ def _request_fixtures(builder: FactsBuilder, draft: Draft, marks: list[tuple[str
                     draft.supplied[name] = row if len(names) == 1 else builder.expr(Element(row, ITERATE, position))
     for name in wanted:
         if name not in draft.supplied:
-            at = draft.parameter_points.get(name, draft.at)
+            at = points.get(name, draft.at)
             builder.refer(Mention.FIXTURE, builder.expr(Provided("pytest fixture", name, draft.expr)), at)
             if name in parameters:
                 draft.supplied[name] = builder.expr(Provided("pytest value", name, draft.expr))
@@ -104,6 +112,13 @@ def _param(builder: FactsBuilder, site: CallSite) -> Expr | None:
         return None
     values = site.call.arguments
     return builder.expr(Tuple(values)) if len(values) > 1 else next(iter(values), NOTHING)
+
+
+def _use_fixtures(builder: FactsBuilder, site: CallSite) -> None:
+    """Equal calls are one expression, so a test gets the places of the last, which is the nearest above it."""
+    written = zip(site.call.arguments, site.points, strict=False)
+    points = {name: at for each, at in written for name in strings_in(builder, each)}
+    builder.string_points[builder.expr(site.call)] = points
 
 
 def _get_fixture_value(builder: FactsBuilder, site: CallSite) -> Expr | None:
@@ -174,6 +189,6 @@ def _setup(evaluator: Evaluator, file: File, node: Provided) -> Items:
 
 FRAMEWORK = Framework(
     on_definition=_on_definition,
-    on_call={"param": _param, "getfixturevalue": _get_fixture_value},
+    on_call={"param": _param, "usefixtures": _use_fixtures, "getfixturevalue": _get_fixture_value},
     providers={"pytest fixture": _fixture, "pytest value": _value, "pytest setup": _setup},
 )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
@@ -13,6 +13,7 @@ from .harness import Harness
 from .server import Server
 
 if TYPE_CHECKING:
+    from ..conventions import Conventions
     from ..resolver.evaluator import Provider
     from ..resolver.overloads import Chooser
     from ..resolver.view import View
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from .debugger import Adapter
     from .lowering import Lowering
     from .moving import Mender, Move
+    from .running import Runner
     from .syntax import Syntax
 
 
@@ -83,7 +85,6 @@ class Language(Struct, frozen=True, eq=False):
     server: Server | None  # the built-in one; a user may name another
     calling: Callable[[], Calling]
     syntax: Callable[[], Syntax]
-    runner: str  # the test runner whose ids `impact tests` gives
     # Regular expressions for the files whose exports, and whose imports, are offered to users outside the repository.
     public_exports: str
     public_imports: str = "(?!)"
@@ -96,8 +97,10 @@ class Language(Struct, frozen=True, eq=False):
     debugger: Callable[[], Adapter] | None = None
     declared_encoding: Callable[[bytes], str] | None = None
 
-    # Runners other than the usual ones: the arguments for some tests, each a path and a qualified name, and the root.
-    runners: Mapping[str, Callable[[Sequence[tuple[str, str]], Path], list[str]]] = {}
+    runners: Mapping[str, str] = {}  # for each name of `--runner`, its `module:Class` in the language's folder
+    possible_test_files: str = "(?!)"  # a regular expression for files that are tests only if they hold a sure one
+    test_settings: str = "(?!)"  # and for the names of the files that tell its runners what to collect
+    conventions: Callable[[str, str], Conventions] | None = None  # reads such a file, given its path and its text
     frameworks: tuple[str, ...] = ()  # modules of `frameworks/`; its lowering takes its hooks from the same
     # Its own choice among overloads that take a call's arguments, each given with its explicit receivers.
     better_overloads: Callable[[], Chooser] | None = None
@@ -110,6 +113,11 @@ class Language(Struct, frozen=True, eq=False):
 
     def provider(self, name: str) -> Provider:
         return providers_of(self.frameworks).get(name) or self.providers()[name]
+
+    def runner(self, name: str) -> type[Runner]:
+        from pkgutil import resolve_name
+
+        return resolve_name(f"{__package__}.{self.name}.{self.runners[name]}")
 
     def read_prelude(self) -> bytes:
         return Path(__file__).with_name(self.name).joinpath("prelude.txt").read_bytes()

@@ -187,6 +187,7 @@ class Lowering(FactsBuilder):
             draft = self.define_as(prefix + block.name, block.name, block.kind)
             draft.at, (draft.first_row, draft.last_row) = at, rows(node)
             draft.traits |= Trait.TEST if block.kind == Kind.TEST else 0
+            draft.traits |= Trait.TEST_CODE if block.is_test_code else 0
             self.refer_from(draft, Mention.FIXTURE, outer.expr, at)
         self.source = draft
         return draft

@@ -12,6 +12,8 @@ from ..folders import folders_of
 def changed_keys(path: str, old: FileFacts, new: FileFacts) -> set[Key]:
     """What other files may see differently after an edit. Positions and references play no part."""
     names = [symbol_id(path, name) for name in _differing(old.definitions, new.definitions)]
+    if old.test_traits != new.test_traits:  # it may have become a test file, or ceased to be one
+        names += [symbol_id(path, name) for name in new.definitions]
     names += [f"value {symbol_id(path, name)}" for name in _differing(old.values, new.values)]
     for owner in _differing(old.members, new.members):
         before, after = old.members.get(owner, {}), new.members.get(owner, {})

@@ -117,7 +117,7 @@ class View:
         self,
         paths: Collection[str],
         library: Library,
-        is_test: Callable[[str], bool],
+        is_test: Callable[[str, FileFacts | None], bool],
         source_roots: Sequence[str],
         is_light: bool,
     ) -> None:
@@ -138,7 +138,7 @@ class View:
             language = language_of(path)
             assert language is not None
             facts = self.library.outline(path) if self._is_light else self.library.facts(path)
-            file = self._files[path] = File(path, language, facts, self._is_test(path), self.loader)
+            file = self._files[path] = File(path, language, facts, self._is_test(path, facts), self.loader)
             if self._is_light:
                 file.__class__ = _LightFile
         return file
@@ -148,7 +148,7 @@ class View:
 
     def may_see(self, reader: File, path: str) -> bool:
         """Production code does not use tests, and no language uses another."""
-        return language_of(path) is reader.language and (reader.is_test or not self._is_test(path))
+        return language_of(path) is reader.language and (reader.is_test or not self._is_test(path, None))
 
     def is_file(self, path: str) -> bool:
         self.memo.frame.keys.append(key_of(f"exists {path}"))

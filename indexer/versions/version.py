@@ -71,7 +71,7 @@ class Version:
         if sources:
             for source in sources:
                 lowering_for(source.row.path)  # this process needs it too, and workers inherit it
-            with parsing(sources, settings.test_patterns) as results:
+            with parsing(sources, settings) as results:
                 self._parsed = {each.file.path: each for each in results}
         self.digests.update({path: each.file.digest for path, each in self._parsed.items()})
         self.library = Library(database, self.digests, settings, cache)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from ..harness import Harness
@@ -59,12 +58,6 @@ def _providers() -> Mapping[str, Provider]:
     return PROVIDERS
 
 
-def _gtest(tests: Sequence[tuple[str, str]], root: Path) -> list[str]:
-    from ...frameworks.gtest import filter_arguments
-
-    return filter_arguments([name for _, name in tests])
-
-
 LANGUAGE = Language(
     name="cpp",
     suffixes=(*_SOURCES, ".h", ".hpp", ".hh", ".hxx", ".inl", ".ipp"),
@@ -103,8 +96,7 @@ LANGUAGE = Language(
     moving=_moving,
     server=CLANGD,
     asset_suffixes=("", ".in"),
-    runner="gtest",
-    runners={"gtest": _gtest},
+    runners={"gtest": "runner:GoogleTest"},
     providers=_providers,
     public_exports=r"(?:.*/)?include/.*",
 )

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from ..harness import Harness
@@ -58,12 +57,6 @@ def _better_overloads() -> Chooser:
     return choose
 
 
-def _dotnet(tests: Sequence[tuple[str, str]], root: Path) -> list[str]:
-    from .runner import dotnet_arguments
-
-    return dotnet_arguments(tests, root)
-
-
 LANGUAGE = Language(
     name="csharp",
     suffixes=(".cs",),
@@ -95,8 +88,7 @@ LANGUAGE = Language(
     syntax=_syntax,
     server=None,
     frameworks=("dotnettest", "aspnet"),
-    runner="dotnet",
-    runners={"dotnet": _dotnet},
+    runners={"dotnet": "runner:DotnetTest"},
     better_overloads=_better_overloads,
     providers=_providers,
     public_exports=".*",

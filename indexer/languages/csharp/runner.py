@@ -1,29 +1,102 @@
-"""Arguments for `dotnet test`."""
+"""Arguments for `dotnet test`, which drives either VSTest or Microsoft.Testing.Platform."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from pathlib import Path
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
-_LONGEST_FILTER = 30_000  # an argument's length is limited, so beyond this whole classes are run, or everything
+from ...folders import folder_of, folders_above
+from ..running import Runner, Selected, paths_of
+
+_SOLUTIONS = (".sln", ".slnx")
+_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_TEST_PROJECT = re.compile(r"(?i)Microsoft\.NET\.Test\.Sdk|xunit|nunit|mstest|tunit|<IsTestProject>\s*true")
+_XUNIT_3 = re.compile(r"""(?i)<(?:Global)?PackageReference\s[^<>]*["']xunit\.v3""")
+_ON_PLATFORM = re.compile(r"(?i)<TestingPlatformDotnetTestSupport[^<>]*>\s*true")
+_PLATFORM_MODE = re.compile(r'(?i)"runner"\s*:\s*"Microsoft\.Testing\.Platform"')
 
 
-def dotnet_arguments(tests: Sequence[tuple[str, str]], root: Path) -> list[str]:
-    """It takes one project or solution. A filter may select more tests than are meant, but never fewer."""
-    projects = {_project_of(root, folder) for folder in {Path(path).parent for path, _ in tests}}
-    methods: dict[str, dict[str, None]] = {}
-    for _, name in tests:
-        *outer, method = name.split(".")
-        methods.setdefault("".join(outer[-1:]), {})[f"FullyQualifiedName~.{method}"] = None
+class DotnetTest(Runner):
+    def forms(self, tests: Sequence[Selected]) -> Iterator[list[str]]:
+        """A filter may select more tests than are meant, but never fewer."""
+        own = {self._project_of(path) for path in paths_of(tests)}
+        is_alone = len(own) == 1 and "" not in own
+        projects = list(own) if is_alone else self._test_projects
+        target = self._target(projects[0]) if is_alone else self.whole_suite()
+        methods: dict[str, dict[str, None]] = {}
+        for test in tests:
+            *outer, method = test.name.split("::")
+            methods.setdefault("".join(outer[-1:]), {})[method] = None
+        on_platform = [each for each in projects if self._is_platform_mode or _ON_PLATFORM.search(self._settings(each))]
+        xunit = [each for each in on_platform if _XUNIT_3.search(self._settings(each))]
+        if not on_platform:
+            yield from ([*target, *each] for each in _vstest_filters(methods))
+        elif len(on_platform) == len(projects) and len(xunit) in (0, len(projects)):
+            separator = [] if self._is_platform_mode else ["--"]
+            # The platform fails a project in which the filter leaves no test.
+            lenient = [] if is_alone else ["--ignore-exit-code=8"]
+            filters = _xunit_filters(methods) if xunit else _vstest_filters(methods)
+            yield from ([*target, *separator, *each, *lenient] for each in filters)
+        else:
+            self.notes.append("the test projects take different filters, so none is given")
+        yield target
+
+    def whole_suite(self) -> list[str]:
+        """It takes one project or solution, and without one looks in the folder that it is started in."""
+        start, solutions = self.checkout.start, self.checkout.files(*_SOLUTIONS)
+        here = [each for each in (*solutions, *self._projects) if folder_of(each) == start]
+        if len(here) == 1 and (here[0] in solutions or here[0] in self._test_projects):
+            return []
+        names = {each: each.rpartition("/")[2] for each in self._test_projects}
+        held = {each: {path for path in names if names[path] in self.checkout.read(each)} for each in solutions}
+        held |= {each: {each} for each in names}
+        if not held:
+            return []
+        best = max(held, key=lambda each: len(held[each]))
+        self.leave_out(names.keys() - held[best], f"which {best} does not hold")
+        return self._target(best)
+
+    def _target(self, path: str) -> list[str]:
+        option = "--solution" if path.endswith(_SOLUTIONS) else "--project"
+        return [option, self.checkout.from_start(path)] if self._is_platform_mode else [self.checkout.from_start(path)]
+
+    @cached_property
+    def _is_platform_mode(self) -> bool:
+        folder = self.checkout.nearest(self.checkout.start, ["global.json"])
+        return folder is not None and bool(_PLATFORM_MODE.search(self.checkout.read(folder + "global.json")))
+
+    @cached_property
+    def _projects(self) -> list[str]:
+        return self.checkout.files(".csproj")
+
+    @cached_property
+    def _test_projects(self) -> list[str]:
+        return [
+            each
+            for each in self._projects
+            if _TEST_PROJECT.search(self.checkout.read(each)) or re.search(r"Tests?\.csproj$", each)
+        ]
+
+    def _project_of(self, path: str) -> str:
+        for folder in folders_above(folder_of(path)):
+            if found := [each for each in self._projects if folder_of(each) == folder]:
+                return found[0] if len(found) == 1 else ""
+        return ""
+
+    def _settings(self, project: str) -> str:
+        above = folders_above(folder_of(project))
+        shared = (f"{folder}Directory.Build.{kind}" for folder in above for kind in ("props", "targets"))
+        return _COMMENT.sub("", "".join(map(self.checkout.read, (project, *shared))))
+
+
+def _vstest_filters(methods: dict[str, dict[str, None]]) -> Iterator[list[str]]:
     # The arguments of a fixture may stand between the names of the class and of the method.
-    by_method = "|".join(f"(FullyQualifiedName~{owner}&({'|'.join(names)}))" for owner, names in methods.items())
-    by_class = "|".join(f"FullyQualifiedName~{owner}" for owner in methods)
-    chosen = next((each for each in (by_method, by_class) if len(each) < _LONGEST_FILTER), "FullyQualifiedName~.")
-    return [*(each for each in projects if each and len(projects) == 1), "--filter", chosen]
+    either = {owner: "|".join(f"FullyQualifiedName~.{name}" for name in names) for owner, names in methods.items()}
+    yield ["--filter", "|".join(f"(FullyQualifiedName~{owner}&({names}))" for owner, names in either.items())]
+    yield ["--filter", "|".join(f"FullyQualifiedName~{owner}" for owner in methods)]
 
 
-def _project_of(root: Path, folder: Path) -> str:
-    for each in (folder, *folder.parents):
-        if found := sorted((root / each).glob("*.csproj")):
-            return (each / found[0].name).as_posix() if len(found) == 1 else ""
-    return ""
+def _xunit_filters(methods: dict[str, dict[str, None]]) -> Iterator[list[str]]:
+    yield [f"--filter-method=*{owner}.{name}" for owner, names in methods.items() for name in names]
+    yield [f"--filter-class=*{owner}" for owner in methods]

@@ -73,6 +73,6 @@ LANGUAGE = Language(
     moving=_moving,
     server=GOPLS,
     frameworks=("gotest", "nethttp"),
-    runner="go",
+    runners={"go": "runner:GoTest"},
     public_exports=r"(?!(?:.*/)?internal/).*",
 )

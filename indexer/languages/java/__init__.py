@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from ..harness import Harness
@@ -69,18 +68,6 @@ def _providers() -> Mapping[str, Provider]:
     return PROVIDERS
 
 
-def _maven(tests: Sequence[tuple[str, str]], root: Path) -> list[str]:
-    from .runners import maven_arguments
-
-    return maven_arguments(tests, root)
-
-
-def _gradle(tests: Sequence[tuple[str, str]], root: Path) -> list[str]:
-    from .runners import gradle_arguments
-
-    return gradle_arguments(tests, root)
-
-
 LANGUAGE = Language(
     name="java",
     suffixes=(".java",),
@@ -120,8 +107,7 @@ LANGUAGE = Language(
     syntax=_syntax,
     moving=_moving,
     server=JDTLS,
-    runner="junit",
-    runners={"maven": _maven, "gradle": _gradle},
+    runners={"maven": "runners:Maven", "gradle": "runners:Gradle"},
     frameworks=FRAMEWORKS,
     providers=_providers,
     public_exports=r"(?!(?:.*/)?internal/).*",

@@ -2,74 +2,163 @@
 
 from __future__ import annotations
 
-import functools
+import fnmatch
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from ...folders import folder_of, folders_above
+from ..running import Checkout, Runner, Selected, outermost, paths_of
 from .locator import GRADLE_FILES, POM
 
-_MOST_CHARACTERS = 30_000  # a command's length is limited, so beyond this whole classes are run, and then everything
 _PACKAGE = re.compile(r"^(?:\s|//.*|/\*[\s\S]*?\*/)*package\s+([^;]+);")
 
+_INTEGRATION_TEST = re.compile(r"(?!Test|.*(?:Tests?|TestCase)$)(?:IT.*|.*IT|.*ITCase)")  # Failsafe's, not Surefire's
+_NOT_IN_FORCE = re.compile(r"<!--.*?-->|<profiles>.*?</profiles>", re.DOTALL)
+_SUREFIRE = re.compile(r"maven-surefire-plugin.*?</plugin>", re.DOTALL)
 
-def maven_arguments(tests: Sequence[tuple[str, str]], root: Path) -> list[str]:
-    """To follow `mvn test`. The modules that have none of the tests must not fail for that."""
-    classes = _by_class(tests, root)
-    forms = ([f"{name}#{'+'.join(methods)}" for name, methods in classes.items()], list(classes))
-    chosen = next((",".join(each) for each in forms if _length(each) < _MOST_CHARACTERS), "")
-    modules = dict.fromkeys(_module_of(path, root, (POM,)) for path, _ in tests)
-    is_outside = not (root / POM).is_file()
-    if is_outside and len(modules) == 1 and "" not in modules:
-        return [f"--file={next(iter(modules))}{POM}", *[f"-Dtest={chosen}"] * bool(chosen)]
-    return [*[f"-Dtest={chosen}"] * bool(chosen), "-Dsurefire.failIfNoSpecifiedTests=false"]
+_GRADLE_SETTINGS = ("settings.gradle", "settings.gradle.kts")
+_ANDROID = re.compile(r"^\s*android\s*\{|com\.android\.(?:application|library)", re.MULTILINE)
 
 
-def gradle_arguments(tests: Sequence[tuple[str, str]], root: Path) -> list[str]:
+class Maven(Runner):
+    """To follow `mvn test` or `mvn verify`."""
+
+    def forms(self, tests: Sequence[Selected]) -> Iterator[list[str]]:
+        # `-Dtest` overrides the project's own rules, so it may only name what Surefire would run anyway.
+        paths = paths_of(tests)
+        unit = {path for path in paths if self._is_for_surefire(path)}
+        integration = {path for path in paths if path not in unit and _is_named_for_failsafe(path)}
+        self.leave_out(set(paths) - unit - integration, "which Surefire's settings exclude")
+        if not unit and not integration:
+            return
+        build = self._build_for(unit | integration)
+        # The modules that have none of the tests must not fail for that.
+        lenient = ["-Dsurefire.failIfNoSpecifiedTests=false"]
+        if integration:
+            self.notes.append("the selected integration tests run with `mvn verify`, and not with `mvn test`")
+            lenient += ["-Dit.failIfNoSpecifiedTests=false", "-Dfailsafe.failIfNoSpecifiedTests=false"]
+        properties = {
+            name: _by_class([test for test in tests if test.path in files], self.checkout)
+            for name, files in (("test", unit), ("it.test", integration))
+            if files
+        }
+        by_method = {
+            name: [f"{owner}#{'+'.join(methods)}" for owner, methods in classes.items()]
+            for name, classes in properties.items()
+        }
+        for form in (by_method, properties):
+            yield [*build, *(f"-D{name}={','.join(chosen)}" for name, chosen in form.items()), *lenient]
+
+    def whole_suite(self) -> list[str]:
+        return self._build_for(path for path in self.checkout.files(".java") if "/src/test/" in f"/{path}")
+
+    def _build_for(self, paths: Iterable[str]) -> list[str]:
+        """Where it is started without a project, it is given the outermost one, which builds what the tests need."""
+        checkout = self.checkout
+        if checkout.is_file(checkout.start + POM):
+            return []
+        folders = {each for path in paths for each in folders_above(folder_of(path))}
+        builds = outermost(each for each in folders if checkout.is_file(each + POM))
+        self.leave_out(builds[1:], "which Maven builds apart")
+        return [f"--file={checkout.from_start(each + POM)}" for each in builds[:1]]
+
+    def _is_for_surefire(self, path: str) -> bool:
+        poms = (_NOT_IN_FORCE.sub("", self.checkout.read(each + POM)) for each in folders_above(folder_of(path)))
+        settings = [each for pom in poms for each in _SUREFIRE.findall(pom)]
+        # Several executions may share the tests out among them.
+        if any("<execution>" in each for each in settings):
+            return True
+        if _is_listed(path, "exclude", settings):
+            return False
+        return not _is_named_for_failsafe(path) or _is_listed(path, "include", settings)
+
+
+class Gradle(Runner):
     """To follow `gradle`. Each task has its own filters, since a task fails if none of them matches."""
-    tasks: dict[str, list[tuple[str, str]]] = defaultdict(list)
-    for path, name in tests:
-        module = _module_of(path, root, GRADLE_FILES)
+
+    def forms(self, tests: Sequence[Selected]) -> Iterator[list[str]]:
+        home, switch = self._build_for(paths_of(tests))
+        tasks = {path: self._task_of(path, home) for path in paths_of(tests)}
+        self.leave_out((path for path in tasks if not tasks[path]), "which need a device or are in another build")
+        classes = {
+            task: _by_class([test for test in tests if tasks[test.path] == task], self.checkout)
+            for task in dict.fromkeys(tasks.values())
+            if task
+        }
+        by_method = {
+            task: [f"{owner}.{each}" for owner, methods in own.items() for each in methods]
+            for task, own in classes.items()
+        }
+        for form in (by_method, classes, dict.fromkeys(classes, ())) if classes else ():
+            arguments = list(switch)
+            for task, names in form.items():
+                arguments += [task.name, *(f"--tests={each}" for each in names if task.takes_filters)]
+            yield arguments
+
+    def whole_suite(self) -> list[str]:
+        """`test` is that of every project. Another source set has a task of its own."""
+        paths = [path for path in self.checkout.files(".java") if re.search(r"(?:^|/)src/(?:test|\w+Test)/", path)]
+        home, switch = self._build_for(paths)
+        others = {task.name for path in paths if (task := self._task_of(path, home)) and task.name.endswith("Test")}
+        return [*switch, "test", *sorted(each for each in others if not each.endswith("UnitTest"))]
+
+    def _build_for(self, paths: Sequence[str]) -> tuple[str, list[str]]:
+        """The folder of the build, and the option that leads there if Gradle would not find it."""
+        checkout = self.checkout
+        for names in (_GRADLE_SETTINGS, GRADLE_FILES):
+            if (home := checkout.nearest(checkout.start, names)) is not None:
+                return home, []
+        home = next(filter(None, (checkout.nearest(folder_of(path), _GRADLE_SETTINGS) for path in paths)), "")
+        return home, [f"--project-dir={checkout.from_start(home)}"] if home else []
+
+    def _task_of(self, path: str, home: str) -> _Task | None:
+        if not path.startswith(home) or (self.checkout.nearest(folder_of(path), _GRADLE_SETTINGS) or home) != home:
+            return None
+        module = self.checkout.nearest(folder_of(path), GRADLE_FILES) or home
+        script = "".join(self.checkout.read(module + name) for name in GRADLE_FILES)
         before, found, after = f"/{path.removeprefix(module)}".partition("/src/")
         source_set = after.partition("/")[0] if found else ""
         # A project need not have a script of its own.
-        project = f"/{module}{before.lstrip('/') if found else ''}".rstrip("/").replace("/", ":")
-        tasks[f"{project}:{source_set if source_set.endswith('Test') else 'test'}"].append((path, name))
-    classes = {task: _by_class(own, root) for task, own in tasks.items()}
-    forms = (
-        {
-            task: [f"{name}.{each}" for name, methods in own.items() for each in methods]
-            for task, own in classes.items()
-        },
-        {task: list(own) for task, own in classes.items()},
-    )
-    fitting = (form for form in forms if sum(map(_length, form.values())) < _MOST_CHARACTERS)
-    filters = next(fitting, {})
-    return [word for task in tasks for word in (task, *(f"--tests={each}" for each in filters.get(task, ())))]
+        folder = module.removeprefix(home) + (before.lstrip("/") if found else "")
+        project = f"/{folder}".rstrip("/").replace("/", ":")
+        if not _ANDROID.search(script):
+            return _Task(f"{project}:{source_set if source_set.endswith('Test') else 'test'}", True)
+        if source_set.startswith("androidTest"):
+            return None
+        # Android's `test` only gathers the tasks of its variants, whose names depend on the flavors.
+        if "productFlavors" in script or source_set not in ("test", "testDebug"):
+            return _Task(f"{project}:test", False)
+        return _Task(f"{project}:testDebugUnitTest", True)
 
 
-def _length(names: Iterable[str]) -> int:
-    return sum(len(name) + len(" --tests=") for name in names)
+class _Task(NamedTuple):
+    name: str
+    takes_filters: bool
 
 
-def _by_class(tests: Sequence[tuple[str, str]], root: Path) -> dict[str, dict[str, None]]:
+def _is_named_for_failsafe(path: str) -> bool:
+    return bool(_INTEGRATION_TEST.fullmatch(path.rpartition("/")[2].removesuffix(".java")))
+
+
+def _is_listed(path: str, tag: str, settings: Sequence[str]) -> bool:
+    patterns = (each for text in settings for each in re.findall(rf"<{tag}>\s*([^<\s]+)\s*</{tag}>", text))
+    stems = (re.sub(r"\.(?:java|class)$", "", each).removeprefix("**/") for each in patterns)
+    return any(fnmatch.fnmatchcase(f"/{path}", f"*/{stem}.java") for stem in stems)
+
+
+def _by_class(tests: Sequence[Selected], checkout: Checkout) -> dict[str, dict[str, None]]:
     """The methods, by the binary name of their class."""
-    package_of = functools.cache(lambda path: _package_of(root / path))
+    packages = {path: _package_of(checkout.read(path)) for path in paths_of(tests)}
     classes: dict[str, dict[str, None]] = defaultdict(dict)
     for path, name in tests:
-        owner, _, method = name.rpartition(".")
-        classes[package_of(path) + owner.replace(".", "$")][method] = None
+        owner, _, method = name.rpartition("::")
+        classes[packages[path] + owner.replace("::", "$")][method] = None
     return classes
 
 
-def _package_of(file: Path) -> str:
+def _package_of(source: str) -> str:
     """With its dot."""
-    found = _PACKAGE.match(file.read_text("utf-8-sig", errors="replace")) if file.is_file() else None
+    found = _PACKAGE.match(source)
     return "".join(found[1].split()) + "." if found else ""
-
-
-def _module_of(path: str, root: Path, manifests: Sequence[str]) -> str:
-    around = folders_above(folder_of(path))
-    return next((each for each in around if any((root / each / name).is_file() for name in manifests)), "")

@@ -11,6 +11,7 @@ from ..language import Language, Locator, Rules
 from .server import TY
 
 if TYPE_CHECKING:
+    from ...conventions import Conventions
     from ...resolver.view import View
     from ..calling import Calling
     from ..debugger import Adapter
@@ -57,6 +58,12 @@ def _moving(move: Move) -> Mender:
     from .moving import PythonMender
 
     return PythonMender(move)
+
+
+def _conventions(path: str, text: str) -> Conventions:
+    from .pytest_settings import conventions
+
+    return conventions(path, text)
 
 
 LANGUAGE = Language(
@@ -127,7 +134,14 @@ LANGUAGE = Language(
     embedded_suffixes=(".ipynb",),
     unread_suffixes=(".pyx",),
     frameworks=("pytest", "unittest", "mock", "click", "flask", "fastapi", "django", "celery"),
-    runner="pytest",
+    runners={
+        "pytest": "pytest_runner:Pytest",
+        "unittest": "unittest_runner:Unittest",
+        "django": "unittest_runner:Django",
+    },
+    possible_test_files=r"(?:.*/)?test\w*\.py",
+    test_settings=r"\.?pytest\.(?:toml|ini)|pyproject\.toml|tox\.ini|setup\.cfg",
+    conventions=_conventions,
     public_exports=".*",
     public_imports=r"(?:.*/)?__init__\.py",
     declared_encoding=lambda data: tokenize.detect_encoding(io.BytesIO(data).readline)[0],

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from ..harness import Harness
@@ -55,12 +54,6 @@ def _providers() -> Mapping[str, Provider]:
     return PROVIDERS
 
 
-def _cargo(tests: Sequence[tuple[str, str]], root: Path) -> list[str]:
-    from .runner import cargo_arguments
-
-    return cargo_arguments(tests, root)
-
-
 LANGUAGE = Language(
     name="rust",
     suffixes=(".rs",),
@@ -93,8 +86,7 @@ LANGUAGE = Language(
     syntax=_syntax,
     moving=_moving,
     server=RUST_ANALYZER,
-    runner="cargo",
-    runners={"cargo": _cargo},
+    runners={"cargo": "runner:CargoTest"},
     providers=_providers,
     folder_module="mod.rs",
     public_exports=r"(?!(?:.*/)?(?:main\.rs|build\.rs|(?:bin|examples|benches)/.*)$).*",

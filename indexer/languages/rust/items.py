@@ -17,7 +17,7 @@ from ...scopes import Scope
 from ..lowering import children, point
 from .attributes import Attributes, with_attributes
 from .crates import RUST_FILES
-from .impls import RustImpls
+from .doctests import RustDoctests, examples
 from .locator import stem_of
 from .vocabulary import ENCLOSING, declarers_of
 
@@ -30,7 +30,7 @@ _DECLARING = frozenset(
 )
 
 
-class RustLowering(RustImpls):
+class RustLowering(RustDoctests):
     hooks = Hooks()
     imports = frozenset({"use_declaration"})
     declaration_start = rb"(?:pub|fn|async|unsafe|struct|enum|trait|impl|type|const|static|mod|use|macro_rules)\b"
@@ -48,9 +48,15 @@ class RustLowering(RustImpls):
         """The grammar takes no macro that is named like a built-in type."""
         return _TYPE_AS_MACRO.sub(lambda match: match[0].capitalize(), code)
 
+    @staticmethod
+    def set_aside(code: bytes) -> Sequence[tuple[int, bytes]]:
+        lines = (line for example in examples(code) for line in example.lines)
+        return [(line.start_byte, code[line.start_byte : line.end_byte]) for line in lines]
+
     def read_module(self, statements: Sequence[Node]) -> None:
         self.offer(RUST_FILES, "")
         self.read_items(statements)
+        self.read_doctests()
 
     def read_items(self, statements: Sequence[Node]) -> Expr:
         """Give the value of the last statement."""

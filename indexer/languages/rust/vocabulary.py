@@ -39,6 +39,7 @@ FRAGMENT: Final = "fragment"  # within a macro, its argument at the position tha
 PLAIN: Final = "plain"  # a trait, or the prelude's empty one in its place if it is from outside
 FILLED: Final = "filled"  # a collection, with the types of what is put into it
 
+DOCTEST: Final = "<doctest>"  # the name of an example in a comment
 TRY: Final = "try"  # the protocol of `?`
 BY_REFERENCE: Final = "&"  # in the shape of what is for a reference, and after the provider for that
 REST_OF_FIELDS: Final = ".."  # the keyword for the base of a struct's literal

@@ -9,6 +9,7 @@ from ..language import Language, Locator, Rules
 from .server import TSC
 
 if TYPE_CHECKING:
+    from ...conventions import Conventions
     from ...resolver.view import View
     from ..calling import Calling
     from ..lowering import Lowering
@@ -50,6 +51,12 @@ def _moving(move: Move) -> Mender:
     from .moving import NodeMender
 
     return NodeMender(move)
+
+
+def _conventions(path: str, text: str) -> Conventions:
+    from .runner_settings import conventions
+
+    return conventions(path, text)
 
 
 LANGUAGE = Language(
@@ -99,7 +106,9 @@ LANGUAGE = Language(
     unread_suffixes=(".astro",),
     asset_suffixes=("", ".json", ".node"),
     frameworks=("jest", "express", "react", "nextjs"),
-    runner="vitest",
+    runners={"vitest": "runners:Vitest", "jest": "runners:Jest", "playwright": "runners:Playwright"},
+    test_settings=r"(?:jest|vitest|vite|playwright)\.config\.\w+|package\.json",
+    conventions=_conventions,
     public_exports=_INDEX,
     public_imports=_INDEX,
 )
