@@ -94,7 +94,7 @@ def test_dependents_tests_and_what_is_not_analysed(shop):
         ("shop/gift.py", "syntax error"),
     ]
     assert [(each.name, each.paths) for each in diff.owners] == [("@web", ["shop/api.py"])]
-    assert shop.run("tests", "--diff", "--runner", "pytest").stdout.split() == [test.id for test in diff.tests]
+    assert (diff.scope, shop.run("tests", "--diff", "--runner", "pytest").stdout) == ("all", "")
 
 
 def test_what_is_compared(project):
