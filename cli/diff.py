@@ -8,7 +8,16 @@ from collections.abc import Sequence
 import click
 
 from .. import Break, Change, Diff, Unverified
-from ..queries.verdicts import by_reason, changes_nothing, in_brief, other_unread, tests_phrase, verdict_phrase
+from ..queries.verdicts import (
+    by_reason,
+    changes_nothing,
+    in_brief,
+    other_unread,
+    test_headings,
+    tests_phrase,
+    tests_to_list,
+    verdict_phrase,
+)
 from ..queries.wording import counted, name_of
 from . import pre_commit
 from .gate import exit_if_failed, fail_on_option
@@ -126,14 +135,9 @@ def _unverified(out: Terminal, places: Sequence[Unverified]) -> None:
 
 
 def _tests(out: Terminal, answer: Diff) -> None:
-    tests = [[Cell(each.id, file=each.path)] for each in answer.tests]
-    causes = [[place(each.path), dim(each.reason)] for each in answer.widened]
-    if answer.scope == "all":
-        section(out, "Why the whole suite", causes, _ROOM["others"])
-        section(out, "Tests to run first", tests, _ROOM["tests"])
-    else:
-        section(out, "Tests to run", tests, _ROOM["tests"])
-        section(out, "Why more tests", causes, _ROOM["others"])
+    tests, widened = test_headings(answer)
+    section(out, tests, [[Cell(each.id, file=each.path)] for each in tests_to_list(answer)], _ROOM["tests"])
+    section(out, widened, [[place(each.path), dim(each.reason)] for each in answer.widened], _ROOM["others"])
 
 
 def _outermost(changes: Sequence[Change]) -> list[Change]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
-from .answers import Break, Breaks, Diff, Problem, Unverified
+from .answers import Break, Breaks, Diff, Problem, Test, Unverified
 from .wording import counted
 
 _PLACES_PER_REASON = 3  # in view; the others are counted
@@ -33,6 +33,16 @@ def tests_phrase(diff: Diff) -> str:
     if diff.tests:
         return f"{counted(len(diff.tests), 'test')} to run"
     return "no test to run" if diff.scope == "none" else "no test found"
+
+
+def tests_to_list(diff: Diff) -> list[Test]:
+    """If all must run, only those that the graph leads to are worth naming."""
+    return [each for each in diff.tests if each.score > 0] if diff.scope == "all" else diff.tests
+
+
+def test_headings(diff: Diff) -> tuple[str, str]:
+    """Of the tests, and of the reasons for which the run was widened."""
+    return ("Tests to run first", "Why the whole suite") if diff.scope == "all" else ("Tests to run", "Why more tests")
 
 
 def changes_nothing(diff: Diff) -> bool:

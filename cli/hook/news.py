@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ... import Affected, Break, Diff, Unverified
 from ...queries.context.changes import diff_block
 from ...queries.context.page import fit
-from ...queries.verdicts import other_unread
+from ...queries.verdicts import other_unread, tests_to_list
 from .memory import Told
 
 _Fact = TypeVar("_Fact")
@@ -37,7 +37,7 @@ def news(diff: Diff, told: Told, state: str, budget: int) -> str:
         unverified=[each for each in diff.unverified if _key(each) not in known_breaks],
         dependents=untold(diff.dependents, user),
         entry_points=untold(diff.entry_points, lambda each: f"entry {each.id}"),
-        tests=untold(diff.tests, lambda each: f"test {each.id}"),
+        tests=untold(tests_to_list(diff), lambda each: f"test {each.id}"),
         widened=untold(diff.widened, lambda each: f"wider {each.path} {each.reason}"),
         untested=untold(diff.untested, lambda each: f"untested {each}"),
         not_analysed=untold(other_unread(diff), lambda each: f"file {each.path}"),
@@ -51,7 +51,7 @@ def news(diff: Diff, told: Told, state: str, budget: int) -> str:
     told.others += keys
     # The counts are those of the whole edit: "no test found" would be untrue of tests that were named before.
     title = diff_block(diff).title
-    if (new.breaks, new.unverified, new.tests) != (diff.breaks, diff.unverified, diff.tests):
+    if (new.breaks, new.unverified, new.tests) != (diff.breaks, diff.unverified, tests_to_list(diff)):
         title += " (those named earlier are not repeated)"
     return fit([diff_block(new)._replace(title=title)], budget).text
 

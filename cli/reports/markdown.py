@@ -6,7 +6,15 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from ... import Change, Diff
-from ...queries.verdicts import in_brief, other_unread, spread, tests_phrase, verdict_phrase
+from ...queries.verdicts import (
+    in_brief,
+    other_unread,
+    spread,
+    test_headings,
+    tests_phrase,
+    tests_to_list,
+    verdict_phrase,
+)
 from ...queries.wording import counted
 from .findings import ranked
 from .mermaid import picture
@@ -113,15 +121,10 @@ def _to_check(diff: Diff, rows: Rows) -> str:
     return "\n".join(lines)
 
 
-def _test_titles(diff: Diff) -> tuple[str, str]:
-    """Of the tests, and of the reasons for which the run was widened."""
-    return ("Tests to run first", "Why the whole suite") if diff.scope == "all" else ("Tests to run", "Why more tests")
-
-
 def _overview(diff: Diff, rows: Rows) -> str:
-    tests, widened = _test_titles(diff)
+    tests, widened = test_headings(diff)
     matters: list[tuple[str, Sequence[Any], Callable[[Any], str]]] = [
-        (tests, diff.tests, rows.test),
+        (tests, tests_to_list(diff), rows.test),
         (widened, diff.widened, rows.widening),
         ("No test was found for", _without_test(diff), rows.changed),
         ("Entry points", diff.entry_points, rows.entry_point),
@@ -144,13 +147,13 @@ def _details(diff: Diff, rows: Rows) -> list[_Section]:
     def if_long(items: Sequence[Any]) -> Sequence[Any]:
         return items if len(items) > _NAMES_IN_VIEW else ()
 
-    tests, widened = _test_titles(diff)
+    tests, widened = test_headings(diff)
     in_view = {each for group in in_brief(diff.unverified, _REASONS_IN_VIEW)[0] for each in group.shown}
     return [
         _Section(
             "More places to check", spread([each for each in diff.unverified if each not in in_view]), rows.unverified
         ),
-        _Section(tests, if_long(diff.tests), bullets(rows.test)),
+        _Section(tests, if_long(tests_to_list(diff)), bullets(rows.test)),
         _Section(widened, if_long(diff.widened), bullets(rows.widening)),
         _Section("No test was found for", if_long(_without_test(diff)), bullets(rows.changed)),
         _Section("Entry points", if_long(diff.entry_points), bullets(rows.reached)),

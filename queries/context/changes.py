@@ -6,7 +6,16 @@ from collections.abc import Collection, Iterator, Sequence
 
 from ...graph.model import Use
 from ..answers import Affected, Break, Change, Diff, Unverified
-from ..verdicts import by_reason, changes_nothing, other_unread, spread, tests_phrase, verdict_phrase
+from ..verdicts import (
+    by_reason,
+    changes_nothing,
+    other_unread,
+    spread,
+    test_headings,
+    tests_phrase,
+    tests_to_list,
+    verdict_phrase,
+)
 from ..wording import counted
 from .page import ALL, Block, Row, Section, remarks
 from .quoting import clipped, inert, name_in, named, quoted
@@ -24,7 +33,7 @@ def diff_block(diff: Diff, exclude: Collection[str] = ()) -> Block:
     overrides = [each for each in others if each.kind == Use.OVERRIDE and each.cause in reshaped]
     others = [each for each in others if each not in overrides]
     causes = [Row(f" {named(each.path)}: {_reason(each.reason)}") for each in diff.widened]
-    is_all = diff.scope == "all"
+    tests, (to_run, why_more) = tests_to_list(diff), test_headings(diff)
     unread = [Row(f" {named(each.path)}: {_reason(each.reason)}") for each in other_unread(diff)]
     untested = [Row(f" {named(each)}") for each in diff.untested]
     sections = [
@@ -39,11 +48,11 @@ def diff_block(diff: Diff, exclude: Collection[str] = ()) -> Block:
             (40, 9),
         ),
         _section("Overrides that may have to follow", _affected(overrides), len(overrides), "override", (ALL, 4)),
-        _section("Why the whole suite" if is_all else "Why more tests", causes, len(causes), "reason", (1, 2), (5, 6)),
+        _section(why_more, causes, len(causes), "reason", (1, 2), (5, 6)),
         _section(
-            "Tests to run first" if is_all else "Tests to run",
-            test_rows(diff.tests),
-            len(diff.tests),
+            to_run,
+            test_rows(tests),
+            len(tests),
             "test",
             (2, 2),
             (10, 6),
