@@ -1,4 +1,4 @@
-"""Folders as the index spells them: from the root, with a slash at the end."""
+"""Paths as the index spells them: from the root, and a folder with a slash at the end."""
 
 from collections.abc import Iterable
 
@@ -6,6 +6,12 @@ from collections.abc import Iterable
 def folder_of(path: str) -> str:
     """With its closing slash. The root is the empty string."""
     return path[: path.rfind("/") + 1]
+
+
+def suffix_of(path: str) -> str:
+    """In lower case, since Windows saves `Form1.CS` too. `.C` is C++ by custom, and so is not `.c`."""
+    suffix = path[dot:] if (dot := path.rfind(".")) > path.rfind("/") else ""
+    return ".cpp" if suffix == ".C" else suffix.lower()
 
 
 def folders_above(folder: str) -> list[str]:

@@ -50,7 +50,7 @@ LANGUAGE = Language(
     name="go",
     suffixes=(".go",),
     grammars=("tree-sitter-go",),
-    manifests=r"(?:.*/)?go\.mod",
+    manifests=r"(?:.*/)?go\.(?:mod|work)",
     test_files=("*_test.go",),
     harness=Harness(
         "Go",

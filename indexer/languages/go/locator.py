@@ -1,15 +1,22 @@
-"""Where an import path leads, by the `go.mod` files of the repository."""
+"""Where an import path leads, by the `go.mod` and `go.work` files of the repository."""
 
 from __future__ import annotations
 
+import posixpath
 import re
 
-from ...folders import folder_of
+from ...folders import folder_of, folders_above
 from ...resolver.memo import memoized
 from ...resolver.view import View
 
 _MODULE_LINE = re.compile(r'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
 _REQUIREMENT = re.compile(r'^[ \t]*(?:require[ \t]+)?"?([^\s"]+)"?[ \t]+v\d\S*[ \t]*(?://.*)?$', re.MULTILINE)
+_BY_FOLDER = re.compile(
+    r'^[ \t]*(?:replace[ \t]+)?"?([^\s"]+)"?(?:[ \t]+v\S+)?[ \t]+=>[ \t]+(?:"(\.[^"]*)"|(\.\S*))', re.MULTILINE
+)
+
+Modules = tuple[tuple[str, str], ...]
+"""The path and the folder of each."""
 
 
 class GoLocator:
@@ -18,11 +25,8 @@ class GoLocator:
         self.memo = view.memo
 
     def locate(self, importer: str, module: str) -> tuple[str, ...] | None:
-        modules = [(name, at) for name, at in self._modules() if f"{module}/".startswith(f"{name}/")]
-        # The longest module path wins. Of two modules with one path, the importer's own does.
-        for name, at in sorted(
-            modules, key=lambda each: (-len(each[0]), not importer.startswith(each[1]), -len(each[1]))
-        ):
+        modules = [(name, at) for name, at in self._seen_from(folder_of(importer)) if _is_within(module, name)]
+        for name, at in sorted(modules, key=lambda each: -len(each[0])):
             folder = at + f"{module}/"[len(name) + 1 :]
             if not folder or self.view.is_folder(folder):
                 return (folder or "./",)
@@ -34,9 +38,8 @@ class GoLocator:
     def is_own(self, importer: str, module: str) -> bool:
         # A module below one of ours may be kept elsewhere, and is then required like any other.
         own = self.module_of(folder_of(importer))
-        outside = self._required(own[1]) if own else ()
-        ours = {name for name, _ in self._modules()}
-        around = [name for name in (*ours, *outside) if f"{module}/".startswith(f"{name}/")]
+        ours = {name for name, _ in self._seen_from(folder_of(importer))}
+        around = [name for name in (*ours, *(self._required(own[1]) if own else ())) if _is_within(module, name)]
         return max(around, key=len, default="") in ours
 
     def module_of(self, folder: str) -> tuple[str, str] | None:
@@ -45,10 +48,32 @@ class GoLocator:
         return max(around, key=lambda each: len(each[1]), default=None)
 
     @memoized()
+    def _seen_from(self, folder: str) -> Modules:
+        """Of two with one path the first is meant: a replacement, the module around the folder, then any other."""
+        own = self.module_of(folder)
+        manifests = [*(above + "go.work" for above in folders_above(folder)), *([own[1] + "go.mod"] if own else [])]
+        declared = sorted(self._modules(), key=lambda each: (not folder.startswith(each[1]), -len(each[1])))
+        return (*(each for path in manifests for each in self._replaced(path)), *declared)
+
+    @memoized()
+    def _replaced(self, manifest: str) -> Modules:
+        """The modules that a `replace` takes from a folder of the repository."""
+        found = []
+        for name, quoted, plain in _BY_FOLDER.findall(self.view.manifest(manifest)):
+            folder = posixpath.normpath(posixpath.join(folder_of(manifest), (quoted or plain).replace("\\", "/")))
+            if folder == "." or self.view.is_folder(folder + "/"):
+                found.append((name, "" if folder == "." else folder + "/"))
+        return tuple(found)
+
+    @memoized()
     def _required(self, folder: str) -> tuple[str, ...]:
         return tuple(_REQUIREMENT.findall(self.view.manifest(folder + "go.mod")))
 
     @memoized()
-    def _modules(self) -> tuple[tuple[str, str], ...]:
+    def _modules(self) -> Modules:
         lines = ((_MODULE_LINE.search(self.view.manifest(path)), path) for path in self.view.files_named("go.mod"))
         return tuple((line[1], folder_of(path)) for line, path in lines if line)
+
+
+def _is_within(package: str, module: str) -> bool:
+    return f"{package}/".startswith(f"{module}/")

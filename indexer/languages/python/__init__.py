@@ -70,7 +70,7 @@ LANGUAGE = Language(
     name="python",
     suffixes=(".py", ".ipynb"),
     grammars=("tree-sitter-python",),
-    manifests=r"(?:.*/)?(?:pyproject\.toml|setup\.cfg|pytest\.ini|tox\.ini)",
+    manifests=r"(?:.*/)?(?:pyproject\.toml|setup\.cfg|\.?pytest\.(?:ini|toml)|tox\.ini)",
     test_files=("test_*.py", "*_test.py", "tests.py", "conftest.py", "tests/"),
     harness=Harness(
         "Python",

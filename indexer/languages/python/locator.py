@@ -2,25 +2,24 @@
 
 from __future__ import annotations
 
-import configparser
 import keyword
 import posixpath
-import re
 import sys
-import tomllib
-from typing import Any
 
 from ...folders import folder_of, folders_above
 from ...resolver.memo import memoized
 from ...resolver.view import View
+from .projects import Projects
 
-_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "manage.py")
+_PACKAGING_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+_PROJECT_FILES = (*_PACKAGING_FILES, "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "tox.ini", "manage.py")
 
 
 class PythonLocator:
     def __init__(self, view: View) -> None:
         self.view = view
         self.memo = view.memo
+        self._projects = Projects(view)
 
     def locate(self, importer: str, module: str) -> tuple[str, ...] | None:
         places = self._locate_from(folder_of(importer), module)
@@ -67,7 +66,7 @@ class PythonLocator:
             # A folder without `__init__.py` may share its name with packages from outside, as `google` does.
             parent = self.locate(importer, ".".join(parts[:2])) if len(parts) > 2 else ()
             return places[0].endswith("/__init__.py") or bool(parent)
-        return parts[0].lower() not in self._required() and bool(self._under_unknown_root(module) - {importer})
+        return parts[0].lower() not in self._projects.required() and bool(self._under_unknown_root(module) - {importer})
 
     @memoized()
     def _under_unknown_root(self, module: str) -> frozenset[str]:
@@ -82,21 +81,6 @@ class PythonLocator:
 
     def _files_by_ending(self, ending: str) -> list[str]:
         return [path for path in self.view.files_named(posixpath.basename(ending)) if path.endswith(ending)]
-
-    @memoized()
-    def _required(self) -> frozenset[str]:
-        """The distributions that any project depends on, spelled as modules."""
-        found: list[str] = []
-        for path in self.view.files_named("pyproject.toml"):
-            pyproject = self._pyproject(folder_of(path))
-            found += _strings(_table(pyproject, "project").get("dependencies"))
-            found += _table(pyproject, "tool", "poetry", "dependencies")
-            for groups in (
-                _table(pyproject, "project", "optional-dependencies"),
-                _table(pyproject, "dependency-groups"),
-            ):
-                found += [requirement for group in groups.values() for requirement in _strings(group)]
-        return frozenset(re.split(r"[^\w-]", each)[0].lower().replace("-", "_") for each in found)
 
     def name_of(self, importer: str, path: str, usual_root: str | None = None) -> str | None:
         """The absolute name under which `importer` finds a file, if there is one."""
@@ -170,54 +154,26 @@ class PythonLocator:
     @memoized()
     def shared_roots(self) -> tuple[str, ...]:
         """The roots of the repository itself, then those of every project in it."""
-        projects = sorted({folder_of(path) for name in _PROJECT_FILES[:3] for path in self.view.files_named(name)})
-        roots = [root for project in ["", *projects] for root in self._project_roots(project)]
+        roots = [root for project in ["", *self._packaged_projects()] for root in self._project_roots(project)]
         return tuple(dict.fromkeys([*self.view.source_roots, *roots]))
 
     @memoized()
     def _project_roots(self, project: str) -> tuple[str, ...]:
-        tool = _table(self._pyproject(project), "tool")
-        declared = [
-            *_strings(_table(tool, "pytest", "ini_options").get("pythonpath")),
-            *_strings(_table(tool, "pytest").get("pythonpath")),
-            *_strings(_table(tool, "setuptools", "packages", "find").get("where")),
-            *_strings(_table(tool, "setuptools", "package-dir").get("")),
-            *_strings(_table(tool, "maturin").get("python-source")),
-            *[
-                posixpath.dirname(each)
-                for each in _strings(_table(tool, "hatch", "build", "targets", "wheel").get("packages"))
-            ],
-            *[each.get("from", "") for each in _table(tool, "poetry").get("packages") or () if isinstance(each, dict)],
-        ]
-        for name, section in (("pytest.ini", "pytest"), ("tox.ini", "pytest"), ("setup.cfg", "tool:pytest")):
-            declared += self._ini(project + name).get(section, "pythonpath", fallback="").split()
-        declared += self._ini(project + "setup.cfg").get("options.packages.find", "where", fallback="").split()
         usual = [name for name in ("src", "lib") if not self.view.is_file(f"{project}{name}/__init__.py")]
-        folders = [_folder(project, each) for each in [*_strings(declared), ".", *usual]]
+        folders = [_folder(project, each) for each in [*self._projects.declared_roots(project), ".", *usual]]
         return tuple(folder for folder in dict.fromkeys(folders) if not folder or self.view.is_folder(folder))
 
     @memoized()
     def _package_folders(self) -> dict[str, str]:
         return {
-            package: _folder(folder_of(path), at)
-            for path in self.view.files_named("pyproject.toml")
-            for package, at in _table(self._pyproject(folder_of(path)), "tool", "setuptools", "package-dir").items()
-            if package and isinstance(at, str)
+            package: _folder(project, at)
+            for project in self._packaged_projects()
+            for package, at in self._projects.package_dirs(project).items()
+            if package
         }
 
-    def _pyproject(self, project: str) -> dict[str, Any]:
-        try:
-            return tomllib.loads(self.view.manifest(project + "pyproject.toml"))
-        except tomllib.TOMLDecodeError:
-            return {}
-
-    def _ini(self, path: str) -> configparser.RawConfigParser:
-        parser = configparser.RawConfigParser(strict=False)
-        try:
-            parser.read_string(self.view.manifest(path))
-        except configparser.Error:
-            return configparser.RawConfigParser()
-        return parser
+    def _packaged_projects(self) -> list[str]:
+        return sorted({folder_of(path) for name in _PACKAGING_FILES for path in self.view.files_named(name)})
 
 
 def module_parts(place: str) -> list[str]:
@@ -232,13 +188,3 @@ def is_name(word: str) -> bool:
 def _folder(base: str, relative: str) -> str:
     folder = posixpath.normpath(posixpath.join(base, relative))
     return "" if folder == "." else folder + "/"
-
-
-def _table(table: Any, *keys: str) -> dict[str, Any]:
-    for key in keys:
-        table = table.get(key) if isinstance(table, dict) else None
-    return table if isinstance(table, dict) else {}
-
-
-def _strings(value: Any) -> list[str]:
-    return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)]

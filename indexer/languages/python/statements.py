@@ -16,6 +16,7 @@ from ...scopes import Outcome
 from ..lowering import Lowering, children, only_child, point
 from . import LANGUAGE
 from .definitions import PythonDefinitions
+from .projects import PACKAGE_DIRS, package_dirs_in
 
 _JUMPS = frozenset({"return_statement", "raise_statement", "continue_statement"})
 
@@ -47,6 +48,8 @@ class PythonLowering(PythonDefinitions):
 
     def read_module(self, statements: Sequence[Node]) -> None:
         self.visit_all(statements)
+        for entry in package_dirs_in(self.code):
+            self.offer(PACKAGE_DIRS, entry)
         self.members(MODULE).update({name: variable.value for name, variable in self.top.variables.items()})
         for name in self.facts.public or ():
             if name in self.drafts:

@@ -64,7 +64,10 @@ LANGUAGE = Language(
     suffixes=(".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".vue", ".svelte"),
     grammars=("tree-sitter-typescript", "tree-sitter-javascript"),
     # A tsconfig may extend a file of any name. These are the names that such files have in practice.
-    manifests=r"(?:.*/)?(?:package|[^/]*[tj]sconfig[^/]*|base)\.json|[^/]*(?:ts|typescript-)config[^/]*/[^/]*\.json",
+    manifests=(
+        r"(?:.*/)?(?:package|[^/]*[tj]sconfig[^/]*|base)\.json|[^/]*(?:ts|typescript-)config[^/]*/[^/]*\.json"
+        r"|(?:.*/)?(?:jest\.config\.json|deno\.jsonc?|pnpm-workspace\.yaml)"
+    ),
     test_files=(
         "*.test.[jt]s",
         "*.test.[jt]sx",

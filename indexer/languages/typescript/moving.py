@@ -60,15 +60,21 @@ class NodeMender:
         if not places or "${" in old:
             return self._file(importer, old) if old.startswith(".") else old
         now, place = self._move.moved(importer), self._move.moved(places[0])
-        if self._after.locate(now, old) == (place,):
+
+        def leads_there(specifier: str) -> bool:
+            return (self._after.locate(now, specifier) or ())[:1] == (place,)
+
+        if leads_there(old):
             return old
         # Where only the importer moves, the specifier keeps its end.
         same = [self._file(importer, old)] if old.startswith(".") and place == places[0] else []
         forms = _forms(old, places[0], place)
         aliased = [] if old.startswith(".") else [each for form in forms for each in _aliased(old, form)]
         # A relative path must not reach into another package.
-        relative = [] if self._before.is_package(old) else [_dotted(relative_path(folder_of(now), f)) for f in forms]
-        return next((each for each in (*same, *aliased, *relative) if self._after.locate(now, each) == (place,)), old)
+        relative = (
+            [] if self._before.is_package(importer, old) else [_dotted(relative_path(folder_of(now), f)) for f in forms]
+        )
+        return next(filter(leads_there, (*same, *aliased, *relative)), old)
 
 
 def _forms(old: str, was: str, place: str) -> list[str]:

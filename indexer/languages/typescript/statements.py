@@ -17,6 +17,7 @@ from ...resolver.listings import ambient_named
 from ...scopes import Scope
 from ..lowering import children, only_child, point, rows
 from . import LANGUAGE
+from .aliases import ALIASES, aliases_in_code
 from .declarations import TypeScriptDeclarations, declaration_in, declared_names
 from .expressions import FUNCTIONS, unwrapped
 from .functions import has_keyword, names_in
@@ -69,6 +70,8 @@ class TypeScriptLowering(TypeScriptDeclarations):
             if statement.type == "import_statement":
                 self._import(statement)
         self.read_block([statement for statement in statements if statement.type != "import_statement"])
+        if aliases := aliases_in_code(self.code, statements):
+            self.offer(ALIASES, aliases)
         is_module = any(statement.type in ("import_statement", "export_statement") for statement in statements)
         if not is_module and any(statement.type == "ambient_declaration" for statement in statements):
             self._offer_globals()
