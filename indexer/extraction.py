@@ -12,6 +12,7 @@ from tree_sitter import Node, Parser, Range
 from .builder import FactsBuilder
 from .conventions import Conventions
 from .facts import FileFacts
+from .folders import suffix_of
 from .languages import is_embedded, is_source, language_of
 from .languages.lowering import Lowering
 from .text import Unreadable, source_text
@@ -27,7 +28,7 @@ _CONFLICT_MARKER = re.compile(rb"^(?:<{7}|>{7}|\|{7})(?: .*)?$|^={7}$", re.MULTI
 def lowering_for(path: str) -> type[Lowering]:
     language = language_of(path)
     assert language is not None
-    return language.lowering(path[path.rfind(".") :])
+    return language.lowering(suffix_of(path))
 
 
 def extract(path: str, data: bytes, conventions: Conventions | None = None) -> FileFacts:

@@ -14,6 +14,11 @@ def suffix_of(path: str) -> str:
     return ".cpp" if suffix == ".C" else suffix.lower()
 
 
+def with_usual_suffix(path: str) -> str:
+    """As patterns for file names expect it."""
+    return path[: path.rfind(".")] + suffix if (suffix := suffix_of(path)) else path
+
+
 def folders_above(folder: str) -> list[str]:
     """The folder itself, then each one up to the root."""
     return [folder[: end + 1] for end in range(len(folder) - 1, -1, -1) if folder[end] == "/"] + [""]

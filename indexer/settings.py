@@ -13,6 +13,7 @@ import msgspec
 
 from ..graph.errors import SettingsError
 from .conventions import Conventions, find_conventions
+from .folders import with_usual_suffix
 from .languages import LANGUAGES, language_of
 from .languages.language import Language
 
@@ -62,7 +63,10 @@ def _test_matcher(patterns: tuple[str, ...], conventions: Conventions) -> TestMa
     def is_test(path: str, facts: FileFacts | None = None) -> bool:
         if (language := language_of(path)) is None:
             return False
-        if (said := spec_of(language).check_file(path).include) is not None or facts is None:
+        said = spec_of(language).check_file(path).include
+        if said is None and (usual := with_usual_suffix(path)) != path:
+            said = spec_of(language).check_file(usual).include
+        if said is not None or facts is None:
             return bool(said)
         # A runner's pattern may take in production code, in which it finds nothing: `test*.py` has `testing.py`.
         if conventions.matches(path):

@@ -3,6 +3,7 @@
 import functools
 import re
 
+from ..folders import suffix_of, with_usual_suffix
 from . import cpp, csharp, go, java, python, rust, typescript
 from .language import Language
 
@@ -15,18 +16,18 @@ _MANIFEST = re.compile("|".join(f"(?P<{name}>{language.manifests})" for name, la
 
 
 def is_source(path: str) -> bool:
-    return path[path.rfind(".") :] in _BY_SUFFIX
+    return suffix_of(path) in _BY_SUFFIX
 
 
 def is_embedded(path: str) -> bool:
     """Whether it holds code among other things, so that tools for the language cannot read it."""
-    return path.endswith(_EMBEDDED)
+    return suffix_of(path) in _EMBEDDED
 
 
 @functools.cache  # a server asks about every path on every call
 def language_of(path: str) -> Language | None:
     """The language that a file is written in, or whose manifest it is."""
-    if language := _BY_SUFFIX.get(suffix := path[path.rfind(".") :]) or UNREAD.get(suffix):
+    if language := _BY_SUFFIX.get(suffix := suffix_of(path)) or UNREAD.get(suffix):
         return language
-    match = _MANIFEST.fullmatch("/".join(path.split("/")[-2:]))
+    match = _MANIFEST.fullmatch("/".join(with_usual_suffix(path).split("/")[-2:]))
     return LANGUAGES[match.lastgroup] if match and match.lastgroup else None

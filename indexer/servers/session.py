@@ -14,6 +14,7 @@ from urllib.request import url2pathname
 from cattrs import Converter
 from pygls.client import JsonRPCClient
 
+from ..folders import suffix_of
 from ..guardian import Guardian, end_with_children
 from ..languages import language_of
 from ..languages.server import Launch, Server, Unusable, search_path
@@ -79,7 +80,7 @@ class Session:
             self.notify("textDocument/didChange", {"textDocument": document, "contentChanges": [{"text": text}]})
         else:
             language = language_of(path)
-            name = self._server.language_ids.get(Path(path).suffix, language.name if language else "")
+            name = self._server.language_ids.get(suffix_of(path), language.name if language else "")
             self.notify("textDocument/didOpen", {"textDocument": {**document, "languageId": name, "text": text}})
 
     def saved(self, path: str, text: str) -> None:

@@ -56,7 +56,7 @@ class _FileChange:
 def churn(repository: Repository, spans: Mapping[str, Sequence[Span]], most: int) -> tuple[Counter[Key], int]:
     """For the spans of the working tree's files. It also gives the number of commits that were read."""
     repository.require_git("it has no history")
-    sources = ["--", *(f"*{suffix}" for language in LANGUAGES.values() for suffix in language.suffixes)]
+    sources = ["--", *(f":(icase)*{suffix}" for language in LANGUAGES.values() for suffix in language.suffixes)]
     uncommitted = repository.git("diff", *_PATCH, "HEAD", *sources)
     if uncommitted is None:  # there is no commit yet
         return Counter(), 0

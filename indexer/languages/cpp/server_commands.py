@@ -14,6 +14,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from ...folders import suffix_of
 from ..server import Stage
 from .locator import IncludeLocator
 
@@ -29,7 +30,7 @@ _LENIENT = ("-ferror-limit=0", "-fno-spell-checking")  # a corrected name would 
 def compile_commands(stage: Stage) -> list[dict[str, Any]]:
     configured = dict(_configured(stage))
     inferred = _inferred_search_path(stage)
-    has_cpp = any(path.endswith(_CPP_SUFFIXES) for path in stage.copied)
+    has_cpp = any(suffix_of(path) in _CPP_SUFFIXES for path in stage.copied)
     by_folder = {(posixpath.dirname(path), path.endswith(".c")): options for path, options in configured.items()}
     by_language = {is_c: options for (_, is_c), options in by_folder.items()}
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ...builder import FactsBuilder
 from ...expressions import Expr, Shared
 from ...facts import FileFacts
-from ...folders import folder_of, folders_above
+from ...folders import folder_of, folders_above, suffix_of
 from ...resolver.memo import memoized
 from ...resolver.view import Declaration, File, View
 from .vocabulary import GLOBAL_ALIASES, GLOBAL_USINGS, PROJECTS
@@ -43,7 +43,7 @@ class NoModules:
 
 def lower_project(name: str, text: str) -> FileFacts:
     builder = FactsBuilder()
-    if name.endswith(".csproj"):
+    if suffix_of(name) == ".csproj":
         builder.offer(PROJECTS, "/".join(filter(None, _REFERENCE.findall(text))))
     for settings in (dict(_SETTING.findall(each)) for each in _USING.findall(text)):
         for included in filter(None, settings.get("Include", "").split(";")):
@@ -95,7 +95,7 @@ def globals_of(evaluator: Evaluator, listing: str, project: str | None) -> tuple
     def holds(path: str) -> bool:
         if project is None:
             return True
-        if path.endswith((".props", ".targets")):
+        if suffix_of(path) in (".props", ".targets"):
             return project.startswith(folder_of(path))
         return project_of(view, path) in (project, None)
 

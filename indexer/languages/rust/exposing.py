@@ -5,7 +5,7 @@ from __future__ import annotations
 from tree_sitter import Node, Parser, Query, QueryCursor
 
 from ..lowering import blanked
-from .formatting import format_string, placeholders
+from .formatting import counts, format_string, placeholders
 from .items import RustLowering
 
 _DEEPEST_MACRO = 8
@@ -41,7 +41,8 @@ def _open(code: bytearray, parser: Parser, invocation: Node, is_vector: bool) ->
 def _list_captures(code: bytearray, original: bytes, literal: Node) -> None:
     """`"{a} of {b}"` becomes `[ a,     b,]`."""
     start, end = literal.byte_range
-    if named := [each for each in placeholders(original, literal) if each[1]]:
+    found = (each for placeholder in placeholders(original, literal) for each in (placeholder, *counts(placeholder)))
+    if named := [each for each in found if each[1] and not each[1].isdigit()]:
         code[start:end] = b"[%s]" % blanked(original[start + 1 : end - 1])
         for each in named:
             code[each.start(1) : each.end(1) + 1] = each[1] + b","

@@ -11,16 +11,21 @@ _SEPARATORS = (",", ";", "=>")
 # The well-known macros that take a format string, by how many arguments come before it.
 _FORMATTERS = (
     "format format_args print println eprint eprintln panic unreachable todo unimplemented"
-    " anyhow bail trace debug info warn error",
-    "write writeln assert debug_assert ensure",
+    " anyhow bail eyre format_err miette formatdoc printdoc eprintdoc",
+    "write writeln assert debug_assert ensure writedoc",
     "assert_eq assert_ne debug_assert_eq debug_assert_ne",
 )
 _POSITIONS = {name: position for position, names in enumerate(_FORMATTERS) for name in names.split()}
-_PLACEHOLDER = re.compile(rb"\\u\{|\{\{|\{(?!\d)(\w*)(?::[^{}]*)?\}")
+_LOGGERS = ("trace", "debug", "info", "warn", "error", "log", "event")  # a target, a level or fields may come first
+_PLACEHOLDER = re.compile(rb"\\u\{|\{\{|\{([\w\x80-\xff]*)\s*(?::([^{}]*))?\}")
+_COUNT = re.compile(rb"([A-Za-z_\x80-\xff][\w\x80-\xff]*)\$")
 
 
 def format_string(macro: str, tree: Node) -> tuple[int, Node] | None:
     """Its position among a macro's arguments, and its literal."""
+    if macro in _LOGGERS:
+        alone = ((at, piece[0]) for at, piece in enumerate(split(tree.children[1:-1])) if len(piece) == 1)
+        return next(((at, token) for at, token in alone if token.type.endswith("string_literal")), None)
     if (position := _POSITIONS.get(macro)) is None:
         return None
     tokens = next(iter(split(tree.children[1:-1])[position:]), [])
@@ -28,8 +33,13 @@ def format_string(macro: str, tree: Node) -> tuple[int, Node] | None:
 
 
 def placeholders(code: bytes, literal: Node) -> list[re.Match[bytes]]:
-    """The first group of each is its name, which is empty if it takes the next argument."""
+    """The first group of each is its name or its argument's number, and empty if it takes the next argument."""
     return [each for each in _PLACEHOLDER.finditer(code, literal.start_byte, literal.end_byte) if each[1] is not None]
+
+
+def counts(placeholder: re.Match[bytes]) -> list[re.Match[bytes]]:
+    """The names of its width and its precision, each as the first group: `{:>WIDTH$.DIGITS$}`."""
+    return list(_COUNT.finditer(placeholder.string, *placeholder.span(2))) if placeholder[2] else []
 
 
 def split(tokens: Sequence[Node]) -> list[list[Node]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 from collections.abc import Mapping, Sequence
 
 from tree_sitter import Node, Parser, Range
@@ -10,7 +11,7 @@ from tree_sitter import Node, Parser, Range
 from ...expressions import ITERATE, NOTHING, UNKNOWN, Element, Expr, Provided, Tuple
 from ...facts import Mention, Point
 from ..lowering import children, only_child
-from .formatting import format_string, placeholders, split
+from .formatting import counts, format_string, placeholders, split
 from .names import SCOPED
 from .tokens import RustTokens, opening
 from .vocabulary import EXPANDED, Space, payload_key
@@ -60,17 +61,32 @@ class RustMacros(RustTokens):
     def _placeholders(self, position: int, literal: Node, arguments: Expr) -> None:
         """A format string names variables and constants, and has each value formatted by one of two traits."""
         listed = self.nodes.get(arguments)
-        values = iter(listed.items[position + 1 :] if type(listed) is Tuple else ())
+        given = listed.items[position + 1 :] if type(listed) is Tuple else ()
+        values = iter(given)
         for match in placeholders(self.code, literal):
-            row = literal.start_point[0] + self.code.count(b"\n", literal.start_byte, match.start(1))
-            place = Point(row, match.start(1) - self.code.rfind(b"\n", 0, match.start(1)) - 1)
-            if variable := self.scope.find(name := match[1].decode()):
-                value = variable.value
-            elif name.isupper():
-                self.refer(Mention.READ, value := self.start_of_path(name, Space.VALUE), place)
+            if match[1].isdigit():
+                value = dict(enumerate(given)).get(int(match[1][:6]), UNKNOWN)
             else:
-                value = UNKNOWN if name else next(values, UNKNOWN)
+                value = self._captured(literal, match) if match[1] else next(values, UNKNOWN)
+            place = self._place_in(literal, match.start(1))
             self.refer_to_impl(value, "Debug" if match[0].endswith(b"?}") else "Display", "fmt", place)
+            for count in counts(match):
+                self._captured(literal, count)
+
+    def _captured(self, literal: Node, match: re.Match[bytes]) -> Expr:
+        name = match[1].decode(errors="replace")
+        variable = self.scope.find(name)
+        if variable and not variable.is_name:
+            return variable.value
+        if name.islower():  # a variable that some macro binds
+            return UNKNOWN
+        value = variable.value if variable else self.start_of_path(name, Space.VALUE)
+        self.refer(Mention.READ, value, self._place_in(literal, match.start(1)))
+        return value
+
+    def _place_in(self, literal: Node, at: int) -> Point:
+        row = literal.start_point[0] + self.code.count(b"\n", literal.start_byte, at)
+        return Point(row, at - self.code.rfind(b"\n", 0, at) - 1)
 
     def _arguments(self, tree: Node) -> Expr:
         parsed = self.reparsed(tree, tree)

@@ -35,7 +35,7 @@ class _ComponentLowering(TypeScriptLowering):
             is_free = not carved[start - 1 : end + 1].strip(b" \n;") and code[start - 1] != ord("\n")
             if is_free and not parser.parse(code[start:end]).root_node.has_error:
                 carved[start - 1 : end] = b";" + code[start:end]
-        return bytes(carved)
+        return super().carve(bytes(carved))
 
     @classmethod
     def _in_markup(cls, markup: bytes) -> Iterator[tuple[int, int]]:

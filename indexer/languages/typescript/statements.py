@@ -30,6 +30,8 @@ _GENERIC_SIGNATURE = re.compile(
          [ \t] (?= < (?:\n | \w+ (?:\ extends | , | >\( | \ = | \ \w+\ extends)) )""",
     re.VERBOSE,
 )
+# The grammar reads `f<typeof import("x")>(y)` as two comparisons. With a union's leading bar it reads a call.
+_TYPE_OF_MODULE = re.compile(rb"(<[\s(]*)typeof(?=\s+import\s*\()")
 _AMPERSAND_IN_MARKUP = re.compile(rb"""="[^"\n]*"|(?<![= ])>[^<>{}=;()]*<""")
 _UNKNOWN_WORDS = re.compile(
     rb"(?<=export )type(?= \*)|(?:(?<=<)|(?<=, )|(?<=  ))(?:in out|in|out)(?= [A-Z]\w*(?:[,>]| extends| =))"
@@ -59,6 +61,10 @@ class TypeScriptLowering(TypeScriptDeclarations):
         import tree_sitter_typescript
 
         return Grammar(tree_sitter_typescript.language_typescript())
+
+    @classmethod
+    def carve(cls, code: bytes) -> bytes:
+        return _TYPE_OF_MODULE.sub(rb"\1|     ", code)
 
     @staticmethod
     def respell(code: bytes) -> bytes:

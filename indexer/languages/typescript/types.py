@@ -78,7 +78,10 @@ class TypeScriptTypes(Lowering):
             case "object_type":
                 return self._object_type(node, label)
             case "type_query":
-                return self.visit(only_child(node))
+                inner = only_child(node)
+                return self.annotation(inner) if inner and inner.type == "call_expression" else self.visit(inner)
+            case "call_expression":  # `import("./module")`
+                return self.expr(Element(self.visit(node), AWAIT))
             case "lookup_type":
                 of, key = (self.annotation(child) for child in children(node)[:2])
                 name = self.text_of(key)
