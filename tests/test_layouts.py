@@ -152,4 +152,4 @@ def test_renaming_follows_the_names_in_format_strings_of_rust(project):
 
 def test_renaming_a_parameter_follows_it_into_a_precision(project):
     text = 'fn show(«digits→n»: usize) { println!("{:.«digits→n»$}", 1.0); }\n'
-    check(project, {"src/main.rs": text}, lambda index: index.signature("show", rename=["digits=n"]))
+    check(project, {"src/main.rs": text}, lambda index: index.signature("show", rename={"digits": "n"}))
