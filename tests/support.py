@@ -1,5 +1,6 @@
 """A real git repository to test on."""
 
+import functools
 import json
 import os
 import re
@@ -21,11 +22,27 @@ CASES = sorted((ROOT / "tests" / "cases").rglob("*.txtar"))
 POSIX = pytest.mark.skipif(os.name != "posix", reason="it makes programs of scripts")
 
 
+def runs(program):
+    """To be on PATH is not enough: pyenv, rustup and asdf put a shim there for what is not installed."""
+    return (found := shutil.which(program)) is not None and _tells_its_version(found)
+
+
+@functools.cache
+def _tells_its_version(program):
+    asking = "version" if Path(program).stem in ("go", "gopls") else "--version"
+    try:
+        done = subprocess.run(
+            [program, asking], stdin=subprocess.DEVNULL, capture_output=True, timeout=120, check=False
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+    return done.returncode == 0
+
+
 def needs(*programs):
-    """Skip without these programs. CI installs them all, so there their absence is a failure."""
-    missing = [program for program in programs if not shutil.which(program)]
-    if missing:
-        (pytest.fail if os.environ.get("REQUIRE_PROGRAMS") else pytest.skip)(f"{', '.join(missing)} is not on PATH")
+    """Skip unless these programs run. CI installs them all, so there their absence is a failure."""
+    if missing := [program for program in programs if not runs(program)]:
+        (pytest.fail if os.environ.get("REQUIRE_PROGRAMS") else pytest.skip)(f"{', '.join(missing)} cannot be run")
 
 
 def needs_server(language):

@@ -10,6 +10,8 @@ import re
 import pytest
 from support import CASES, needs_server, unpack
 
+from impact.indexer.languages import is_source, language_of
+
 # A server starts only if a case leaves a use open. jdtls then takes many seconds, so it gets few.
 MOST_WITH_SERVER = {"java": 2, "csharp": 0}
 
@@ -24,9 +26,10 @@ def runs():
 
 @pytest.mark.parametrize(("case", "servers"), list(runs()))
 def test_case(case, servers, project):
-    if servers:
-        needs_server(case.parent.name)
     files = unpack(case)
+    if servers:
+        for language in sorted({language_of(path).name for path in files if is_source(path)}):
+            needs_server(language)
     index = project.write(files).index(lsp=servers)
     lines = [(path, number, line) for path, text in files.items() for number, line in enumerate(text.split("\n"), 1)]
     marks = [

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import faults
 import pytest
-from support import Project
+from support import Project, runs
 
 import impact
 from impact.indexer import freshness
@@ -39,7 +39,11 @@ def test_what_a_killed_rebuild_left_goes_with_the_next_query(shop):
 def small_disk(tmp_path, monkeypatch):
     (disk := tmp_path / "disk").mkdir()
     mount = ["mount", "-t", "tmpfs", "-o", "size=16m", "none", disk]
-    if sys.platform != "linux" or subprocess.run(mount, capture_output=True, check=False).returncode:
+    if (
+        sys.platform != "linux"
+        or not runs("mount")
+        or subprocess.run(mount, capture_output=True, check=False).returncode
+    ):
         pytest.skip("a small disk cannot be mounted here")
     monkeypatch.setenv("IMPACT_DIR", str(disk / "index"))
     yield disk

@@ -1,7 +1,6 @@
 """Java beyond its edges: tests and their runners, breaks, context and refactorings."""
 
 import re
-import shutil
 import subprocess
 
 import pytest
@@ -91,7 +90,7 @@ def in_folder(folder, files):
 
 
 def assert_compiles(project, tmp_path):
-    if shutil.which("javac"):
+    if runs("javac"):
         quick = ["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-proc:none", "-encoding", "UTF-8"]
         subprocess.run(["javac", *quick, "-d", tmp_path / "classes", *project.root.rglob("*.java")], check=True)
 

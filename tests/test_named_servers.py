@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 
+import psutil
 import pytest
 import tomlkit
 from support import POSIX, ROOT, eventually
@@ -32,13 +33,9 @@ def fake(folder, habit, language="python", **more):
 
 
 def running(folder):
-    listed = subprocess.run(
-        ["ps", "-o", "stat=", "-p", (folder / "pids").read_text().replace(" ", ",")],
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    return [state for state in listed.stdout.split() if not state.startswith("Z")]
+    pids = set(map(int, (folder / "pids").read_text().split()))
+    states = [each.info["status"] for each in psutil.process_iter(["status"]) if each.pid in pids]
+    return [state for state in states if state != psutil.STATUS_ZOMBIE]
 
 
 @pytest.mark.parametrize("habit", ["plain", "loads", "floods"])
