@@ -16,12 +16,16 @@ import time
 from pathlib import Path
 
 MARK = "IMPACT_GUARDIAN"  # a variable of the environment
+_SPARE = "spare"
 _END = "end"  # a process that was forked from ours holds the pipe too, so closing it may not be enough
 
 
 class Guardian:
     def __init__(self, sweeps: bool = False) -> None:
-        """If it `sweeps`, it also ends every process whose `MARK` is the folder's name, in whichever session."""
+        """If it `sweeps`, it also ends every process whose `MARK` is the folder's name, in whichever session.
+
+        That takes in their descendants, and those of an adopted process, since a program may clear its environment.
+        """
         self.folder = Path(tempfile.gettempdir()).resolve() / f"impact-{os.urandom(8).hex()}"
         self._process = subprocess.Popen(
             [sys.executable, *(["-P"] if sweeps else ["-I", "-S"]), __file__, self.folder, *["sweep"] * sweeps],
@@ -44,12 +48,16 @@ class Guardian:
         self.close()
 
     def adopt(self, pid: int) -> None:
-        """A process that leads its own session."""
+        """A process that leads its own session, or any process if the guardian sweeps."""
         self._say(pid)
 
     def dismiss(self, pid: int) -> None:
         """Once a process has ended, its number may become another's."""
         self._say(pid)
+
+    def spare(self) -> None:
+        """From now on it ends no process."""
+        self._say(_SPARE)
 
     def close(self) -> None:
         if self._process.returncode is None:
@@ -72,13 +80,21 @@ def end_with_children(pid: int) -> None:
             os.killpg(pid, signal.SIGKILL)
 
 
-def _sweep(mark: str) -> None:
+def _sweep(mark: str, adopted: set[int]) -> None:
     import psutil
 
     for _ in range(20):  # one may start another while the rest are ended
-        found = [each for each in psutil.process_iter(["environ"]) if (each.info["environ"] or {}).get(MARK) == mark]
+        found = {
+            each
+            for each in psutil.process_iter(["environ"])
+            if each.pid in adopted or (each.info["environ"] or {}).get(MARK) == mark
+        }
         if not found:
             return
+        adopted = set()
+        for each in list(found):
+            with contextlib.suppress(psutil.Error):
+                found.update(each.children(recursive=True))
         for each in found:
             with contextlib.suppress(psutil.Error):
                 each.kill()
@@ -88,11 +104,14 @@ def _sweep(mark: str) -> None:
 def _guard(folder: str, sweeps: bool) -> None:
     adopted: set[int] = set()
     while (word := sys.stdin.readline().strip()) not in ("", _END):
-        adopted ^= {int(word)}
+        if word == _SPARE:
+            adopted, sweeps = set(), False
+        else:
+            adopted ^= {int(word)}
+    if sweeps:
+        _sweep(os.path.basename(folder), adopted)
     for pid in adopted:
         end_with_children(pid)
-    if sweeps:
-        _sweep(os.path.basename(folder))
     for _ in range(20):  # a dying process may still write there
         shutil.rmtree(folder, ignore_errors=True)
         if not os.path.exists(folder):

@@ -2,11 +2,13 @@
 
 import json
 import shutil
+import signal
 import subprocess
 import sys
 
+import psutil
 import pytest
-from support import needs
+from support import POSIX, eventually, needs
 
 PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
 
@@ -97,6 +99,34 @@ def test_output_exit_code_and_sitecustomize_pass_through(plugins, tmp_path, monk
     assert "out --json" in done.stdout
     assert "no call was recorded" in done.stderr
     assert "could not be started" in plugins.run("trace", "--", "no-such-program", code=6).stderr
+
+
+def sleeper(options):
+    return f"subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(99)'], {options})"
+
+
+def working_in(project):
+    return [each for each in psutil.process_iter(["cwd"]) if each.info["cwd"] == str(project.root)]
+
+
+@POSIX
+@pytest.mark.parametrize("name", ["SIGKILL", "SIGTERM"])
+def test_a_killed_trace_leaves_no_process(project, name):
+    """Neither a child with an empty environment, nor a daemon whose parent has ended."""
+    daemon = f"import subprocess, sys; {sleeper('start_new_session=True')}"
+    children = [sleeper("env={}"), f"subprocess.run([sys.executable, '-c', {daemon!r}])"]
+    script = "; ".join(["import subprocess, sys, time", *children, "open('started', 'w')", "time.sleep(99)"])
+    command = [sys.executable, "-Pm", "impact", "trace", "--", sys.executable, "-c", script]
+    with subprocess.Popen(command, cwd=project.root) as process:
+        eventually((project.root / "started").exists)
+        process.send_signal(getattr(signal, name))
+    eventually(lambda: not working_in(project))
+
+
+def test_a_finished_trace_spares_what_its_command_left_running(project):
+    project.index().trace([sys.executable, "-c", f"import subprocess, sys; {sleeper('')}"])
+    [daemon] = working_in(project)
+    daemon.kill()
 
 
 def test_format_1_is_read(plugins):

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from ...graph.errors import ImpactError
 from ...graph.model import WITH_CODE, SymbolRow
 from ...graph.store import Database
-from ..guardian import Guardian
+from ..guardian import MARK, Guardian
 from ..text import Unreadable, source_text
 from . import recorder
 from .file import Observation, fingerprint
@@ -28,19 +28,21 @@ class Run(NamedTuple):
 
 
 def run(command: Sequence[str], folder: Path, root: Path) -> Run:
-    with Guardian() as guardian:
+    with Guardian(sweeps=True) as guardian:
         scratch = str(guardian.folder)
         started = Path(shutil.copyfile(recorder.__file__, Path(scratch, "sitecustomize.py"))).stat().st_mtime_ns
         search_path = os.pathsep.join(filter(None, [scratch, os.environ.get("PYTHONPATH")]))
         added = {"PYTHONPATH": search_path, recorder.ROOT_VARIABLE: str(root), recorder.OUTPUT_VARIABLE: scratch}
-        try:
-            process = subprocess.Popen(command, cwd=folder, env=os.environ | added)
+        try:  # it stays in our session, where it has the terminal
+            process = subprocess.Popen(command, cwd=folder, env=os.environ | added | {MARK: guardian.folder.name})
         except OSError as error:
             raise ImpactError(f"{command[0]} could not be started: {error.strerror}") from None
+        guardian.adopt(process.pid)
         try:
             code = process.wait()
         except KeyboardInterrupt:  # the command got it too, and what it ran until then still counts
             code = process.wait()
+        guardian.spare()  # what a finished command leaves running, such as a daemon, it means to
         records = [json.loads(file.read_bytes()) for file in Path(scratch).glob("*.json")]
     return Run(code if code >= 0 else 128 - code, started, records)
 
