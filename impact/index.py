@@ -141,10 +141,19 @@ class Index:
         return self._ask_after_servers(lambda index, may_ask: diff(index, repository, comparison, may_ask))
 
     def diff_since(self, before: Mapping[str, bytes | None]) -> Diff:
-        """What one edit did. `before` has the content that these files had; None for one that was not there."""
-        from .queries.diff.report import diff_since
+        """What one edit did. `before` has the content that these files had; None for one that was not there.
 
-        return self._ask(lambda index: diff_since(index, before), may_lag=before)
+        It is what a hook says unasked, so it leaves out ignored files, and quotes no untracked settings file.
+        """
+        from .queries.diff.report import diff_since
+        from .queries.local_settings import without_local_values
+
+        def question(index: Snapshot) -> Diff:
+            ignored = index.ignored(before.keys() - set(index.paths()))
+            shown = {path: content for path, content in before.items() if path not in ignored}
+            return without_local_values(index.worktree, diff_since(index, shown))
+
+        return self._ask(question, may_lag=before)
 
     def breaks(self, before: Mapping[str, bytes | None], after: Mapping[str, bytes | None]) -> Breaks:
         """What breaks between two states of some files, such as an editor's buffers. It is quicker than a diff."""
@@ -293,9 +302,10 @@ class Index:
 
         _check_positive(limit=limit, budget=budget)
         compiled = patterns.Pattern(pattern, ignore_case, fixed)
-        outlines, listed = self._ask(lambda index: (matches.Outlines(index), index.paths()))
-        chosen = files.selected(self.root, self._folder, listed, _listed(paths))
-        return matches.matches(self.root, outlines, chosen, compiled, limit, budget)
+        outlines, worktree = self._ask(lambda index: (matches.Outlines(index), index.worktree))
+        with worktree:
+            chosen = files.selected(self.root, self._folder, worktree.paths(), _listed(paths))
+            return matches.matches(worktree, outlines, chosen, compiled, limit, budget)
 
     def find(self, text: str, *, limit: int = 50) -> list[Symbol]:
         """Symbols whose name holds `text`, in any case. With `*` or `?` it is a pattern for the whole name."""

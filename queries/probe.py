@@ -50,7 +50,8 @@ def probe(snapshot: Snapshot, adapter: Adapter, stop: Breakpoint | None, run: Ru
         )
         for place, frame in zip(places, run.frames, strict=True)
     ]
-    seen = {each.name: each for each in run.frames[0].variables} if run.frames else {}
+    is_ignored = bool(run.frames and snapshot.ignored([_path_of(snapshot, run.frames[0].file)]))
+    seen = {each.name: each for each in run.frames[0].variables} if run.frames and not is_ignored else {}
     origins = Origins(adapter, places, version.text) if places and places[0].path else None
     at_stop = origins.variables_at_stop() if origins else set()
 
@@ -61,6 +62,8 @@ def probe(snapshot: Snapshot, adapter: Adapter, stop: Breakpoint | None, run: Ru
 
     listed = sorted(seen.values(), key=lambda each: each.name not in at_stop)[:MOST_VARIABLES]
     notes = [*_notes(stop, run, timeout)]
+    if is_ignored:
+        notes.append("it stopped in a file that git ignores, so its variables are not listed; name one with --eval")
     notes += [f"{counted(len(seen) - len(listed), 'local')} left out; name one with --eval"] * (len(seen) > len(listed))
     return Probe(
         stopped=bool(run.frames),

@@ -66,12 +66,14 @@ class WorkTree:
         return given if isinstance(given, WorkTree) else cls(given, has_git)
 
     def __enter__(self) -> WorkTree:
-        self._start_listing()
+        if "_listing" not in vars(self):
+            self._start_listing()
         return self
 
     def __exit__(self, *details: object) -> None:
         if self._lister:
             self._lister.__exit__(None, None, None)
+            self._lister = None
         if self._objects:
             self._objects.close()
 

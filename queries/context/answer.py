@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 
 from ...graph.model import SymbolRow
 from ..answers import Context, Diff, Symbol
+from ..local_settings import is_local_settings
 from ..lookup import AmbiguousSymbol, SymbolNotFound, resolve
 from ..snapshot import Snapshot
 from .changes import diff_block
@@ -14,7 +15,7 @@ from .mentions import Unparsed, unknown_block
 from .overview import overview
 from .page import Block, Row, Section, fit
 from .prompt import named_in
-from .quoting import argument, named
+from .quoting import argument, named, unquoted
 from .symbol import symbol_block
 from .tokens import estimate_tokens
 
@@ -58,8 +59,21 @@ def context(
         else:
             if symbol.id not in told:
                 told.add(symbol.id)
-                blocks.append(symbol_block(snapshot, symbol, name, share, unparsed))
+                block = symbol_block(snapshot, symbol, name, share, unparsed)
+                blocks.append(block if prompt is None else _without_local_values(snapshot, block, symbol.path))
     return _answer(blocks, budget, unanswered)
+
+
+def _without_local_values(snapshot: Snapshot, block: Block, home: str) -> Block:
+    """A hook passes a prompt on unasked. The title, and a row without a path, are of the file `home`."""
+
+    def shown(text: str, path: str) -> str:
+        return unquoted(text) if is_local_settings(snapshot.worktree, path or home) else text
+
+    def section(each: Section) -> Section:
+        return each._replace(rows=(row._replace(text=shown(row.text, row.path)) for row in each.rows))
+
+    return block._replace(title=shown(block.title, home), sections=list(map(section, block.sections)))
 
 
 def _choice(title: str, name: str, symbols: Sequence[Symbol]) -> Block:

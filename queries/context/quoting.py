@@ -41,6 +41,11 @@ def quoted(source: str, longest: int = _LONGEST) -> str:
     return f" | {inert(clipped(' '.join(source.split()), longest))}" if source.strip() else ""
 
 
+def unquoted(line: str) -> str:
+    """Without what `quoted` put at its end."""
+    return line.partition(" | ")[0]
+
+
 def named(name: str) -> str:
     """A name, a path or an id. A test's title and a file's name may be any text."""
     name = clipped(name, 300)

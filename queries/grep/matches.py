@@ -6,7 +6,6 @@ import contextlib
 import functools
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from ...graph.model import Kind, Role, symbol_id
 from ...indexer.checkout.worktree import WorkTree
@@ -33,7 +32,6 @@ class Outlines:
         query = """SELECT path, bit_or(roles) & ? <> 0, list((line, first_line, last_line, qualified_name, name, kind))
                    FROM symbols WHERE path IN (SELECT path FROM files WHERE NOT skipped) GROUP BY path"""
         self._files = {path: rest for path, *rest in snapshot.database.rows(query, Role.TEST_CODE)}
-        self.worktree = snapshot.worktree
         self._names = functools.cache(self._names_by_line)
 
     def is_parsed(self, path: str) -> bool:
@@ -69,12 +67,11 @@ class Outlines:
 
 
 def matches(
-    root: Path, outlines: Outlines, paths: Sequence[str], pattern: Pattern, limit: int, budget: int | None
+    worktree: WorkTree, outlines: Outlines, paths: Sequence[str], pattern: Pattern, limit: int, budget: int | None
 ) -> Matches:
     ordered = sorted(set(paths), key=outlines.rank)
-    with outlines.worktree as worktree:
-        result = search(worktree, ordered, pattern.find, limit, pattern.needle, lambda hit: bool(outlines.defined(hit)))
-        hits = list(_hits(worktree, outlines, result.found))
+    result = search(worktree, ordered, pattern.find, limit, pattern.needle, lambda hit: bool(outlines.defined(hit)))
+    hits = list(_hits(worktree, outlines, result.found))
     return Matches(
         pattern=pattern.text.encode(errors="replace").decode(),
         hits=hits,
