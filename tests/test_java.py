@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 from refactored import check
+from support import runs
 
 import impact
 
