@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
@@ -46,6 +47,11 @@ class Tree:
         lacking = worktree.unfetched(worktree.left_out.keys() - self._contents.keys())
         lacking += [path for path, content in self._contents.items() if content == NOT_FETCHED]
         return {path: NOT_FETCHED for path in sorted(lacking) if not is_prose(path)}
+
+    def has(self, path: str) -> bool:
+        if path in self._contents:
+            return self._contents[path] is not None
+        return path in self._snapshot.worktree.left_out or os.path.lexists(self._snapshot.root / path)
 
     def text(self, path: str) -> str:
         """Empty for a file that is binary, is not there, or cannot be read."""

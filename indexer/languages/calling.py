@@ -52,6 +52,9 @@ class Calling(NamedTuple):
     checks_types: bool = False  # `resolver/conversions.py` knows every conversion, so an argument that has none breaks
     declares_abstract: bool = False  # a class that does not say so must have all that its bases require
     closed_extensions: bool = False  # one that names an interface has all that it requires, and nothing else
+    is_typed: Callable[[str], bool] = lambda path: True  # a compiler checks the types in that file
+    knows_globals: bool = False  # `is_builtin` has them all, so any other name must be bound in its file
+    infers_results: bool = False  # a function that declares no result gives what its body returns
 
 
 def listed(names: Sequence[str]) -> str:

@@ -7,11 +7,12 @@ from functools import cached_property
 from pathlib import Path
 
 from msgspec import field
+from tree_sitter import Node
 
 from ...graph.model import FileRow, Key, SymbolRow
 from ...graph.store import Database
 from ..checkout.worktree import WorkTree
-from ..extraction import lowering_for
+from ..extraction import lowering_for, parse
 from ..freshness import Contents, Source, digest_of, read_as_indexed
 from ..languages import LANGUAGES, is_source, language_of
 from ..library import Cache, Library
@@ -55,6 +56,8 @@ class Version:
         self._servers = servers
         self._stored = {file.path: file for file in database.select(FileRow, "SELECT * FROM files")}
         self._contents = contents
+        self._lines: dict[str, list[str]] = {}
+        self._roots: dict[str, Node] = {}
         given = {path: _source(path, content) for path, content in contents.items() if content is not None}
         self.digests = {
             path: file.digest
@@ -107,6 +110,19 @@ class Version:
             return source_text(path, data) if isinstance(data, bytes) else ""
         except Unreadable:
             return ""
+
+    def lines(self, path: str) -> list[str]:
+        if path not in self._lines:
+            self._lines[path] = self.text(path).split("\n")
+        return self._lines[path]
+
+    def root(self, path: str) -> Node:
+        """The syntax tree of a source file."""
+        if path not in self._roots:
+            lowering, code = lowering_for(path), self.text(path).encode(errors="replace")
+            root = parse(lowering, code)
+            self._roots[path] = parse(lowering, lowering.respell(code)) if root.has_error else root
+        return self._roots[path]
 
     def readers(self, keys: Collection[Key]) -> set[str]:
         """The files of the index that read one of these keys."""

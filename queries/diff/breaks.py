@@ -18,6 +18,7 @@ from ..answers import Break
 from .calls import check_use
 from .changes import Edit
 from .contracts import check_implementations, check_overrides
+from .failures import Failures
 from .gone import GUESSED, gone_fault, is_gone
 from .sites import Site, Sites
 from .suspects import Suspects
@@ -27,9 +28,15 @@ _LINES_OF_CONTEXT = 3
 
 class BreakFinder:
     def __init__(
-        self, database: Database, before: Version, after: Version, paths: Collection[str], edits: list[Edit]
+        self,
+        database: Database,
+        before: Version,
+        after: Version,
+        paths: Collection[str],
+        edits: list[Edit],
+        failures: Failures,
     ) -> None:
-        self._database = database
+        self._database, self._failures = database, failures
         self._before, self._after = before, after
         self._successors = {
             each.before.id: each.row.id for each in edits if each.before and each.change in ("renamed", "moved")
@@ -44,15 +51,21 @@ class BreakFinder:
             return [], []
 
         def sites(version: Version) -> dict[str, Sites]:
-            resolved = version.resolve(suspects, focus, whole)
-            return {each.path: Sites(version, each, None if each.path in whole else focus) for each in resolved}
+            by_path = {}
+            for each in version.resolve(suspects, focus, whole):
+                with self._failures.contained(each.path):
+                    by_path[each.path] = Sites(version, each, None if each.path in whole else focus)
+            return by_path
 
         old = sites(self._before)
         moved = {new.partition("::")[0]: was.partition("::")[0] for was, new in self._successors.items()}
         found: dict[tuple[str, int, str], tuple[bool, Break]] = {}
         for path, now in sites(self._after).items():
             before = old.get(path) or old.get(moved.get(path, ""))
-            for is_certain, each in self._in_file(now, before):
+            in_file: list[tuple[bool, Break]] = []
+            with self._failures.contained(path):
+                in_file += self._in_file(now, before)
+            for is_certain, each in in_file:
                 key = each.path, each.line, each.reason
                 found[key] = max(
                     found.get(key, (is_certain, each)),
@@ -99,8 +112,8 @@ class BreakFinder:
             if same and (targets or named.evidence.startswith(GUESSED)):
                 targets = [replace(named, declaration=same)]
             else:
-                if (verdict := is_gone(now, site, before, named)) is not False:
-                    successor = self._successors.get(named.declaration.id)
+                successor = self._successors.get(named.declaration.id)
+                if (verdict := is_gone(now, site, before, named, successor is not None)) is not False:
                     yield gone_fault(named.declaration, successor, same is not None, bool(verdict)), named
                 return
         for target in targets:

@@ -17,3 +17,13 @@ class Compared(NamedTuple):
     changed: list[str]  # every path that differs, of whatever kind
     edits: list[Edit]
     unread: dict[str, str]  # the changed files whose symbols were not compared, and why
+
+    def origin_of(self, path: str) -> str:
+        """The path that a file had before the change."""
+        if self.old_tree.has(path):
+            return path
+        moves = (each.before for each in self.edits if each.change == "moved" and each.row.id == path)
+        if moved := next(moves, None):
+            return moved.path
+        gone = (each for each in self.changed if not self.new_tree.has(each))
+        return next((each for each in gone if self.old_tree.text(each) == self.new_tree.text(path)), path)

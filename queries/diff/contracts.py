@@ -148,13 +148,16 @@ def _unimplemented(evaluator: Evaluator, owner: Declaration) -> list[Declaration
             missing += _unimplemented_overloads(evaluator, list(lineage.types), name)
             continue
         # An interface says what there must be, wherever it stands among the bases. An abstract method hides the rest.
-        real = [
-            each for each in definers if each.file.facts.definitions[each.definition.owner or ""].kind != Kind.INTERFACE
-        ] or definers
+        real = [each for each in definers if not _is_of_an_interface(evaluator, each)] or definers
         if real and real[0].traits & Trait.ABSTRACT and not real[0].traits & Trait.OPTIONAL:
             missing.append(real[0])
     # A base from outside may supply anything.
     return [] if lineage.has_foreign_base else missing
+
+
+def _is_of_an_interface(evaluator: Evaluator, member: Declaration) -> bool:
+    owner = evaluator.hierarchy.owner_of(member)  # in Go, it may be declared in another file
+    return owner is not None and owner.kind == Kind.INTERFACE
 
 
 def _unimplemented_overloads(evaluator: Evaluator, types: list[Declaration], name: str) -> list[Declaration]:

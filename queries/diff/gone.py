@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ...graph.evidence import Rule
-from ...indexer.expressions import Attribute, Builtin, Expr, First, Free, Import, Provided, Shared
+from ...indexer.expressions import Attribute, Builtin, Expr, First, Free, Import, Provided, Shared, Super
 from ...indexer.facts import MODULE, NAMESPACE, WHOLE_MODULE, Mention, Trait
 from ...indexer.languages.calling import Fault
 from ...indexer.resolver.evaluator import Evaluator
@@ -19,28 +19,50 @@ GUESSED = (Rule.NAME, Rule.CHAINED, Rule.GLOBAL, Rule.SERVER, Rule.FLOW)
 _LONGEST_CHAIN = 20
 
 
-def is_gone(now: Sites, site: Site, before: Sites, was: Target) -> bool | None:
+def is_gone(now: Sites, site: Site, before: Sites, was: Target, has_successor: bool) -> bool | None:
     """Whether a use that pointed at `was` leads nowhere now. None if that cannot be told."""
     reference = site.reference
     if reference.mention == Mention.STRING and reference.aliased:
         return False  # it has a default, or sets the name
-    found = _Lookup(now.file, now.version.linker.evaluator, before.version.linker.evaluator.modules).lacks(
-        reference.expr
-    )
+    # A base from outside may have what was only an override of its member. What was renamed was the class's own.
+    is_inherited = False if has_successor else None
+    if calls_its_base(was.declaration):
+        is_inherited = True
+    modules = before.version.linker.evaluator.modules
+    found = _Lookup(now.file, now.version.linker.evaluator, modules, is_inherited).lacks(reference.expr)
     if found is False and was.evidence.startswith(GUESSED):
         # The receiver's type is not known, so it counts that the member is gone from a class that is not.
         evaluator, hierarchy = now.version.linker.evaluator, before.version.linker.evaluator.hierarchy
         owner = hierarchy.owner_of(was.declaration)
         owner = owner and evaluator.view.symbol(owner.id)
         if owner and not evaluator.hierarchy.member(owner, was.declaration.name):
-            return None if evaluator.hierarchy.lineage(owner).has_foreign_base else True
+            is_open = evaluator.hierarchy.lineage(owner).has_foreign_base
+            return not is_open or (False if is_inherited else None)
     return found
+
+
+def calls_its_base(member: Declaration) -> bool:
+    """Whether it calls the member of its name on `super`, so that a base must have one."""
+    nodes = member.file.nodes
+    return any(
+        type(node := nodes.get(each.expr)) is Attribute
+        and node.name == member.name
+        and type(nodes.get(node.of)) is Super
+        for each in member.file.facts.references
+        if each.source == member.qualified_name
+    )
+
+
+def lacks_export(file: File, evaluator: Evaluator, imported: Expr) -> bool:
+    """Whether a module surely has no name that is imported from it."""
+    return _Lookup(file, evaluator, evaluator.modules).lacks(imported) is True
 
 
 class _Lookup(NamedTuple):
     file: File
     evaluator: Evaluator
     old_modules: Modules
+    is_inherited: bool | None = None  # whether a base from outside has the member, if that is known
     followed: int = 0  # re-exports
 
     def lacks(self, expr: Expr) -> bool | None:
@@ -94,9 +116,11 @@ class _Lookup(NamedTuple):
         ):
             return False
         missing = self.file.rules.missing_method
-        is_open = any(
-            self.evaluator.hierarchy.lineage(each.declaration).has_foreign_base or self.evaluator.member(each, missing)
-            for each in ours
+        has_foreign_base = any(self.evaluator.hierarchy.lineage(each.declaration).has_foreign_base for each in ours)
+        if has_foreign_base and self.is_inherited:
+            return False
+        is_open = (has_foreign_base and self.is_inherited is None) or any(
+            self.evaluator.member(each, missing) for each in ours
         )
         return None if is_open or len(ours) < len(receivers) else True
 

@@ -46,9 +46,9 @@ class Sites:
             if (each.mention in _CHECKED or is_implied_call(each)) and (only is None or only.covers(file, each))
         ]
 
-    @cached_property
+    @property
     def lines(self) -> list[str]:
-        return self.version.text(self.file.path).split("\n")
+        return self.version.lines(self.file.path)
 
     @cached_property
     def _alike(self) -> dict[tuple[object, ...], list[Site]]:

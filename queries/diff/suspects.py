@@ -91,6 +91,7 @@ class Suspects:
         )
         found += self._users_of_heirs() if any(map(_reaches_heirs, self._edits)) else []
         keys.update(key for each in self._edits for key in self._listings(each))
+        keys |= self._before.changed_layout() | self._after.changed_layout()  # a whole package may be gone
         return {*(path for (path,) in found), *self._after.readers(keys), *self._before.replaced, *self._after.replaced}
 
     def held_in(self) -> set[str]:

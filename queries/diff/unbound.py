@@ -1,48 +1,182 @@
-"""Names that an edit begins to use, and that nothing in their file binds."""
+"""Names that a change begins to use, and that lead nowhere."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from itertools import groupby, islice
+from typing import NamedTuple
 
 from ...graph.confidence import confidence_of
 from ...graph.evidence import Rule
-from ...graph.model import symbol_id
-from ...indexer.expressions import Builtin, Free
-from ...indexer.facts import Mention
-from ...indexer.languages import is_source
+from ...graph.model import Kind, Role, SymbolRow, symbol_id
+from ...indexer.expressions import Builtin, Expr, First, Free, Import, Provided, Shared
+from ...indexer.facts import Mention, Reference
+from ...indexer.languages import is_embedded, is_source, language_of
 from ...indexer.resolver import listings
-from ...indexer.resolver.values import Foreign
+from ...indexer.resolver.evaluator import Evaluator
+from ...indexer.resolver.values import OUTSIDE_CLASS, OUTSIDE_NAME
+from ...indexer.resolver.view import File
 from ...indexer.text import column_of
-from ...indexer.versions.version import Version
 from ..answers import Break
+from ..lost_imports import lost_imports
+from ..snapshot import Snapshot
+from .compared import Compared
+from .gone import lacks_export
+
+_WRITTEN = frozenset({Mention.READ, Mention.CALL, Mention.DECORATE, Mention.TYPE, Mention.INHERIT})
+_IMPORTABLE = (Kind.FUNCTION, Kind.CLASS, Kind.INTERFACE, Kind.ENUM, Kind.TYPE, Kind.VARIABLE, Kind.CONSTANT)
+_EXPECTED = re.compile(r"noqa|type: ignore|except\b.*(?:Name|Import|ModuleNotFound)Error|typeof \w+ [!=]=|/\* *global")
+_FILES_ASKED = 10
 
 
-def missing_imports(before: Version, after: Version, path: str) -> Iterator[Break]:
-    """Only those that the repository defines elsewhere: another may be a global that we do not know."""
-    if not is_source(path) or path not in after.digests:
-        return
-    file, evaluator = after.view.file(path), after.linker.evaluator
-    known = before.view.file(path).nodes if path in before.digests else {}
-    if file.facts.problem or any(not evaluator.modules.places(file, star) for star in file.facts.stars):
-        return
-    lines, calling = after.text(path).split("\n"), file.language.calling()
-    for reference in file.facts.references:
-        node = file.nodes.get(reference.expr)
-        if not isinstance(node, Free | Builtin) or reference.expr in known or reference.mention == Mention.FIXTURE:
-            continue
-        if calling.is_builtin(node.name) or not all(
-            type(each) is Foreign for each in evaluator.lookup(file, reference.expr)
-        ):
-            continue
-        if homes := after.view.posted(listings.globals_named(file.language, node.name)):
-            yield Break(
-                path=path,
-                line=reference.line,
-                symbol=homes[0].id,
-                source=symbol_id(path, reference.source),
-                rule="missing-import",
-                reason=f"`{node.name}` is not imported; it is defined in `{homes[0].file.path}`",
-                confidence=confidence_of(Rule.GLOBAL),
-                text=lines[reference.line - 1].strip()[:200],
-                column=column_of(lines[reference.line - 1], reference.byte),
+class _Finding(NamedTuple):
+    rule: str
+    reason: str
+    symbol: str
+    is_certain: bool = True
+
+
+def unbound_names(snapshot: Snapshot, compared: Compared, path: str) -> Iterator[tuple[bool, Break]]:
+    """Each with whether it is certain."""
+    if is_source(path) and path in compared.after.digests and not compared.after.view.file(path).facts.problem:
+        yield from _NewNames(snapshot, compared, path).breaks()
+
+
+class _NewNames:
+    def __init__(self, snapshot: Snapshot, compared: Compared, path: str) -> None:
+        self._snapshot, self._compared, self._after = snapshot, compared, compared.after
+        self._file, self._evaluator = compared.after.view.file(path), compared.after.linker.evaluator
+        origin = compared.origin_of(path)
+        self._old_file = compared.before.view.file(origin) if origin in compared.before.digests else None
+
+    def breaks(self) -> Iterator[tuple[bool, Break]]:
+        file, lines = self._file, self._after.lines(self._file.path)
+        known = {each.expr for each in self._old_file.facts.references} if self._old_file else set()
+        findings: dict[Expr, _Finding | None] = {}
+        for reference in file.facts.references:
+            if reference.expr in known or not (reference.mention in _WRITTEN or reference.mention == Mention.IMPORT):
+                continue
+            if reference.expr not in findings:
+                findings[reference.expr] = self._finding(reference)
+            nearby = "\n".join(lines[max(reference.line - 3, 0) : reference.line + 3])
+            finding = findings[reference.expr]
+            if not finding or _EXPECTED.search(nearby) or file.language.calling().expects_failure.search(nearby):
+                continue
+            if reference.mention == Mention.IMPORT:  # the import is what must be mended, and not each use of it
+                findings[reference.expr] = None
+            yield (
+                finding.is_certain,
+                Break(
+                    path=file.path,
+                    line=reference.line,
+                    symbol=finding.symbol,
+                    source=symbol_id(file.path, reference.source),
+                    rule=finding.rule,
+                    reason=finding.reason,
+                    confidence=confidence_of(Rule.GLOBAL if finding.rule == "missing-import" else Rule.IMPORT),
+                    text=lines[reference.line - 1].strip()[:200],
+                    column=column_of(lines[reference.line - 1], reference.byte),
+                ),
             )
+
+    def _finding(self, reference: Reference) -> _Finding | None:
+        node = self._file.nodes.get(reference.expr)
+        if type(node) is Import:
+            return self._of_import(node, reference.expr) if reference.mention == Mention.IMPORT else None
+        name = _unbound_name(self._evaluator, self._file, reference)
+        return self._of_name(name) if name and not self._may_be_bound_unseen(reference) else None
+
+    def _of_import(self, node: Import, expr: Expr) -> _Finding | None:
+        file, calling = self._file, self._file.language.calling()
+        places = self._evaluator.modules.places(file, node.module)
+        if places is None:
+            was_lost = self._old_file and any(
+                getattr(each, "module", "") == node.module for each in self._old_file.nodes.values()
+            )
+            lost = () if was_lost else lost_imports(self._snapshot, self._after)
+            if any((each.path, each.module) == (file.path, node.module) for each in lost):
+                reason = f"`{node.module}` looks like a module of this repository, and no file is found for it"
+                return _Finding("missing-import", reason, file.path, is_certain=False)
+            return None
+        home = places[0] if len(places) == 1 else ""
+        # Names may be added to a module of plain JavaScript in ways that are not read.
+        is_closed = is_source(home) and not is_embedded(home) and (calling.knows_globals or calling.is_typed(home))
+        if is_closed and not home.startswith("/") and lacks_export(file, self._evaluator, expr):
+            return _Finding("gone", f"`{home}` has no `{node.name}`", home)
+        return None
+
+    def _may_be_bound_unseen(self, reference: Reference) -> bool:
+        """By a wildcard import from outside the repository, or as a member of a base from there."""
+        file, view, hierarchy = self._file, self._after.view, self._evaluator.hierarchy
+        if file.rules.prototypes or any(not self._evaluator.modules.places(file, each) for each in file.facts.stars):
+            return True
+        if type(node := file.nodes.get(reference.expr)) is not First:
+            return False
+        namespaces = (each.namespace for option in node.options if type(each := file.nodes.get(option)) is Shared)
+        outside = [
+            each for each in namespaces if each and not view.postings(listings.namespace_named(file.language, each))
+        ]
+        source = view.declaration(file, reference.source)
+        owner = source and hierarchy.owner_of(source)
+        is_inherited = reference.mention != Mention.TYPE and owner and hierarchy.lineage(owner).has_foreign_base
+        return len(outside) > 1 or bool(is_inherited)  # one is the language's own
+
+    def _of_name(self, name: str) -> _Finding | None:
+        file = self._file
+        habits = self._habits(name)
+        if "global" in habits:
+            return None
+        if home := self._home_of(name):
+            return _Finding("missing-import", f"`{name}` is not imported; it is defined in `{home.path}`", home.id)
+        if "imported" in habits:
+            return _Finding("missing-import", f"`{name}` is not imported", file.path)
+        if file.language.calling().knows_globals and not is_embedded(file.path):
+            return _Finding("missing-import", f"`{name}` is not defined or imported", file.path)
+        return None
+
+    def _habits(self, name: str) -> set[str]:
+        """How the repository used the name before: as a "global" that we do not know, or "imported"."""
+        before, language = self._compared.before, self._file.language
+        paths = (path for path in sorted(before.digests) if is_source(path) and language_of(path) is language)
+        matches = self._compared.old_tree.search(re.compile(rf"(?<![\w$.]){re.escape(name)}\b"), [name], paths)
+        files = [before.view.file(path) for path, _ in islice(groupby(matches, lambda each: each.path), _FILES_ASKED)]
+        habits = set()
+        for file in [*files, *filter(None, [self._old_file])]:
+            lines, written = before.lines(file.path), re.compile(rf"{re.escape(name)}\b".encode())
+            for each in file.facts.references:
+                if each.mention in _WRITTEN and written.match(lines[each.line - 1].encode(errors="replace"), each.byte):
+                    node = file.nodes.get(each.expr)
+                    if type(node) is Import or (type(node) is Shared and node.namespace and not each.receiver):
+                        habits.add("imported")
+                    elif _unbound_name(before.linker.evaluator, file, each) and not file.facts.stars:
+                        habits.add("global")
+        return habits
+
+    def _home_of(self, name: str) -> SymbolRow | None:
+        file, after = self._file, self._after
+        stored = self._snapshot.database.select(SymbolRow, "SELECT * FROM symbols WHERE qualified_name = ?", name)
+        rows = [*(row for row in stored if row.path not in after.replaced), *after.symbols(after.replaced)]
+        homes = (
+            row
+            for row in rows
+            if row.qualified_name == name and row.kind in _IMPORTABLE and row.path != file.path
+            if language_of(row.path) is file.language and (file.is_test or not row.roles & Role.TEST_CODE)
+            # What a script of a page declares, the next one may use without an import.
+            if row.roles & Role.EXPORTED or not file.rules.shared_globals
+        )
+        return min(homes, key=lambda row: row.path, default=None)
+
+
+def _unbound_name(evaluator: Evaluator, file: File, reference: Reference) -> str:
+    """The name, if it is written bare and nothing binds it."""
+    written = file.nodes.get(reference.expr)
+    node = file.nodes.get(evaluator.chosen(file, reference.expr))
+    is_bare = isinstance(node, Free | Builtin) or (type(written) is First and type(node) is Shared)
+    if not isinstance(node, Free | Builtin | Shared | Provided) or not node.name.isidentifier() or reference.aliased:
+        return ""
+    items = evaluator.lookup(file, reference.expr)
+    if type(node) is Provided:
+        is_bare = not items and node.provider.startswith("scope")
+    is_unbound = is_bare and all(each is OUTSIDE_NAME or each is OUTSIDE_CLASS for each in items)
+    return node.name if is_unbound and not file.language.calling().is_builtin(node.name) else ""

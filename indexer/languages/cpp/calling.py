@@ -19,4 +19,4 @@ def _check_override(override: Signature, base: Signature) -> Fault | None:
     return None if all(theirs in (own, ANY_TYPE) for own, theirs in pairs) else Fault("override", "its types differ")
 
 
-CALLING = Calling(_check_call, _check_override, lambda name: False, re.compile("(?!)"))
+CALLING = Calling(_check_call, _check_override, lambda name: False, re.compile("(?!)"), infers_results=True)

@@ -9,6 +9,9 @@ from ...expressions import UNKNOWN, Call
 from ...facts import Passing
 from ..calling import Calling, Fault, Invocation, Signature, lacking, listed, surplus
 
+# Those of modules and classes, of other platforms and versions, and of type checkers.
+_OTHER_GLOBALS = re.compile(r"__\w+__|WindowsError|PythonFinalizationError|exit|quit|help|reveal_(?:type|locals)")
+
 
 def _check_call(now: Signature, before: Signature, invocation: Invocation) -> Fault | None:
     call, positional, name = invocation.call, now.positional, f"`{now.name}()`"
@@ -58,8 +61,11 @@ def _check_override(override: Signature, base: Signature) -> Fault | None:
 CALLING = Calling(
     _check_call,
     _check_override,
-    is_builtin=lambda name: hasattr(builtins, name),
+    is_builtin=lambda name: hasattr(builtins, name) or bool(_OTHER_GLOBALS.fullmatch(name)),
     expects_failure=re.compile(r"[rR]aises\w*\(\(?\s*(?:Type|Attribute|Import|ModuleNotFound|Name)Error"),
+    is_typed=lambda path: False,
+    knows_globals=True,
+    infers_results=True,
     awaiters=frozenset(
         {
             *("run", "run_until_complete", "run_coroutine_threadsafe", "gather", "wait", "wait_for", "shield"),

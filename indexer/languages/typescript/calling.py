@@ -41,4 +41,6 @@ CALLING = Calling(
         {"then", "catch", "finally", "all", "allSettled", "race", "any", "resolve", "expect", "push", "waitUntil"}
     ),
     awaits_anything=True,
+    is_typed=lambda path: path.lower().endswith(_TYPED),
+    infers_results=True,
 )

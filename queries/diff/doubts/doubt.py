@@ -1,0 +1,60 @@
+"""A place that could not be judged, and how likely it is to be broken."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from ....indexer.text import column_of
+from ....indexer.versions.version import Version
+from ...answers import Break, Unverified
+from ...grep.search import Found, excerpt
+
+# These only rank the list. They are no measured confidences, and are never shown.
+LIKELY, POSSIBLE, REMOTE = 3, 2, 1
+
+
+class Doubt(NamedTuple):
+    place: Unverified
+    likelihood: int
+
+
+def in_code(version: Version, at: tuple[str, int, int], reason: str, symbol: str | None, likelihood: int) -> Doubt:
+    """`at` is a path, a line and a byte within it."""
+    path, line, byte = at
+    text = "".join(version.lines(path)[line - 1 : line])
+    column = column_of(text, byte)
+    return in_text(Found(path, line, column - 1, column, text), reason, symbol, likelihood)
+
+
+def in_text(found: Found, reason: str, symbol: str | None, likelihood: int) -> Doubt:
+    place = Unverified(
+        path=found.path, line=found.line, reason=reason, symbol=symbol, text=excerpt(found), column=found.start + 1
+    )
+    return Doubt(place, likelihood)
+
+
+def of_file(path: str, reason: str, likelihood: int = LIKELY) -> Doubt:
+    return Doubt(Unverified(path=path.encode(errors="replace").decode(), line=None, reason=reason), likelihood)
+
+
+def of_rule(use: Break) -> Doubt:
+    place = Unverified(
+        path=use.path, line=use.line, reason=use.reason, symbol=use.symbol, text=use.text, column=use.column
+    )
+    return Doubt(place, LIKELY)
+
+
+def ranked(doubts: Iterable[Doubt], breaks: Collection[Break], test_files: Collection[str]) -> list[Unverified]:
+    """One for each line that has no break. Tests come last, since running them settles the doubt."""
+    broken = {(each.path, each.line) for each in breaks}
+    best: dict[tuple[str, int | None], Doubt] = {}
+    for doubt in doubts:
+        at = doubt.place.path, doubt.place.line
+        if at not in broken and (at not in best or doubt.likelihood > best[at].likelihood):
+            best[at] = doubt
+    ordered = sorted(
+        best.values(),
+        key=lambda each: (each.place.path in test_files, -each.likelihood, each.place.path, each.place.line or 0),
+    )
+    return [each.place for each in ordered]

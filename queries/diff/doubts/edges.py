@@ -1,0 +1,52 @@
+"""The edges of one version: those of the index, and new ones for the files that it replaces."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from functools import cache, cached_property
+
+from ....graph.model import CLAIMED, EdgeRow, Key, OpenSiteRow, key_of, symbol_id
+from ....indexer.resolver.view import Declaration
+from ....indexer.versions.version import Resolved, Version
+from ...snapshot import Snapshot
+
+
+class Edges:
+    def __init__(self, snapshot: Snapshot, version: Version) -> None:
+        self._snapshot, self._version = snapshot, version
+        self._names = cache(self._names_by_key)
+
+    def to(self, symbol: Declaration, weakest: float = CLAIMED) -> list[EdgeRow]:
+        stored = (edge for edge in self._snapshot.edges_to(symbol.key) if edge.path not in self._version.replaced)
+        return sorted(edge for edge in (*stored, *self._new_edges.get(symbol.key, ())) if edge.confidence >= weakest)
+
+    def open_sites(self, symbol: Declaration) -> list[OpenSiteRow]:
+        """The uses of its name that nothing but a guess ties to a definition."""
+        name, language = symbol.name, symbol.file.language.name
+        query = "SELECT * FROM open_sites WHERE name = ? AND language = ?"
+        stored = self._snapshot.database.select(OpenSiteRow, query, name, language)
+        new = (question.row for each in self._resolved for question in each.questions)
+        return [
+            *(each for each in stored if each.path not in self._version.replaced),
+            *(each for each in new if (each.name, each.language) == (name, language)),
+        ]
+
+    def source_of(self, edge: EdgeRow) -> Declaration:
+        view = self._version.view
+        source = view.declaration(view.file(edge.path), self._names(edge.path)[edge.source])
+        assert source is not None
+        return source
+
+    def _names_by_key(self, path: str) -> dict[Key, str]:
+        return {key_of(symbol_id(path, name)): name for name in self._version.view.file(path).facts.places}
+
+    @cached_property
+    def _resolved(self) -> list[Resolved]:
+        return self._version.resolve(self._version.replaced)
+
+    @cached_property
+    def _new_edges(self) -> dict[Key, list[EdgeRow]]:
+        by_target = defaultdict(list)
+        for edge in (edge for each in self._resolved for edge in each.edges):
+            by_target[edge.target].append(edge)
+        return by_target

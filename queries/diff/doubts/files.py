@@ -1,0 +1,89 @@
+"""Changed files whose declarations could not be compared, and files that are gone and still named."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from ....graph.model import key_of
+from ....indexer.languages import is_source
+from ...migrations import is_migration
+from ...snapshot import Snapshot
+from ...tree import is_prose
+from ..compared import Compared
+from .doubt import LIKELY, POSSIBLE, Doubt, in_text, of_file
+from .unparsed import may_use_code
+
+_PROGRAMS = re.compile(
+    r"(?i).*\.(?:kt|scala|groovy|clj[cs]?|rb|php|swift|mm?|dart|exs?|erl|hs|ml|lua|p[lm]|r|jl|zig|nim|fs|vb|cu|pyi|pyx|pxd)"
+)
+_SCHEMAS = re.compile(
+    r"(?i).*\.(?:proto|graphqls?|gql|thrift|prisma|avsc|xsd|wsdl|sql)|(?:.*/)?[^/]*(?:openapi|swagger)[^/]*\.(?:json|ya?ml)"
+)
+_COMMENT = re.compile(
+    r"/\*.*?\*/|(?://|--|#(?!\w))[^\n]*|^\s*(?:description|summary|example)[\"']?:[^\n]*", re.M | re.S
+)
+_DROPS = re.compile(r"(?i)\b(?:drop\s+(?:table|column|view)|rename\s+(?:to|column))\b")
+_NOT_OURS = re.compile(r"(?:.*/)?(?:node_modules|vendor|third_party)/.*")
+
+
+def unread_files(snapshot: Snapshot, compared: Compared) -> Iterator[Doubt]:
+    for path, cause in compared.unread.items():
+        if is_prose(path) or _NOT_OURS.fullmatch(path):
+            continue
+        if is_source(path):
+            # Nothing relied on a new file, and a minified one that nothing imports is loaded by a page.
+            is_asset = cause == "it is minified" and not snapshot.edges_to(key_of(path))
+            is_new = path not in compared.before.digests and not compared.old_tree.text(path)
+            if not (is_asset or is_new):
+                yield of_file(path, f"this file changed, and could not be compared: {cause}")
+        elif (is_program := _PROGRAMS.fullmatch(path)) or _SCHEMAS.fullmatch(path):
+            old, new = (_lines(tree.text(path)) for tree in (compared.old_tree, compared.new_tree))
+            if is_program and old - new:
+                yield of_file(path, "this code changed, and its language is not read", POSSIBLE)
+            elif old - new and not is_migration(path):
+                yield of_file(path, "this schema lost or changed a declaration, and its users are not known", POSSIBLE)
+            elif any(map(_DROPS.search, new - old)) and ".down." not in path:
+                yield of_file(path, "this drops or renames a table or a column, and its users are not known", POSSIBLE)
+
+
+def _lines(text: str) -> set[str]:
+    return {
+        "".join(line.split()).rstrip(",;") and " ".join(line.split()).rstrip(",;")
+        for line in _COMMENT.sub("", text).split("\n")
+    } - {""}
+
+
+def missing_files(compared: Compared) -> Iterator[Doubt]:
+    """A template, a data file or a script is named by the end of its path, and a module by its dotted name too."""
+    tree = compared.new_tree
+    gone = [path for path in compared.changed if not tree.has(path) and not is_prose(path)]
+    if not gone:
+        return
+    by_name = defaultdict(list)
+    for path in gone:
+        by_name[PurePosixPath(path).name].append(path)
+    kept = defaultdict(list)
+    for path in tree.paths:
+        if (name := path.rpartition("/")[2]) in by_name:
+            kept[name].append(f"/{path}")
+    modules = {
+        path.removesuffix(".py").replace("/", "."): path for path in gone if path.endswith(".py") and "/" in path
+    }
+    names = [name for name in by_name if "." in name.lstrip(".")]
+    words = "|".join(map(re.escape, [*names, *modules]))
+    pattern = re.compile(rf"(?<![\w.-])(?:{words})(?![\w-]|\.[^\W_]+[\"'`/])")
+    for found in tree.search(pattern, [*names, *modules], filter(may_use_code, tree.paths)) if words else ():
+        name, before = found.text[found.start : found.end], found.text[: found.start]
+        folders = re.search(r"(?:[\w@-][\w.@-]*/)*$", before)
+        written = f"/{folders[0] if folders else ''}{name}"
+        meant = modules.get(name) or next((each for each in by_name[name] if _share_an_end(f"/{each}", written)), None)
+        is_comment = re.match(r"\s*(?:#|//|\*|/\*|<!--|\{#)(?!go:embed|\s*include)", before)
+        if meant and not is_comment and not any(_share_an_end(each, written) for each in kept[name]):
+            yield in_text(found, f"`{meant}` is gone, and this still names it", None, LIKELY)
+
+
+def _share_an_end(path: str, written: str) -> bool:
+    return path.endswith(written) or written.endswith(path)

@@ -1,0 +1,102 @@
+"""Gathers the doubts about a change, from every source of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache, partial
+
+from ....graph.model import Kind, symbol_id
+from ....indexer.languages import is_source
+from ....indexer.resolver.view import Declaration
+from ...snapshot import Snapshot
+from ...wording import counted
+from ..changes import Edit
+from ..compared import Compared
+from ..failures import Failures
+from ..gone import calls_its_base
+from ..interfaces import Aspect, InterfaceChange
+from .doubt import Doubt, of_file
+from .edges import Edges
+from .files import missing_files, unread_files
+from .leftovers import Leftovers
+from .namesakes import Namesakes
+from .routes import route_doubts
+from .signatures import framework_calls, unparsed_uses, unresolved_uses
+from .uses import Uses
+
+_NAMED_BY_TITLE = (Kind.MODULE, Kind.NAMESPACE, Kind.TEST, Kind.SUITE, Kind.ROUTE, Kind.COMMAND)
+_ABOUT_ITS_NAME = (Aspect.CALLS, Aspect.ARGUMENTS, Aspect.RESULT, Aspect.TYPE, Aspect.VISIBILITY)
+
+
+def find_doubts(
+    snapshot: Snapshot, compared: Compared, changes: list[InterfaceChange], failures: Failures
+) -> list[Doubt]:
+    edges = Edges(snapshot, compared.after)
+    uses, names_of = Uses(compared, edges), cache(partial(Namesakes, snapshot, compared))
+    doubts: list[Doubt] = []
+    for change in changes:
+        with failures.contained(change.now.file.path):
+            doubts += uses.doubts(change)
+            if change.aspect in _ABOUT_ITS_NAME:
+                doubts += unresolved_uses(compared, edges, change, names_of(change.was))
+            if change.aspect is Aspect.CALLS:
+                doubts += framework_calls(compared, edges, change)
+    # These search all files at once. Each is a generator, so its work is done within the block.
+    searches = (
+        lambda: unparsed_uses(
+            compared, [(each, names_of(each.was)) for each in changes if each.aspect in _ABOUT_ITS_NAME]
+        ),
+        lambda: Leftovers(compared).doubts([(names_of(symbol), what) for symbol, what in _gone(compared)]),
+        lambda: route_doubts(snapshot, compared),
+        lambda: unread_files(snapshot, compared),
+        lambda: missing_files(compared),
+    )
+    for search in searches:
+        with failures.contained(*compared.changed):
+            doubts += search()
+    if (changes or any(_gone(compared))) and (unknown := compared.new_tree.unknown):
+        (path, cause), others = next(iter(unknown.items())), len(unknown) - 1
+        files = f"this and {counted(others, 'more file')}" if others else "this file"
+        doubts.append(of_file(path, f"{files} could not be searched for uses: {cause}"))
+    return doubts
+
+
+def _gone(compared: Compared) -> Iterator[tuple[Declaration, str]]:
+    """The symbols whose name can no longer be used, each with what became of it."""
+    lost = {each.before.id for each in compared.edits if each.before and each.change in ("removed", "renamed", "moved")}
+    for edit in compared.edits:
+        row = edit.before
+        if row is None or row.id not in lost or row.kind in _NAMED_BY_TITLE or not is_source(row.path):
+            continue
+        symbol = compared.before.view.symbol(row.id)
+        if symbol is None or edit.change == "moved" or not _is_plain_name(symbol):
+            continue
+        parent = symbol.file.facts.places[symbol.qualified_name].parent
+        # What went with its type or its function can be reached only through that.
+        is_alone = not parent or symbol_id(row.path, parent) not in lost or edit.change == "renamed"
+        if is_alone and not _is_still_there(compared, symbol):
+            yield symbol, _what_became(edit, symbol)
+
+
+def _is_plain_name(symbol: Declaration) -> bool:
+    name = symbol.name.lstrip("#").replace("$", "_")
+    return name.isidentifier() and not name.endswith("__") and symbol.name not in symbol.file.rules.constructors
+
+
+def _is_still_there(compared: Compared, symbol: Declaration) -> bool:
+    """As another overload, a base's member, or a name that its file now imports."""
+    after = compared.after
+    if symbol.definition.owner is None:
+        members = after.view.file(symbol.file.path).facts.members if symbol.file.path in after.digests else {}
+        return any(symbol.name in names for owner, names in members.items() if not owner or owner.startswith("::"))
+    owner = compared.before.linker.evaluator.hierarchy.owner_of(symbol)
+    if owner is None or symbol.name == owner.name or calls_its_base(symbol):
+        return True
+    hierarchy, now = after.linker.evaluator.hierarchy, after.view.symbol(owner.id)
+    return now is not None and hierarchy.member(now, hierarchy.stored_name(symbol)) is not None
+
+
+def _what_became(edit: Edit, symbol: Declaration) -> str:
+    if edit.after is None:
+        return f"`{symbol.qualified_name}` was removed"
+    return f"`{symbol.qualified_name}` is now `{edit.after.qualified_name}`"

@@ -1,0 +1,107 @@
+"""Calls that the graph does not have, of a function whose interface changed."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from ....graph.model import CLAIMED, OpenSiteRow
+from ....indexer.expressions import Call
+from ....indexer.languages import is_source, language_of
+from ....indexer.languages.calling import Invocation, Signature
+from ....indexer.resolver.view import FUNCTIONS, Declaration
+from ..compared import Compared
+from ..interfaces import Aspect, InterfaceChange
+from .doubt import LIKELY, POSSIBLE, REMOTE, Doubt, in_code, in_text
+from .edges import Edges
+from .namesakes import Namesakes
+from .unparsed import likelihood_in_text, may_use_code
+
+_SURE = 0.9
+
+
+def unresolved_uses(compared: Compared, edges: Edges, change: InterfaceChange, names: Namesakes) -> Iterator[Doubt]:
+    after, symbol = compared.after, change.now
+    guessed = {edge[:3]: edge.confidence for edge in edges.to(symbol, weakest=0)}
+    for site in edges.open_sites(symbol):
+        at, file = site[:3], after.view.file(site.path)
+        confidence = guessed.get(at, 0)
+        if confidence >= CLAIMED or site.confidence >= _SURE or not names.can_be_seen_from(site.path, file.is_test):
+            continue
+        if not site.is_call and symbol.kind in FUNCTIONS:
+            continue
+        reference = next(each for each in file.facts.references if (each.line, each.byte) == at[1:])
+        call = file.nodes.get(reference.call)
+        if type(call) is Call and symbol.kind in FUNCTIONS and not _may_be_hit(change, site, call):
+            continue
+        likelihood = names.likelihood(site.path, reference.receiver)
+        # A change of type breaks only some of the true uses, so a remote namesake is not worth a look.
+        if likelihood > (0 if change.aspect is Aspect.CALLS else REMOTE):
+            reason = f"{change.reason}, and this may be a use of it, on a value whose type is not known"
+            yield in_code(after, at, reason, symbol.id, min(likelihood, POSSIBLE))
+
+
+def _may_be_hit(change: InterfaceChange, site: OpenSiteRow, call: Call) -> bool:
+    """A call that did not fit before means something else. Where only the count can be wrong, it can be told."""
+
+    def fits(function: Declaration) -> bool:
+        signature = Signature(function.name, function.file.path, function.definition.parameters)
+        return function.file.language.calling().check_call(signature, signature, Invocation(site.path, call)) is None
+
+    return fits(change.was) and (change.aspect is not Aspect.CALLS or call.spread or not fits(change.now))
+
+
+def unparsed_uses(compared: Compared, changes: Sequence[tuple[InterfaceChange, Namesakes]]) -> Iterator[Doubt]:
+    """All files that are not parsed are read once for all the changes."""
+    by_spelling = defaultdict(list)
+    for change, names in changes:
+        for spelling in () if names.symbol.file.is_test else names.spellings:
+            by_spelling[spelling].append((change, names))
+    if not by_spelling:
+        return
+    after, tree = compared.after, compared.new_tree
+
+    def is_unread(path: str) -> bool:
+        file = after.file(path) if is_source(path) else None
+        return may_use_code(path) and (file is None or bool(file.problem))
+
+    pattern = re.compile(rf"(?<![\w$])(?:{'|'.join(map(re.escape, by_spelling))})(?![\w$])")
+    for found in tree.search(pattern, by_spelling, filter(is_unread, tree.paths)):
+        for change, names in by_spelling[found.text[found.start : found.end]]:
+            if is_source(found.path) and not _is_lost(compared, change, found.path, found.line):
+                continue
+            if (likelihood := likelihood_in_text(names, found)) > (0 if change.aspect is Aspect.CALLS else REMOTE):
+                reason = f"{change.reason}, and this file is not parsed, and names it"
+                yield in_text(found, reason, change.now.id, min(likelihood, POSSIBLE))
+
+
+def _is_lost(compared: Compared, change: InterfaceChange, path: str, line: int) -> bool:
+    """Whether a line of a source file in the symbol's language was not read."""
+    if language_of(path) is not change.now.file.language:
+        return False
+    if (row := compared.after.file(path)) is None or row.skipped:
+        return True
+    facts = compared.after.view.file(path).facts
+    is_read = any(each.line == line for each in (*facts.references, *facts.places.values()))
+    at = line - 1, len(text := compared.after.lines(path)[line - 1]) - len(text.lstrip())
+    node = compared.after.root(path).descendant_for_point_range(at, at)
+    return not is_read and not (node is not None and node.is_extra and not node.is_error)
+
+
+def framework_calls(compared: Compared, edges: Edges, change: InterfaceChange) -> Iterator[Doubt]:
+    """A decorator, a route or a base from outside calls a function in a way that we do not see."""
+    symbol, after = change.now, compared.after
+    place, hierarchy = symbol.file.facts.places[symbol.qualified_name], after.linker.evaluator.hierarchy
+    decorators = range(place.first_line, place.line)
+    for line in decorators:
+        words = set(re.findall(r"\w+", after.lines(symbol.file.path)[line - 1].replace("-", "_")))
+        if lost := sorted(change.names & {word.lstrip("_") for word in words}):
+            reason = f"`{symbol.qualified_name}()` no longer takes `{lost[0]}`, and its decorator still names that"
+            yield in_code(after, (symbol.file.path, line, 0), reason, symbol.id, LIKELY)
+    owner = hierarchy.owner_of(symbol)
+    if symbol.file.is_test or not owner or symbol.name.startswith("_") or symbol.name in symbol.file.rules.constructors:
+        return
+    if hierarchy.lineage(owner).has_foreign_base and not edges.to(symbol) and not hierarchy.overridden(symbol):
+        reason = f"{change.reason}, and a base from outside the repository may call it"
+        yield in_code(after, (symbol.file.path, place.line, place.byte), reason, symbol.id, POSSIBLE)

@@ -1,0 +1,261 @@
+"""Uses that the graph has of a symbol whose interface changed, and whose types nothing checked."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from functools import cache
+
+from tree_sitter import Node
+
+from ....graph.evidence import Rule
+from ....graph.model import EdgeRow, Kind, Use
+from ....indexer.expressions import Call
+from ....indexer.facts import Mention, Passing, Reference, Trait
+from ....indexer.folders import folder_of
+from ....indexer.languages import is_source
+from ....indexer.languages.lowering import children
+from ....indexer.resolver.focus import written_name
+from ....indexer.resolver.view import CLASSES, FUNCTIONS, Declaration
+from ....indexer.versions.headings import Visibility
+from ..compared import Compared
+from ..interfaces import Aspect, InterfaceChange
+from .doubt import LIKELY, POSSIBLE, Doubt, in_code
+from .edges import Edges
+
+_CALLS = (Use.CALL, Use.INSTANTIATE, Use.DECORATE)
+_CALL_NODES = ("call", "call_expression", "method_invocation", "invocation_expression")
+_STATEMENTS = ("expression_statement", "go_statement", "defer_statement")
+_MAKERS = (*_CALL_NODES, "object", "new_expression", "jsx_opening_element", "jsx_self_closing_element")
+_MAKERS += ("object_creation_expression", "variable_declarator", "assignment")
+_NOT_PASSED = frozenset({Mention.TYPE, Mention.STRING, Mention.IMPORT, Mention.KEY, Mention.REGISTER})
+
+
+class Uses:
+    def __init__(self, compared: Compared, edges: Edges) -> None:
+        self._before, self._after, self._edges = compared.before, compared.after, edges
+        self._changed = set(compared.changed)
+        self._moved = {each.row.id: each.before.id for each in compared.edits if each.before and each.after}
+        self._references = cache(self._by_position)
+        self._old_uses = cache(self._names_used)
+
+    def doubts(self, change: InterfaceChange) -> Iterator[Doubt]:
+        for edge, consequence in _FINDERS[change.aspect](self, change):
+            reason = f"{change.reason}, and {consequence}" if consequence else change.reason
+            is_direct = edge.target == change.now.key
+            yield in_code(self._after, edge[:3], reason, change.now.id, LIKELY if is_direct else POSSIBLE)
+
+    # One finder for each aspect. It gives the uses, each with why it is in doubt.
+
+    def _of_calls(self, change: InterfaceChange) -> Iterator[tuple[EdgeRow, str]]:
+        is_callback_safe = change.now.file.rules.surplus_arguments and len(change.now.definition.parameters) <= len(
+            change.was.definition.parameters
+        )
+        for edge in () if is_callback_safe else self._old_edges(change.now):
+            if self._is_handed_on(edge):
+                yield edge, "what calls it through this reference is not seen"
+            elif edge.kind == Use.REQUEST:
+                yield edge, "nothing checks what this request gives it"
+            elif edge.kind == Use.IMPLICIT and not change.now.name.startswith("__") and self._call_at(edge) is None:
+                yield edge, "a framework or the language calls it for this line"
+
+    def _of_arguments(self, change: InterfaceChange) -> Iterator[tuple[EdgeRow, str]]:
+        parameters = change.now.definition.parameters
+        positions = [at for at, each in enumerate(parameters) if each.name in change.names]
+        is_positional = any(parameters[at].passing != Passing.BY_KEYWORD for at in positions)
+        for edge in self._old_edges(change.now):
+            if (call := self._call_at(edge)) is None:
+                if edge.kind != Use.REFERENCE or self._is_handed_on(edge):
+                    yield edge, "nothing checked the types of this use"
+                continue
+            by_position = is_positional and len(call.arguments) > min(positions, default=0)
+            if (call.spread or by_position or change.names & dict(call.keywords).keys()) and self._is_as_before(edge):
+                yield edge, "nothing checked the types of this call"
+
+    def _of_result(self, change: InterfaceChange) -> Iterator[tuple[EdgeRow, str]]:
+        is_declared = change.aspect is Aspect.RESULT
+        for edge in self._old_edges(change.now):
+            if edge.kind == Use.CALL:
+                if self._is_result_used(edge):
+                    yield edge, "nothing checked what is done with it here"
+            elif is_declared and (edge.kind != Use.REFERENCE or self._is_handed_on(edge)):
+                yield edge, "nothing checked the types of this use"
+
+    def _of_type(self, change: InterfaceChange) -> Iterator[tuple[EdgeRow, str]]:
+        for edge in self._old_edges(change.now):
+            yield edge, "nothing checked the types of this use"
+        if change.now.kind in (*CLASSES, Kind.TYPE):
+            for function in self._functions_over(change.now):
+                for edge in self._old_edges(function):
+                    yield edge, "this uses a function that is declared with it"
+
+    def _of_keys(self, change: InterfaceChange) -> Iterator[tuple[EdgeRow, str]]:
+        """A use that reads another key by name is none of it."""
+        for edge in self._old_edges(change.now):
+            rest = self._after.lines(edge.path)[edge.line - 1].encode()[edge.byte :].decode(errors="replace")
+            read = re.match(r"""[\w$]+((?:\??\.[\w$]+|\[["'][^"']*["']\])+)""", rest)
+            if read is None:
+                yield edge, "nothing checked which keys are read of it here"
+            elif change.names & set(re.findall(r"""[^.?\["'\]]+""", read[1])):
+                yield edge, "this still reads it"
+
+    def _of_requirement(self, change: InterfaceChange) -> Iterator[tuple[EdgeRow, str]]:
+        owner, takers = change.now, self._functions_over(change.now)
+        edges = [edge for edge in self._edges.to(owner) if self._may_make(edge)]
+        edges += [edge for each in takers for edge in self._edges.to(each) if edge.kind in _CALLS]
+        keys = (edge for each in self._fields(owner) for edge in self._edges.to(each))
+        edges += [edge for edge in keys if Mention.KEY in {each.mention for each in self._references_at(edge)}]
+        seen: set[Node] = set()
+        for edge in edges:
+            maker = self._around(edge, _MAKERS) or self._around(edge, ("function_definition", "function_declaration"))
+            if maker is None or maker in seen:
+                continue
+            seen.add(maker)
+            text = (maker.text or b"").decode(errors="replace")
+            is_literal = edge.kind == Use.INSTANTIATE or maker.type.startswith("jsx") or "{" in text
+            if is_literal and not change.names <= set(re.findall(r"[\w$]+", text)):
+                yield edge, "this does not seem to give it"
+
+    def _of_members(self, change: InterfaceChange) -> Iterator[tuple[EdgeRow, str]]:
+        """Code that names every other member is likely to be a `match` or a pattern, which must name all."""
+        owner = change.now
+        for edge in self._edges.to(owner):
+            literal = self._around(edge, ("composite_literal",), steps=2)
+            if literal and any(each.type == "literal_element" for each in children(literal.children[-1])):
+                yield edge, ""
+        is_closed = owner.kind == Kind.ENUM or (owner.traits & Trait.RECORD and not owner.file.rules.constructors)
+        members = self._fields(owner) if is_closed else []
+        others = [each for each in members if self._before.view.symbol(each.id)]
+        named: dict[int, dict[str, EdgeRow]] = defaultdict(dict)
+        for member in members:
+            for edge in self._edges.to(member):
+                named[edge.source].setdefault(member.name, edge)
+        for edges in named.values() if len(others) > 1 else ():
+            if all(each.name in edges for each in others) and not change.names <= edges.keys():
+                first = min(edges.values())
+                if owner.kind == Kind.ENUM or self._around(first, ("struct_pattern",)):
+                    yield first, ""
+
+    def _of_visibility(self, change: InterfaceChange) -> Iterator[tuple[EdgeRow, str]]:
+        home = change.now.file.path
+        for edge in self._edges.to(change.now):
+            is_near = edge.path == home or (
+                change.visibility == Visibility.PACKAGE
+                and folder_of(edge.path) == folder_of(home)
+                and not change.now.file.rules.marks_members
+            )
+            if not is_near:
+                yield edge, "nothing checked that it can be seen from here"
+
+    # What is known of one use
+
+    def _old_edges(self, symbol: Declaration) -> list[EdgeRow]:
+        """A use that the change itself adds was written for the new interface. It is new code, like any other."""
+        return [
+            edge
+            for edge in self._edges.to(symbol)
+            if edge.kind != Use.IMPORT and is_source(edge.path) and self._was_there(edge, symbol)
+        ]
+
+    def _was_there(self, edge: EdgeRow, symbol: Declaration) -> bool:
+        if edge.path not in self._changed:
+            return True
+        source = self._edges.source_of(edge)
+        path, _, name = self._moved.get(source.id, source.id).partition("::")
+        if path not in self._before.digests or name not in self._before.view.file(path).facts.definitions:
+            return False
+        if edge.kind == Use.OVERRIDE:
+            return source.id not in self._moved
+        file = self._after.view.file(edge.path)
+        written = {written_name(file, each) for each in self._references_at(edge)}
+        written.add(self._moved.get(symbol.id, symbol.id).rpartition("::")[2].rpartition(".")[2])
+        return not written.isdisjoint(self._old_uses(path).get(name, ()))
+
+    def _names_used(self, path: str) -> dict[str, set[str]]:
+        file, names = self._before.view.file(path), defaultdict(set)
+        for reference in file.facts.references:
+            names[reference.source].add(written_name(file, reference))
+        return names
+
+    def _is_as_before(self, edge: EdgeRow) -> bool:
+        """Arguments that the change rewrites are new code too."""
+        if edge.path not in self._changed or edge.path not in self._before.digests:
+            return True
+        call = self._around(edge, _MAKERS)
+        return call is None or (call.text or b"").decode(errors="replace") in self._before.text(edge.path)
+
+    def _by_position(self, path: str) -> dict[tuple[int, int], list[Reference]]:
+        references = defaultdict(list)
+        for each in self._after.view.file(path).facts.references:
+            references[each.line, each.byte].append(each)
+        return references
+
+    def _references_at(self, edge: EdgeRow) -> list[Reference]:
+        return self._references(edge.path).get((edge.line, edge.byte), [])
+
+    def _call_at(self, edge: EdgeRow) -> Call | None:
+        nodes = self._after.view.file(edge.path).nodes
+        return next((call for each in self._references_at(edge) if type(call := nodes.get(each.call)) is Call), None)
+
+    def _is_handed_on(self, edge: EdgeRow) -> bool:
+        """Whether a function is used as a value, and not only named, as by a mock's target or an attribute of it."""
+        mentions = {each.mention for each in self._references_at(edge)}
+        if edge.kind != Use.REFERENCE or (edge.evidence == Rule.STRING and self._after.view.file(edge.path).is_test):
+            return False
+        rest = self._after.lines(edge.path)[edge.line - 1].encode()[edge.byte :]
+        return (edge.evidence == Rule.STRING or bool(mentions - _NOT_PASSED)) and not re.match(rb"\w+\.\w", rest)
+
+    def _is_result_used(self, edge: EdgeRow) -> bool:
+        call = self._around(edge, _CALL_NODES)
+        user = call and call.parent
+        while user is not None and user.type in ("await", "await_expression", "try_expression"):
+            user = user.parent
+        return user is None or user.type not in _STATEMENTS
+
+    def _may_make(self, edge: EdgeRow) -> bool:
+        """A type's name stands for making one where it is called, or is the type of a variable or a result."""
+        is_annotation = edge.kind == Use.REFERENCE and self._edges.source_of(edge).kind not in (Kind.FIELD, Kind.TYPE)
+        lists = self._after.view.file(edge.path).language.syntax().parameter_lists
+        return edge.kind == Use.INSTANTIATE or (is_annotation and self._around(edge, lists, steps=6) is None)
+
+    def _around(self, edge: EdgeRow, types: Collection[str], steps: int = 30) -> Node | None:
+        at = edge.line - 1, edge.byte
+        node = self._after.root(edge.path).named_descendant_for_point_range(at, at)
+        for _ in range(steps):
+            if node is None or (node := node.parent) is None or node.type in types:
+                return node
+            if node.type.endswith(("block", "_body")):
+                break
+        return None
+
+    def _fields(self, owner: Declaration) -> list[Declaration]:
+        places, view = owner.file.facts.places, self._after.view
+        found = (view.declaration(owner.file, name) for name in places if places[name].parent == owner.qualified_name)
+        return [each for each in found if each and each.kind in (Kind.FIELD, Kind.CONSTANT)]
+
+    def _functions_over(self, type_: Declaration) -> list[Declaration]:
+        """Those whose signatures name a type."""
+        sources = {self._edges.source_of(edge) for edge in self._edges.to(type_) if edge.kind == Use.REFERENCE}
+        word = re.compile(rf"[(:].*\b{re.escape(type_.name)}\b|\.\.\.$")
+        return sorted(
+            (
+                row
+                for row in sources
+                if row.kind in FUNCTIONS and word.search(row.file.facts.places[row.qualified_name].signature)
+            ),
+            key=lambda each: each.id,
+        )
+
+
+_FINDERS: dict[Aspect, Callable[[Uses, InterfaceChange], Iterator[tuple[EdgeRow, str]]]] = {
+    Aspect.CALLS: Uses._of_calls,
+    Aspect.ARGUMENTS: Uses._of_arguments,
+    Aspect.RESULT: Uses._of_result,
+    Aspect.INFERRED_RESULT: Uses._of_result,
+    Aspect.TYPE: Uses._of_type,
+    Aspect.KEYS: Uses._of_keys,
+    Aspect.REQUIREMENT: Uses._of_requirement,
+    Aspect.MEMBERS: Uses._of_members,
+    Aspect.VISIBILITY: Uses._of_visibility,
+}

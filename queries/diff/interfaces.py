@@ -1,0 +1,240 @@
+"""How a change alters what the users of a symbol rely on. What can break no use is left out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from enum import Enum, auto
+from functools import cache
+from typing import NamedTuple
+
+from ...graph.model import WITH_CODE, Kind, symbol_id
+from ...indexer.facts import Trait
+from ...indexer.languages import is_source
+from ...indexer.languages.calling import Signature, listed
+from ...indexer.resolver.values import Instance
+from ...indexer.resolver.view import CLASSES, FUNCTIONS, Declaration
+from ...indexer.versions.headings import Heading, Headings, Visibility
+from ...indexer.versions.types import ANY, can_be_read_as, keys_of, takes_all_of
+from ...indexer.versions.version import Version
+from .changes import Edit
+
+_COMPARED = (*WITH_CODE, *CLASSES, Kind.TYPE, Kind.FIELD, Kind.VARIABLE, Kind.CONSTANT)
+_RESTRICTING = frozenset({"final", "sealed", "readonly", "abstract", "unsafe", "init"})
+_PERMITTING = frozenset({"virtual", "set", "mutable"})
+_OF_THE_TYPE = frozenset({"static", "*", "&", "&&", "const"})
+
+
+class Aspect(Enum):
+    CALLS = auto()  # some calls that fitted do not. Those that the graph is sure of are judged by the rules
+    ARGUMENTS = auto()  # the types of some parameters
+    RESULT = auto()
+    INFERRED_RESULT = auto()
+    TYPE = auto()  # of a value, or anything else that every use may depend on
+    KEYS = auto()  # that an object has lost
+    REQUIREMENT = auto()  # a field that those who make such an object must now give
+    MEMBERS = auto()  # a new variant or field, for code that lists them all
+    VISIBILITY = auto()
+
+
+class InterfaceChange(NamedTuple):
+    aspect: Aspect
+    was: Declaration
+    now: Declaration
+    reason: str
+    names: frozenset[str] = frozenset()  # of the parameters, keys or members that it is about
+    visibility: Visibility = Visibility.PUBLIC
+
+
+class Interfaces:
+    def __init__(self, before: Version, after: Version, edits: list[Edit]) -> None:
+        self._before, self._after = before, after
+        renamed = {each.before.name: each.row.name for each in edits if each.before and each.change == "renamed"}
+        self._old = cache(lambda path: Headings(before.view.file(path), before.root(path), renamed))
+        self._new = cache(lambda path: Headings(after.view.file(path), after.root(path), {}))
+
+    def changes(self, edit: Edit) -> Iterator[InterfaceChange]:
+        if edit.after is None or edit.row.kind not in _COMPARED or not is_source(edit.row.path):
+            return
+        now = self._after.view.symbol(edit.after.id)
+        was = edit.before and self._before.view.symbol(edit.before.id)
+        if now is None:
+            return
+        if was is None:
+            yield from self._of_new_member(now)
+            return
+        old, new = self._old(was.file.path).of(was), self._new(now.file.path).of(now)
+        yield from _visibility(was, now, old, new)
+        if what := _other_promise(was, now, old, new):
+            yield InterfaceChange(Aspect.TYPE, was, now, f"`{now.qualified_name}` {what}")
+        elif was.kind in FUNCTIONS and now.kind in FUNCTIONS:
+            yield from _parameters(was, now, old, new)
+            yield from self._result(was, now, old, new)
+        else:
+            yield from self._value(was, now, old, new)
+
+    def _result(self, was: Declaration, now: Declaration, old: Heading, new: Heading) -> Iterator[InterfaceChange]:
+        name = f"`{now.qualified_name}()`"
+        if old.declared is not None and new.declared is not None:
+            if not can_be_read_as(new.declared, old.declared):
+                yield InterfaceChange(Aspect.RESULT, was, now, f"{name} returns another type")
+        elif not now.file.language.calling().infers_results:
+            if old.declared != new.declared:
+                yield InterfaceChange(Aspect.RESULT, was, now, f"{name} returns another type")
+        elif not self._is_inferred_alike(was, now, old, new):
+            reason = f"{name} declares no result, and what it returns may have another type"
+            yield InterfaceChange(Aspect.INFERRED_RESULT, was, now, reason)
+
+    def _is_inferred_alike(self, was: Declaration, now: Declaration, old: Heading, new: Heading) -> bool:
+        if can_be_read_as(new.inferred or ANY, old.inferred or ANY):
+            return True
+        # They look different, but the resolver may know that they are the same.
+        before, after = (
+            {_plain_class(each) for each in version.linker.evaluator.value_of(declaration)}
+            for version, declaration in ((self._before, was), (self._after, now))
+        )
+        return (
+            bool(after) and "" not in after and after <= before and now.file.language.calling().is_typed(now.file.path)
+        )
+
+    def _value(self, was: Declaration, now: Declaration, old: Heading, new: Heading) -> Iterator[InterfaceChange]:
+        name = f"`{now.qualified_name}`"
+        if was.traits & Trait.OPTIONAL > now.traits & Trait.OPTIONAL or (old.has_value and not new.has_value):
+            yield from self._requirement(now, new)
+        elif now.traits & Trait.OPTIONAL > was.traits & Trait.OPTIONAL:
+            yield InterfaceChange(Aspect.TYPE, was, now, f"{name} may now be missing")
+            return
+        if old.declared is not None and new.declared is not None:
+            is_written = now.kind != Kind.PROPERTY or "set" in new.modifiers
+            if not can_be_read_as(new.declared, old.declared) or (
+                is_written and not takes_all_of(new.declared, old.declared)
+            ):
+                what = "is another type now" if now.kind in (*CLASSES, Kind.TYPE) else "has another type"
+                if now.kind != Kind.TYPE or not _has_own_fields(now):
+                    yield InterfaceChange(Aspect.TYPE, was, now, f"{name} {what}")
+        elif lost := keys_of(old.inferred or ANY) - keys_of(new.inferred or ANY):
+            reason = f"{name} no longer has {listed(sorted(lost)[:3])}"
+            yield InterfaceChange(Aspect.KEYS, was, now, reason, frozenset(lost))
+        elif not self._is_inferred_alike(was, now, old, new):
+            yield InterfaceChange(Aspect.TYPE, was, now, f"{name} declares no type, and its value may have another")
+
+    def _of_new_member(self, member: Declaration) -> Iterator[InterfaceChange]:
+        owner = self._owner(member)
+        was = owner and self._before.view.symbol(owner.id)
+        if owner is None or was is None or member.kind not in (Kind.FIELD, Kind.CONSTANT):
+            return
+        if member.traits & Trait.ASSIGNED:
+            return
+        yield from self._requirement(member, self._new(member.file.path).of(member))
+        reason = f"`{owner.qualified_name}` has a new member, `{member.name}`, and this code lists all the others"
+        yield InterfaceChange(Aspect.MEMBERS, was, owner, reason, frozenset({member.name}))
+
+    def _requirement(self, field: Declaration, heading: Heading) -> Iterator[InterfaceChange]:
+        owner, hierarchy = self._owner(field), self._after.linker.evaluator.hierarchy
+        was = owner and self._before.view.symbol(owner.id)
+        if owner is None or was is None or field.kind != Kind.FIELD or field.traits & Trait.OPTIONAL:
+            return
+        # A base from outside may make a constructor of the fields, as Pydantic's does.
+        is_model = (
+            not field.file.language.calling().is_typed(field.file.path)
+            and heading.declared is not None
+            and not heading.has_value
+            and hierarchy.lineage(owner).is_open
+            and not self._after.linker.evaluator.calls.constructors(owner)
+        )
+        if is_model or field.traits & Trait.ABSTRACT or "required" in heading.modifiers:
+            reason = f"`{owner.qualified_name}` now needs `{field.name}`"
+            yield InterfaceChange(Aspect.REQUIREMENT, was, owner, reason, frozenset({field.name}))
+
+    def _owner(self, member: Declaration) -> Declaration | None:
+        """Its type, or the alias that gives that type its name."""
+        parent = member.file.facts.places[member.qualified_name].parent
+        return self._after.view.symbol(symbol_id(member.file.path, parent)) if member.definition.owner else None
+
+
+def _has_own_fields(alias: Declaration) -> bool:
+    """Whether it is nothing but a list of fields, each of which is compared by itself."""
+    facts = alias.file.facts
+    has_fields = any(place.parent == alias.qualified_name for place in facts.places.values())
+    return has_fields and facts.places[alias.qualified_name].signature.partition("=")[2].lstrip().startswith("{")
+
+
+def _plain_class(value: object) -> str:
+    """Empty for a value whose type the resolver does not know in full."""
+    is_plain = type(value) is Instance and not value.declaration.definition.type_parameters
+    return value.declaration.id if is_plain and not value.declaration.traits & Trait.ANONYMOUS else ""
+
+
+def _visibility(was: Declaration, now: Declaration, old: Heading, new: Heading) -> Iterator[InterfaceChange]:
+    before, after = _visibility_of(was, old), _visibility_of(now, new)
+    if after < before:
+        what = "is now private" if after == Visibility.PRIVATE else "is no longer public"
+        yield InterfaceChange(Aspect.VISIBILITY, was, now, f"`{now.qualified_name}` {what}", visibility=after)
+
+
+def _visibility_of(declaration: Declaration, heading: Heading) -> Visibility:
+    if heading.visibility is not None:
+        return heading.visibility
+    rules = declaration.file.rules
+    if declaration.traits & Trait.PRIVATE:
+        return Visibility.PRIVATE
+    is_marked = rules.overloads or rules.marks_members  # elsewhere, what is not exported cannot be found at all
+    return Visibility.PACKAGE if is_marked and not declaration.traits & Trait.EXPORTED else Visibility.PUBLIC
+
+
+def _other_promise(was: Declaration, now: Declaration, old: Heading, new: Heading) -> str:
+    """What changed besides parameters, results and visibility, in words."""
+    kinds = {was.kind, now.kind}
+    is_kin = kinds <= set(WITH_CODE) or kinds <= {Kind.FIELD, Kind.PROPERTY, Kind.VARIABLE, Kind.CONSTANT}
+    if len(kinds) > 1 and not is_kin:
+        return f"was a {was.kind}, and is now a {now.kind}".replace(" a i", " an i").replace(" a e", " an e")
+    if lost := sorted(old.clauses - new.clauses):
+        return f"is no longer declared with `{lost[0][:60]}`"
+    if gained := sorted(new.clauses - old.clauses - new.optional_clauses):
+        return f"is now declared with `{gained[0][:60]}`"
+    if lost := sorted(_derived(old) - _derived(new)):
+        return f"no longer derives {listed(lost)}"
+    if not now.file.language.calling().is_typed(now.file.path):
+        return (
+            "is now static" if now.traits & Trait.STATIC > was.traits & Trait.STATIC and _takes_more(was, now) else ""
+        )
+    of_the_type = _OF_THE_TYPE if now.file.rules.overloads else {"static"}
+    if gained := sorted((new.modifiers - old.modifiers) & (_RESTRICTING | of_the_type) - {"static"}):
+        return f"is now `{gained[0]}`"
+    if lost := sorted((old.modifiers - new.modifiers) & (_PERMITTING | of_the_type)):
+        return f"is no longer declared with `{lost[0]}`"
+    return ""
+
+
+def _takes_more(was: Declaration, now: Declaration) -> bool:
+    return len(now.definition.parameters) > len(was.definition.parameters)
+
+
+def _derived(heading: Heading) -> set[str]:
+    lists = (each.removeprefix("#[derive(").removesuffix(")]") for each in heading.decorators if "derive(" in each)
+    return {name for each in lists for name in each.split(",")}
+
+
+def _parameters(was: Declaration, now: Declaration, old: Heading, new: Heading) -> Iterator[InterfaceChange]:
+    name, calling = f"`{now.qualified_name}()`", now.file.language.calling()
+    # A receiver that is written comes first, so the two lists agree at their ends.
+    before, after = (
+        dict(
+            zip([each.name for each in reversed(one.definition.parameters)], reversed(heading.parameters), strict=False)
+        )
+        for one, heading in ((was, old), (now, new))
+    )
+    names = {each: each for each in before.keys() & after.keys()}
+    if len(before) == len(after) and (now.file.rules.overloads or calling.is_typed(now.file.path) or not names):
+        names = dict(zip(before, after, strict=True))
+    if retyped := [new for old, new in names.items() if not takes_all_of(after[new], before[old])]:
+        what = listed([each if " " in each or each.isidentifier() else "an argument" for each in retyped[::-1][:3]])
+        yield InterfaceChange(Aspect.ARGUMENTS, was, now, f"{name} takes another type for {what}", frozenset(retyped))
+    ours, theirs = (Signature(each.name, each.file.path, each.definition.parameters) for each in (now, was))
+    fault = calling.check_override(ours, theirs)
+    if now.file.rules.surplus_arguments:  # a callback may ignore what it is given
+        differs = len([each for each in ours.parameters if not each.optional]) > len(theirs.parameters)
+    else:
+        differs = fault is not None or (calling.is_typed(now.file.path) and len(before) != len(after))
+    if differs or fault:
+        lost = frozenset(before.keys() - after.keys()) if differs else frozenset()
+        yield InterfaceChange(Aspect.CALLS, was, now, f"{name} has other parameters", lost)

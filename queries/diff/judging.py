@@ -1,0 +1,149 @@
+"""Judges a change: what it is known to break, and where that could not be told."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from ...graph.errors import ImpactError
+from ...indexer.languages import LANGUAGES, is_source, language_of
+from ...indexer.versions.version import Version
+from ..answers import Break, Breaks, Problem
+from ..snapshot import Snapshot
+from ..status import server_status
+from ..tree import Tree
+from .breaks import BreakFinder
+from .changes import Edit, find_edits
+from .compared import Compared
+from .doubts.doubt import POSSIBLE, in_code, of_file, of_rule, ranked
+from .doubts.finder import find_doubts
+from .failures import Failures
+from .interfaces import Aspect, InterfaceChange, Interfaces
+from .syntax import Flaw, new_flaws
+from .unbound import unbound_names
+
+_OF_THE_BODY = (Aspect.INFERRED_RESULT, Aspect.KEYS, Aspect.REQUIREMENT, Aspect.MEMBERS)
+
+
+class ServersFirst(ImpactError):
+    """Uses of the names that changed wait for a language server."""
+
+
+class Judgement(NamedTuple):
+    compared: Compared
+    found: Breaks
+
+
+def judge(
+    snapshot: Snapshot,
+    versions: tuple[Version, Version],
+    trees: tuple[Tree, Tree],
+    changed: list[str],
+    covered: Collection[str],
+    may_ask: bool,
+    unknown: Mapping[str, str],
+) -> Judgement:
+    """`covered` has the paths that the two versions have facts for, and `unknown` those that git cannot show."""
+    (before, after), failures = versions, Failures()
+    unread = {path: reason for path in changed if (reason := unknown.get(path) or _problem(path, covered, before, after))}
+    paths = [path for path in changed if path in covered and not (path in unread and is_source(path))]
+    edits = _edits(before, after, paths, failures)
+    paths = [path for path in paths if path not in failures.causes]
+    unread.update(failures.causes)
+    edits, changes = _with_interfaces(before, after, edits, failures)
+    compared = Compared(before, after, *trees, changed, edits, unread)
+
+    breaks, uncertain = [], []
+    with failures.contained(*paths):
+        finder = BreakFinder(snapshot.database, before, after, paths, edits, failures)
+        if may_ask and waits(snapshot, finder.suspects.names):
+            raise ServersFirst
+        # A file that was not compared would seem to have lost its symbols.
+        breaks, uncertain = (
+            [each for each in found if not is_source(home := each.symbol.partition("::")[0]) or home not in unread]
+            for found in finder.find()
+        )
+    broken = {(each.path, each.line) for each in breaks}
+    for path in paths:
+        with failures.contained(path):
+            for is_certain, each in unbound_names(snapshot, compared, path):
+                if (each.path, each.line) not in broken:
+                    (breaks if is_certain else uncertain).append(each)
+    flaws = new_flaws(compared, failures)
+    breaks += [_as_break(compared, each) for each in flaws if each.is_error]
+
+    flawed = {each.path for each in flaws}
+    doubts = [*map(of_rule, uncertain), *find_doubts(snapshot, compared, changes, failures)]
+    doubts = [each for each in doubts if each.place.line or each.place.path not in flawed]
+    doubts += [
+        in_code(after, (each.path, each.line, 0), each.reason, None, POSSIBLE) for each in flaws if not each.is_error
+    ]
+    doubts[:0] = [of_file(path, cause) for path, cause in {**unknown, **failures.causes}.items()]
+    is_test = snapshot.settings.test_matcher()
+    tests = {path for each in doubts if language_of(path := each.place.path) and is_test(path)}
+    problems = [Problem(path=path.encode(errors="replace").decode(), reason=reason) for path, reason in unread.items()]
+    found = Breaks(breaks=breaks, unverified=ranked(doubts, breaks, tests), uncertain=uncertain, not_analysed=problems)
+    return Judgement(compared, found)
+
+
+def _edits(before: Version, after: Version, paths: list[str], failures: Failures) -> list[Edit]:
+    """Symbols move between files, so all are compared at once. If that fails, each file shows whether it is why."""
+    with Failures().contained():
+        return find_edits(before, after, paths)
+    for path in paths:
+        with failures.contained(path):
+            find_edits(before, after, [path])
+    with failures.contained(*paths):
+        return find_edits(before, after, [path for path in paths if path not in failures.causes])
+    return []
+
+
+def _with_interfaces(
+    before: Version, after: Version, edits: list[Edit], failures: Failures
+) -> tuple[list[Edit], list[InterfaceChange]]:
+    """A declaration of another type has a new signature, though its parameters are as they were."""
+    interfaces, changes, labelled = Interfaces(before, after, edits), [], []
+    for edit in edits:
+        own: list[InterfaceChange] = []
+        with failures.contained(edit.row.path):
+            own += interfaces.changes(edit)
+        is_retyped = edit.change == "body" and any(each.aspect not in _OF_THE_BODY for each in own)
+        labelled.append(edit._replace(change="signature") if is_retyped else edit)
+        changes += own
+    return labelled, changes
+
+
+def _problem(path: str, covered: Collection[str], before: Version, after: Version) -> str:
+    """A file that is read only in part would seem to have lost symbols, so it is not compared."""
+    if path not in covered:
+        return "it is excluded" if is_source(path) else "it is not in an indexed language"
+    if not is_source(path):
+        return "only its scripts and its layout of modules are read"
+    was, now = before.file(path), after.file(path)
+    if (was and was.skipped) or (now and now.skipped):
+        return (now and now.problem) or (was and was.problem) or ""
+    return now.problem if now and not (was and was.problem) else ""
+
+
+def _as_break(compared: Compared, flaw: Flaw) -> Break:
+    text = "".join(compared.new_tree.text(flaw.path).split("\n")[flaw.line - 1 : flaw.line])
+    return Break(
+        path=flaw.path,
+        line=flaw.line,
+        symbol=flaw.path,
+        source=flaw.path,
+        rule="syntax",
+        reason=flaw.reason,
+        confidence=1.0,
+        text=text.strip()[:200],
+    )
+
+
+def waits(snapshot: Snapshot, names: Collection[str] | None = None) -> bool:
+    """Whether a language server has yet to be asked about a site: any site, or one with these names."""
+    query = "SELECT DISTINCT language FROM open_sites WHERE waiting"
+    if names is None:
+        rows = snapshot.database.rows(query)
+    else:
+        rows = snapshot.database.rows(f"{query} AND name IN (SELECT unnest(?))", names) if names else []
+    return any(server_status(snapshot, LANGUAGES[name]).state == "waiting" for (name,) in rows)
