@@ -45,7 +45,9 @@ def judge(
 ) -> Judgement:
     """`covered` has the paths that the two versions have facts for, and `unknown` those that git cannot show."""
     (before, after), failures = versions, Failures()
-    unread = {path: reason for path in changed if (reason := unknown.get(path) or _problem(path, covered, before, after))}
+    unread = {
+        path: reason for path in changed if (reason := unknown.get(path) or _problem(path, covered, before, after))
+    }
     paths = [path for path in changed if path in covered and not (path in unread and is_source(path))]
     edits = _edits(before, after, paths, failures)
     paths = [path for path in paths if path not in failures.causes]

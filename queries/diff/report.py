@@ -75,13 +75,21 @@ def _limited(files: Mapping[str, bytes | None]) -> Contents:
 
 
 def _judged(
-    snapshot: Snapshot, old: Contents, new: Contents, changed: list[str], covered: Collection[str], may_ask: bool, unknown: Mapping[str, str] = MappingProxyType({})
+    snapshot: Snapshot,
+    old: Contents,
+    new: Contents,
+    changed: list[str],
+    covered: Collection[str],
+    may_ask: bool,
+    unknown: Mapping[str, str] = MappingProxyType({}),
 ) -> Judgement:
     cache = Cache()
     before, after = (
         snapshot.version({path: side[path] for path in side if path in covered}, cache) for side in (old, new)
     )
-    return judge(snapshot, (before, after), (Tree(snapshot, old), Tree(snapshot, new)), changed, covered, may_ask, unknown)
+    return judge(
+        snapshot, (before, after), (Tree(snapshot, old), Tree(snapshot, new)), changed, covered, may_ask, unknown
+    )
 
 
 def _report(snapshot: Snapshot, judgement: Judgement) -> Diff:
