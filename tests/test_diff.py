@@ -73,7 +73,7 @@ def test_formatting_and_comments_are_no_change(project, path, before, after):
 def test_a_rebound_import_changes_its_users(project):
     project.write({"a.py": "from json import loads\ndef f(): loads()\ndef g(): pass\n"}).commit()
     project.replace("a.py", "json", "pickle")
-    assert changes(project) == {("f", "body")}
+    assert changes(project) == {("f", "body"), ("a.py", "body")}  # another file may import `loads` from it
 
 
 def test_dependents_tests_and_what_is_not_analysed(shop):

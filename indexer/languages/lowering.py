@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar
@@ -32,6 +33,12 @@ class Lowering(FactsBuilder):
     imports: ClassVar[frozenset[str]]  # node types
     # Node types that formatters turn into each other. One that maps to "" adds nothing to its children.
     spellings: ClassVar[Mapping[str, str]] = {"parenthesized_expression": ""}
+    punctuated: ClassVar[frozenset[str]] = frozenset()  # node types in which only `,` and `;` say what a child is
+    made_by_comma: ClassVar[frozenset[str]] = frozenset()  # those of them that `(a,)` is, and `(a)` is not
+    enumerations: ClassVar[frozenset[str]] = frozenset()  # node types whose children get their values by counting
+    # Comments that a compiler or a test runner acts on.
+    directives: ClassVar[re.Pattern[bytes] | None] = None
+    carves_out_data: ClassVar[bool] = False  # what `carve` blanks has no bearing on the code
     unbound: ClassVar[type[Free | Builtin]] = Free  # what a name is that no scope binds
     is_untyped: ClassVar[bool] = False  # a dialect that has no annotations
     normal_form: ClassVar[Any] = "NFC"

@@ -6,11 +6,11 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from ...graph.model import Kind, SymbolRow
-from ...indexer.expressions import Import
-from ...indexer.facts import Definition, Mention, Trait
+from ...indexer.facts import MODULE, Definition, Trait
 from ...indexer.languages import is_source
 from ...indexer.versions.tokens import Tokens
 from ...indexer.versions.version import Version
@@ -37,7 +37,6 @@ class _Side:
         self.view = version.view
         self.rows = {row.id: row for row in version.symbols(paths) if is_source(row.path) or row.qualified_name}
         self.tokens = cache(lambda path: Tokens(path, version.text(path), self.view.file(path).facts))
-        self.imports = cache(self._imports)
 
     def definition(self, row: SymbolRow) -> Definition:
         return self.view.file(row.path).facts.definitions[row.qualified_name]
@@ -48,13 +47,6 @@ class _Side:
         whole = self.tokens(row.path).whole(row.qualified_name) if is_source(row.path) else []
         return (row.kind, tuple(b"" if token == name else token for token in whole)) if whole else row.id
 
-    def _imports(self, path: str) -> dict[str, set[Import]]:
-        file, used = self.view.file(path), defaultdict(set)
-        for reference in file.facts.references:
-            if reference.mention != Mention.IMPORT and type(node := file.nodes.get(reference.expr)) is Import:
-                used[reference.source].add(node)
-        return used
-
 
 def find_edits(before: Version, after: Version, paths: Collection[str]) -> list[Edit]:
     old, new = _Side(before, paths), _Side(after, paths)
@@ -62,8 +54,9 @@ def find_edits(before: Version, after: Version, paths: Collection[str]) -> list[
     come = {key: row for key, row in new.rows.items() if key not in old.rows}
     edits = _carried_over(old, new, gone, come)
     carried = {each.row.name for each in edits} | {each.before.name for each in edits if each.before}
+    rebound = cache(lambda path: _rebound(old, new, path, carried))
     for key in old.rows.keys() & new.rows.keys():
-        if change := _edited(old, new, old.rows[key], new.rows[key], carried):
+        if change := _edited(old, new, old.rows[key], new.rows[key], rebound):
             edits.append(Edit(change, old.rows[key], new.rows[key]))
     edits += [Edit("removed", row, None) for row in gone.values()] + [Edit("added", None, row) for row in come.values()]
     return sorted(edits, key=lambda each: (each.row.path, each.row.line, each.row.qualified_name))
@@ -97,18 +90,42 @@ def _carried_over(old: _Side, new: _Side, gone: dict[str, SymbolRow], come: dict
     return edits
 
 
-def _edited(old: _Side, new: _Side, was: SymbolRow, now: SymbolRow, carried: Collection[str]) -> str | None:
+def _edited(old: _Side, new: _Side, was: SymbolRow, now: SymbolRow, rebound: Callable[[str], set[str]]) -> str | None:
     if not is_source(now.path):
         return "body" if was.signature != now.signature else None
     if _outline(old.definition(was)) != _outline(new.definition(now)):
         return "signature"
     name, before, after = now.qualified_name, old.tokens(was.path), new.tokens(now.path)
-    if before.raw(name) != after.raw(name) and before.own(name) != after.own(name):
+    if before.differ(after, name):
         is_headed_anew = now.kind in _HEADED and _LAYOUT.sub("", was.signature) != _LAYOUT.sub("", now.signature)
         return "signature" if is_headed_anew and "#" not in was.signature + now.signature else "body"
-    # The same words mean something else if an import now binds one of them to something else.
-    rebound = old.imports(was.path).get(name, set()) - new.imports(now.path).get(name, set())
-    return "body" if any(each.name not in carried for each in rebound) else None
+    return "body" if name in rebound(now.path) else None
+
+
+def _rebound(old: _Side, new: _Side, path: str, carried: Collection[str]) -> set[str]:
+    """The symbols that a change to a file's imports bears on.
+
+    The same words mean something else if an import now binds one of them to something else. An import that the file
+    does not use by name is there for what it does, or for other files, and so is a part of the module.
+    """
+    before, after = old.tokens(path), new.tokens(path)
+    if before.imports == after.imports:
+        return set()
+    followed = {name.encode(errors="replace") for name in carried}
+    gone, come = (
+        {each.name for each in set(one.imports) - set(other.imports) if each.name not in followed}
+        for one, other in ((before, after), (after, before))
+    )
+    tokens = {name: after.own(name) for name in new.view.file(path).facts.places} if gone or come else {}
+    found = {name for name, own in tokens.items() if (gone | come) & _names_in(own)}
+    is_unused = come.difference(*tokens.values()) or (gone and gone.difference(before.whole(MODULE)))
+    nameless = [[each for each in side.imports if not each.name] for side in (before, after)]
+    return found | {MODULE} if is_unused or gone & come or nameless[0] != nameless[1] else found
+
+
+def _names_in(tokens: list[bytes]) -> set[bytes]:
+    """Without members, which no import binds."""
+    return {token for last, token in pairwise([b"", *tokens]) if last != b"."}
 
 
 def _outline(definition: Definition) -> tuple[object, ...]:

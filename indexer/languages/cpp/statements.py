@@ -25,6 +25,8 @@ from .types import SPECIFIERS_OF_TYPES
 class CppLowering(CppFunctions):
     hooks = Hooks()
     imports = frozenset({"preproc_include", "using_declaration"})
+    punctuated = frozenset({"for_statement"})
+    enumerations = frozenset({"enumerator_list"})
     declaration_start = rb"(?!)"  # a piece that is read alone would lose its namespace
 
     def __init__(self, code: bytes) -> None:

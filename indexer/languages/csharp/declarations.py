@@ -30,6 +30,8 @@ _PRELUDE = "@__Prelude"  # the namespace of its types
 class CSharpLowering(CSharpMembers):
     hooks = hooks_of(LANGUAGE.frameworks)
     imports = frozenset({"using_directive"})
+    punctuated = frozenset({"for_statement"})
+    enumerations = frozenset({"enum_member_declaration_list"})
     # An attribute stays with what follows it.
     declaration_start = rb"(?<!\]\n)(?:\[|(?:public|internal|static|sealed|abstract|partial|class|namespace)\b)"
 
@@ -39,7 +41,7 @@ class CSharpLowering(CSharpMembers):
 
     @staticmethod
     def is_comment(node: Node) -> bool:
-        return node.type in ("comment", "preproc_region", "preproc_endregion")
+        return node.type in ("comment", "documentation_comment", "preproc_region", "preproc_endregion")
 
     @classmethod
     def carve(cls, code: bytes) -> bytes:

@@ -27,6 +27,14 @@ _RECEIVER = re.compile(r"[(*\s]*(\w+)(?:\[(.*)\])?\)*")
 class GoLowering(GoExpressions):
     hooks = hooks_of(LANGUAGE.frameworks)
     imports = frozenset({"import_declaration"})
+    punctuated = frozenset({"for_clause"})
+    enumerations = frozenset({"const_declaration"})
+    directives = re.compile(
+        rb"""//(?:go:|export\ |line\ |\ ?\+build\ ).*
+           | //[ \t]*(?i:(?:unordered\ )?output:).*(?:\n[ \t]*//.*)*+  # what an example must print
+           | ^(?:(?!//).*\n(?://.*\n)++|/\*(?:[^*]|\*(?!/))*+\*/\n)(?=import\ "C")  # the C code of cgo""",
+        re.VERBOSE | re.MULTILINE,
+    )
     declaration_start = rb"(?:func|type|var|const|import)\b"
 
     @staticmethod

@@ -50,6 +50,8 @@ class JavaLowering(JavaMembers):
     hooks = hooks_of(FRAMEWORKS)
     declaration_start = rb"(?:public|final|abstract|sealed|class|interface|enum|record|import)\b"
     imports = frozenset({"import_declaration"})
+    punctuated = frozenset({"for_statement"})
+    enumerations = frozenset({"enum_body"})
 
     def __init__(self, code: bytes) -> None:
         super().__init__(code)

@@ -21,6 +21,8 @@ _RUNS_PYTHON = re.compile(r"%%(?:time|timeit|capture|prun)\b|(?!%%)")
 
 
 class NotebookLowering(PythonLowering):
+    carves_out_data = True
+
     @classmethod
     def carve(cls, code: bytes) -> bytes:
         carved = bytearray(blanked(code))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -26,6 +27,13 @@ class PythonLowering(PythonDefinitions):
     declaration_start = rb"(?:async def|def|class|import|from)\s|@\w"
     normal_form = "NFKC"
     imports = frozenset({"import_statement", "import_from_statement", "future_import_statement"})
+    punctuated = made_by_comma = frozenset({"subscript", "tuple_pattern", "case_clause"})
+    # The interpreter, the encoding, a script's dependencies, and doctests with what they must print.
+    directives = re.compile(
+        rb"""\A\#!.* | \A(?:.*\n)?\#.*coding[:=].* | ^\#\ ///\ script\n(?:\#.*\n)*+
+           | >>>\ .*(?:\n(?![ \t]*(?:$|["']{3})).*)*+""",
+        re.VERBOSE | re.MULTILINE,
+    )
     spellings: ClassVar = {
         **dict.fromkeys(("parenthesized_expression", "argument_list", "string_start", "string_end"), ""),
         **dict.fromkeys(("expression_list", "pattern_list", "tuple_pattern"), "tuple"),

@@ -33,6 +33,20 @@ _DECLARING = frozenset(
 class RustLowering(RustDoctests):
     hooks = Hooks()
     imports = frozenset({"use_declaration"})
+    made_by_comma = frozenset({"tuple_pattern", "token_tree"})
+    punctuated = made_by_comma | {
+        "array_expression",
+        "token_tree_pattern",
+        "token_repetition",
+        "token_repetition_pattern",
+    }
+    enumerations = frozenset({"enum_variant_list"})
+    # A block of code in a doc comment is a test.
+    directives = re.compile(
+        rb"""^[ \t]*//[/!][ \t]*(?:```|~~~).*(?:\n[ \t]*//[/!](?![ \t]*(?:```|~~~)).*)*+(?:\n[ \t]*//[/!].*)?
+           | ^[ \t]*/\*[*!](?:(?!```|\*/)[\s\S])*+```(?:(?!\*/)[\s\S])*+""",
+        re.VERBOSE | re.MULTILINE,
+    )
     declaration_start = rb"(?:pub|fn|async|unsafe|struct|enum|trait|impl|type|const|static|mod|use|macro_rules)\b"
 
     def __init__(self, code: bytes) -> None:

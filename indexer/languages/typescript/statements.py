@@ -41,6 +41,13 @@ _UNKNOWN_WORDS = re.compile(
 class TypeScriptLowering(TypeScriptDeclarations):
     hooks = hooks_of(LANGUAGE.frameworks)
     imports = frozenset({"import_statement"})
+    punctuated = frozenset({"for_statement", "array", "array_pattern"})
+    enumerations = frozenset({"enum_body"})
+    directives = re.compile(
+        rb"""\A\#!.* | ///[ \t]*<reference.* | @ts-(?:expect-error|ignore|nocheck|check) | @vite-ignore | [@\#]__PURE__
+           | (?:@jsx\w*|@(?:jest|vitest)-environment[\w-]*|\bwebpack[A-Z]\w+:)[ \t](?:(?!\*/).)*""",
+        re.VERBOSE,
+    )
     spellings: ClassVar = dict.fromkeys(
         (
             "parenthesized_expression",
