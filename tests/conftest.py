@@ -17,6 +17,7 @@ def isolated(monkeypatch, tmp_path_factory):
     for name in [name for name in os.environ if name.startswith(("IMPACT_", "GIT_", "GITHUB_", "GITLAB_", "CI_"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("IMPACT_LSP", "off")
+    monkeypatch.setenv("IMPACT_DEBUG", "1")  # a fault of ours is raised, and not contained
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("XDG_CACHE_HOME", str(home / "cache"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))

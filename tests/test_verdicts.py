@@ -1,106 +1,425 @@
-"""Every place that shows a change formats its verdict and its scope, and decides neither."""
+"""Each change is written in its files: `«old→new»` is an edit. A line that ends in `?!` must then be unverified,
+one that ends in `!!` must be a break, and no other line may be either."""
 
-import json
 import re
+import textwrap
 
 import pytest
-from diffs import breaking, broken, change, doubted, empty, filled_with, found_test
-from msgspec.structs import replace
-from test_reports import FILES, HOSTILE
 
-import impact
-from impact.cli.diff import render_diff
-from impact.cli.hook.memory import Told
-from impact.cli.hook.news import news
-from impact.cli.reports import formatted
-from impact.cli.reports.markdown import LIMIT, markdown
-from impact.cli.terminal import Terminal
-from impact.queries.context.changes import diff_block
-from impact.queries.context.page import fit
+from impact.queries.diff import breaks, changes, reach
 
-WIDENED = [impact.Widening(path="conftest.py", reason="it sets up every test")]
+GO = {"go.mod": "module example.com/m\n\ngo 1.22\n"}
+RUST = {"Cargo.toml": '[package]\nname = "m"\nversion = "0.1.0"\nedition = "2021"\n'}
+CSHARP = {"Shop.csproj": '<Project Sdk="Microsoft.NET.Sdk"/>'}
+EDIT, MARK = re.compile(r"«(.*?)→(.*?)»", re.DOTALL), re.compile(r" (\?!|!!)$", re.MULTILINE)
 
 
-@pytest.fixture(params=["terminal", "comment", "model", "hook"])
-def shown(request, capsys):
-    def terminal(diff):
-        render_diff(Terminal(), diff)
-        return capsys.readouterr().out
-
-    return {
-        "terminal": terminal,
-        "comment": markdown,
-        "model": lambda diff: fit([diff_block(diff)], 1500).text,
-        "hook": lambda diff: news(diff, Told(), "", 1000),
-    }[request.param]
-
-
-def test_unverified_is_no_all_clear_even_if_no_symbol_changed(shown):
-    unread = impact.Problem(path="big.py", reason="it is too large")
-    text = shown(
-        empty(unverified=[doubted(path="big.py", line=None, reason=unread.reason, text="")], not_analysed=[unread])
-    )
-    assert "unverified, 1 place to check" in text.lower()
-    assert not re.search("no break|no broken|no symbol|none", text.lower())
-    assert text.count("big.py") == 1
+def judged(project, files):
+    files = {path: textwrap.dedent(text).lstrip("\n") for path, text in files.items()}
+    old, new = ({path: EDIT.sub(side, text) for path, text in files.items()} for side in (r"\1", r"\2"))
+    expected = {
+        (path, number): mark[1]
+        for path, text in new.items()
+        for number, line in enumerate(text.split("\n"), 1)
+        if (mark := MARK.search(line))
+    }
+    project.write({path: MARK.sub("", text) for path, text in old.items() if text or not files[path]}).commit()
+    project.write({path: MARK.sub("", text) or None for path, text in new.items() if text != old[path]})
+    return project.index().diff(), expected
 
 
-def test_places_are_shown_beside_breaks_and_only_once(shown):
-    place = doubted(path="shop/report.py", line=7)
-    text = shown(breaking(unverified=[place], uncertain=[broken(path=place.path, line=7, reason=place.reason)]))
-    assert "1 place to check" in text and "amount = cart.total()" in text
-    assert text.count("shop/report.py:7") == text.count("shop/report.py") == 1
+def check(project, files):
+    diff, expected = judged(project, files)
+    found = {(each.path, each.line): "?!" for each in diff.unverified}
+    found |= {(each.path, each.line): "!!" for each in diff.breaks}
+    assert found == expected, [(each.path, each.line, each.reason) for each in (*diff.breaks, *diff.unverified)]
+    assert diff.verdict == ("breaks" if "!!" in expected.values() else "unverified" if expected else "clean")
 
 
-def test_hundreds_of_places_stay_short_and_hide_no_other_reason(shown):
-    places = [doubted(path=f"page{n}.html") for n in range(500)] + [doubted(path="rare.yml", reason="it is rare")]
-    text = shown(empty(changes=[change()], unverified=places)).partition("<details>")[0]
-    assert "501 places to check" in text
-    assert text.count("is named in a template") == 1
-    assert text.index("page0.html") < text.index("rare.yml")
-    assert text.count("\n") < 60
+def cases(table):
+    return pytest.mark.parametrize("files", table.values(), ids=table)
 
 
-def test_the_whole_suite_is_not_called_three_tests(shown):
-    tests = [found_test(f"test_{n}") for n in range(3)]
-    text = shown(empty(changes=[change()], tests=tests, scope="all", widened=WIDENED))
-    assert "run the whole suite" in text and "3 tests" not in text
-    assert "conftest.py" in text and "it sets up every test" in text
-    text = shown(empty(tests=tests, widened=WIDENED))
-    assert "3 tests to run" in text and "conftest.py" in text and "No symbol changed" not in text
+TYPES = {
+    "a result matters where it is used": {
+        **GO,
+        "a.go": 'package m\nfunc Count() «int { return 1 }→string { return "" }»\n',
+        "b.go": """
+            package m
+            func Left() int { return Count() } ?!
+            func Touch() { Count() }
+            var counter = Count ?!
+        """,
+    },
+    "a parameter matters where it is passed": {
+        "a.ts": "export function key(id: string, size: «string | →»number = 1) { return 1; }\n",
+        "b.ts": """
+            import { key } from "./a";
+            key("a");
+            key("a", "b"); ?!
+            key("a", «"b"→2»);
+        """,
+    },
+    "a wider parameter and a narrower result break nothing": {
+        "a.ts": """
+            export function key(id: string«→ | number», how: { a: string«→; b?: number» }): string« | null→» { return ""; }
+        """,
+        "b.ts": 'import { key } from "./a";\nexport const k = key("a", { a: "" });\n',
+    },
+    "a respelled or a first annotation is the same type": {
+        "a.py": """
+            import typing as t
+            def find(names: «t.List[str]→list[str]», limit«→: int») -> «t.Optional["int"]→int | None»: ...
+        """,
+        "b.py": "from a import find\nprint(find([], 1))\n",
+    },
+    "a use that the change adds is new code": {
+        "a.py": "def name() -> «str→list[str]»: ...\n",
+        "b.py": "from a import name\ndef old():\n    return name() ?!\n«→def new():\n    return name()\n»",
+    },
+    "what is returned counts where no result is declared": {
+        "a.ts": """
+            export function size(n: number) { return «n * 2→String(n)»; }
+            export function twice(n: number) { return «n * 2→n + n»; }
+            export function pair() { const a = «1→2»; return { a«→, b: 1» }; }
+            export function lone() { return { a: 1«, b: 1→» }; }
+        """,
+        "b.ts": """
+            import { size, twice, pair, lone } from "./a";
+            export const a = size(1); ?!
+            export const b = twice(1) + pair().a;
+            export const c = lone(); ?!
+        """,
+    },
+    "without types, only what is plainly of another kind": {
+        "a.py": """
+            def split(text):
+                return text, 1«→, 2»
+            def other(text):
+                return «text.lower()→text.split()[0]»
+        """,
+        "b.py": 'from a import other, split\na, b = split("") ?!\nc = other("")\n',
+    },
+    "an alias reaches the callers of functions over it": {
+        "a.ts": 'export type Size = "s"« | "l"→»;\nexport function box(size: Size): void {} ?!\n',
+        "b.ts": 'import { box } from "./a";\nbox("l"); ?!\n',
+    },
+    "a constant object loses a key": {
+        "a.ts": 'export const PATHS = { HOME: "/«→home»",« CART: "/cart",→» } as const;\n',
+        "b.ts": 'import { PATHS } from "./a";\nPATHS.CART; ?!\nPATHS.HOME;\n',
+    },
+    "a constant of another value keeps its type": {
+        "a.ts": 'export const LIMITS = { size: «1→2»«→, depth: 3» };\nexport const NAME = "«a→b»";\n',
+        "b.ts": 'import { LIMITS, NAME } from "./a";\nconsole.log(LIMITS, NAME);\n',
+    },
+    "a field of another type": {
+        **CSHARP,
+        "A.cs": "public class Book { public «int→string» Pages { get; set; } public int Year { get;« set;→» } }\n",
+        "B.cs": """
+            public class Shop {
+              int Size(Book book) => book.Pages; ?!
+              void Age(Book book) { book.Year = 1; } ?!
+            }
+        """,
+    },
+    "a result in C": {
+        "a.c": "char «→*»name(void) { return 0; }\n",
+        "b.c": "int size(void) { return name(); } ?!\n",
+    },
+    "a checked exception": {
+        "A.java": "class A { «→@Deprecated »int go(«→final »int a) «→throws Exception »{ return 1; } int stay(«→final »int a) { return 1; } }\n",
+        "B.java": "class B {\n  void run(A a) { a.go(1); } ?!\n  int rest(A a) { return a.stay(1); }\n}\n",
+    },
+    "a trait that is no longer derived": {
+        **RUST,
+        "src/lib.rs": "#[derive(Debug«, Clone→»)]\npub struct A;\n#[derive(Debug«→, Clone»)]\npub struct B;\nfn f(a: A) {} ?!\nfn g(b: B) {}\n",
+    },
+    "a base that is gone, and one that is new": {
+        "a.py": "class Mixin: ...\nclass A«(Mixin)→»: ...\nclass B«→(Mixin)»: ...\n",
+        "b.py": "from a import A, B\nA() ?!\nB()\n",
+    },
+    "a renamed type changes no signature": {
+        "a.ts": "export interface «Row→Line» { id: string }\nexport function load(row: «Row→Line»): «Row→Line» { return row; }\n",
+        "b.ts": 'import { load } from "./a";\nexport const row = load({ id: "" });\n',
+    },
+}
+
+SHAPES = {
+    "a method becomes private": {
+        "A.java": "public class A { «public→private» void go() {} «→public »void stay() { go(); } }\n",
+        "B.java": "class B {\n  void run(A a) { a.go(); } ?!\n  void rest(A a) { a.stay(); }\n}\n",
+    },
+    "a class is no longer public": {
+        "p/A.java": "package p;\n«public →»class A {}\n",
+        "p/B.java": "package p;\nclass B { A a; }\n",
+        "q/C.java": "package q;\nimport p.A; ?!\nclass C {}\n",
+    },
+    "a required prop": {
+        "a.tsx": """
+            interface Props { label: string;«→ tone: string; size?: number;» }
+            export const Badge = ({ label }: Props) => <b>{label}</b>;
+        """,
+        "b.tsx": """
+            import { Badge } from "./a";
+            export const A = () => <Badge label="a" />; ?!
+            export const B = () => <Badge label="a"«→ tone="red"» />;
+        """,
+    },
+    "a removed prop": {
+        "a.tsx": "type Props = { label: string;« tone?: string;→» };\nexport const Badge = (props: Props) => <b />;\n",
+        "b.tsx": 'import { Badge } from "./a";\n<Badge label="a" tone="red" />; ?!\n<Badge label="a" />;\n',
+    },
+    "a required field of a model": {
+        "a.py": """
+            from pydantic import BaseModel
+            class Signup(BaseModel):
+                name: str«→
+                tenant: str»
+            class Login(BaseModel):
+                user: str«→
+                remember: bool = False»
+        """,
+        "b.py": 'from a import Login, Signup\nSignup(name="a") ?!\nLogin(user="a")\n',
+    },
+    "a new variant, for a match that lists them all": {
+        **RUST,
+        "src/lib.rs": """
+            pub enum Light { Red, Green«→, Amber» }
+            fn wait(light: Light) -> u8 { match light { Light::Red => 1, Light::Green => 0 } } ?!
+            fn go(light: Light) -> u8 { match light { Light::Green => 1, _ => 0 } }
+        """,
+    },
+    "a new field, for a literal without keys": {
+        **GO,
+        "a.go": "package m\ntype Point struct {\n\tX int\n«→\tY int\n»}\n",
+        "b.go": "package m\nvar a = Point{1} ?!\nvar b = Point{X: 1}\n",
+    },
+    "a function that is handed on": {
+        "a.py": "def key(item«→, order»): ...\ndef other(item«→, order=1»): ...\n",
+        "b.py": "from a import key, other\nsorted([], key=key) ?!\nsorted([], key=other)\n",
+    },
+    "a decorator that names a parameter": {
+        "a.py": """
+            import click
+            @click.command()
+            @click.option("--dry-run") ?!
+            @click.option("--size")
+            def paint(«dry_run→dry», size): ...
+        """,
+    },
+    "a method that a base from outside may call": {
+        "a.py": "from vendor import View\nclass Page(View):\n    def get(self, request«→, size»): ... ?!\n",
+    },
+    "calls on a value of unknown type": {
+        "a.py": "\n".join(f"class {name}:\n    def ship(self, a): ..." for name in ("A", "B"))
+        + "\nclass Order:\n    def ship(self, a«→, b»): ...\n",
+        "b.py": "def go(things):\n    things[0].ship(1) ?!\n    things[0].ship(1, 2, 3)\n",
+    },
+    "a template calls a method that needs more": {
+        "a.py": "class Order:\n    def is_late(self«→, now»): ...\n",
+        "order.html": "{{ order.is_late }} ?!\n",
+        "NOTES.md": "`order.is_late`\n",
+    },
+}
+
+NAMES = {
+    "a field of a model in lookups, lists and templates": {
+        "models.py": """
+            from django.db import models
+            class Order(models.Model):
+                «due→deadline» = models.DateField()
+            class Bill(models.Model):
+                due = models.DateField(null=True)
+        """,
+        "use.py": """
+            from models import Bill, Order
+            Order.objects.filter(due=1) ?!
+            Order.objects.order_by("-due") ?!
+            Item.objects.filter(order__due__lt=1) ?!
+            Bill.objects.filter(due=1)
+            print("it is due soon")  # due
+        """,
+        "order.html": "{{ order.due }} ?!\n{{ bill.due }}\n<p>due</p>\n",
+        "migrations/0001_initial.py": 'fields = [("due", "Order")]\n',
+    },
+    "a getter that a template reads as a property": {
+        "Cart.java": "public class Cart { «public int getItemCount() { return 1; }→» }\n",
+        "cart.html": '<p th:text="${cart.itemCount}"></p> ?!\n',
+    },
+    "a function that configuration names": {
+        "shop/wsgi.py": "def «make→create»(): ...\n",
+        "Procfile": "web: gunicorn shop.wsgi:make ?!\nbuild: make all\n",
+    },
+    "a filter of templates": {
+        "tags.py": "from vendor import register\n@register.filter\ndef «money→price»(value): ...\n",
+        "a.html": "{{ total|money }} ?!\n<p>money</p>\n",
+    },
+    "an example in a docstring": {
+        "a.py": 'def «add_up→total»(a):\n    """Was add_up.\n\n    >>> add_up(1) ?!\n    """\n',
+    },
+    "a language that is not read": {
+        "Cart.java": "public class Cart { public int «total→sum»() { return 1; } }\n",
+        "Shop.kt": "fun size(cart: Cart) = cart.total() ?!\n",
+    },
+    "an import through an alias that leads nowhere": {
+        "common/pad.js": "export function «padCell→padBox»(s) {}\n",
+        "main.js": 'import { padCell } from "shared/pad"; ?!\n',
+    },
+    "a complete rename, beside namesakes": {
+        "a.py": """
+            class Cart:
+                def «total→amount»(self): ...
+            class Sheet:
+                def total(self): ...
+            def use(cart: Cart, sheet, other: Sheet, total):
+                return cart.«total→amount»(), sheet.total(), other.total(), total, {"total": 1}
+        """,
+    },
+    "a removed template": {
+        "templates/mail/bill.txt": "«Total→»",
+        "templates/page/bill.txt": "Total",
+        "a.py": 'render("mail/bill.txt") ?!\nrender("page/bill.txt")\n',
+    },
+    "the address of a route": {
+        "app.py": """
+            from flask import Flask
+            app = Flask(__name__)
+            @app.get("/«books→titles»/<id>")
+            def book(id): ...
+        """,
+        "test_app.py": 'def test_book(client):\n    client.get("/books/1") ?!\n    client.get("/shelves/1")\n',
+        "web/load.js": "fetch(`/books/${id}`); ?!\nfetch(`/books/${id}/pages`);\n",
+    },
+    "the name of a route": {
+        "urls.py": 'from django.urls import path\nurlpatterns = [path("orders/", print, name="«order-list→orders»")]\n',
+        "a.html": "<a href=\"{% url 'shop:order-list' %}\"> ?!\n",
+    },
+}
+
+BREAKS = {
+    "a name of the standard library": {"a.py": "«import os\n→»def here():\n    return os.getcwd() !!\n"},
+    "a name that nothing defines": {"a.py": "def here():\n    return «__file__→plaec» !!\n"},
+    "a global that other files use too": {"a.py": 'print(_("a"))\n', "b.py": 'print(«"b"→_("b")»)\n'},
+    "a name that other files import": {
+        "a.ts": 'import { useState } from "react";\nuseState(1);\n',
+        "b.ts": "«1→useState(1)»; !!\n«1→navigator.language»;\n",
+    },
+    "a type of another package in Java": {
+        "p/A.java": "package p;\npublic class A {}\n",
+        "q/B.java": "package q;\nclass B { «int→A» a; } !!\nclass C { «int→StringBuffer» a; }\n",
+    },
+    "a type of another namespace in C#": {
+        **CSHARP,
+        "A.cs": "namespace P { public class Cart {} }\n",
+        "B.cs": "namespace Q { class B { «int→Cart» a; } } !!\n",
+    },
+    "a function of another module in Rust": {
+        **RUST,
+        "src/lib.rs": "mod a;\nfn f() -> u8 { «1→size()» } !!\n",
+        "src/a.rs": "pub fn size() -> u8 { 1 }\n",
+    },
+    "a package in Go": {
+        **GO,
+        "a.go": 'package m\nimport "strings"\nvar a = strings.ToLower("")\n',
+        "b.go": 'package m\nvar b = «""→strings.ToLower("")» !!\n',
+    },
+    "an import of a name that is not there": {"a.py": "def tidy(): ...\n", "b.py": "from a import «tidy→tidyy» !!\n"},
+    "an import of a file that is not there": {
+        "a.ts": "export const a = 1;\n",
+        "b.ts": 'import { a } from "./«a→b2»"; ?!\n',
+    },
+    "a wrong indentation": {"a.py": "def f():\n    a = 1\n«    →      »b = 2 !!\n"},
+    "a syntax error in TypeScript": {"a.ts": "export const a = [1«]→ 2]»; !!\n"},
+    "a syntax error in a manifest": {"package.json": '{"name": "a"«→,»} !!\n'},
+    "a file that is wrong on purpose": {"testdata/a.json5": "", "testdata/a.toml": "a = «1→»\n"},
+}
 
 
-def test_text_stays_text(shown):
-    for hostile in (each.replace("\udcff", "") for each in HOSTILE):
-        text = shown(replace(filled_with(hostile), changes=[change(id=hostile)]))
-        assert not re.search(r"##\[|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u202e]|^\s*::error", text, re.M)
+@cases(TYPES)
+def test_a_change_of_type_is_unverified_where_it_may_matter(project, files):
+    check(project, files)
 
 
-def test_the_hook_repeats_no_place_but_gives_each_edit_its_verdict():
-    told, diff = Told(), empty(changes=[change()], unverified=[doubted()])
-    assert "order.html" in news(diff, told, "first", 1000)
-    assert news(diff, told, "first", 1000) == ""
-    text = news(diff, told, "second", 1000)
-    assert "unverified, 1 place to check" in text and "order.html" not in text
+@cases(SHAPES)
+def test_a_change_of_shape_that_no_rule_judges_is_unverified(project, files):
+    check(project, files)
 
 
-@pytest.mark.parametrize("limit", [LIMIT, 500])
-def test_a_comment_keeps_its_verdict_within_its_limit(limit):
-    places = [doubted(path="𝔵" * 99 + str(n), reason=f"`{'𝔵' * 900}` {n}", text="𝔵" * 900) for n in range(900)]
-    text = markdown(empty(unverified=places), FILES, limit)
-    assert len(text.encode()) <= limit and "unverified, 900 places to check" in text
+@cases(NAMES)
+def test_a_name_that_is_gone_and_still_spelled_is_unverified(project, files):
+    check(project, files)
 
 
-def test_the_formats_for_machines_have_each_place_once():
-    use = broken(rule="removed")
-    places = [doubted(path=use.path, line=use.line), doubted(line=None, symbol=None, text="")]
-    diff = empty(unverified=places, uncertain=[use])
-    (run,) = json.loads(formatted(diff, "sarif"))["runs"]
-    assert run["properties"] == {"verdict": "unverified"}
-    assert [(each["ruleId"], each["level"]) for each in run["results"]] == [("removed", "note"), ("unverified", "note")]
-    assert [each["id"] for each in run["tool"]["driver"]["rules"]] == ["removed", "unverified"]
-    assert [each["location"]["lines"]["begin"] for each in json.loads(formatted(diff, "gitlab"))] == [5, 1]
-    assert re.findall(r"::warning file=(\S+),line=(\d)", formatted(diff, "github")) == [
-        ("shop/checkout.py", "5"),
-        ("templates/order.html", "1"),
-    ]
+@cases(BREAKS)
+def test_what_can_be_known_is_a_break(project, files):
+    check(project, files)
+
+
+def test_a_break_says_when_it_may_be_the_grammar(project):
+    diff, _ = judged(project, {"a.ts": "const a = «1→1 2»;\n", "b.py": "a = «1→1 2»\n"})
+    assert ["does not know" in each.reason for each in diff.breaks] == [True, False]
+
+
+def test_valid_code_that_the_grammar_cannot_read_is_unverified(project):
+    diff, _ = judged(project, {"a.py": "def f(a):\n    return «a→*(x for x in a), a»\n"})
+    assert (diff.verdict, diff.unverified[0].path) == ("unverified", "a.py")
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "verdict"),
+    [
+        ("Shop.kt", "fun size(«→a: Int») = 1\n", "unverified"),
+        ("shop.proto", "message A {\n«  int32 size = 1;\n→»}\n", "unverified"),
+        ("shop.proto", "message A {\n«→  int32 size = 1;\n»}\n", "clean"),
+        ("migrations/0002_size.sql", "«→alter table a drop column size;»", "unverified"),
+        ("migrations/0002_size.sql", "«→alter table a add column size int;»", "clean"),
+        ("page.html", "<p>«a→b»</p>\n", "clean"),
+    ],
+)
+def test_a_file_that_is_not_parsed_is_doubted_if_others_rely_on_it(project, path, text, verdict):
+    assert judged(project, {path: text, "a.py": "a = 1\n"})[0].verdict == verdict
+
+
+def test_the_likeliest_place_comes_first_and_tests_last(project):
+    files = {
+        "m.py": "class Order:\n    def «late→overdue»(self): ...\n",
+        "a_test.py": 'getattr(Order, "late")\n',
+        "b.html": "{{ thing.late }}\n",
+        "c.html": "{{ order.late }}\n",
+    }
+    diff, _ = judged(project, files)
+    assert [each.path for each in diff.unverified] == ["c.html", "b.html", "a_test.py"]
+
+
+TWO_CHANGES = {
+    "a.py": "def a(«→x»): ...\n",
+    "b.py": "def b(«→x»): ...\n",
+    "use_a.py": "from a import a\na()\n",
+    "use_b.py": "from b import b\nb()\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("home", "name", "is_hit", "costs"),
+    [
+        (changes, "_edited", lambda old, new, was, *_: was.path == "a.py", "a.py"),
+        (breaks, "check_use", lambda now, *_: now.file.path == "use_a.py", "use_a.py"),
+    ],
+)
+def test_a_fault_of_ours_costs_one_file(project, monkeypatch, home, name, is_hit, costs):
+    real = getattr(home, name)
+    monkeypatch.setattr(home, name, lambda *given: {}["fault"] if is_hit(*given) else real(*given))
+    with pytest.raises(KeyError):  # in our own tests
+        judged(project, TWO_CHANGES)
+    monkeypatch.delenv("IMPACT_DEBUG")
+    diff = project.index().diff()
+    assert [each.path for each in diff.breaks] == ["use_b.py"]
+    assert [(each.path, each.line) for each in diff.unverified] == [(costs, None)]
+    assert "KeyError" in diff.unverified[0].reason
+
+
+def test_a_fault_in_the_selection_runs_every_test(project, monkeypatch):
+    monkeypatch.delenv("IMPACT_DEBUG")
+    monkeypatch.setattr(reach.Reach, "selection", lambda self: {}["fault"])
+    diff, _ = judged(project, {"a.py": "a = «1→2»\n"})
+    assert (diff.verdict, diff.scope) == ("unverified", "all")

@@ -177,8 +177,9 @@ def _visibility_of(declaration: Declaration, heading: Heading) -> Visibility:
     rules = declaration.file.rules
     if declaration.traits & Trait.PRIVATE:
         return Visibility.PRIVATE
-    is_marked = rules.overloads or rules.marks_members  # elsewhere, what is not exported cannot be found at all
-    return Visibility.PACKAGE if is_marked and not declaration.traits & Trait.EXPORTED else Visibility.PUBLIC
+    if declaration.traits & Trait.EXPORTED or not (rules.overloads or rules.marks_members):
+        return Visibility.PUBLIC  # or it is not exported and cannot be found at all, which is a break
+    return Visibility.PACKAGE if rules.overloads else Visibility.PRIVATE
 
 
 def _other_promise(was: Declaration, now: Declaration, old: Heading, new: Heading) -> str:

@@ -11,7 +11,7 @@ from ...graph.confidence import confidence_of
 from ...graph.evidence import Rule
 from ...graph.model import Kind, Role, SymbolRow, symbol_id
 from ...indexer.expressions import Builtin, Expr, First, Free, Import, Provided, Shared
-from ...indexer.facts import Mention, Reference
+from ...indexer.facts import Mention, Reference, Trait
 from ...indexer.languages import is_embedded, is_source, language_of
 from ...indexer.resolver import listings
 from ...indexer.resolver.evaluator import Evaluator
@@ -155,17 +155,21 @@ class _NewNames:
 
     def _home_of(self, name: str) -> SymbolRow | None:
         file, after = self._file, self._after
-        stored = self._snapshot.database.select(SymbolRow, "SELECT * FROM symbols WHERE qualified_name = ?", name)
+        stored = self._snapshot.database.select(SymbolRow, "SELECT * FROM symbols WHERE name = ?", name)
         rows = [*(row for row in stored if row.path not in after.replaced), *after.symbols(after.replaced)]
         homes = (
             row
             for row in rows
-            if row.qualified_name == name and row.kind in _IMPORTABLE and row.path != file.path
+            if row.name == name and row.kind in _IMPORTABLE and row.path != file.path and self._is_top_level(row)
             if language_of(row.path) is file.language and (file.is_test or not row.roles & Role.TEST_CODE)
             # What a script of a page declares, the next one may use without an import.
             if row.roles & Role.EXPORTED or not file.rules.shared_globals
         )
         return min(homes, key=lambda row: row.path, default=None)
+
+    def _is_top_level(self, row: SymbolRow) -> bool:
+        symbol = self._after.view.symbol(row.id)
+        return symbol is not None and symbol.definition.owner is None and not symbol.traits & Trait.LOCAL
 
 
 def _unbound_name(evaluator: Evaluator, file: File, reference: Reference) -> str:

@@ -67,7 +67,7 @@ def missing_files(compared: Compared) -> Iterator[Doubt]:
         by_name[PurePosixPath(path).name].append(path)
     kept = defaultdict(list)
     for path in tree.paths:
-        if (name := path.rpartition("/")[2]) in by_name:
+        if (name := path.rpartition("/")[2]) in by_name and tree.has(path):
             kept[name].append(f"/{path}")
     modules = {
         path.removesuffix(".py").replace("/", "."): path for path in gone if path.endswith(".py") and "/" in path

@@ -31,7 +31,6 @@ _REFLECTION = re.compile(r"attr|patch|spy|mock|stub|Property|Reflect|ByName|Meth
 _LOOKUP_BEFORE = re.compile(r"""(?:["'`][-+=^@~]?|[\w\]][.:]|\w__|\{[{%]?\s*)$""")
 _LOOKUP_AFTER = re.compile(r"""["'`]|\.\w|__\w|\s*[|}!(]|:\S""")
 _DOCTEST = re.compile(r"^\s*(?:>>>|\.\.\.) ")
-_FENCE = re.compile(r"^\s*//[/!]\s*```(\w*)")
 
 _IN_TEXT = "this file is not parsed, and names it"
 _IN_A_STRING = "this string may name it"
@@ -81,13 +80,13 @@ class Leftovers:
         node = self._after.root(file.path).descendant_for_point_range(at, (at[0], at[1] + 1))
         kind = kind_of(node, lowering_for(file.path))
         if kind == "comment":
-            return likelihood_in_text(names, found) if self._is_doctest(found) else 0, "this example is run as a test"
+            return likelihood_in_text(names, found) if _DOCTEST.match(found.text) else 0, "this example is run as a test"
         if references := self._references(file.path).get((found.line, at[1])):
             return max(self._of_reference(names, file, each, found) for each in references)
         if is_migration(file.path):
             return 0, ""
         if kind == "string":
-            return self._of_string(names, found), _IN_A_STRING
+            return 0 if _is_a_sentence(node) else self._of_string(names, found), _IN_A_STRING
         if node is None or _is_unread(node):
             return likelihood_in_text(names, found) or POSSIBLE * names.is_near(file.path), "this code was not read"
         return self._of_key(names, file, node, found), "this key or keyword may name it"
@@ -168,8 +167,6 @@ class Leftovers:
 
     def _of_string(self, names: Namesakes, found: Found) -> int:
         before, after, symbol = found.text[: found.start], found.text[found.end :], names.symbol
-        if _DOCTEST.match(before):
-            return likelihood_in_text(names, found)
         if not (_LOOKUP_BEFORE.search(before) and _LOOKUP_AFTER.match(after)) or re.search(r"/[\w.-]*$", before):
             return 0
         is_dotted = re.search(r"(\w+)[.:]$", before)
@@ -216,15 +213,6 @@ class Leftovers:
                 found = Found(symbol.file.path, place.line, place.byte, place.byte, lines[place.line - 1])
                 yield in_text(found, f"{what}, and a framework finds this method by that name", symbol.id, LIKELY)
 
-    def _is_doctest(self, found: Found) -> bool:
-        """Whether a line of a comment is within a fence that Rust compiles."""
-        language = None
-        for line in self._after.lines(found.path)[: found.line - 1]:
-            if fence := _FENCE.match(line):
-                language = fence[1] if language is None else None
-        is_compiled = language in ("", "rust", "no_run", "should_panic")
-        return is_compiled and "cargo" in self._after.view.file(found.path).language.runner
-
     def _by_position(self, path: str) -> dict[tuple[int, int], list[Reference]]:
         references = defaultdict(list)
         for each in self._after.view.file(path).facts.references:
@@ -240,6 +228,12 @@ class Leftovers:
             for edge in resolved.edges
             if edge.confidence >= _SURE and not edge.evidence.startswith(guessed)
         }
+
+
+def _is_a_sentence(string: Node | None) -> bool:
+    """A string with blanks is no name, unless it is a template."""
+    text = (string and string.text) or b""
+    return b" " in text.strip() and b"{" not in text
 
 
 def _is_unread(node: Node) -> bool:
