@@ -72,7 +72,7 @@ class _Lookup(NamedTuple):
             if not places:
                 return bool(self.old_modules.places(file, node.module))
             is_whole = node.name in ("", WHOLE_MODULE) or (
-                node.name == "default" and not places[0].endswith(("ts", "tsx"))
+                node.name == "default" and not file.language.calling().is_typed(places[0])
             )
             return False if is_whole else self._modules_lack(places, node.name, self.evaluator.lookup(file, expr))
         if type(node) is Free or type(node) is Builtin:

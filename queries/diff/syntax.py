@@ -9,11 +9,11 @@ import tomllib
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from tree_sitter import Node
 
+from ...indexer.folders import suffix_of
 from ...indexer.freshness import LARGEST_FILE
 from ...indexer.languages import is_source
 from ...indexer.versions.version import Version
@@ -141,5 +141,4 @@ _PARSERS: dict[str, Callable[[str], object]] = {
 
 
 def _parser(path: str) -> Callable[[str], object] | None:
-    file = PurePosixPath(path)
-    return _PARSERS.get(file.name) or _PARSERS.get(file.suffix.lower())
+    return _PARSERS.get(path.rpartition("/")[2]) or _PARSERS.get(suffix_of(path))

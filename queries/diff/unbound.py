@@ -109,7 +109,7 @@ class _NewNames:
     def _may_be_bound_unseen(self, reference: Reference) -> bool:
         """By a wildcard import from outside the repository, or as a member of a base from there."""
         file, view, hierarchy = self._file, self._after.view, self._evaluator.hierarchy
-        if file.rules.prototypes or any(not self._evaluator.modules.places(file, each) for each in file.facts.stars):
+        if file.rules.prototypes or _has_open_wildcard(self._evaluator, file):
             return True
         if type(node := file.nodes.get(reference.expr)) is not First:
             return False
@@ -141,7 +141,7 @@ class _NewNames:
         paths = (path for path in sorted(before.digests) if is_source(path) and language_of(path) is language)
         matches = self._compared.old_tree.search(re.compile(rf"(?<![\w$.]){re.escape(name)}\b"), [name], paths)
         files = [before.view.file(path) for path, _ in islice(groupby(matches, lambda each: each.path), _FILES_ASKED)]
-        habits = set()
+        habits, evaluator = set(), before.linker.evaluator
         for file in [*files, *filter(None, [self._old_file])]:
             lines, written = before.lines(file.path), re.compile(rf"{re.escape(name)}\b".encode())
             for each in file.facts.references:
@@ -149,7 +149,7 @@ class _NewNames:
                     node = file.nodes.get(each.expr)
                     if type(node) is Import or (type(node) is Shared and node.namespace and not each.receiver):
                         habits.add("imported")
-                    elif _unbound_name(before.linker.evaluator, file, each) and not file.facts.stars:
+                    elif _unbound_name(evaluator, file, each) and not _has_open_wildcard(evaluator, file):
                         habits.add("global")
         return habits
 
@@ -170,6 +170,11 @@ class _NewNames:
     def _is_top_level(self, row: SymbolRow) -> bool:
         symbol = self._after.view.symbol(row.id)
         return symbol is not None and symbol.definition.owner is None and not symbol.traits & Trait.LOCAL
+
+
+def _has_open_wildcard(evaluator: Evaluator, file: File) -> bool:
+    """A `using` is none: every file of C# has some, and the prelude has the types that they mostly stand for."""
+    return not file.rules.overloads and any(not evaluator.modules.places(file, each) for each in file.facts.stars)
 
 
 def _unbound_name(evaluator: Evaluator, file: File, reference: Reference) -> str:

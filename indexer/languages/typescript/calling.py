@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from ...facts import Passing
+from ...folders import suffix_of
 from ..calling import Calling, Fault, Invocation, Signature, check_count, listed
 
 _TYPED = (".ts", ".tsx", ".mts", ".cts")
@@ -15,17 +16,21 @@ _GLOBALS = re.compile(
 )
 
 
+def _is_typed(path: str) -> bool:
+    return suffix_of(path) in _TYPED
+
+
 def _check_call(now: Signature, before: Signature, invocation: Invocation) -> Fault | None:
     fault = check_count(now, before, invocation.call)
     if fault is None or (invocation.is_indirect and fault.rule == "surplus-argument"):
         return None  # a callback may ignore what it is given
-    return fault._replace(is_certain=now.path.endswith(_TYPED))
+    return fault._replace(is_certain=_is_typed(now.path))
 
 
 def _check_override(override: Signature, base: Signature) -> Fault | None:
     needs = [each.name for each in override.positional[len(base.positional) :] if not each.optional]
     if needs and not base.has(Passing.REST):
-        return Fault("override", f"it needs {listed(needs)}", override.path.endswith(_TYPED))
+        return Fault("override", f"it needs {listed(needs)}", _is_typed(override.path))
     lacks = [each.name for each in base.positional[len(override.positional) :] if not each.optional]
     if lacks and not override.has(Passing.REST):
         return Fault("override", f"it ignores {listed(lacks)}", is_certain=False)
@@ -41,6 +46,6 @@ CALLING = Calling(
         {"then", "catch", "finally", "all", "allSettled", "race", "any", "resolve", "expect", "push", "waitUntil"}
     ),
     awaits_anything=True,
-    is_typed=lambda path: path.lower().endswith(_TYPED),
+    is_typed=_is_typed,
     infers_results=True,
 )

@@ -33,6 +33,7 @@ _LOOKUP_AFTER = re.compile(r"""["'`]|\.\w|__\w|\s*[|}!(]|:\S""")
 _DOCTEST = re.compile(r"^\s*(?:>>>|\.\.\.) ")
 
 _IN_TEXT = "this file is not parsed, and names it"
+_IN_AN_EXAMPLE = "this example may be run as a test"
 _IN_A_STRING = "this string may name it"
 _UNRESOLVED = "this may be a use of it, on a value whose type is not known"
 
@@ -80,7 +81,7 @@ class Leftovers:
         node = self._after.root(file.path).descendant_for_point_range(at, (at[0], at[1] + 1))
         kind = kind_of(node, lowering_for(file.path))
         if kind == "comment":
-            return likelihood_in_text(names, found) if _DOCTEST.match(found.text) else 0, "this example is run as a test"
+            return (likelihood_in_text(names, found) if _DOCTEST.match(found.text) else 0), _IN_AN_EXAMPLE
         if references := self._references(file.path).get((found.line, at[1])):
             return max(self._of_reference(names, file, each, found) for each in references)
         if is_migration(file.path):

@@ -140,7 +140,9 @@ class Uses:
     def _of_visibility(self, change: InterfaceChange) -> Iterator[tuple[EdgeRow, str]]:
         home = change.now.file.path
         for edge in self._edges.to(change.now):
-            is_near = edge.path == home or (change.visibility == Visibility.PACKAGE and folder_of(edge.path) == folder_of(home))
+            is_near = edge.path == home or (
+                change.visibility == Visibility.PACKAGE and folder_of(edge.path) == folder_of(home)
+            )
             if not is_near:
                 yield edge, "nothing checked that it can be seen from here"
 
