@@ -16,6 +16,7 @@ from ..graph.errors import ImpactError
 from ..graph.model import FileRow, Key
 from .checkout.objects import NOT_FETCHED, Entry, Objects
 from .checkout.worktree import WorkTree
+from .folders import suffix_of
 from .languages import LANGUAGES, UNREAD, language_of
 from .settings import Settings, matcher
 from .text import Unreadable, source_text
@@ -134,7 +135,7 @@ def compare(worktree: WorkTree, settings: Settings, stored: Mapping[str, FileRow
 def digest_of(path: str, data: bytes) -> Key:
     """The suffix is part of it, since it picks the grammar. For a manifest, the whole name does."""
     name = path.rpartition("/")[2]
-    suffix = name[name.rfind(".") :]
+    suffix = suffix_of(name)
     dialect = suffix if any(suffix in language.suffixes for language in LANGUAGES.values()) else name
     return xxh3_64_intdigest(data, seed=xxh3_64_intdigest(dialect.encode())) >> 1
 
@@ -194,5 +195,5 @@ def _read(root: Path, path: str, status: os.stat_result) -> bytes | str:
 
 
 def _unread(path: str) -> str:
-    suffix = os.path.splitext(path)[1]
+    suffix = suffix_of(path)
     return f"{suffix} files are not read" if suffix in UNREAD else ""

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ..indexer.repository import git
+from ..indexer.checkout.git import git
 from .answers import Owner
 
 # The first one found counts. This order agrees with both GitHub's and GitLab's.

@@ -43,10 +43,9 @@ class Tree:
     @cached_property
     def unknown(self) -> dict[str, str]:
         """The files that may name anything, since their text is not to be had; each with the reason."""
-        worktree = self._snapshot.worktree
-        lacking = worktree.unfetched(worktree.left_out.keys() - self._contents.keys())
-        lacking += [path for path, content in self._contents.items() if content == NOT_FETCHED]
-        return {path: NOT_FETCHED for path in sorted(lacking) if not is_prose(path)}
+        lacking = {path: why for path, why in self._snapshot.worktree.unknown().items() if path not in self._contents}
+        lacking |= {path: NOT_FETCHED for path, content in self._contents.items() if content == NOT_FETCHED}
+        return {path: lacking[path] for path in sorted(lacking) if not is_prose(path)}
 
     def has(self, path: str) -> bool:
         if path in self._contents:

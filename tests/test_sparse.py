@@ -120,6 +120,13 @@ def test_what_a_partial_clone_lacks_is_unverified_until_it_is_fetched(partial):
     assert broken(index.diff()) == CALLS
 
 
+def test_nothing_is_deleted_from_a_sparse_checkout_that_git_refuses(sparse, monkeypatch):
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    with pytest.raises(impact.EditRefused, match=r"safe\.directory"):
+        sparse.index().delete("total")
+
+
 @pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
 def test_an_edit_that_git_is_told_to_overlook(project, flag):
     project.write(FILES).commit()

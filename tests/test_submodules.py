@@ -63,6 +63,14 @@ def test_a_moved_pointer_in_every_form(project, sums):
     assert (broken(diff), diff.not_analysed, diff.unverified) == (BOTH, [], [])
 
 
+def test_a_sparse_submodule_in_a_sparse_checkout(project, sums):
+    project.git("sparse-checkout", "set", "--no-cone", "/lib")
+    Project(project.root / "lib", git=False).git("sparse-checkout", "set", "--no-cone", "/sums")
+    assert not any((project.root / path).exists() for path, _ in BOTH)
+    sums.replace("core.py", "(items):", "(items, tax):")
+    assert broken(project.index().diff()) == BOTH
+
+
 def test_a_deinitialized_submodule_is_read_from_its_objects(project, sums):
     move_pointers(project, sums)
     project.commit()

@@ -12,8 +12,8 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from .git import common_folder, fields_of, git, is_checkout, output_of, start_git
-from .objects import Entry, Objects
+from .git import common_folder, fields_of, git, git_folder, is_checkout, output_of, refusal, start_git
+from .objects import NOT_FETCHED, Entry, Objects
 
 # `-v` puts a letter and a blank before each path: H for an ordinary file, M for a conflict, ? for an untracked file.
 _LIST = ("ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard")
@@ -126,10 +126,11 @@ class WorkTree:
         has_cone = git(self.root / inner, "config", "--type=bool", "core.sparseCheckoutCone") == b"true\n"
         return shlex.join([*command, "sparse-checkout", "add", str(inside.parent) if has_cone else f"/{inside}"])
 
-    def unfetched(self, paths: Iterable[str]) -> list[str]:
-        """Those that are left out, and that a partial clone lacks too."""
-        sizes = self._sizes(paths)
-        return [path for path, size in sizes.items() if size is None]
+    def unknown(self) -> dict[str, str]:
+        """What a sparse checkout leaves out and git does not give us either, each with the reason."""
+        if not self._has_git and (git_folder(self.root) / "info" / "sparse-checkout").exists():
+            return {".": f"the files outside this sparse checkout are not read: {refusal(self.root)}"}
+        return {path: NOT_FETCHED for path, size in self._sizes(self.left_out).items() if size is None}
 
     def regular_files(self, paths: Iterable[str]) -> Iterator[File]:
         """Those that are regular files, and that no link leads to."""
@@ -176,7 +177,7 @@ def _listing(top: Path, listed: bytes | None) -> _Listing:
     lines = fields_of(listed)
     unusual = [line for line in lines if line[0] not in "HM"]
     found = _Listing([line[2:] for line in lines], [line[2:] for line in unusual], {}, [])
-    has_submodules = os.path.lexists(top / ".gitmodules")
+    has_submodules = ".gitmodules" in found.paths
     if not has_submodules and not any(line[0] in "Ss" for line in unusual):
         return found
     for path, staged in unusual_entries(git(top, *STAGE)).items():

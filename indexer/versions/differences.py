@@ -103,6 +103,7 @@ class _Checkout:
         untracked = fields_of(repository.git("ls-files", "-z", "--others", "--exclude-standard"))
         unusual = unusual_entries(repository.git(*STAGE))
         self.submodules = {path: each for path, each in unusual.items() if each.entry.is_submodule}
+        self._are_declared = ".gitmodules" in unusual or self._has(".gitmodules")  # else they are not indexed
         self._unseen: Differences = {path: None for path in untracked if not path.endswith("/")}
         self._unseen |= self._edited({path: each for path, each in unusual.items() if each.entry.is_regular})
 
@@ -132,7 +133,7 @@ class _Checkout:
         return found
 
     def has_checked_out(self, path: str) -> bool:
-        return path in self.submodules and self._has(".gitmodules") and is_checkout(self._root / path)
+        return path in self.submodules and self._are_declared and is_checkout(self._root / path)
 
     def pointer(self, path: str, revision: Revision, differences: Differences) -> Revision:
         """The version of a submodule that belongs to this version of the repository around it."""

@@ -37,9 +37,9 @@ _last_read: dict[Path, dict[File, str]] = {}
 class Unparsed:
     """The templates and configuration files of a repository."""
 
-    def __init__(self, worktree: WorkTree | Path, paths: Sequence[str]) -> None:
+    def __init__(self, worktree: WorkTree, paths: Sequence[str]) -> None:
         self._texts: dict[str, str] = {}
-        worktree, room, now = WorkTree.at(worktree), _MOST_BYTES, time.time_ns()
+        room, now = _MOST_BYTES, time.time_ns()
         known, settled = _last_read.pop(worktree.root, {}), {}
         for file in worktree.regular_files(_using_code(tuple(paths))):
             if file.size <= room // 4:

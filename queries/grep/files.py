@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import codecs
-import functools
 import os
-import stat
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from ...graph.errors import ImpactError
@@ -39,36 +37,9 @@ def _matching(paths: Sequence[str], pattern: str) -> list[str]:
         return []
 
 
-def readable(root: Path, paths: Iterable[str]) -> Iterator[tuple[str, os.stat_result]]:
-    """The regular files that no link leads to, with their status."""
-    prefix = os.path.join(root, "")
-
-    @functools.cache
-    def is_direct(folder: str) -> bool:
-        return not folder or (is_direct(folder.rpartition("/")[0]) and not os.path.islink(prefix + folder))
-
-    for path in paths:
-        try:
-            status = os.lstat(prefix + path)
-        except OSError:
-            continue
-        if stat.S_ISREG(status.st_mode) and is_direct(path.rpartition("/")[0]):
-            yield path, status
-
-
 def text_in(worktree: WorkTree, path: str) -> str | None:
     """Of one of its `regular_files`. Empty for a binary file, and None for one that cannot be read."""
     return None if (data := worktree.read(path)) is None else decoded(path, data)
-
-
-def text_of(root: Path, path: str) -> str | None:
-    """Empty for a binary file, and None for one that cannot be read."""
-    try:
-        with open(f"{root}/{path}", "rb", buffering=0) as file:
-            data = file.read()
-    except OSError:
-        return None
-    return decoded(path, data)
 
 
 def decoded(path: str, data: bytes) -> str:

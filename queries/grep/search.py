@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from ...indexer.checkout.objects import NOT_FETCHED
@@ -42,7 +41,7 @@ class Result(NamedTuple):
 
 
 def search(
-    worktree: WorkTree | Path,
+    worktree: WorkTree,
     paths: Sequence[str],
     find: Finder,
     limit: int,
@@ -53,7 +52,6 @@ def search(
     deadline = time.monotonic() + LONGEST_SEARCH
     kept: dict[bool, list[Found]] = {True: [], False: []}
     total, files, complete, skipped = 0, set[str](), True, []
-    worktree = WorkTree.at(worktree)
     try:
         for path, size, _, _ in worktree.regular_files(paths):
             text = None if size > LARGEST_FILE else text_in(worktree, path)
