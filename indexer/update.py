@@ -64,7 +64,7 @@ class Update:
             library = Library(old, self._digests, self._inputs.settings)
             for each in parsed:
                 library.add_facts(each.file.digest, each.facts)
-            overlay = Overlay(old, library, self._indexer.repository.root, self._inputs.servers, self._stored.meta)
+            overlay = Overlay(old, library, self._worktree, self._inputs.servers, self._stored.meta)
             resolved, learned = self._resolve(
                 old, library, parsed, overlay.files_to_revisit(self._ask) | self._newly_traced(old)
             )

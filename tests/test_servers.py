@@ -63,6 +63,33 @@ def test_answers_survive_edits_to_the_target_and_lapse_with_the_site(project):
     assert project.users("Fan.run", lsp=True) == {"start"}
 
 
+STUBBED = {
+    "python": {
+        "lib.py": "class Pump:\n    def run(self): pass\nclass Fan:\n    def run(self): pass\n",
+        "maker.py": "def make():\n    return globals()['chosen']()\n",
+        "main.py": "from maker import make\ndef start():\n    make().run()\n",
+        "maker.pyi": "import lib\ndef make() -> lib.Pump: ...\n",
+    },
+    "typescript": {
+        "tsconfig.json": "{}",
+        "lib.ts": "export class Pump { run() {} }\nexport class Fan { run() {} }\n",
+        "main.ts": "export function start(all: Made) { all.first.run(); }\n",
+        "made.d.ts": 'type Made = { [K in "first"]: Chosen };\ntype Chosen = import("./lib").Pump;\n',
+    },
+}
+
+
+@pytest.mark.parametrize("language", STUBBED)
+def test_answers_lapse_when_a_stub_changes(project, language):
+    needs_server(language)
+    index = project.write(STUBBED[language]).index(lsp=True)
+    assert [use.evidence for use in index.callers("Pump.run").uses] == ["server"]
+    project.replace(list(STUBBED[language])[-1], "Pump", "Fan")
+    assert index.callers("Pump.run").uses == []
+    index.update()
+    assert [use.evidence for use in index.callers("Fan.run").uses] == ["server"]
+
+
 def test_settings_switch_a_server_off(project):
     project.write({**BEYOND_THE_RESOLVER["python"], "impact.toml": "servers = { ty = false }"})
     assert project.index(lsp=True).status().servers[0].state == "off"

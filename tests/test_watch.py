@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import shutil
 import signal
 import stat
 import subprocess
@@ -126,3 +127,21 @@ def test_a_long_path_and_a_linked_worktree(shop, tmp_path):
     with watching(linked := Project(folder, git=False)):
         assert run(linked, "Cart.total", folder="shop")[1]
         assert not run(shop, "Cart.total")[1]
+
+
+@pytest.mark.parametrize("removed", ["", "watch"])
+def test_it_ends_when_no_command_can_reach_it(shop, removed):
+    with watching(shop) as watcher:
+        eventually(lambda: run(shop, "Cart.total")[1])
+        shutil.rmtree(shop.root / ".git/impact" / removed, ignore_errors=True)
+        assert watcher.wait(60) != 0
+        assert "must be started again" in watcher.stderr.read()
+    assert "place_order" in shop.run("Cart.total").stdout
+
+
+def test_it_builds_a_deleted_index_again(shop):
+    with watching(shop):
+        (index := shop.root / ".git/impact/index.duckdb").unlink()
+        shop.write({"more.py": "def more(): pass\n"})
+        eventually(index.exists)
+        assert run(shop, "more")[1]

@@ -27,6 +27,7 @@ from ..hook.process import Arguments
 from ..indexes import open_index
 from ..main import FAILURE
 from .client import FORWARDED, READY, SOCKET, identity
+from .marks import Mark
 
 # These only read. One that writes, posts or runs the user's code keeps the rights and the environment of its caller.
 _ANSWERED = frozenset(
@@ -46,8 +47,8 @@ _PATIENCE = 5  # seconds for a client to send its request
 
 
 @contextlib.contextmanager
-def answering(index: Index, may_rehearse: bool) -> Iterator[None]:
-    """Must be entered before this process starts a thread."""
+def answering(index: Index, may_rehearse: bool) -> Iterator[Mark]:
+    """Gives its socket. Must be entered before this process starts a thread."""
     _load(index)
     some = index.find("*", limit=1)
     # A rehearsal takes its servers from the environment. If the watcher has others, the index would go to and fro.
@@ -61,6 +62,7 @@ def answering(index: Index, may_rehearse: bool) -> Iterator[None]:
         draft.chmod(0o600)
         listener.listen()
         draft.replace(file)  # a client removes a socket that does not listen
+        mark = Mark(file)
         ours, theirs = socket.socketpair()
         if not (child := os.fork()):
             ours.close()
@@ -70,9 +72,10 @@ def answering(index: Index, may_rehearse: bool) -> Iterator[None]:
                 os._exit(1)
         theirs.close()
     try:
-        yield
+        yield mark
     finally:
-        file.unlink(missing_ok=True)
+        if mark.is_there():  # else it may be another watcher's by now
+            file.unlink(missing_ok=True)
         ours.close()
         os.waitpid(child, 0)
 

@@ -24,21 +24,23 @@ def watch(invocation: Invocation) -> None:
     It runs until it is interrupted. Commands and hooks use it meanwhile, and give the same answers sooner.
     """
     from .keeping import keep_fresh
+    from .marks import Mark
 
     index = invocation.index()
     index.folder.mkdir(parents=True, exist_ok=True)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.ExitStack() as stack, contextlib.suppress(KeyboardInterrupt):
         try:
-            stack.enter_context(Lock(index.folder / "watch.lock").acquire(blocking=False))
+            stack.enter_context(Lock(lock := index.folder / "watch.lock").acquire(blocking=False))
         except TimeoutError:
             raise ImpactError(f"`impact watch` already runs for {index.root}") from None
+        marks = [Mark(lock)]
         index.update()
         if sys.platform != "win32":
             from .answering import answering
 
-            stack.enter_context(answering(index, may_rehearse=invocation.lsp is None))
+            marks.append(stack.enter_context(answering(index, may_rehearse=invocation.lsp is None)))
         stack.enter_context(index.warm_servers())
         gc.enable()  # the launcher counts on a short life
         note(f"watching {index.root}")
-        keep_fresh(index, invocation.use_servers)
+        keep_fresh(index, invocation.use_servers, marks)

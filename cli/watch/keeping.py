@@ -7,7 +7,7 @@ import math
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import watchfiles
@@ -20,6 +20,7 @@ from ...indexer.repository import Repository
 from ..indexes import open_index
 from ..terminal import note
 from .client import installation
+from .marks import Mark
 
 _QUIET, _LONGEST_BURST = 50, 1000  # milliseconds
 _LOOK_ANYWAY = 30  # seconds; an event can be missed, as in a folder that was empty
@@ -27,10 +28,10 @@ _PAUSE = 600  # seconds before a server that failed is asked again
 _SETTINGS = ("impact.toml", ".gitignore")
 
 
-def keep_fresh(index: Index, use_servers: bool | None) -> None:
-    """Until it is interrupted."""
+def keep_fresh(index: Index, use_servers: bool | None, marks: Sequence[Mark]) -> None:
+    """Until it is interrupted, or one of its marks is gone."""
     installed, complaint, failed_at = installation(), "", -math.inf
-    for _ in _saves(Repository(index.root)):
+    for _ in _saves(Repository(index.root), marks):
         if installation() != installed:
             raise ImpactError("impact was upgraded, so `impact watch` must be started again")
         try:
@@ -52,11 +53,13 @@ def _refresh(root: Path, use_servers: bool | None) -> set[str]:
     return {each.state for each in open_index(root, use_servers).status().servers if each.waiting}
 
 
-def _saves(repository: Repository) -> Iterator[None]:
+def _saves(repository: Repository, marks: Sequence[Mark]) -> Iterator[None]:
     """At the start, and whenever a file may have changed."""
     while True:
         folders, last = _folders(repository), -math.inf  # the first look is after the watches are set
         for changes in _events(repository.root, folders):
+            if lost := next((each for each in marks if not each.is_there()), None):
+                raise ImpactError(f"{lost.path} was removed, so `impact watch` must be started again")
             if changes or time.monotonic() - last > _LOOK_ANYWAY:
                 yield
                 last = time.monotonic()
@@ -92,5 +95,5 @@ def _matters(path: Path, is_folder: bool) -> bool:
 
 
 def _folders(repository: Repository) -> set[str]:
-    with repository.listing() as paths:
-        return folders_of(paths()) | {""}
+    with repository.worktree() as worktree:
+        return folders_of(worktree.paths()) | {""}

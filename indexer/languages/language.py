@@ -76,7 +76,7 @@ class Language(Struct, frozen=True, eq=False):
     name: str
     suffixes: tuple[str, ...]
     grammars: tuple[str, ...]  # the distributions that hold them
-    manifests: str  # a regular expression for the files that its locator reads
+    manifests: str  # a regular expression for the files that its locator or its server reads, besides the sources
     test_files: tuple[str, ...]  # gitignore patterns
     harness: Harness
     rules: Rules
@@ -92,6 +92,7 @@ class Language(Struct, frozen=True, eq=False):
     embedded_suffixes: tuple[str, ...] = ()  # those of `suffixes` whose code `Lowering.carve` takes out
     ignored_manifests: tuple[str, ...] = ()  # globs from the root, for those that a build writes and git ignores
     unread_suffixes: tuple[str, ...] = ()  # of files that hold this language in a form that is not read
+    stub_suffixes: tuple[str, ...] = ()  # of files that give its server the types of other code
     asset_suffixes: tuple[str, ...] = ()  # what an import adds to name a file that is not code; "" for nothing
     moving: Callable[[Move], Mender] | None = None  # without it, only the server mends imports after a move
     debugger: Callable[[], Adapter] | None = None

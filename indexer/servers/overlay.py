@@ -3,6 +3,7 @@
 An answer is kept under its site's key, and names its targets by id. So it survives edits to the target, and
 shifts of lines. It lapses when the site changes, when something that the site's receiver read changes, or when
 a target is gone. Overloads are told apart by their order, so it also lapses when those of a target change.
+A server does not say which stubs it has read, so a change to one lets all answers in its language lapse.
 """
 
 from __future__ import annotations
@@ -12,7 +13,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, nullcontext
 from functools import cached_property, partial
 from itertools import count, takewhile
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -20,6 +20,7 @@ from msgspec.structs import replace
 from ...graph.evidence import Flag, Rule
 from ...graph.model import AnswerRow, Key, key_of
 from ...graph.store import Database
+from ..checkout.worktree import WorkTree
 from ..freshness import lines_as_parsed
 from ..languages import LANGUAGES, language_of
 from ..languages.language import Language
@@ -42,19 +43,25 @@ class Overlay:
         self,
         old: Database | None,
         library: Library,
-        root: Path,
+        worktree: WorkTree,
         servers: Servers,
         meta: Mapping[str, str] | None,
         evaluator: Evaluator | None = None,
     ) -> None:
         self._old = old
         self._library = library
-        self._root = root
+        self._worktree, self._root = worktree, worktree.root
         self._languages = {language: server for language in LANGUAGES.values() if (server := servers.on(language))}
         self._switched = bool(meta) and meta["servers"].split() != list(servers)
         self._given = evaluator
         keys = (server.failure_key for server in map(servers.of, LANGUAGES.values()) if server)
         self.meta = {key: (meta or {}).get(key, "") for key in keys}
+        self._lapsed: set[Language] = set()
+        for language in LANGUAGES.values() if meta is not None else ():
+            key = f"stubs of {language.name}"
+            self.meta[key] = _digest_of_stubs(language, library.digests)
+            if meta and meta.get(key) != self.meta[key]:
+                self._lapsed.add(language)
         self.answers: dict[tuple[str, Key], AnswerRow] = {}  # those to keep, for the files that were resolved
         # Those whose target is gone. They give no edge, but they tell a diff who used it.
         self._dormant: dict[tuple[str, Key], AnswerRow] = {}
@@ -83,7 +90,8 @@ class Overlay:
     def files_to_revisit(self, ask: bool) -> set[str]:
         if self._old is None:
             return set()
-        rows = self._old.rows("SELECT DISTINCT path FROM answers") if self._switched else []
+        answered = self._old.rows("SELECT DISTINCT path FROM answers") if self._switched or self._lapsed else []
+        rows = [row for row in answered if self._switched or language_of(row[0]) in self._lapsed]
         if askable := [each.name for each, server in self._languages.items() if ask and server.find(self._root)]:
             rows += self._old.rows(
                 "SELECT DISTINCT path FROM open_sites WHERE waiting AND language IN (SELECT unnest(?))", askable
@@ -105,6 +113,8 @@ class Overlay:
                 if not all(map(self._evaluator.view.symbol, stored.targets)):
                     self._dormant[stored.path, stored.site] = stored
                     continue
+                if language_of(stored.path) in self._lapsed:
+                    continue
                 answer = self._toggled(stored)
                 question = sites.get(key := (answer.path, answer.site))
                 if question and not question.disturbed and (answer.targets or key not in self.answers):
@@ -125,7 +135,7 @@ class Overlay:
         from .warm import Checkout, WarmServers
 
         def text(path: str) -> str:
-            return "\n".join(lines_as_parsed(self._root, path, library.digests[path]))
+            return "\n".join(lines_as_parsed(self._worktree, path, library.digests[path]))
 
         progress.start(f"Asking {server.name}", len(questions))
         library, release = self._library, self._old.close if self._old else lambda: None
@@ -188,3 +198,9 @@ class Overlay:
         ]
         flags = [Flag.SEVERAL] * (len(set(map(hierarchy.root, found))) > 1)
         return Targets(self._evaluator).of(file, question.mention, named, flags)
+
+
+def _digest_of_stubs(language: Language, digests: Mapping[str, Key]) -> str:
+    suffixes = language.stub_suffixes
+    stubs = sorted(each for each in digests.items() if each[0].lower().endswith(suffixes)) if suffixes else []
+    return str(key_of(repr(stubs)))

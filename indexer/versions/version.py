@@ -166,7 +166,9 @@ class Version:
             self.library.replace_postings([*paths, *self.replaced], True, learned)
         for each in resolved:
             self.linker.second_pass(each.path, only=only and only.names)
-        Overlay(self._database, self.library, self._root, self._servers, None, self.linker.evaluator).apply(resolved)
+        Overlay(self._database, self.library, self._worktree, self._servers, None, self.linker.evaluator).apply(
+            resolved
+        )
         return resolved
 
 

@@ -70,7 +70,7 @@ LANGUAGE = Language(
     name="python",
     suffixes=(".py", ".ipynb"),
     grammars=("tree-sitter-python",),
-    manifests=r"(?:.*/)?(?:pyproject\.toml|setup\.cfg|\.?pytest\.(?:ini|toml)|tox\.ini)",
+    manifests=r"(?:.*/)?(?:pyproject\.toml|setup\.cfg|\.?pytest\.(?:ini|toml)|tox\.ini|[^/]*\.pyi)",
     test_files=("test_*.py", "*_test.py", "tests.py", "conftest.py", "tests/"),
     harness=Harness(
         "Python",
@@ -132,6 +132,7 @@ LANGUAGE = Language(
     moving=_moving,
     server=TY,
     embedded_suffixes=(".ipynb",),
+    stub_suffixes=(".pyi",),
     unread_suffixes=(".pyx",),
     frameworks=("pytest", "unittest", "mock", "click", "flask", "fastapi", "django", "celery"),
     runners={

@@ -106,6 +106,7 @@ LANGUAGE = Language(
     moving=_moving,
     server=TSC,
     embedded_suffixes=(".vue", ".svelte"),
+    stub_suffixes=(".d.ts", ".d.mts", ".d.cts"),
     unread_suffixes=(".astro",),
     asset_suffixes=("", ".json", ".node"),
     frameworks=("jest", "express", "react", "nextjs"),
