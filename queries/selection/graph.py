@@ -8,11 +8,15 @@ from functools import cached_property
 
 from ...graph.evidence import Rule
 from ...graph.model import CLAIMED, Key, Kind, Role, SymbolRow, Use, key_of
+from ...indexer.folders import folder_of
+from ...indexer.languages import language_of
 from ...indexer.versions.version import Resolved
 from ..diff.compared import Compared
 from ..snapshot import Snapshot
 from ..tests import WEAKEST_EDGE
 
+MEMBERS = (Kind.METHOD, Kind.PROPERTY, Kind.FIELD)
+_TYPES = (Kind.CLASS, Kind.INTERFACE, Kind.ENUM, Kind.TYPE)
 _GUESSES = (Rule.NAME, Rule.GLOBAL, Rule.COMPUTED, Rule.SHAPE)
 _EDGES = "SELECT DISTINCT path, source, target, slot, kind, confidence, evidence FROM edges WHERE confidence >= ?"
 
@@ -75,8 +79,26 @@ class BothGraphs:
         """With the confidence of each one's best use."""
         return {edge[1]: edge[5] for edge in sorted(self._uses(key), key=lambda edge: edge[5])}
 
-    def is_only_referred_to(self, key: Key, by: Key) -> bool:
-        return all(edge[4] == Use.REFERENCE for edge in self._uses(key) if edge[1] == by)
+    def is_test_code(self, key: Key) -> bool:
+        return key in self.symbols and bool(self.symbols[key].roles & Role.TEST_CODE)
+
+    def owners(self, member: SymbolRow) -> list[Key]:
+        """Its type. In Go, Rust and C++ that may be declared in another file, and is then found by its name."""
+        parent = self.symbols.get(member.parent)
+        if parent is not None and parent.kind != Kind.MODULE:
+            return [parent.key]
+        name = member.qualified_name.removesuffix(member.name).rstrip(".").rpartition(".")[2]
+        types = [each for each in self._types.get(name, ()) if language_of(each.path) is language_of(member.path)]
+        beside = [each for each in types if folder_of(each.path) == folder_of(member.path)]
+        return [each.key for each in beside or types] or [key_of(member.path)]
+
+    @cached_property
+    def _types(self) -> dict[str, list[SymbolRow]]:
+        found = defaultdict(list)
+        for row in self.symbols.values():
+            if row.kind in _TYPES:
+                found[row.name].append(row)
+        return found
 
     def is_requested(self, key: Key) -> bool:
         return any(edge[4] == Use.REQUEST for edge in self._uses(key))
@@ -106,7 +128,7 @@ class BothGraphs:
         around = [
             row
             for row in self.in_file.get(path, ())
-            if row.first_line <= line <= row.last_line and row.key in self.current and not self._is_assigned(row)
+            if row.first_line <= line <= row.last_line and row.key in self.current and not self.is_assigned(row)
         ]
         return min(
             around,
@@ -114,11 +136,10 @@ class BothGraphs:
             default=self.current.get(key_of(path)),
         )
 
-    def _is_assigned(self, row: SymbolRow) -> bool:
+    def is_assigned(self, row: SymbolRow) -> bool:
         """The line `self.url = ...` declares a field, and belongs to the method that it is in."""
         return row.kind == Kind.FIELD and any(
-            each.kind == Kind.METHOD and each.first_line <= row.line <= each.last_line
-            for each in self.children[row.parent]
+            each.kind == Kind.METHOD and each.line < row.line <= each.last_line for each in self.children[row.parent]
         )
 
     @cached_property

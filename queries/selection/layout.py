@@ -6,12 +6,13 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from ...indexer.folders import folder_of, folders_above
 from ...indexer.languages import LANGUAGES, UNREAD, is_source, language_of
 from ...indexer.languages.language import Language
+from ...indexer.settings import Settings
 from ..tree import Tree, is_prose
 
 _FOR_TOOLS = re.compile(
@@ -21,7 +22,7 @@ _FOR_TOOLS = re.compile(
         | \.(?:eslint|prettier|stylelint|markdownlint|yamllint|golangci|clang-format|clang-tidy|goreleaser)[^/]*
         | \.?(?:gitlab-ci|travis|pre-commit-config|readthedocs|codecov|appveyor|azure-pipelines|mkdocs)\.ya?ml
         | \.?(?:ruff|rustfmt|clippy)\.toml | \.?mypy\.ini | \.?(?:biome|renovate)\.json[c5]?
-        | Jenkinsfile | (?:[^/]*\.)?Dockerfile(?:\.[^/]*)? | CITATION\.cff )"""
+        | Jenkinsfile | (?:[^/]*\.)?Dockerfile(?:\.[^/]*)? | CITATION\.cff | \.env\.(?:example|sample) )"""
 )
 _MEDIA = re.compile(r"(?i).*\.(?:png|jpe?g|gif|webp|avif|ico|icns|svg|bmp|psd|woff2?|[ot]tf|eot|mp[34]|webm|css)")
 _AMONG_TESTS = re.compile(r"(?i)(?:^|/)(?:\w*[-_])?(?:tests?|specs?|e2e|testdata|fixtures?|golden|snapshots?)_*/")
@@ -33,6 +34,12 @@ _SET_UP_SETTING = re.compile(
     r"""(?x) (?: setupFiles\w* | global(?:Setup|Teardown) | testEnvironment | snapshotSerializers | pytest_plugins
                | DJANGO_SETTINGS_MODULE | --(?:ds|settings|require|import) | (?<![\w.])["']?require(?=["']?\s*:\s*\[)
              ) ["'\]]* [\s:=,]+ (\[[^\]]*\] | [^\n]+)"""
+)
+_PACKAGE_FILES = re.compile(
+    "^(?:{})$".format("|".join(f"(?P<{name}>{each.harness.package_files})" for name, each in LANGUAGES.items()))
+)
+_SET_UP_FILES = re.compile(
+    "/(?:{})$".format("|".join(f"(?P<{name}>{each.harness.set_up_files})" for name, each in LANGUAGES.items()))
 )
 _NAME = re.compile(r"[\w./-]+")
 
@@ -52,15 +59,12 @@ def is_harmless(path: str) -> bool:
     """Whether only people, other tools or a browser read it, unless some code names it."""
     if _FOR_TOOLS.fullmatch(path):
         return True
-    return bool(is_prose(path) or _MEDIA.fullmatch(path)) and not _AMONG_TESTS.search(path)
+    is_for_people = is_prose(path) and not path.endswith(".po")  # a program reads its translations
+    return bool(is_for_people or _MEDIA.fullmatch(path)) and not _AMONG_TESTS.search(path)
 
 
 def is_template(path: str) -> bool:
     return not is_source(path) and bool(_TEMPLATE.fullmatch(path))
-
-
-def is_among_tests(path: str) -> bool:
-    return bool(_AMONG_TESTS.search(path))
 
 
 def is_manifest(path: str) -> bool:
@@ -68,15 +72,18 @@ def is_manifest(path: str) -> bool:
 
 
 class Layout:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, settings: Settings) -> None:
         self._tree = tree
+        self.is_test_file = cache(settings.test_matcher())
 
     @cached_property
-    def _manifests(self) -> dict[str, set[Language | None]]:
+    def _manifests(self) -> dict[str, set[Language]]:
         """By folder, the languages that have a package there."""
-        found = defaultdict(set)
-        for path in self._tree.paths:
-            if language := next((each for each in LANGUAGES.values() if each.harness.is_package_file(path)), None):
+        found, paths = defaultdict(set), set(self._tree.paths)
+        for path in paths:
+            language = _language_matching(_PACKAGE_FILES, posixpath.basename(path))
+            # A `setup.py` beside an `__init__.py` is an ordinary module.
+            if language and folder_of(path) + language.harness.folder_initializer not in paths:
                 found[folder_of(path)].add(language)
         return found
 
@@ -120,10 +127,16 @@ class Layout:
                     yield from ((path, language, name) for name in _NAME.findall(value))
 
 
+@cache
 def _configured_language(path: str) -> Language | None:
     if is_manifest(path):
         return language_of(path)
-    return next((each for each in LANGUAGES.values() if each.harness.is_set_up_file(path)), None)
+    return _language_matching(_PACKAGE_FILES, posixpath.basename(path)) or _language_matching(_SET_UP_FILES, f"/{path}")
+
+
+def _language_matching(pattern: re.Pattern[str], text: str) -> Language | None:
+    match = pattern.search(text)
+    return LANGUAGES[match.lastgroup] if match and match.lastgroup else None
 
 
 def _language_of_folder_file(path: str) -> Language | None:

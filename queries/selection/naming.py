@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple
 
-from ...indexer.folders import folder_of, folders_above
+from ...indexer.folders import folder_of, folders_above, folders_of
 from ...indexer.languages import is_source
 from ..tree import Tree
 from .layout import is_harmless, is_manifest, is_template
@@ -49,26 +49,41 @@ class Namings:
     def of(self, path: str) -> list[Naming]:
         name, folder = posixpath.basename(path), folder_of(path)
         stem, suffix = posixpath.splitext(name)
-        found = [(each, True) for each in self._literals(name) if _ends_with(path, each.text)]
+        # A bare word may mean anything, but a template may be named without its suffix: `render("owners/list")`.
+        found = [
+            (each, "/" in each.text or (bool(suffix) and spelled == name))
+            for spelled in dict.fromkeys((name, stem))
+            for each in self._literals(spelled)
+            if _ends_with(folder + spelled, each.text)
+        ]
+        found = [
+            (each, is_sure) for each, is_sure in found if is_sure or is_template(path) or _is_near(each.path, folder)
+        ]
         found += [
             (each, any(char.isalnum() for char in each.text.removesuffix(suffix)))
             for each in self._literals(f"*{suffix}")
             if suffix and _ends_with(path, each.text)
         ]
-        # A template may be named without its suffix, as in `render("owners/list")`.
-        found += [(each, False) for each in self._literals(stem) if _ends_with(folder + stem, each.text)]
-        if folder and not (is_template(path) and any(is_sure for _, is_sure in found)):
-            found += [
-                (each, False)
-                for each in self._literals(posixpath.basename(folder[:-1]))
-                if _ends_with(folder[:-1], each.text) and ("/" in each.text or _is_near(each.path, folder))
-            ]
+        if not (is_template(path) and any(is_sure for _, is_sure in found)):
+            found += [(each, False) for each in self._naming_folders(folder)]
         found += [(each, True) for each in self._embedded if _is_embedded(path, each)]
         return [
             Naming(each.path, self._tree.text(each.path).count("\n", 0, each.offset) + 1, is_sure)
             for each, is_sure in found
             if each.path != path
         ]
+
+    def _naming_folders(self, folder: str) -> Iterator[_Literal]:
+        """Code may list a folder, and those above it that hold nothing but data."""
+        for above in folders_above(folder)[:-1]:
+            if above == folder or above not in self._folders_with_code:
+                for each in self._literals(posixpath.basename(above[:-1])):
+                    if _ends_with(above[:-1], each.text) and ("/" in each.text or _is_near(each.path, above)):
+                        yield each
+
+    @cached_property
+    def _folders_with_code(self) -> set[str]:
+        return folders_of(filter(is_source, self._tree.paths))
 
     def _literals(self, name: str) -> list[_Literal]:
         """Those whose last part is `name`. For `*.html`, the patterns with that suffix."""
@@ -114,7 +129,7 @@ def _ends_with(path: str, written: str) -> bool:
 
 
 def _is_near(reader: str, folder: str) -> bool:
-    """A word such as "data" is taken for a folder only in the code around that folder."""
+    """A word such as "data" is taken for a file or a folder only in the code around it."""
     return reader.startswith(folder_of(folder[:-1])) or folder.startswith(folder_of(reader))
 
 

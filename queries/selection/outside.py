@@ -41,17 +41,15 @@ class OutsideTests:
         return Counter(self._symbols_with(_REQUEST))
 
     def requesters(self) -> set[Key]:
-        return {*self._requests, *(key for key in self._graph.requests if self._is_test_code(key))}
+        return {*self._requests, *(key for key in self._graph.requests if self._graph.is_test_code(key))}
 
     def with_unknown_address(self) -> set[Key]:
         """They make more requests than the graph has routes for. Following a redirect is one more."""
         return {key for key, count in self._requests.items() if count > self._graph.requests[key]}
 
+    @cached_property
     def with_process(self) -> set[Key]:
         return set(self._symbols_with(_PROCESS))
-
-    def _is_test_code(self, key: Key) -> bool:
-        return key in self._graph.symbols and bool(self._graph.symbols[key].roles & Role.TEST_CODE)
 
     def _symbols_with(self, pattern: re.Pattern[str]) -> Iterator[Key]:
         paths = {row.path for row in self._graph.symbols.values() if row.roles & Role.TEST_CODE}

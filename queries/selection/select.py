@@ -14,9 +14,10 @@ from ..answers import Breaks, Widening
 from ..diff.compared import Compared
 from ..snapshot import Snapshot
 from .graph import BothGraphs
-from .layout import EVERYTHING, Package
+from .layout import EVERYTHING, Layout, Package
+from .nodes import Node, Widened
 from .parts import Parts
-from .steps import Node, Steps, Widened
+from .steps import Steps
 
 
 class Needed(NamedTuple):
@@ -26,9 +27,10 @@ class Needed(NamedTuple):
 
 
 def needed_tests(snapshot: Snapshot, compared: Compared, found: Breaks, graph: BothGraphs) -> Needed:
-    steps = Steps(snapshot, compared, graph)
+    layout = Layout(compared.new_tree, snapshot.settings)
+    steps = Steps(snapshot, compared, graph, layout)
     walk = _Walk(steps, graph.tests)
-    parts = list(Parts(compared, graph, steps).of(found))
+    parts = list(Parts(compared, graph, layout, steps).of(found))
     if not graph.tests:
         return Needed("all" if any(part.fallbacks for part in parts) else "none", set(), [])
     starts: dict[str, list[Node]] = defaultdict(list)

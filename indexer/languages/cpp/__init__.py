@@ -72,6 +72,7 @@ LANGUAGE = Language(
         "C and C++",
         package_files=r"conanfile\.(?:txt|py)|vcpkg\.json|CMakePresets\.json",
         set_up_files=r"CMakeLists\.txt|[^/]*\.cmake|meson\.build|conan\.lock",
+        callbacks=r"~\w+|operator.*",
     ),
     rules=Rules(
         string_type="c_string",

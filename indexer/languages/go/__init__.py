@@ -57,6 +57,7 @@ LANGUAGE = Language(
         package_files=r"go\.(?:mod|work)",
         set_up_files=r"go\.(?:work\.)?sum|vendor/modules\.txt",
         run_on_load=("init",),
+        callbacks=r"String|Error|ServeHTTP|(?:Unm|M)arshal\w+|Len|Less|Swap",
     ),
     rules=Rules(
         string_type="string",

@@ -77,9 +77,10 @@ LANGUAGE = Language(
         package_files=r"pyproject\.toml|setup\.(?:py|cfg)|manage\.py|Pipfile",
         set_up_files=r"(?:uv|poetry|pdm|Pipfile)\.lock|pylock[^/]*\.toml|\.python-version|environment\.ya?ml"
         r"|[^/]*(?:requirements|constraints)[^/]*\.(?:txt|in)|requirements/[^/]*|\.?pytest\.(?:ini|toml)|tox\.(?:ini|toml)"
-        r"|sitecustomize\.py",
+        r"|sitecustomize\.py|apps\.py",
         folder_set_up=("conftest.py",),
         folder_initializer="__init__.py",
+        callbacks=r"__\w+__|save|clean|dispatch|get_queryset",
     ),
     rules=Rules(
         string_type="str",

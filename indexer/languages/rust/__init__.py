@@ -64,6 +64,7 @@ LANGUAGE = Language(
         "Rust",
         package_files=r"Cargo\.toml",
         set_up_files=r"Cargo\.lock|(?<!src/)build\.rs|rust-toolchain(?:\.toml)?|\.cargo/config\.toml",
+        callbacks=r"fmt|eq|cmp|partial_cmp|hash|drop|next|deref|from_str|(?:de)?serialize",
     ),
     rules=Rules(
         string_type="str",

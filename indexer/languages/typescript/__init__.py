@@ -86,6 +86,7 @@ LANGUAGE = Language(
         set_up_files=r"package-lock\.json|npm-shrinkwrap\.json|pnpm-(?:lock|workspace)\.yaml|(?:yarn|bun|deno)\.lockb?"
         r"|\.(?:npmrc|nvmrc|node-version|swcrc)|\.(?:babelrc|mocharc|yarnrc)[^/]*|setupTests\.\w+"
         r"|(?:jest|vitest|vite|babel|playwright|cypress|karma)\.(?:[^/]*\.)?(?:config|conf|workspace|setup)\.[^/]+",
+        callbacks=r"render|toString|toJSON|valueOf",
     ),
     rules=Rules(
         string_type="String",

@@ -1,0 +1,86 @@
+"""The steps from a file: to the files that are loaded with it, and to the code that reads it."""
+
+from __future__ import annotations
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+
+from ...graph.model import Kind, Role
+from ...indexer.folders import folder_of
+from ...indexer.languages import language_of
+from ..migrations import is_migration
+from ..tree import Tree
+from .graph import BothGraphs
+from .layout import Layout, Package, is_template
+from .mentions import Mentions
+from .naming import Naming, Namings
+from .nodes import Data, Guessed, Loaded, Node, Outside, Script, WholeFile, Widened
+
+_MOCKS = "__mocks__/"
+
+
+def runs_unasked(path: str, layout: Layout) -> bool:
+    """Whether a test run may call the code in a file that no test imports."""
+    return _MOCKS in path or is_migration(path) or layout.set_up_by(path) is not None
+
+
+class FileSteps:
+    def __init__(self, tree: Tree, graph: BothGraphs, layout: Layout, mentions: Mentions) -> None:
+        self._graph, self._layout, self._mentions = graph, layout, mentions
+        self.namings = Namings(tree)
+
+    def at(self, place: Naming) -> Node:
+        """What holds a line. A name that a file's own code binds may be used anywhere in that file."""
+        row = self._graph.symbol_at(place.path, place.line)
+        node = Data(place.path) if row is None else WholeFile(row.path) if row.kind == Kind.MODULE else row.key
+        return node if place.is_sure else Guessed(node)
+
+    def after_data(self, path: str) -> Iterator[Node]:
+        yield from self._by_role(path)
+        places = self.namings.of(path)
+        yield from map(self.at, places)
+        if is_template(path) and not places:
+            yield Outside.ANY_REQUEST  # a framework finds it by its own rules
+
+    def after_loading(self, path: str) -> Iterator[Node]:
+        yield from self._by_role(path)
+        rows = self._graph.in_file.get(path, ())
+        importers = self._graph.importers(path) | self._mentions.importers(path)
+        yield from map(Loaded, (*importers, *self._loaded_with(path)))
+        yield from (row.key for row in rows if row.roles & Role.TEST or row.entry_point)
+        if not importers and not self._layout.is_test_file(path):
+            yield Script(language_of(path))
+
+    def _by_role(self, path: str) -> Iterator[Node]:
+        if package := self._layout.set_up_by(path):
+            yield Widened(package, f"{path} sets up the tests")
+        elif is_migration(path):
+            yield Widened(self._layout.package_of(path, language_of(path)), f"the tests may run the migration {path}")
+        elif _MOCKS in path:
+            # A manual mock stands in for the file beside its folder, or else for a package, in every test.
+            stem = posixpath.splitext(path.replace(_MOCKS, ""))[0]
+            real = [each for each in self._graph.in_file if posixpath.splitext(each)[0] in (stem, f"{stem}/index")]
+            yield from map(Loaded, real)
+            if not real:
+                yield Widened(self._layout.package_of(path, language_of(path)), f"{path} is a mock for every test")
+
+    def _loaded_with(self, path: str) -> list[str]:
+        """The files that need it without importing it."""
+        language, folder, is_test = language_of(path), folder_of(path), self._layout.is_test_file
+        if language is None:
+            return []
+        if posixpath.basename(path) in (*language.harness.folder_set_up, language.harness.folder_initializer):
+            return list(filter(Package(folder, language).holds, self._graph.in_file))
+        if language.rules.package_wide:
+            beside = (each for each in self._in_folder[folder] if language_of(each) is language)
+            return [each for each in beside if is_test(each) or not is_test(path)]
+        return []
+
+    @cached_property
+    def _in_folder(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in self._graph.in_file:
+            found[folder_of(path)].append(path)
+        return found

@@ -1,0 +1,109 @@
+"""Uses that have no edge: unresolved calls, imports that lead nowhere, templates, and files that are not read."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+
+from ...graph.model import Kind, Role, SymbolRow, key_of
+from ...indexer.folders import folder_of
+from ...indexer.freshness import candidates
+from ...indexer.languages import language_of
+from ...indexer.settings import Settings
+from ..answers import LostImport
+from ..diff.compared import Compared
+from ..lost_imports import lost_imports, may_mean
+from ..snapshot import Snapshot
+from .graph import MEMBERS, BothGraphs
+from .layout import EVERYTHING, Layout, is_manifest, is_template
+from .nodes import Guessed, Node, WholeFile, Widened
+
+_TEMPLATE_CODE = re.compile(r"\{\{.{0,300}?\}\}|\{%.{0,300}?%\}|<%.{0,300}?%>|[$*#]\{.{0,300}?\}")
+_MEMBER = re.compile(r"\.\w+")
+_FILTER_OR_TAG = re.compile(r"(?:\||\{%-?)\s*(\w+)|(?<![.\w])(\w+)\(")
+_WORD = re.compile(r"\w+")
+_TEST = re.compile(
+    r"(?m)^[ \t]*(?:(?:async )?def test|func Test|(?:it|test)[.(]|@Test\b|#\[test|\[(?:Fact|Test)\b|TEST)"
+)
+
+
+class Mentions:
+    def __init__(self, snapshot: Snapshot, compared: Compared, graph: BothGraphs, layout: Layout) -> None:
+        self._snapshot, self._after, self._tree = snapshot, compared.after, compared.new_tree
+        self._graph, self._layout = graph, layout
+        self._unread_near: dict[str, list[str]] = {}
+        self._words: dict[str, set[str]] = {}
+
+    def users(self, row: SymbolRow) -> Iterator[Node]:
+        graph, language = self._graph, language_of(row.path)
+        is_top = row.parent == key_of(row.path)
+        if row.roles & Role.TEST_CODE and not is_top:
+            return
+        for key in graph.namesakes.get(row.name, ()) if row.kind == Kind.METHOD else ():
+            if language_of(graph.symbols[key].path) is language:
+                yield Guessed(key)
+        for lost in self._lost if is_top else ():
+            is_named = row.name in lost.names and language_of(lost.path) is language
+            if is_named or (not {"*", "default"}.isdisjoint(lost.names) and may_mean(lost, row.path)):
+                yield WholeFile(lost.path)
+        for path in self._unread_files_that_may_import(row.path) if is_top or row.kind in MEMBERS else ():
+            if row.name in self._words_in(path):
+                yield self._unread_use(path, row)
+
+    def importers(self, path: str) -> set[str]:
+        return {each.path for each in self._lost if may_mean(each, path)}
+
+    @cached_property
+    def templates_with(self) -> dict[str, list[str]]:
+        """By `.member`, and by the name of a filter, a tag or a function."""
+        found = defaultdict(list)
+        for path in filter(is_template, self._tree.paths):
+            code = " ".join(_TEMPLATE_CODE.findall(self._tree.text(path)))
+            for word in {*_MEMBER.findall(code), *map("".join, _FILTER_OR_TAG.findall(code))}:
+                found[word].append(path)
+        return dict(found)
+
+    def has_unknown_tests(self, path: str) -> bool:
+        """For a file that is not read in full: whether it may hold tests that cannot be named."""
+        known = sum(row.key in self._graph.tests for row in self._graph.in_file.get(path, ()))
+        return self._layout.is_test_file(path) and (not known or len(_TEST.findall(self._tree.text(path))) > known)
+
+    def _unread_use(self, path: str, row: SymbolRow) -> Node:
+        reason = f"{path} mentions `{row.name}` and is not analysed"
+        if self.has_unknown_tests(path):
+            return Widened(EVERYTHING, reason)
+        if (file := self._after.file(path)) and not file.skipped:
+            return WholeFile(path)
+        return Widened(self._layout.package_of(path, language_of(path)), reason)
+
+    def _unread_files_that_may_import(self, path: str) -> list[str]:
+        """They stand beside it, or spell its name or its folder's."""
+        if path not in self._unread_near:
+            parts = posixpath.splitext(path)[0].split("/")[-2:]
+            names = {word for part in parts for word in _WORD.findall(part)[:1]}
+            self._unread_near[path] = [
+                each
+                for each in self._unread
+                if each != path and language_of(each) is language_of(path)
+                if folder_of(each) == folder_of(path) or not names.isdisjoint(self._words_in(each))
+            ]
+        return self._unread_near[path]
+
+    def _words_in(self, path: str) -> set[str]:
+        if path not in self._words:
+            self._words[path] = set(_WORD.findall(self._tree.text(path)))
+        return self._words[path]
+
+    @cached_property
+    def _unread(self) -> list[str]:
+        """The code that is excluded, skipped or read in part."""
+        code = candidates(self._tree.paths, Settings()) if self._snapshot.settings.exclude else self._after.digests
+        files = ((path, self._after.file(path)) for path in code)
+        return [path for path, file in files if (file is None or file.problem) and not is_manifest(path)]
+
+    @cached_property
+    def _lost(self) -> list[LostImport]:
+        return lost_imports(self._snapshot, self._after if self._after.replaced else None)

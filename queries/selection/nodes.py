@@ -1,0 +1,57 @@
+"""What a walk from a change passes through, besides symbols."""
+
+from __future__ import annotations
+
+from enum import Enum, auto
+
+from msgspec import Struct
+
+from ...graph.model import Key
+from ...indexer.languages.language import Language
+from .layout import Package
+
+
+class Loaded(Struct, frozen=True):
+    """What a source file does when it is imported."""
+
+    path: str
+
+
+class WholeFile(Struct, frozen=True):
+    """That, and every symbol in it."""
+
+    path: str
+
+
+class Data(Struct, frozen=True):
+    """A file whose content we do not follow. Who reads it is found by its name."""
+
+    path: str
+
+
+class Widened(Struct, frozen=True):
+    package: Package
+    reason: str
+
+
+class Outside(Enum):
+    """Kinds of test that drive the program from outside."""
+
+    ANY_REQUEST = auto()
+    UNKNOWN_ADDRESS = auto()
+    PROCESS = auto()
+
+
+class Script(Struct, frozen=True):
+    """A file that nothing imports. Tests in its language may start it."""
+
+    language: Language | None
+
+
+class Guessed(Struct, frozen=True):
+    """What only a guess leads to. A walk takes no second guess from there: a chain of them leads everywhere."""
+
+    node: Node
+
+
+Node = Key | Loaded | WholeFile | Data | Widened | Outside | Script | Guessed

@@ -1,0 +1,134 @@
+"""The steps from a symbol: to its users, and to what runs it without naming it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+
+from ...graph.model import CLAIMED, Key, Kind, Role, SymbolRow, key_of
+from ...indexer.expressions import Call, Declared
+from ...indexer.facts import MODULE
+from ...indexer.languages import language_of
+from ...indexer.versions.version import Version
+from ..diff.compared import Compared
+from .files import runs_unasked
+from .graph import MEMBERS, BothGraphs
+from .layout import Layout
+from .mentions import Mentions
+from .nodes import Data, Guessed, Loaded, Node, Outside, Widened
+
+_BODIES = (Kind.FUNCTION, Kind.METHOD, Kind.TEST, Kind.SUITE)
+_VALUES = (Kind.VARIABLE, Kind.CONSTANT)
+_ROUTE = re.compile(r"(?:[A-Z|]+ )?/")
+_EXPORTS = re.compile(r"(?m)^(?:module\.)?exports(?:\.\w+)? *= *(?:\{[^{}()]*\}|\w+);?\s*?$")
+# In a path, a name or a decorator, these words mark code that a framework runs for any request.
+_AROUND_REQUESTS = re.compile(
+    r"(?i)middleware|interceptor|filter\b|advice|guard|(?:error|exception)_?handler|(?:before|after|teardown)\w*_request"
+)
+
+
+class SymbolSteps:
+    def __init__(self, compared: Compared, graph: BothGraphs, layout: Layout, mentions: Mentions) -> None:
+        self._compared, self._graph, self._layout, self._mentions = compared, graph, layout, mentions
+
+    def after(self, row: SymbolRow) -> Iterator[Node]:
+        graph = self._graph
+        is_route = row.kind == Kind.ROUTE or bool(_ROUTE.match(row.entry_point))
+        users = self._users(row, is_route)
+        yield from (key if confidence >= CLAIMED else Guessed(key) for key, confidence in users.items())
+        if row.roles & Role.TEST:
+            return
+        if row.kind == Kind.MODULE or runs_unasked(row.path, self._layout):
+            yield Loaded(row.path)
+        if row.entry_point:
+            yield Outside.UNKNOWN_ADDRESS if is_route else Outside.PROCESS
+        if row.kind == Kind.MODULE:
+            return
+        if row.roles & Role.TEST_CODE:
+            yield from (each.key for each in graph.children[row.key] if each.roles & (Role.TEST | Role.SUITE))
+        yield from self._mentions.users(row)
+        templates = self._templates_using(row)
+        yield from (Guessed(Data(path)) for path in templates)
+        parent = graph.symbols.get(row.parent)
+        if parent is not None and parent.kind in _BODIES:
+            yield parent.key  # it is defined where it is handed out
+        elif row.kind in MEMBERS:
+            if self._may_be_called_from_outside(row, is_used=bool(users), is_in_template=bool(templates)):
+                yield from graph.owners(row)
+        elif not row.entry_point:
+            yield from self._by_setting(row)
+            yield from self._by_framework(row, users) if not templates else ()
+
+    def _users(self, row: SymbolRow, is_route: bool) -> dict[Key, float]:
+        """Without those that only list it: a table of routes, or the exports of its file."""
+        users, module = self._graph.users(row.key), key_of(row.path)
+        if module in users and self._is_only_exported(row):
+            del users[module]
+        if is_route:
+            rows = (self._graph.symbols[key] for key in users)
+            tables = {each.key for each in rows if each.kind in (Kind.MODULE, *_VALUES)}
+            return {key: each for key, each in users.items() if key not in tables or self._graph.is_test_code(key)}
+        return users
+
+    def _is_only_exported(self, row: SymbolRow) -> bool:
+        """`module.exports = { total }` runs nothing, but `app.use(total)` may."""
+        version = self._version_with(row)
+        text = version.text(row.path)
+        exports = [(text.count("\n", 0, each.start()) + 1, each[0].count("\n")) for each in _EXPORTS.finditer(text)]
+        facts = version.view.file(row.path).facts
+        lines = [
+            each.line
+            for each in facts.references
+            if each.source == MODULE and facts.expressions.get(each.expr) == Declared(row.qualified_name)
+        ]
+        return bool(lines) and all(any(0 <= line - first <= more for first, more in exports) for line in lines)
+
+    def _templates_using(self, row: SymbolRow) -> list[str]:
+        """As a member, or as a filter or a tag that a decorator registers."""
+        if row.roles & Role.TEST_CODE:
+            return []
+        if row.kind in MEMBERS:
+            return self._mentions.templates_with.get(f".{row.name}", [])
+        templates = self._mentions.templates_with.get(row.name, [])
+        return templates if templates and self._decorators(row) else []
+
+    def _may_be_called_from_outside(self, member: SymbolRow, is_used: bool, is_in_template: bool) -> bool:
+        """By the language, or by a library that is given the object, as React calls `render`."""
+        if member.kind == Kind.FIELD or member.roles & Role.TEST_CODE:
+            return not is_used
+        language = language_of(member.path)
+        if language is not None and re.fullmatch(language.harness.callbacks, member.name):
+            return True
+        return not (is_in_template or self._graph.is_surely_used(member.key))
+
+    def _by_setting(self, row: SymbolRow) -> Iterator[Node]:
+        """A variable that holds a dotted path, and that no code reads, is read by a framework."""
+        for holder in self._graph.named_by_strings(row.key):
+            if holder.kind in _VALUES and not holder.roles & Role.TEST_CODE and not self._graph.users(holder.key):
+                reason = f"`{row.name}` is named by the setting `{holder.name}` in {holder.path}"
+                yield Widened(self._layout.package_of(holder.path, language_of(holder.path)), reason)
+
+    def _by_framework(self, row: SymbolRow, users: Collection[Key]) -> Iterator[Node]:
+        language = language_of(row.path)
+        if language is not None and row.name in language.harness.run_on_load:
+            yield Loaded(row.path)
+        elif row.kind in _VALUES or row.roles & Role.TEST_CODE:
+            has_tests = any(each.roles & Role.TEST for each in self._graph.children[row.key])
+            if not (users or has_tests):
+                yield Loaded(row.path)  # it is there for its effect, or for the runner
+        elif not self._graph.is_surely_used(row.key):
+            decorators = self._decorators(row)
+            if decorators:
+                yield from (Loaded(row.path), Outside.UNKNOWN_ADDRESS)  # a decorator may register it
+            if _AROUND_REQUESTS.search(f"{row.id} {decorators}"):
+                yield Outside.ANY_REQUEST
+
+    def _decorators(self, row: SymbolRow) -> str:
+        """Their last names."""
+        facts = self._version_with(row).view.file(row.path).facts
+        nodes = (facts.expressions.get(each) for each in facts.definitions[row.qualified_name].decorators)
+        callees = (facts.expressions.get(each.callee) if type(each) is Call else each for each in nodes)
+        return " ".join(getattr(each, "name", "?") for each in callees)
+
+    def _version_with(self, row: SymbolRow) -> Version:
+        return self._compared.after if row.key in self._graph.current else self._compared.before
