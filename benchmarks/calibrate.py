@@ -1,27 +1,28 @@
 """Fit the table from evidence to confidence on ground truth, and report it leaving one repository out at a time.
 
-    python benchmarks/calibrate.py CORPORA TRUTH.json.gz... [--write] [--plot FILE]
+    python benchmarks/calibrate.py CORPORA TRUTH.json.gz... [--fields] [--write] [--plot FILE]
 
-Each `NAME.json.gz` describes the checkout `CORPORA/NAME`. Every repository is indexed with language servers off
-and on. `--write` replaces graph/confidence.json with the table that is fitted on all of them.
+Each `NAME.json.gz` describes the checkout `CORPORA/NAME`. The rows for calls are fitted with language servers off
+and on. `--fields` fits the rows for guessed uses of fields instead, with servers off. `--write` puts the rows that
+are fitted on all the repositories into graph/confidence.json.
 """
 
 import argparse
 import json
-import os
-import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy
-from truth import Claims, Pair, Truth, corpora, figures, tenths
+from field_truth import FieldTruth, field_uses
+from truth import CLAIMED, Claims, Pair, Place, Truth, corpora, edges_of, figures, tenths
 
-import impact
-from impact.graph.confidence import SHARES, TABLE, probability, rounded, terms
+from impact import Edge
+from impact.graph.confidence import FOR_FIELDS, SHARES, TABLE, probability, rounded, terms, weights
+from impact.graph.evidence import Flag
 
-# Log-odds before any data. Ground truth judges calls only, so the rules of other kinds of edge keep these.
+# Log-odds before any data. Ground truth judges calls and fields, so the rules of other kinds of edge keep these.
 PRIOR = {
     **dict.fromkeys(("scope", "import", "self", "constructed", "inherited"), 6.0),
     **{"declared": 5.0, "signatures": 5.0, "fixture": 5.0, "observed": 8.0, "inferred": 4.0, "server": 4.0},
@@ -46,6 +47,15 @@ PRIOR = {
     },
     **{"+contradicted": -1.5, "+hinted": 2.0, "+shaped": 1.2, "+misfit": -2.5, "+chosen": -1.0, "+common": -1.8},
 }
+FIELD_PRIOR = {
+    FOR_FIELDS + row: odds
+    for row, odds in {
+        **{row: PRIOR[row] for row in ("flow", "chained", "mixin", "subclass", "name")},
+        **{row: odds for row, odds in PRIOR.items() if row.startswith("+") and row != "+common"},
+        **{"+unimported": -0.5, "+unreached": -1.0, "+fitting": 1.0, "+unfitting": -2.0},
+        **{"+familiar": 1.0, "+unfamiliar": -1.0},
+    }.items()
+}
 STIFFNESS = 1.5  # how many judged pairs it takes to move a weight from its prior, roughly
 MOST_PER_NAME = 12  # one name that is guessed a hundred times in one repository is not a hundred lessons
 
@@ -56,10 +66,13 @@ class Run(NamedTuple):
     claims: Claims
 
 
-def index(truth: Truth, servers: bool) -> Run:
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["IMPACT_DIR"] = scratch
-        return Run(truth, servers, truth.claims(impact.Index(truth.folder, lsp=servers).export()))
+class Judged(NamedTuple):
+    evidence: str
+    target: Place
+    is_right: bool
+
+
+Curves = dict[str, list[tuple[float, bool]]]  # stated confidences, and whether each was right
 
 
 def strongest(run: Run, table: Mapping[str, float]) -> dict[Pair, str]:
@@ -70,34 +83,51 @@ def strongest(run: Run, table: Mapping[str, float]) -> dict[Pair, str]:
     }
 
 
-def observations(runs: Iterable[Run], table: Mapping[str, float]) -> Counter[tuple[str, bool]]:
-    counts: Counter[tuple[str, bool]] = Counter()
-    for run in runs:
-        judged = [(why, pair[1], run.truth.verdict(pair)) for pair, why in strongest(run, table).items()]
-        alike = Counter((why, callee) for why, callee, verdict in judged if verdict is not None)
-        for why, callee, verdict in judged:
-            if verdict is not None and SHARES.keys().isdisjoint(why.split("+")):
-                # Each repository is seen twice, with servers off and on.
-                counts[why, verdict] += 0.5 * min(1, MOST_PER_NAME / alike[why, callee])  # pyright: ignore[reportArgumentType]
+def lessons(judged: Sequence[Judged], worth: float = 1) -> dict[tuple[str, bool], float]:
+    """How often each evidence was right, and how often wrong, in one repository."""
+    alike = Counter((each.evidence, each.target) for each in judged)
+    counts: dict[tuple[str, bool], float] = defaultdict(float)
+    for why, target, is_right in judged:
+        if SHARES.keys().isdisjoint(why.split("+")):
+            counts[why, is_right] += worth * min(1, MOST_PER_NAME / alike[why, target])
     return counts
 
 
+def regress(repositories: Iterable[Mapping[tuple[str, bool], float]], priors: Mapping[str, float]) -> dict[str, float]:
+    """Logistic regression that is pulled towards the prior."""
+    counts = [(why, is_right, count) for each in repositories for (why, is_right), count in each.items()]
+    names = sorted({*priors, *(term for why, _, _ in counts for term in terms(why))})
+    has = numpy.array([[name in rows for name in names] for rows in (terms(why) for why, _, _ in counts)], dtype=float)
+    right, weight = numpy.array([(is_right, count) for _, is_right, count in counts], dtype=float).T
+    prior = numpy.array([priors.get(name, 0) for name in names])
+    odds = prior.copy()
+    for _ in range(200):
+        stated = 1 / (1 + numpy.exp(-has @ odds))
+        slope = has.T @ (weight * (stated - right)) + STIFFNESS * (odds - prior)
+        curve = (has.T * weight * stated * (1 - stated)) @ has + STIFFNESS * numpy.eye(len(names))
+        odds -= numpy.clip(numpy.linalg.solve(curve, slope), -0.3, 0.3)
+    return {name: round(float(value), 2) for name, value in zip(names, odds, strict=True)}
+
+
+def judged_calls(run: Run, table: Mapping[str, float]) -> list[Judged]:
+    verdicts = ((pair, why, run.truth.verdict(pair)) for pair, why in strongest(run, table).items())
+    return [Judged(why, pair[1], verdict) for pair, why, verdict in verdicts if verdict is not None]
+
+
+def judged_fields(truth: FieldTruth, edges: Iterable[Edge]) -> list[Judged]:
+    verdicts = ((use, edge.evidence, truth.verdict(use)) for use, edge in field_uses(edges).items())
+    return [
+        Judged(why, use.field, verdict)
+        for use, why, verdict in verdicts
+        if verdict is not None and Flag.FIELD in why.split("+")
+    ]
+
+
 def fit(runs: Sequence[Run]) -> dict[str, float]:
-    """Logistic regression that is pulled towards the prior. Twice, since the table decides which evidence counts."""
+    """Twice, since the table decides which evidence counts. Each repository is seen with servers off and on."""
     table = PRIOR
     for _ in range(2):
-        counts = observations(runs, table)
-        names = sorted({*PRIOR, *(term for why, _ in counts for term in terms(why))})
-        has = numpy.array([[name in terms(why) for name in names] for why, _ in counts], dtype=float)
-        right, weight = numpy.array([verdict for _, verdict in counts], dtype=float), numpy.array(list(counts.values()))
-        prior = numpy.array([PRIOR.get(name, 0) for name in names])
-        odds = prior.copy()
-        for _ in range(200):
-            stated = 1 / (1 + numpy.exp(-has @ odds))
-            slope = has.T @ (weight * (stated - right)) + STIFFNESS * (odds - prior)
-            curve = (has.T * weight * stated * (1 - stated)) @ has + STIFFNESS * numpy.eye(len(names))
-            odds -= numpy.clip(numpy.linalg.solve(curve, slope), -0.3, 0.3)
-        table = {name: round(float(value), 2) for name, value in zip(names, odds, strict=True)}
+        table = regress([lessons(judged_calls(run, table), worth=0.5) for run in runs], PRIOR)
     return table
 
 
@@ -120,16 +150,9 @@ def plot(curves: Mapping[str, list[tuple[float, float, int]]], file: Path) -> No
     figure.savefig(file, dpi=110)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("corpora", type=Path)
-    parser.add_argument("truths", type=Path, nargs="+")
-    parser.add_argument("--write", action="store_true")
-    parser.add_argument("--plot", type=Path)
-    options = parser.parse_args()
-    truths = corpora(options.truths, options.corpora)
-    runs = [index(truth, servers) for truth in truths for servers in (False, True)]
-    judged: dict[str, list[tuple[float, bool]]] = {"servers off": [], "servers on": []}
+def calibrate_calls(truths: Sequence[Truth]) -> tuple[dict[str, float], Curves]:
+    runs = [Run(truth, on, truth.claims(edges_of(truth.folder, on))) for truth in truths for on in (False, True)]
+    judged: Curves = {"servers off": [], "servers on": []}
     for truth in truths:
         table = fit([run for run in runs if run.truth is not truth])
         for run in (run for run in runs if run.truth is truth):
@@ -138,16 +161,52 @@ def main() -> None:
                 (value, verdict) for pair, value in stated.items() if (verdict := truth.verdict(pair)) is not None
             ]
             print(f"{truth.name:14} {mode:12}", json.dumps(figures(truth, run.claims, stated)))
-    curves = {mode: tenths(rows) for mode, rows in judged.items()}
-    for mode, rows in curves.items():
-        print(mode, *(f"\n  stated {stated:.2f}  right {right:.2f}  pairs {count}" for stated, right, count in rows))
+    return fit(runs), judged
+
+
+def calibrate_fields(judged: Mapping[str, Sequence[Judged]]) -> tuple[dict[str, float], Curves]:
+    learned = {name: lessons(uses) for name, uses in judged.items()}
+    pooled: list[tuple[float, bool]] = []
+    for name, uses in judged.items():
+        table = regress([counts for other, counts in learned.items() if other != name], FIELD_PRIOR)
+        stated = [(rounded(probability(each.evidence, table)), each.is_right) for each in uses]
+        listed = [is_right for value, is_right in stated if value >= CLAIMED]
+        print(f"{name:14}", json.dumps({"guesses": len(stated), "listed": len(listed), "right": sum(listed)}))
+        pooled += stated
+    return regress(learned.values(), FIELD_PRIOR), {"fields": pooled}
+
+
+def write(rows: Mapping[str, float], fitted_on: list[str], for_fields: bool) -> None:
+    stored = json.loads(TABLE.read_bytes())
+    table = {name: odds for name, odds in stored.pop("log_odds").items() if name.startswith(FOR_FIELDS) != for_fields}
+    table = dict(sorted((table | dict(rows)).items()))
+    stored["version"] += table != weights()
+    stored["fields_fitted_on" if for_fields else "fitted_on"] = fitted_on
+    TABLE.write_text(json.dumps(stored | {"log_odds": table}, indent=1) + "\n", encoding="utf-8")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("truths", type=Path, nargs="+")
+    parser.add_argument("--fields", action="store_true")
+    parser.add_argument("--write", action="store_true")
+    parser.add_argument("--plot", type=Path)
+    options = parser.parse_args()
+    if options.fields:
+        truths = [FieldTruth(file, options.corpora) for file in options.truths]
+        uses = {truth.name: judged_fields(truth, edges_of(truth.folder, servers=False)) for truth in truths}
+        rows, judged = calibrate_fields(uses)
+    else:
+        truths = corpora(options.truths, options.corpora)
+        rows, judged = calibrate_calls(truths)
+    curves = {mode: tenths(pairs) for mode, pairs in judged.items()}
+    for mode, bins in curves.items():
+        print(mode, *(f"\n  stated {stated:.2f}  right {right:.2f}  pairs {count}" for stated, right, count in bins))
     if options.plot:
         plot(curves, options.plot)
     if options.write:
-        stored, table = json.loads(TABLE.read_bytes()), fit(runs)
-        version = stored["version"] + (table != stored["log_odds"])
-        document = {"version": version, "fitted_on": [truth.name for truth in truths], "log_odds": table}
-        TABLE.write_text(json.dumps(document, indent=1) + "\n", encoding="utf-8")
+        write(rows, [truth.name for truth in truths], options.fields)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """From evidence to confidence: the probability that a site can really reach a target.
 
-`confidence.json` gives log-odds for each rule, and what each flag adds to them.
-`benchmarks/calibrate.py` fits it to ground truth.
+`confidence.json` gives log-odds for each rule, and what each flag adds to them. Guessed uses of fields
+have rows of their own. `benchmarks/calibrate.py` fits it to ground truth.
 """
 
 from __future__ import annotations
@@ -16,8 +16,12 @@ from .evidence import Flag
 
 TABLE = Path(__file__).with_name("confidence.json")
 
-SHARES = {Flag.RIVAL: 0.49, Flag.MANY: 0.29, Flag.OVERLOADED: 0.49}
-"""Unrelated classes, or overloads, that fit equally well divide the probability. None of them is claimed."""
+SHARES = {Flag.RIVAL: 0.49, Flag.MANY: 0.29, Flag.OVERLOADED: 0.49, Flag.DYNAMIC: 0.49, Flag.PRIVATE: 0.49}
+"""Unrelated classes, or overloads, that fit equally well divide the probability. None of them is claimed.
+
+A rival that cannot be seen counts too: a class that gets the name at run time, or a nearer owner of a private name.
+"""
+FOR_FIELDS = "field:"
 
 
 @functools.cache
@@ -28,7 +32,9 @@ def weights() -> dict[str, float]:
 def terms(evidence: str) -> list[str]:
     """The rows of the table that add up. A flag counts in general, and again for its rule."""
     rule, *flags = (part for part in evidence.split("+") if part not in SHARES)
-    return [rule, *(f"+{flag}" for flag in flags), *(f"{rule}+{flag}" for flag in flags)]
+    prefix = FOR_FIELDS if Flag.FIELD in flags else ""
+    flags = [flag for flag in flags if flag != Flag.FIELD]
+    return [prefix + row for row in (rule, *(f"+{flag}" for flag in flags), *(f"{rule}+{flag}" for flag in flags))]
 
 
 def probability(evidence: str, table: Mapping[str, float]) -> float:

@@ -50,6 +50,19 @@ class Flag:
     CHOSEN: Final = "chosen"
     NEAR: Final = "near"
     COMMON: Final = "common"
+    # For guessed uses of fields
+    FIELD: Final = "field"
+    OWN: Final = "own"
+    CALLED: Final = "called"
+    PLAIN: Final = "plain"
+    UNIMPORTED: Final = "unimported"
+    UNREACHED: Final = "unreached"
+    PRIVATE: Final = "private"
+    FAMILIAR: Final = "familiar"
+    UNFAMILIAR: Final = "unfamiliar"
+    FITTING: Final = "fitting"
+    UNFITTING: Final = "unfitting"
+    DYNAMIC: Final = "dynamic"
 
 
 _WORDS = {
@@ -93,6 +106,18 @@ _WORDS = {
     Flag.CHOSEN: "other classes have the name too, and fit less well",
     Flag.NEAR: "it is defined in the same file",
     Flag.COMMON: "that is one method, with a common name",
+    Flag.FIELD: "it is used as a field",
+    Flag.OWN: "the receiver is the method's own object",
+    Flag.CALLED: "it is called, though it is no method",
+    Flag.PLAIN: "the name is one plain word",
+    Flag.UNIMPORTED: "this file does not import the class's file",
+    Flag.UNREACHED: "nor does a file that it imports",
+    Flag.PRIVATE: "the name is private, and its class is in another folder",
+    Flag.FAMILIAR: "the class has most members that this file uses on receivers of that name",
+    Flag.UNFAMILIAR: "the class has no other member that this file uses on receivers of that name",
+    Flag.FITTING: "what the field holds has the members that are read next",
+    Flag.UNFITTING: "what the field holds lacks the members that are read next",
+    Flag.DYNAMIC: "other code sets a member of that name by a string",
 }
 
 

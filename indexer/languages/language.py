@@ -50,6 +50,7 @@ class Rules(Struct, frozen=True):
     descriptor_method: str = ""  # stands between a field and its reader
     record_method: str = ""  # runs after a record's constructor
     missing_method: str = ""  # answers for members that are not declared
+    setters: tuple[str, ...] = ()  # built-in functions that take an object, the name of a member and its value
     static_prefix: str = ""  # sets static members apart, where they may share a name with others
     private_prefix: str = ""  # names that a star import leaves out
     top_type: str = ""  # takes every value, though no type names it as a base

@@ -1,7 +1,7 @@
 """Turns the references of files into rows of the graph, in two passes.
 
-The first pass goes by scopes and types, and posts what it learns about arguments and mixins. The second reads
-those postings, for overrides and for the references that are still open.
+The first pass goes by scopes and types, and posts what it learns about arguments, imports and mixins. The second
+reads those postings, for overrides and for the references that are still open.
 """
 
 from __future__ import annotations
@@ -19,6 +19,7 @@ from ..expressions import Call, Expr, First
 from ..facts import Mention, Reference, Trait
 from .computed import computed_name
 from .evaluator import Evaluator
+from .fields import import_postings
 from .flows import Flows
 from .focus import Focus
 from .guesses import Guesses
@@ -103,6 +104,7 @@ class Linker:
         self, file: File, references: list[Reference], calls: Mapping[Expr, list[Target]]
     ) -> set[tuple[str, str]]:
         postings = {(LOST_IMPORTS, each) for each in lost_imports(self.evaluator.modules, file, references)}
+        postings.update(import_postings(self._targets, file, references))
         for expr, targets in calls.items():
             if type(call := file.nodes.get(expr)) is Call and (call.arguments or call.keywords):
                 for target in targets:

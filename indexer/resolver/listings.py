@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...graph.model import Key, Kind, key_of
+from ..expressions import Attribute, Builtin, Call, Declared, Expr, Free, Import, Text
 from ..facts import MODULE, NAMESPACE, FileFacts, Trait
 from ..folders import folder_of
 from ..languages.language import Language
@@ -75,6 +76,21 @@ def hosts_of(mixin: str) -> str:
     return f"hosts of {mixin}"
 
 
+def imports(importer: str, imported: str) -> str:
+    """One list for each pair of files, so that a new import reaches only those who asked about that pair."""
+    return f"imports {importer} {imported}"
+
+
+def names_given(language: Language, name: str) -> str:
+    """The functions that are called with this string and a value after it. Empty for one of the language's setters."""
+    return f"names given {language.name} {name}"
+
+
+def setters_named(language: Language, name: str) -> str:
+    """The functions that hand a computed name to one of the language's setters."""
+    return f"setters named {language.name} {name}"
+
+
 def keys_of_namesakes(symbol: Declaration) -> list[Key]:
     """The lists that a file has read if it uses this symbol by a guess, through its package, or by its shape."""
     language, owner = symbol.file.language, symbol.definition.owner
@@ -90,8 +106,10 @@ def keys_of_namesakes(symbol: Declaration) -> list[Key]:
 
 
 def postings_of(path: str, language: Language, facts: FileFacts) -> Iterator[tuple[str, str]]:
-    """What a file posts by its facts alone. Arguments and hosts are posted later, by the first pass."""
+    """What a file posts by its facts alone. Arguments, imports and hosts are posted later, by the first pass."""
     yield from facts.offers
+    if language.rules.setters:
+        yield from _members_set_by_name(language, facts)
     for owner, members in facts.members.items():
         if owner.startswith(NAMESPACE):
             parts = (namespace := owner.removeprefix(NAMESPACE)).split(".")
@@ -118,3 +136,26 @@ def postings_of(path: str, language: Language, facts: FileFacts) -> Iterator[tup
         for owner, members in facts.members.items():
             for name in members:
                 yield package_member(folder, owner, name), facts.package
+
+
+def _members_set_by_name(language: Language, facts: FileFacts) -> Iterator[tuple[str, str]]:
+    for reference in facts.references:
+        call = facts.expressions.get(reference.call)
+        if type(call) is not Call or len(call.arguments) < 2 or not (callee := _dotted(facts, call.callee)):
+            continue
+        is_setter, given = callee in language.rules.setters, facts.expressions.get(call.arguments[-2])
+        if type(given) is Text and given.value.isidentifier():
+            yield names_given(language, given.value), "" if is_setter else callee.rpartition(".")[2]
+        elif is_setter and reference.source != MODULE:
+            yield setters_named(language, facts.definitions[reference.source].name), ""
+
+
+def _dotted(facts: FileFacts, expr: Expr) -> str:
+    """The last two names that a callee is written with, such as `Object.defineProperty`."""
+    node = facts.expressions.get(expr)
+    if type(node) is Attribute:
+        receiver = facts.expressions.get(node.of)
+        return f"{receiver.name if isinstance(receiver, Free | Builtin) else ''}.{node.name}"
+    if type(node) is Declared:
+        return node.qualified_name
+    return node.name if isinstance(node, Free | Import) else ""

@@ -10,18 +10,18 @@ from msgspec.structs import replace
 from ...graph import evidence
 from ...graph.confidence import confidence_of
 from ...graph.evidence import Flag, Rule
-from ...graph.model import Key, OpenSiteRow, key_of
+from ...graph.model import CLAIMED, Key, OpenSiteRow, key_of
 from ..expressions import Attribute, Call, Element, Expr
 from ..facts import Mention, Reference
 from ..languages import is_embedded
+from .fields import FIELDS, MOST_COMPANIONS, FieldEvidence, is_field_use
 from .guesses import Guess, Guesses, Site
 from .links import Links, Question
 from .targets import CALLING, Doubt, Target, Targets, question_of
-from .values import MOST_VALUES
+from .values import MOST_VALUES, Origin
 from .view import File
 
 _GOOD_GUESS = 0.8  # from here on, what follows a guess in a chain is resolved as if the guess were right
-_MOST_COMPANIONS = 12
 
 
 class OpenSites:
@@ -31,6 +31,7 @@ class OpenSites:
         self._targets = targets
         self._guesses = guesses
         self._evaluator = targets.evaluator
+        self._fields = FieldEvidence(targets, file)
         self._file = file
         self._links = links
         self._sources = sources
@@ -86,7 +87,7 @@ class OpenSites:
         """Whether more than a guess was found, be it that the member is not the repository's."""
         targets, still = self._again(reference)
         if targets:
-            return self._add_again(reference, targets)
+            return self._add_again(reference, targets) and self._is_claimed(reference)
         call = self._file.nodes.get(reference.call) if reference.mention in CALLING else None
         others = sorted(self._companions.get((reference.source, reference.receiver, node.of), set()) - {doubt.name})
         site = Site(
@@ -94,23 +95,40 @@ class OpenSites:
             reference.source,
             reference.receiver,
             call if type(call) is Call else None,
-            others[:_MOST_COMPANIONS],
+            others[:MOST_COMPANIONS],
         )
         if doubt.lacking:
             relatives = [] if self._file.rules.declared_members else self._guesses.for_relatives(doubt, site)
-            self._add_guesses(reference, relatives)
-            if relatives or all(self._evaluator.hierarchy.lineage(each.declaration).is_open for each in doubt.lacking):
+            if relatives:
+                self._add_guesses(reference, [self._weighed(reference, doubt, each) for each in relatives])
+                return self._is_claimed(reference)
+            if all(self._evaluator.hierarchy.lineage(each.declaration).is_open for each in doubt.lacking):
                 return True
         # A guess about a value from outside is so rarely right that it is made for calls only.
         guesses = self._guesses.for_member(doubt, site) if site.call or not doubt.is_opaque else []
         if still is None:  # the arguments that can be seen are not the repository's
             guesses = [(named, [*flags, Flag.CONTRADICTED]) for named, flags in guesses]
+        guesses = [self._weighed(reference, doubt, each) for each in guesses]
         self._add_guesses(reference, guesses)
         for named, flags in guesses if len(guesses) == 1 and node.of else ():
             if named.receiver and confidence_of(evidence.written(Rule.NAME, flags)) >= _GOOD_GUESS:
                 self._assumed.add(reference.expr)
                 self._evaluator.assume(self._file, reference.expr, self._evaluator.attribute(named.receiver, node.name))
         return False
+
+    def _weighed(self, reference: Reference, doubt: Doubt, guess: Guess) -> Guess:
+        """With the evidence that only the use of a field has."""
+        named, flags = guess
+        if not is_field_use(reference.mention, named.declaration):
+            return guess
+        flags = [Flag.FIELD, *flags]
+        if doubt.lacking and all(each.origin in (Origin.SELF, Origin.SUPER) for each in doubt.lacking):
+            flags.append(Flag.OWN)
+        return named, self._fields.for_guess(named, reference, flags) if named.rule == Rule.NAME else flags
+
+    def _is_claimed(self, reference: Reference) -> bool:
+        """A site whose edges are all too weak to be listed must stay open, or nothing would show it."""
+        return self._best.get(reference, 0) >= CLAIMED
 
     def _again(self, reference: Reference) -> tuple[list[Target], Doubt | None]:
         key = question_of(self._file, reference)
@@ -119,7 +137,9 @@ class OpenSites:
     def _add_again(self, reference: Reference, targets: list[Target]) -> bool:
         """Whether the targets rest on arguments alone."""
         rule = Rule.CHAINED if self._assumed and self._follows_guess(reference.expr) else Rule.FLOW
-        self._add(reference, [replace(each, evidence=evidence.with_rule(each.evidence, rule)) for each in targets])
+        for each in targets:
+            first = evidence.written(rule, [Flag.FIELD]) if each.declaration.kind in FIELDS else rule
+            self._add(reference, [replace(each, evidence=evidence.with_rule(each.evidence, first))])
         return rule == Rule.FLOW
 
     def _follows_guess(self, expr: Expr) -> bool:

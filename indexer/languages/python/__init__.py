@@ -98,6 +98,7 @@ LANGUAGE = Language(
         descriptor_method="__get__",
         record_method="__post_init__",
         missing_method="__getattr__",
+        setters=("setattr", "object.__setattr__"),
         private_prefix="_",
         prelude_modules=frozenset(
             {

@@ -95,6 +95,7 @@ LANGUAGE = Language(
         constructors=("constructor",),
         call_method="()",
         missing_method="$index",
+        setters=("Object.defineProperty", "Reflect.defineProperty", "Reflect.set"),
         static_prefix="static ",
         surplus_arguments=True,
         typed_rest=True,
