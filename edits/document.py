@@ -20,6 +20,7 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
+_LONGEST_LINE = 200
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _BEYOND_ASCII = re.compile("[^\0-\x7f\udc80-\udcff]")
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -61,6 +62,10 @@ class Document:
     def line(self, number: int) -> str:
         start = self.starts[number - 1]
         return self.text[start : self.starts[number] - 1] if number < len(self.starts) else self.text[start:]
+
+    def shown(self, number: int) -> str:
+        """A line as an answer quotes it."""
+        return self.line(number).strip()[:_LONGEST_LINE].encode(errors="replace").decode()
 
     def spliced(self, splices: Iterable[Splice]) -> bytes:
         """The file's new bytes. Splices must not overlap; insertions at one place keep their order."""

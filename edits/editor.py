@@ -51,11 +51,14 @@ class Editor:
         *arguments: _Arguments.args,
         **options: _Arguments.kwargs,
     ) -> Preview:
+        from .refactorings.migrations import check_migrations
+
         def question(snapshot: Snapshot, may_ask: bool) -> Preview:
             if may_ask and waits(snapshot):  # a use that only a server can place would be missed
                 raise ServersFirst
             workspace = Workspace(self._root, self._folder, Checkout(self._repository, snapshot.worktree))
             refactoring(snapshot, workspace, *arguments, **options)
+            check_migrations(workspace)
             return _judge(snapshot, workspace, may_ask=False, check=False)
 
         return self._ask(question)

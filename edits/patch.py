@@ -52,6 +52,12 @@ def patch_of(workspace: Workspace) -> tuple[str, list[FileChange]]:
     return "".join(text), files
 
 
+def changed_lines(workspace: Workspace, path: str) -> list[Difference]:
+    """Between a changed text file and what it, or its origin, was."""
+    sides = workspace.before[workspace.origins.get(path, path)], workspace.after[path]
+    return differences(*(Document(path, data or b"").text.split("\n") for data in sides))
+
+
 def _lines(path: str, data: bytes | None) -> list[str] | None:
     """With their ends, and with the byte order mark of UTF-8, as git sees them. None for a binary file."""
     try:

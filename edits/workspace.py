@@ -15,7 +15,6 @@ from .errors import EditRefused
 from .paths import check_name, writable
 
 LARGEST_EDIT = 20_000_000  # bytes; of an edit, and of a file that one changes
-_LONGEST_LINE = 200
 
 
 class Workspace:
@@ -29,7 +28,8 @@ class Workspace:
         self.hidden: set[str] = set()  # those that git ignores. They often hold secrets, so no answer quotes them
         self.warnings: list[str] = []  # reasons why the result may not be what was meant, or may not work
         self.review: list[Mention] = []  # places that were left as they are, and may have to follow
-        self.unverified: list[Unverified] = []  # with the paths and lines after the edit
+        self.doubts: list[Unverified] = []  # places that may have to follow, at their lines before the edit
+        self.unverified: list[Unverified] = []  # the same, at their paths and lines after it
         self._documents: dict[str, Document] = {}
         self._links: dict[str, str] = {}  # the files that were named by a link, and its name
         self._spellings: dict[tuple[int, str], str] = {}
@@ -123,8 +123,19 @@ class Workspace:
 
     def place(self, path: str, line: int, kind: str) -> Mention:
         """A line as it reads now, for `review` or a refusal."""
-        text = self.document(path).line(line).strip()[:_LONGEST_LINE].encode(errors="replace").decode()
-        return Mention(path=path, line=line, kind=kind, text=text)
+        return Mention(path=path, line=line, kind=kind, text=self._quoted(path, line))
+
+    def doubt(self, reason: str, path: str, line: int | None = None) -> None:
+        """Before the file is changed."""
+        text = self._quoted(path, line) if line else ""
+        self.doubts.append(Unverified(path=path, line=line, reason=reason, text=text))
+
+    def _quoted(self, path: str, line: int) -> str:
+        """Empty for a file that no edit could change, as one that is too large."""
+        try:
+            return self.document(path).shown(line)
+        except EditRefused:
+            return ""
 
     def _from_disk(self, path: str) -> bytes | None:
         if (data := read_file(self.root, path)) is not None:

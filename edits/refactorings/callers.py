@@ -100,7 +100,7 @@ class Callers:
             source, source.token(edge.line, edge.byte), self._changes.get(edge.target, self._own), values, declared
         ):
             return False
-        refactoring.warn("it is handed on inside a new function, which has not its name or identity", *edge[:2])
+        refactoring.remark("it is handed on inside a new function, which has not its name or identity", *edge[:2])
         return True
 
     def _use(self, edge: EdgeRow, name: str, skip: int) -> None:

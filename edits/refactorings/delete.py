@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections import defaultdict
 
 from tree_sitter import Node
@@ -10,9 +11,12 @@ from ...graph.model import CLAIMED, EdgeRow, Kind, SymbolRow, Use
 from ...graph.store import among
 from ...indexer.languages import is_source
 from ...indexer.languages.lowering import children
+from ...queries.answers import Mention
 from ...queries.blind_spots import is_exported
 from ...queries.lookup import resolve
 from ...queries.snapshot import Snapshot
+from ...queries.survey.doubts import Doubt, Doubts
+from ...queries.tree import Tree
 from ...queries.wording import counted
 from ..errors import EditRefused
 from ..workspace import Workspace
@@ -20,9 +24,12 @@ from . import leftovers
 from .declarations import declaring_names, statement_of
 from .family import Family, family_of
 from .imports import drop_items, import_item_at, unused_imports
+from .migrations import note_stored
 from .refactoring import Refactoring
 from .removal import extent, remove_statements
 from .source import Source, ancestors, position
+
+_MOST_PLACES = 20
 
 
 def delete(snapshot: Snapshot, workspace: Workspace, symbol: str) -> None:
@@ -33,6 +40,7 @@ def delete(snapshot: Snapshot, workspace: Workspace, symbol: str) -> None:
     items: dict[str, list[Node]] = defaultdict(list)
     own = [] if row.kind == Kind.MODULE else _statements(refactoring, row)
     statements[row.path] += own
+    _check_unseen_uses(refactoring, row, inside)
     for edge in imports:
         source = refactoring.source(edge.path)
         item, statement = _import_at(source, source.token(edge.line, edge.byte))
@@ -45,7 +53,7 @@ def delete(snapshot: Snapshot, workspace: Workspace, symbol: str) -> None:
         source = refactoring.source(path)
         remove_statements(source, {*statements[path], *drop_items(source, set(items[path]))}, own)
     if row.kind != Kind.MODULE:
-        _note_what_may_use_it(refactoring, row, inside)
+        _note_what_is_left(refactoring, row, inside)
     refactoring.finish()
     if row.kind == Kind.MODULE:
         workspace.write(row.path, None)
@@ -122,18 +130,46 @@ def _import_at(source: Source, token: Node) -> tuple[Node | None, Node | None]:
     return None, None
 
 
-def _note_what_may_use_it(refactoring: Refactoring, symbol: SymbolRow, inside: list[SymbolRow]) -> None:
-    here = symbol.path, symbol.line
+def _check_unseen_uses(refactoring: Refactoring, symbol: SymbolRow, inside: list[SymbolRow]) -> None:
+    """Of a file, any name that it declares at its top may be used."""
+    rows = [symbol, *(each for each in inside if symbol.kind == Kind.MODULE and each.parent == symbol.key)]
+    doubts = Doubts(refactoring.snapshot, rows)
+    found = [doubt for row in rows for doubt in (*doubts.about(row), doubts.reflection_on(row)) if doubt]
+    if symbol.kind == Kind.MODULE:  # its own strings go with it
+        lines = {row.line for row in rows}
+        found = [each for each in found if each.path != symbol.path or each.line in lines]
+    if likely := [each for each in found if not each.is_faint]:
+        reasons = "; ".join(list(dict.fromkeys(each.reason for each in likely))[:3])
+        raise EditRefused(
+            f"`{symbol.qualified_name or symbol.path}` may still be used: {reasons}. If it is not, remove it by hand",
+            _places(refactoring.snapshot, likely),
+        )
+    if doubts.may_fit_an_interface(symbol):
+        found.append(Doubt("an interface from outside the repository may require it", symbol.path, symbol.line))
+    for each in found:
+        refactoring.warn(each.reason, each.path, each.line)
+
+
+def _places(snapshot: Snapshot, doubts: list[Doubt]) -> list[Mention]:
+    """Their files may be too large for an edit to read."""
+    lines = functools.cache(lambda path: Tree(snapshot).text(path).split("\n"))
+    return [
+        Mention(path=path, line=line, kind="reference", text="".join(lines(path)[line - 1 : line]).strip()[:200])
+        for path, line in list(dict.fromkeys((each.path, each.line) for each in doubts))[:_MOST_PLACES]
+    ]
+
+
+def _note_what_is_left(refactoring: Refactoring, symbol: SymbolRow, inside: list[SymbolRow]) -> None:
     guesses = family_of(refactoring.snapshot, symbol).guesses
     keys = {each.key for each in inside}
     alone = Family([symbol], [], [each for each in guesses if each.target == symbol.key and each.source not in keys])
     leftovers.note_guesses(refactoring, alone)
-    leftovers.note_spellings(refactoring, symbol, list(leftovers.spellings(refactoring, symbol)))
-    try:
-        leftovers.check_outside_bases(refactoring, alone, "deleted")
-    except EditRefused:
-        refactoring.warn("code outside the repository may call it through a base", *here, "definition")
-    if symbol.entry_point:
-        refactoring.warn(f"it is an entry point ({symbol.entry_point})", *here, "definition")
-    elif is_exported(refactoring.snapshot, symbol):
-        refactoring.warn("it is exported, so code outside the repository may use it", *here, "definition")
+    for each in leftovers.spellings(refactoring, symbol):
+        if each.kind == "reference":
+            refactoring.warn("a macro may make the name mean it", *each)
+        else:
+            refactoring.review(*each)
+    note_stored(refactoring, symbol)
+    if is_exported(refactoring.snapshot, symbol):
+        reason = "it is exported, so code outside the repository may use it"
+        refactoring.remark(reason, symbol.path, symbol.line, "definition")

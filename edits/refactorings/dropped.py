@@ -46,7 +46,7 @@ class Dropped:
     def _after_argument(self, source: Source, argument: Node) -> None:
         inside = list(descendants(argument))
         if any(each.type in source.syntax.argument_lists for each in inside):
-            self._refactoring.warn(
+            self._refactoring.remark(
                 "an argument that was removed made a call", source.path, position(argument)[0], "call"
             )
         bodies = [body for each in ancestors(argument) if (body := each.child_by_field_name("body"))]

@@ -9,6 +9,7 @@ from ...graph.model import CLAIMED, EdgeRow, Key, Kind, SymbolRow, Use
 from ...graph.store import among
 from ...indexer.languages import language_of
 from ...indexer.resolver.view import CLASSES
+from ...queries.migrations import is_migration
 from ...queries.snapshot import Snapshot
 
 _MEMBERS = (Kind.METHOD, Kind.PROPERTY, Kind.FIELD)
@@ -34,6 +35,8 @@ def family_of(snapshot: Snapshot, symbol: SymbolRow, with_guesses: bool = False,
     rows, language = snapshot.database.select(SymbolRow, query, symbol.name), language_of(symbol.path)
     namesakes = {row.key: row for row in rows if by_name or (row.kind in CLASSES) == (symbol.kind in CLASSES)}
     edges = snapshot.database.select(EdgeRow, f"SELECT * FROM edges WHERE target IN {among(namesakes)} ORDER BY ALL")
+    # In a migration, `order.due` is a field of the model as it was then.
+    edges = [edge for edge in edges if not (is_guess(edge) and is_migration(edge.path))]
     groups: dict[object, set[Key]] = {}
     if has_overloads := language is not None and language.rules.overloads:
         groups.update({row: {row.key, row.parent} for row in namesakes.values() if row.parent in namesakes})

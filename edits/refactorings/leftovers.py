@@ -16,6 +16,7 @@ from ...indexer.resolver.view import Declaration, File
 from ...queries.context.mentions import TELLING, Unparsed
 from ...queries.grep.search import Result, search
 from ...queries.grep.syntax import kind_of
+from ...queries.migrations import is_migration
 from .family import Family
 from .refactoring import Refactoring
 from .source import Source, position
@@ -85,7 +86,7 @@ def note_guesses(
     for path, line, byte, best in database.rows(query, symbol.name, language.name, CLAIMED):
         guessed.setdefault((path, line, byte), _PLAUSIBLE if is_common and not best else 0)
     for at, confidence in guessed.items():
-        if at in certain or not is_concerned(at):
+        if at in certain or is_migration(at[0]) or not is_concerned(at):
             continue
         if confidence >= _PLAUSIBLE:
             refactoring.warn("uses that are only guessed were left as they are (--guesses)", *at[:2], "guess")
@@ -117,7 +118,9 @@ def note_keys(refactoring: Refactoring, family: Family) -> None:
             if language_of(each.path) is declaration.file.language
         }
         near |= {path for path in files if (file := refactoring.before.file(path)) and not file.skipped}
-    for source in map(refactoring.source, filter(is_source, {symbol.path, *near})):
+    for source in map(
+        refactoring.source, (path for path in {symbol.path, *near} if is_source(path) and not is_migration(path))
+    ):
         for name in source.names(symbol.name):
             is_resolved = any(
                 each.mention != Mention.KEY or is_informative(refactoring.evaluator.evaluate(source.file, each.expr))
@@ -132,7 +135,7 @@ def note_keys(refactoring: Refactoring, family: Family) -> None:
 
 def _search(refactoring: Refactoring, symbol: SymbolRow) -> Result:
     snapshot, pattern = refactoring.snapshot, word_pattern(symbol.name)
-    paths = sorted(set(snapshot.paths()))
+    paths = sorted({path for path in snapshot.paths() if not is_migration(path)})
     return search(snapshot.worktree, paths, lambda text, at, _: pattern.search(text, at), _MOST_MENTIONS, symbol.name)
 
 

@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
 
 from ...graph.evidence import Rule
 from ...graph.model import CLAIMED, symbol_id
@@ -31,6 +32,12 @@ _NOT_BY_IMPORT = (Rule.NAME, Rule.GLOBAL, Rule.CHAINED, Rule.SERVER, Rule.FLOW)
 _MOST_WARNINGS = 20
 
 
+class _Problem(NamedTuple):
+    path: str  # before the move
+    line: int | None
+    outcome: str
+
+
 def move(snapshot: Snapshot, workspace: Workspace, source: str, typed_target: str) -> None:
     """`source` is a path from the root. `typed_target` is a file or a folder, as the user wrote it."""
     workspace.read(source)  # refuses a folder or a link
@@ -43,7 +50,9 @@ def move(snapshot: Snapshot, workspace: Workspace, source: str, typed_target: st
         for path, each in splices.items():
             workspace.splice(path, each)
     else:
-        workspace.warnings.append(f"{source} is not indexed code, so nothing that refers to it was mended")
+        workspace.warnings.append(reason := f"{source} is not indexed code, so nothing that refers to it was mended")
+        if is_source(source):
+            workspace.doubt(reason, source)
     workspace.move(source, target)
     review_old_names(snapshot, workspace, source, target)
 
@@ -71,7 +80,7 @@ class _Mover:
         self._snapshot, self._workspace, self._language = snapshot, workspace, language
         self._cache, self._no_servers = Cache(), Servers(snapshot.settings, use_servers=False)
         before = Version(snapshot.database, snapshot.worktree, snapshot.settings, self._no_servers, {}, self._cache)
-        self._move = Move(source, target, before, before, users_of(snapshot, [source]), workspace.warnings, set())
+        self._move = Move(source, target, before, before, users_of(snapshot, [source]), [], set())
         self._move = self._move._replace(after=self._version({}))
         self._affected = (self._move.after.unlike_index() | {*self._move.users}) & before.digests.keys()
 
@@ -82,7 +91,14 @@ class _Mover:
         if (both := _merged(self._workspace, ours, self._asked())) != ours:
             others = self._problems(both)
             ours, problems = (both, others) if len(others) <= len(problems) else (ours, problems)
-        self._workspace.warnings += problems[:_MOST_WARNINGS]
+        for reason in dict.fromkeys(self._move.warnings):
+            self._workspace.warnings.append(reason)
+            self._workspace.doubt(reason, self._move.source)
+        for each in problems:
+            self._workspace.doubt(f"it {each.outcome}", each.path, each.line)
+        for each in problems[:_MOST_WARNINGS]:
+            line = f":{each.line}" if each.line else ""
+            self._workspace.warnings.append(f"{self._move.moved(each.path)}{line} {each.outcome}")
         if more := problems[_MOST_WARNINGS:]:
             self._workspace.warnings.append(f"and {len(more)} more of these")
         return ours
@@ -121,6 +137,7 @@ class _Mover:
         for path in sorted(file.path for file in files if file.skipped):
             if path == self._move.source or as_module.search(tree.text(path)):
                 self._workspace.warnings.append(f"{path} is not indexed, so its imports were not mended")
+                self._workspace.doubt("it is not indexed, so its imports were not mended", path)
         return sorted(path for path in paths if path in self._affected or word in before.text(path))
 
     def _asked(self) -> _Splices:
@@ -146,7 +163,7 @@ class _Mover:
                 ]
         return splices
 
-    def _problems(self, splices: _Splices) -> list[str]:
+    def _problems(self, splices: _Splices) -> list[_Problem]:
         """Resolves the result, and compares where each file's names lead."""
         move, after = self._move, self._version(splices)
         paths = self._affected | (splices.keys() & move.before.digests.keys())
@@ -156,14 +173,15 @@ class _Mover:
             path = move.moved(links.path)
             was, file = move.before.file(links.path), after.file(path)
             if was and file and file.problem and not was.problem:
-                problems.append(f"{path} could no longer be read: {file.problem}")
+                problems.append(_Problem(links.path, None, f"could no longer be read: {file.problem}"))
             old, new = self._leads(links), self._leads(now[path])
             taken_out = {(line, move.target) for line in self._removed_lines(links.path, splices)}
             for line, symbol in _lost([each for each in old if each not in taken_out], new):
-                problems.append(f"{path}:{line} would no longer lead to {symbol}")
+                problems.append(_Problem(links.path, line, f"would no longer lead to {symbol}"))
             if not any(symbol == move.target for _, symbol in old) and links.path != move.source:
                 captured = [line for line, symbol in new if symbol == move.target and links.path not in splices]
-                problems += [f"{path}:{line} would lead to {move.target}, and did not before" for line in captured[:1]]
+                outcome = f"would lead to {move.target}, and did not before"
+                problems += [_Problem(links.path, line, outcome) for line in captured[:1]]
         return problems
 
     def _removed_lines(self, path: str, splices: _Splices) -> list[int]:

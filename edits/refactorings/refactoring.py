@@ -51,7 +51,12 @@ class Refactoring:
         self._review.setdefault((path, line), self.workspace.place(path, line, kind))
 
     def warn(self, reason: str, path: str, line: int, kind: str = "reference") -> None:
-        """Places that have one reason give one warning."""
+        """Of a place that may have to follow, and did not. The result is then unverified."""
+        self.workspace.doubt(reason, path, line)
+        self.remark(reason, path, line, kind)
+
+    def remark(self, reason: str, path: str, line: int, kind: str = "reference") -> None:
+        """A warning that leaves no use in doubt. Places that have one reason give one warning."""
         self._warnings[reason][path, line] = None
         self.review(path, line, kind)
 

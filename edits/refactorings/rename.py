@@ -27,6 +27,7 @@ from .calls import arguments_at
 from .captures import Position, differences
 from .declarations import declarators_in, declaring_names
 from .family import Family, family_of
+from .migrations import note_stored
 from .names import check_collisions, check_name
 from .refactoring import Refactoring
 from .signature import change_signature
@@ -109,6 +110,7 @@ class _Rename:
         self._embedded_fields()
         leftovers.note_guesses(refactoring, family)
         leftovers.note_keys(refactoring, family)
+        note_stored(refactoring, self._symbol)
         in_manifests = {(edge.path, edge.line) for edge in family.uses if not is_source(edge.path)}
         spelled = [each for each in leftovers.spellings(refactoring, self._symbol) if each[:2] not in in_manifests]
         left = [each for each in spelled if not mentions or each.kind == "reference"]

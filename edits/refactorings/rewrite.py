@@ -15,6 +15,7 @@ from ...graph.model import CLAIMED, SymbolRow, Use
 from ...indexer.languages import is_embedded, is_source, language_of
 from ...queries import lookup
 from ...queries.grep import files
+from ...queries.migrations import is_migration
 from ...queries.snapshot import Snapshot
 from ..document import Document
 from ..errors import EditRefused
@@ -70,7 +71,9 @@ def rewrite(
             continue
         is_skipped, problem = problems[path]
         if problem:
-            workspace.warnings.append(f"{path} was {'not searched' if is_skipped else 'read only in part'}: {problem}")
+            outcome = f"was {'not searched' if is_skipped else 'read only in part'}: {problem}"
+            workspace.warnings.append(f"{path} {outcome}")
+            workspace.doubt(f"it {outcome}", path)
         if is_skipped:
             continue
         document = workspace.document(path)
@@ -78,7 +81,10 @@ def rewrite(
         matches = read_as(dialects[path]).matches(root)
         if sites is not None:
             matches = _at_sites(workspace, document, template, matches, sites[path], words, guesses)
-        if matches:
+        if matches and is_migration(path):
+            workspace.review += [workspace.place(path, document.line_at(each.start), "migration") for each in matches]
+            workspace.warnings.append(f"{path} was left as it is, since a migration that exists is never edited")
+        elif matches:
             _replace(workspace, document, Replacer(template, document.text, root), matches, dialects[path])
             count += len(matches)
     if not count:
@@ -101,7 +107,9 @@ def _replace(
     workspace: Workspace, document: Document, replacer: Replacer, matches: list[Match], dialect: Dialect
 ) -> None:
     path, splices = document.path, parenthesized(dialect.grammar, document.text, replacer.splices(matches))
-    workspace.review += [workspace.place(path, document.line_at(each), "overlap") for each in replacer.overlapped]
+    for line in map(document.line_at, replacer.overlapped):
+        workspace.review.append(workspace.place(path, line, "overlap"))
+        workspace.doubt("a wider match cuts through this one, which was left as it is", path, line)
     workspace.warnings += [f"the comment at {path}:{document.line_at(each)} is lost" for each in replacer.lost_comments]
     workspace.splice(path, splices)
 
@@ -132,14 +140,17 @@ def _at_sites(
     """The matches that are uses of the symbol. Its other uses go to review."""
     by_offset = {_offset(document, site): site for site in sites}
     wanted = {offset for offset, site in by_offset.items() if guesses or not site.is_guess}
-    kept, left = [], dict(by_offset)
+    kept, left, fitting = [], dict(by_offset), set()
     for match in matches:
-        if used := wanted.intersection(_own_names(document.text, template, match, words)):
+        fitting.update(names := _own_names(document.text, template, match, words))
+        if used := wanted.intersection(names):
             kept.append(match)
             for offset in used:
                 left.pop(offset, None)
     lines = dict.fromkeys((site.line, "guess" if site.is_guess else "unmatched") for site in left.values())
     workspace.review += [workspace.place(document.path, line, kind) for line, kind in lines]
+    for offset in sorted(fitting & left.keys()) if not is_migration(document.path) else ():
+        workspace.doubt("a use that is only guessed was left as it is (--guesses)", document.path, left[offset].line)
     return kept
 
 

@@ -7,12 +7,17 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from ...graph.model import Key, Kind, Role, SymbolRow, Use
+from ...indexer.expressions import Attribute
+from ...indexer.facts import Trait
 from ...indexer.folders import folder_of
 from ...indexer.languages import language_of
 from ...indexer.resolver.view import CLASSES
+from ...indexer.versions.version import Version
 from ..answers import Unused, UnusedSymbol
+from ..blind_spots import is_exported
 from ..snapshot import Snapshot, as_symbol
-from .doubts import Doubts
+from ..tree import Tree
+from .doubts import Doubts, last_name
 
 _VALUES = (Kind.VARIABLE, Kind.CONSTANT)
 # Fields and variables are mostly data for some tool or framework, which reads them by name.
@@ -23,20 +28,22 @@ _RUNNING = (Use.CALL, Use.INSTANTIATE)
 def unused(snapshot: Snapshot, exports: bool) -> Unused:
     """With `exports`, nothing outside the repository is taken to use it."""
     symbols = snapshot.all_symbols()
-    graph, doubts = _Reach(snapshot, symbols), Doubts(snapshot)
+    graph = _Reach(snapshot, symbols)
     roots = Role.TEST_CODE | Role.ENTRY_POINT
     graph.spread(key for key, row in symbols.items() if row.roles & roots or row.kind in (Kind.MODULE, Kind.NAMESPACE))
     if not exports:
-        graph.spread(row.key for row in graph.unreached() if doubts.is_export(row))
+        graph.spread(row.key for row in graph.unreached() if _is_export(snapshot, row))
+    doubts = Doubts(snapshot, [row for row in graph.unreached() if row.kind in _LISTED])
+    implied = _Implied(snapshot, doubts.version)
     doubtful: dict[Key, str] = {}
     for row in graph.unreached():
         if row.key in graph.alive:
             continue
-        if row.kind not in _LISTED or doubts.may_be_used(row):
+        if row.kind not in _LISTED or row in implied or any(doubts.about(row)):
             graph.tie_to_owner(row)
-        elif doubts.is_reflected(row):
+        elif doubts.reflection_on(row):
             doubtful[row.key] = "computed"
-        elif not exports and doubts.is_public(row):
+        elif doubts.may_fit_an_interface(row) or (not exports and _is_public(snapshot, doubts.version, row)):
             doubtful[row.key] = "public"
     # What such a symbol uses is as alive as it is, so only the symbol itself is told of.
     members = [symbols[key] for key in doubtful.keys() - graph.alive if symbols[key].parent in graph.alive]
@@ -53,7 +60,48 @@ def unused(snapshot: Snapshot, exports: bool) -> Unused:
         )
         for row in sorted([*dead, *members], key=lambda row: (row.path, row.line, row.qualified_name))
     ]
-    return Unused(symbols=found, notes=_notes(snapshot))
+    return Unused(symbols=found, notes=sorted(set(Tree(snapshot).unknown.values())))
+
+
+def _is_export(snapshot: Snapshot, row: SymbolRow) -> bool:
+    """In some languages a member has no mark of its own, and is only public."""
+    is_marked = row.kind not in (Kind.METHOD, Kind.PROPERTY) or row.roles & Role.EXPORTED
+    return bool(is_marked) and is_exported(snapshot, row)
+
+
+def _is_public(snapshot: Snapshot, version: Version, row: SymbolRow) -> bool:
+    """A member of an exported type, or a function that a header declares."""
+    declaration = version.view.symbol(row.id)
+    prototypes = version.linker.evaluator.modules.prototypes(declaration) if declaration else []
+    return any(each.file.path != row.path for each in prototypes) or is_exported(snapshot, row)
+
+
+class _Implied:
+    """The symbols that ordinary code may reach without an edge of their own. `delete` checks each such use instead."""
+
+    def __init__(self, snapshot: Snapshot, version: Version) -> None:
+        self._version, database = version, snapshot.database
+        self._overrides = {key for (key,) in database.rows("SELECT source FROM edges WHERE kind = ?", Use.OVERRIDE)}
+        self._names = {name for (name,) in database.rows("SELECT DISTINCT name FROM open_sites")}
+        # Such as a macro's argument, or a member of a type from outside that one of ours may stand in for.
+        resolved = set(database.rows("SELECT DISTINCT path, line, byte FROM edges"))
+        for file in version.source_files():
+            for each in file.facts.references:
+                is_declared = file.rules.declared_members and type(file.nodes.get(each.expr)) is Attribute
+                if not is_declared and (file.path, each.line, each.byte) not in resolved:
+                    self._names.add(last_name(file, each.expr))
+
+    def __contains__(self, row: SymbolRow) -> bool:
+        if (declaration := self._version.view.symbol(row.id)) is None:
+            return True
+        file, owner = declaration.file, self._version.linker.evaluator.hierarchy.owner_of(declaration)
+        return bool(
+            row.key in self._overrides
+            or row.name in self._names
+            or file.facts.problem
+            or row.name in (*file.rules.constructors, owner and owner.name)
+            or declaration.traits & Trait.PROTOTYPE
+        )
 
 
 class _Reach:
@@ -109,10 +157,3 @@ class _Reach:
 
 def _has_overloads(row: SymbolRow) -> bool:
     return (language := language_of(row.path)) is not None and language.rules.overloads
-
-
-def _notes(snapshot: Snapshot) -> list[str]:
-    query = "SELECT path FROM files WHERE problem <> '' ORDER BY path"
-    paths = [path for (path,) in snapshot.database.rows(query) if language_of(path)]
-    others = f" and {len(paths) - 1} more" * (len(paths) > 1)
-    return [f"uses may hide in {paths[0]}{others}: not read in full (impact status)"] if paths else []

@@ -1,0 +1,83 @@
+"""What the repository hands to code outside it, which may then use any public member: `register_converter(Year)`."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator
+
+from ...graph.model import CLAIMED, Key, Use, key_of
+from ...graph.store import among
+from ...indexer.expressions import Call
+from ...indexer.facts import Mention
+from ...indexer.languages import is_source
+from ...indexer.resolver.focus import written_name
+from ...indexer.resolver.values import UNKNOWN_VALUE, Class, Foreign, Instance, Module, Value
+from ...indexer.resolver.view import File
+from ...indexer.versions.version import Version
+from ..snapshot import Snapshot
+
+Place = tuple[str, int]
+_CALLS = (Mention.CALL, Mention.DECORATE)
+
+
+class Handed:
+    def __init__(self, snapshot: Snapshot, version: Version) -> None:
+        self._database, self._view = snapshot.database, version.view
+        self._evaluator = version.linker.evaluator
+        self._by_file: dict[str, dict[Key, int]] = {}
+
+    def place(self, keys: Collection[Key], home: str) -> Place | None:
+        """Where one of these types or modules, or an instance, is handed out.
+
+        It is looked for at `home`, in its users, and in theirs: a variable or a factory may stand between.
+        """
+        query = f"""SELECT DISTINCT path FROM edges WHERE target IN {among(keys)}
+                    OR target IN (SELECT source FROM edges WHERE target IN {among(keys)} AND kind <> ?)"""
+        paths = {home, *(path for (path,) in self._database.rows(query, Use.IMPORT))}
+        for path in filter(is_source, sorted(paths)):
+            if path not in self._by_file:
+                self._by_file[path] = dict(self._handed_in(self._view.file(path)))
+            if lines := [self._by_file[path][key] for key in keys if key in self._by_file[path]]:
+                return path, min(lines)
+        return None
+
+    def _handed_in(self, file: File) -> Iterator[tuple[Key, int]]:
+        """A test hands things to its mocks and assertions, which keeps nothing alive."""
+        if file.is_test:
+            return
+        query = "SELECT line, byte FROM edges WHERE path = ? AND kind = ? AND confidence >= ?"
+        ours = set(self._database.rows(query, file.path, Use.CALL, CLAIMED))
+        for each in file.facts.references:
+            call = file.nodes.get(each.call)
+            if each.mention in _CALLS and type(call) is Call and (each.line, each.byte) not in ours:
+                given = (*call.arguments, *(value for _, value in call.keywords))
+                keys = [key for expr in given for key in self._keys(self._evaluator.evaluate(file, expr))]
+                if keys and self._leads_outside(file, call, written_name(file, each)):
+                    yield from ((key, each.line) for key in keys)
+        # What a subclass of a framework's class holds or returns is for the framework: `pagination_class = Pages`.
+        for name, place in file.facts.places.items():
+            member = self._view.declaration(file, name)
+            owner = member and self._evaluator.hierarchy.owner_of(member)
+            if member and owner and self._evaluator.hierarchy.lineage(owner).has_foreign_base:
+                classes = (each for each in self._evaluator.value_of(member) if type(each) is not Instance)
+                yield from ((key, place.line) for key in self._keys(classes))
+
+    def _leads_outside(self, file: File, call: Call, name: str) -> bool:
+        """The prelude's functions call only the members that the language names."""
+        callees = self._evaluator.callees(file, call.callee)
+        if all(each is UNKNOWN_VALUE for each in callees):
+            return not self._database.rows("SELECT 1 FROM symbols WHERE name = ? LIMIT 1", name)
+        return any(
+            type(each) is Foreign
+            or (type(each) is Class and self._evaluator.hierarchy.lineage(each.declaration).has_foreign_base)
+            for each in callees
+        )
+
+    def _keys(self, values: Iterable[Value]) -> Iterator[Key]:
+        """With the items of a list or a mapping."""
+        for value in values:
+            if type(value) is Module:
+                yield key_of(value.place)
+            elif type(value) is Class or type(value) is Instance:
+                yield value.declaration.key
+            if type(value) is Instance:
+                yield from self._keys(each for part in (*value.arguments, *value.items) for each in part)
