@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
@@ -16,11 +17,14 @@ from .workspace import Workspace
 def with_doubts(preview: Preview, workspace: Workspace) -> Preview:
     """The plan keeps them, since judging it anew cannot find them again."""
     listed = {(each.path, each.line) for each in (*preview.breaks, *preview.unverified)}
-    added = []
+    by_place: dict[tuple[str, int | None], list[Unverified]] = defaultdict(list)
     for each in (*_after_the_edit(workspace), *workspace.unverified):
-        if (each.path, each.line) not in listed:
-            listed.add((each.path, each.line))
-            added.append(each)
+        by_place[each.path, each.line].append(each)
+    added = [
+        replace(own[0], reason="; ".join(dict.fromkeys(each.reason for each in own)))
+        for place, own in by_place.items()
+        if place not in listed
+    ]
     return replace(preview, unverified=[*preview.unverified, *added], plan=replace(preview.plan, unverified=added))
 
 

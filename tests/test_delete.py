@@ -39,7 +39,7 @@ def test_python_with_decorators_comments_and_imports(project):
             "f",
             "import d«, { a }→» from 'x'\n\n«/** Doc. */\nfunction f(n: string): void\nfunction f(n: any) { a() }\n\n→»d()\n",
         ),
-        ("a.ts", "A.f", "class A {\n«  @log\n  f() {}\n\n→»  g() {}\n}\n"),
+        ("a.ts", "A.f", "class A {\n«  @Deprecated\n  f() {}\n\n→»  g() {}\n}\n"),
         ("a.ts", "b", "const a = 1\n«const b = () => 2;\n→»"),
         (
             "a.go",

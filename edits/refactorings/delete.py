@@ -134,7 +134,7 @@ def _check_unseen_uses(refactoring: Refactoring, symbol: SymbolRow, inside: list
     """Of a file, any name that it declares at its top may be used."""
     rows = [symbol, *(each for each in inside if symbol.kind == Kind.MODULE and each.parent == symbol.key)]
     doubts = Doubts(refactoring.snapshot, rows)
-    found = [doubt for row in rows for doubt in (*doubts.about(row), doubts.reflection_on(row)) if doubt]
+    found = [doubt for row in rows for doubt in doubts.about(row)]
     if symbol.kind == Kind.MODULE:  # its own strings go with it
         lines = {row.line for row in rows}
         found = [each for each in found if each.path != symbol.path or each.line in lines]
@@ -144,8 +144,6 @@ def _check_unseen_uses(refactoring: Refactoring, symbol: SymbolRow, inside: list
             f"`{symbol.qualified_name or symbol.path}` may still be used: {reasons}. If it is not, remove it by hand",
             _places(refactoring.snapshot, likely),
         )
-    if doubts.may_fit_an_interface(symbol):
-        found.append(Doubt("an interface from outside the repository may require it", symbol.path, symbol.line))
     for each in found:
         refactoring.warn(each.reason, each.path, each.line)
 

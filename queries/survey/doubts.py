@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from ...graph.model import BlindSpotRow, Key, Kind, Role, SymbolRow, Use, key_of
+from ...graph.model import CLAIMED, BlindSpotRow, Key, Kind, Role, SymbolRow, Use, key_of
 from ...indexer.expressions import Expr, First
 from ...indexer.facts import Trait
 from ...indexer.languages import is_source, language_of
@@ -42,7 +42,8 @@ class Doubt(NamedTuple):
     reason: str
     path: str
     line: int
-    is_faint: bool = False  # it would be a coincidence, as with a common word in a string
+    is_faint: bool = False  # it would be a coincidence, as with a common word in a string. `delete` only tells of it
+    label: str | None = None  # it holds for all of a type alike, so `unused` lists the symbol apart, under this label
 
 
 class Doubts:
@@ -88,20 +89,6 @@ class Doubts:
             yield from self._as_member(row, declaration, owner)
         elif row.kind == Kind.MODULE or (row.parent == key_of(row.path) and _is_public(declaration)):
             yield from filter(None, [self._loader(declaration.file, is_value=row.kind in _VALUES)])
-
-    def reflection_on(self, row: SymbolRow) -> Doubt | None:
-        """Where its type looks members up by a name that is wholly computed."""
-        declaration = self.version.view.symbol(row.id)
-        owner = self._hierarchy.owner_of(declaration) if declaration else None
-        spots = (self._reflected.get(each.key) for each in (self._hierarchy.lineage(owner).types if owner else ()))
-        return next((Doubt("a computed name may spell it", *each[:2], is_faint=True) for each in spots if each), None)
-
-    def may_fit_an_interface(self, row: SymbolRow) -> bool:
-        """Where types need not name their interfaces, any public method may be there for one from outside."""
-        declaration = self.version.view.symbol(row.id)
-        return bool(
-            declaration and row.kind == Kind.METHOD and declaration.file.rules.embeds and _is_public(declaration)
-        )
 
     def _evident(self, row: SymbolRow, declaration: Declaration) -> Iterator[str]:
         """What shows in the declaration itself."""
@@ -153,12 +140,16 @@ class Doubts:
             yield Doubt("a base from outside the repository may use it", *here, is_faint=not is_public)
         elif lineage.is_open and is_public:
             yield Doubt("a base from outside the repository may use it", *here, is_faint=True)
+        for spot in filter(None, (self._reflected.get(each.key) for each in lineage.types)):
+            yield Doubt("a computed name may spell it", spot.path, spot.line, is_faint=True, label="computed")
+        if row.kind == Kind.METHOD and is_public and member.file.rules.embeds:  # a type need not name its interfaces
+            yield Doubt("an interface from outside may require it", *here, is_faint=True, label="public")
         if owner.kind == Kind.ENUM and row.kind in _VALUES:
             yield Doubt("stored data may hold this value", *here, is_faint=True)
         # Where types are declared, outside code reaches a method only through a base. It reads data by reflection.
         if is_public and (is_data or not is_static):
             if owner not in self._of_types:
-                self._of_types[owner] = next(self._outside_users(owner), None)
+                self._of_types[owner] = min(self._outside_users(owner), key=lambda each: each.label or "", default=None)
             yield from filter(None, [self._of_types[owner]])
         if is_public and is_data and is_static:
             yield Doubt("a serializer or a mapper may read it", *here, is_faint=True)
@@ -174,28 +165,37 @@ class Doubts:
                 yield Doubt(f"a base from outside may use it through `{row.name}`", row.path, row.line)
             if name := _registering_decorator(declaration):
                 yield Doubt(f"the decorator `{name}` may hand `{row.name}` to a framework", row.path, row.line)
-            if declaration.file.rules.embeds and self._is_only_for_interfaces(row):
+            if declaration.file.rules.embeds and self._is_made(row) and not self._has_callers(row):
                 yield Doubt(f"`{row.name}` seems to be there for an interface from outside", row.path, row.line)
             for spelling, places in self._spellings.get(row.name, {}).items():
                 if spelling.qualifier in _qualifiers(row) and spelling.ends_name:
                     reason = f"a framework may load `{row.name}` by its name"
                     yield from (Doubt(reason, *at) for at in places if not self._is_test(at[0]))
         keys = {owner.key, *(each.key for each in family)}
-        if place := self._handed.place(keys, owner.file.path):
-            yield Doubt(f"`{owner.name}` is handed to code outside the repository", *place)
+        # Objects that our own code works with are passed around for many reasons. Those made for a framework are not.
+        label = "public" if any(map(self._has_callers, family)) else None
+        reason = f"`{owner.name}` is handed to code outside the repository"
+        for each in self._handed.places(keys, owner.file.path):
+            yield Doubt(reason, each.path, each.line, label=label if each.is_instance else None)
 
     def _is_test(self, path: str) -> bool:
         return is_source(path) and path in self.version.digests and self.version.view.file(path).is_test
 
-    def _is_only_for_interfaces(self, row: SymbolRow) -> bool:
-        """Code of ours makes values of it, and calls none of its public methods."""
-        query = """SELECT s.name, s.key IN (SELECT target FROM edges WHERE source <> target) FROM symbols s
-                   WHERE s.kind = ? AND (s.parent = ? OR (s.path = ? AND starts_with(s.qualified_name, ?)))"""
-        methods = self._database.rows(query, Kind.METHOD, row.key, row.path, f"{row.qualified_name}.")
+    def _is_made(self, row: SymbolRow) -> bool:
+        return any(edge.kind == Use.INSTANTIATE for edge in self._snapshot.edges_to(row.key))
+
+    def _has_callers(self, row: SymbolRow) -> bool:
+        """Whether code of ours, but for tests and the type itself, surely calls one of its public methods."""
+        query = """SELECT DISTINCT m.name FROM symbols m
+                   JOIN edges e ON e.target = m.key JOIN symbols s ON s.key = e.source
+                   WHERE m.path = $1 AND starts_with(m.qualified_name, $2) AND NOT starts_with(s.qualified_name, $2)
+                   AND e.kind = $3 AND e.confidence >= $4 AND s.roles & $5 = 0"""
+        called = self._database.rows(query, row.path, f"{row.qualified_name}.", Use.CALL, CLAIMED, Role.TEST_CODE)
         language = language_of(row.path)
-        is_made = any(edge.kind == Use.INSTANTIATE for edge in self._snapshot.edges_to(row.key))
-        return is_made and not any(
-            is_used for name, is_used in methods if language and language.syntax().is_public(name)
+        return any(
+            not name.startswith("_") and language.syntax().is_public(name) and name not in language.rules.constructors
+            for (name,) in called
+            if language
         )
 
     def _loader(self, file: File, is_value: bool) -> Doubt | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
 
 from ...graph.model import CLAIMED, Key, Use, key_of
 from ...graph.store import among
@@ -15,17 +16,23 @@ from ...indexer.resolver.view import File
 from ...indexer.versions.version import Version
 from ..snapshot import Snapshot
 
-Place = tuple[str, int]
 _CALLS = (Mention.CALL, Mention.DECORATE)
+
+
+class Handover(NamedTuple):
+    key: Key  # of a type or a module
+    path: str
+    line: int
+    is_instance: bool
 
 
 class Handed:
     def __init__(self, snapshot: Snapshot, version: Version) -> None:
         self._database, self._view = snapshot.database, version.view
         self._evaluator = version.linker.evaluator
-        self._by_file: dict[str, dict[Key, int]] = {}
+        self._by_file: dict[str, list[Handover]] = {}
 
-    def place(self, keys: Collection[Key], home: str) -> Place | None:
+    def places(self, keys: Collection[Key], home: str) -> Iterator[Handover]:
         """Where one of these types or modules, or an instance, is handed out.
 
         It is looked for at `home`, in its users, and in theirs: a variable or a factory may stand between.
@@ -35,12 +42,10 @@ class Handed:
         paths = {home, *(path for (path,) in self._database.rows(query, Use.IMPORT))}
         for path in filter(is_source, sorted(paths)):
             if path not in self._by_file:
-                self._by_file[path] = dict(self._handed_in(self._view.file(path)))
-            if lines := [self._by_file[path][key] for key in keys if key in self._by_file[path]]:
-                return path, min(lines)
-        return None
+                self._by_file[path] = list(self._handed_in(self._view.file(path)))
+            yield from (each for each in self._by_file[path] if each.key in keys)
 
-    def _handed_in(self, file: File) -> Iterator[tuple[Key, int]]:
+    def _handed_in(self, file: File) -> Iterator[Handover]:
         """A test hands things to its mocks and assertions, which keeps nothing alive."""
         if file.is_test:
             return
@@ -50,16 +55,17 @@ class Handed:
             call = file.nodes.get(each.call)
             if each.mention in _CALLS and type(call) is Call and (each.line, each.byte) not in ours:
                 given = (*call.arguments, *(value for _, value in call.keywords))
-                keys = [key for expr in given for key in self._keys(self._evaluator.evaluate(file, expr))]
-                if keys and self._leads_outside(file, call, written_name(file, each)):
-                    yield from ((key, each.line) for key in keys)
+                values = (value for expr in given for value in self._evaluator.evaluate(file, expr))
+                found = list(_handovers(values, file.path, each.line))
+                if found and self._leads_outside(file, call, written_name(file, each)):
+                    yield from found
         # What a subclass of a framework's class holds or returns is for the framework: `pagination_class = Pages`.
         for name, place in file.facts.places.items():
             member = self._view.declaration(file, name)
             owner = member and self._evaluator.hierarchy.owner_of(member)
             if member and owner and self._evaluator.hierarchy.lineage(owner).has_foreign_base:
                 classes = (each for each in self._evaluator.value_of(member) if type(each) is not Instance)
-                yield from ((key, place.line) for key in self._keys(classes))
+                yield from _handovers(classes, file.path, place.line)
 
     def _leads_outside(self, file: File, call: Call, name: str) -> bool:
         """The prelude's functions call only the members that the language names."""
@@ -72,12 +78,14 @@ class Handed:
             for each in callees
         )
 
-    def _keys(self, values: Iterable[Value]) -> Iterator[Key]:
-        """With the items of a list or a mapping."""
-        for value in values:
-            if type(value) is Module:
-                yield key_of(value.place)
-            elif type(value) is Class or type(value) is Instance:
-                yield value.declaration.key
-            if type(value) is Instance:
-                yield from self._keys(each for part in (*value.arguments, *value.items) for each in part)
+
+def _handovers(values: Iterable[Value], path: str, line: int) -> Iterator[Handover]:
+    """With the items of a list or a mapping."""
+    for value in values:
+        if type(value) is Module:
+            yield Handover(key_of(value.place), path, line, is_instance=False)
+        elif type(value) is Class:
+            yield Handover(value.declaration.key, path, line, is_instance=False)
+        elif type(value) is Instance:
+            yield Handover(value.declaration.key, path, line, is_instance=True)
+            yield from _handovers((each for part in (*value.arguments, *value.items) for each in part), path, line)

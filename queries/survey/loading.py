@@ -42,8 +42,8 @@ def loaders(
     for spelling, places in spellings.items():
         if _names_file(spelling, path) and (may_be_loaded or spelling.form is Form.LOOKED_UP):
             yield from (("its file may be loaded by its name", *at) for at in places if at[0] != path)
-    if place := handed.place([key_of(path)], path):
-        yield "its module is handed to code outside the repository", *place
+    for each in handed.places([key_of(path)], path):
+        yield "its module is handed to code outside the repository", each.path, each.line
 
 
 def _is_imported(snapshot: Snapshot, path: str) -> bool:
@@ -59,4 +59,4 @@ def _names_file(spelling: Spelling, path: str) -> bool:
     folders = PurePosixPath(path).parent.parts
     if spelling.separator:
         return spelling.qualifier in ("", *folders[-2:]) and spelling.separator in "./\\"
-    return spelling.form is Form.LOOKED_UP or (spelling.form is Form.ALONE and len(folders) < 2)
+    return spelling.form is Form.LOOKED_UP or (spelling.form is Form.ALONE and folders in ((), ("src",)))

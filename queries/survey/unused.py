@@ -17,7 +17,7 @@ from ..answers import Unused, UnusedSymbol
 from ..blind_spots import is_exported
 from ..snapshot import Snapshot, as_symbol
 from ..tree import Tree
-from .doubts import Doubts, last_name
+from .doubts import Doubt, Doubts, last_name
 
 _VALUES = (Kind.VARIABLE, Kind.CONSTANT)
 # Fields and variables are mostly data for some tool or framework, which reads them by name.
@@ -35,15 +35,16 @@ def unused(snapshot: Snapshot, exports: bool) -> Unused:
         graph.spread(row.key for row in graph.unreached() if _is_export(snapshot, row))
     doubts = Doubts(snapshot, [row for row in graph.unreached() if row.kind in _LISTED])
     implied = _Implied(snapshot, doubts.version)
-    doubtful: dict[Key, str] = {}
+    doubtful: dict[Key, str | None] = {}
     for row in graph.unreached():
         if row.key in graph.alive:
             continue
-        if row.kind not in _LISTED or row in implied or any(doubts.about(row)):
+        labels = [None] if row.kind not in _LISTED or row in implied else _labels(doubts.about(row))
+        if None in labels:
             graph.tie_to_owner(row)
-        elif doubts.reflection_on(row):
-            doubtful[row.key] = "computed"
-        elif doubts.may_fit_an_interface(row) or (not exports and _is_public(snapshot, doubts.version, row)):
+        elif labels:
+            doubtful[row.key] = labels[0]
+        elif not exports and _is_public(snapshot, doubts.version, row):
             doubtful[row.key] = "public"
     # What such a symbol uses is as alive as it is, so only the symbol itself is told of.
     members = [symbols[key] for key in doubtful.keys() - graph.alive if symbols[key].parent in graph.alive]
@@ -61,6 +62,16 @@ def unused(snapshot: Snapshot, exports: bool) -> Unused:
         for row in sorted([*dead, *members], key=lambda row: (row.path, row.line, row.qualified_name))
     ]
     return Unused(symbols=found, notes=sorted(set(Tree(snapshot).unknown.values())))
+
+
+def _labels(doubts: Iterable[Doubt]) -> list[str | None]:
+    """Up to the first doubt that has none, and so settles it."""
+    labels = []
+    for each in doubts:
+        labels.append(each.label)
+        if each.label is None:
+            break
+    return labels
 
 
 def _is_export(snapshot: Snapshot, row: SymbolRow) -> bool:
