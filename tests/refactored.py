@@ -6,8 +6,11 @@ import textwrap
 _MARK = re.compile("«([^«»→]*)→([^«»]*)»")
 
 
-def check(project, files, refactor, warnings=()):
-    """Gives the preview. Each of `warnings` is a part of one warning, and there are no others."""
+def check(project, files, refactor, warnings=(), unverified=()):
+    """Gives the preview. Each of `warnings` is a part of one warning, and there are no others.
+
+    Without a warning, the result is clean but for the places in `unverified`.
+    """
     files = {path: textwrap.dedent(text[1:]) if text.startswith("\n") else text for path, text in files.items()}
     project.write({path: _MARK.sub(r"\1", text).encode() for path, text in files.items()})
     index = project.index()
@@ -18,6 +21,9 @@ def check(project, files, refactor, warnings=()):
     assert len(preview.warnings) == len(warnings), preview.warnings
     assert all(part in warning for part, warning in zip(warnings, preview.warnings, strict=True)), preview.warnings
     assert warnings or not preview.breaks, preview.breaks
+    assert warnings or lines(preview.unverified) == list(unverified), [
+        f"{each.path}:{each.line} {each.reason} | {each.text}" for each in preview.unverified
+    ]
     return preview
 
 

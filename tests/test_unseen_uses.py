@@ -86,13 +86,13 @@ CASES = {
         "Show",
         "A.razor:1",
     ),
-    "a Go value is handed out": (
+    "a Go type whose public methods nothing calls": (
         {
             "a.go": 'package main\nimport "x.org/web"\ntype h struct{}\nfunc (h) Start() {}\nfunc (h) own() {}\n'
             "func dead() {}\nfunc main() { h{}.own(); web.Use(h{}) }\n"
         },
         "Start",
-        "a.go:7",
+        "a.go:3",
     ),
     "generated code": (
         {
