@@ -24,7 +24,7 @@ from .paths import writable
 from .plan import Saved, plan_of, restore, saved_in
 from .records import Records
 from .syntax import new_syntax_errors
-from .verdict import with_doubts
+from .verdict import with_own_findings
 from .workspace import LARGEST_EDIT, Workspace, too_large
 from .writer import Writer
 
@@ -160,7 +160,7 @@ def _judge(snapshot: Snapshot, workspace: Workspace, may_ask: bool, check: bool)
     ]
     hidden = [Problem(path=path, reason="git ignores it") for path in workspace.changed() if path in workspace.hidden]
     preview = replace(_described(workspace, diff), syntax_errors=errors, not_analysed=[*diff.not_analysed, *hidden])
-    preview = with_doubts(preview, workspace)
+    preview = with_own_findings(preview, workspace)
     if not check:
         return preview
     from .diagnostics import new_diagnostics

@@ -89,6 +89,7 @@ def restore(workspace: Workspace, saved: Saved) -> None:
     workspace.warnings += saved.warnings
     workspace.review += saved.review
     workspace.unverified += saved.plan.unverified
+    workspace.settled += saved.plan.settled
 
 
 def _hash(data: bytes | None) -> str | None:

@@ -1,4 +1,4 @@
-"""Adds the places that only a refactoring knows it left in doubt to those that the comparison found."""
+"""Adds to a comparison what only the refactoring knows: which places it left in doubt, and which it has settled."""
 
 from __future__ import annotations
 
@@ -8,14 +8,38 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from ..queries.answers import Preview, Unverified
+from ..queries.answers import Preview, Site, Unverified
 from .differences import Difference
 from .patch import changed_lines
 from .workspace import Workspace
 
+# From the text alone, a comparison cannot tell whether the arguments have moved with the parameters.
+_ABOUT_ARGUMENTS = ("shifted", "unpacked")
 
-def with_doubts(preview: Preview, workspace: Workspace) -> Preview:
+
+def with_own_findings(preview: Preview, workspace: Workspace) -> Preview:
     """The plan keeps them, since judging it anew cannot find them again."""
+    return _with_doubts(_without_settled(preview, workspace), workspace)
+
+
+def _without_settled(preview: Preview, workspace: Workspace) -> Preview:
+    changed = functools.cache(lambda path: changed_lines(workspace, path) if workspace.after.get(path) else [])
+    about_arguments = {(each.path, each.line) for each in preview.uncertain if each.rule in _ABOUT_ARGUMENTS}
+    settled = {(each.path, each.line) for each in workspace.settled}
+    for each in preview.unverified:
+        if each.symbol in workspace.fitted and (line := each.line):
+            is_rewritten = any(part.new_start < line <= part.new_end for part in changed(each.path))
+            if is_rewritten or (each.path, line) in about_arguments:
+                settled.add((each.path, line))
+    return replace(
+        preview,
+        uncertain=[each for each in preview.uncertain if (each.path, each.line) not in settled],
+        unverified=[each for each in preview.unverified if (each.path, each.line) not in settled],
+        plan=replace(preview.plan, settled=[Site(path=path, line=line) for path, line in sorted(settled)]),
+    )
+
+
+def _with_doubts(preview: Preview, workspace: Workspace) -> Preview:
     listed = {(each.path, each.line) for each in (*preview.breaks, *preview.unverified)}
     by_place: dict[tuple[str, int | None], list[Unverified]] = defaultdict(list)
     for each in (*_after_the_edit(workspace), *workspace.unverified):

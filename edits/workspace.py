@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..queries.answers import Mention, Unverified
+from ..queries.answers import Mention, Site, Unverified
 from .checkout import Checkout
 from .document import Document, Splice
 from .errors import EditRefused
@@ -29,7 +29,9 @@ class Workspace:
         self.warnings: list[str] = []  # reasons why the result may not be what was meant, or may not work
         self.review: list[Mention] = []  # places that were left as they are, and may have to follow
         self.doubts: list[Unverified] = []  # places that may have to follow, at their lines before the edit
-        self.unverified: list[Unverified] = []  # the same, at their paths and lines after it
+        self.unverified: list[Unverified] = []  # those of a restored plan, at their lines after it
+        self.fitted: set[str] = set()  # the ids of the functions whose calls were all made to fit, or are in `doubts`
+        self.settled: list[Site] = []  # the calls of those in a restored plan
         self._documents: dict[str, Document] = {}
         self._links: dict[str, str] = {}  # the files that were named by a link, and its name
         self._spellings: dict[tuple[int, str], str] = {}

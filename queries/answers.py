@@ -345,6 +345,7 @@ class Plan(_Answer, frozen=True, kw_only=True):
     format: int
     files: list[PlannedFile]
     unverified: list[Unverified] = []  # what the refactoring left in doubt, and a comparison does not find
+    settled: list[Site] = []  # calls that a comparison doubts, and that the refactoring has made fit
 
 
 class Preview(Diff, frozen=True, kw_only=True):

@@ -1,7 +1,20 @@
+import json
+
+import msgspec
 import pytest
-from refactored import check
+from refactored import check, lines
 
 from impact import EditRefused
+
+
+def test_a_plan_vouches_for_the_calls_that_it_reordered_and_for_no_later_one(project):
+    index = project.write({"a.py": "def f(a, b): ...\nf(1, 2)\n"}).index()
+    plan = index.signature("f", order=["b", "a"])
+    assert index.preview(json.dumps({"plan": msgspec.to_builtins(plan.plan)})).verdict == plan.verdict == "clean"
+    project.write({"b.py": "from a import f\nf(1, 2)\n"})
+    with pytest.raises(EditRefused, match="unverified") as refusal:
+        index.apply(plan, fail_on_unverified=True)
+    assert lines(refusal.value.places) == [("b.py", 2)]
 
 
 def test_a_new_parameter_reaches_overrides_and_every_call(project):

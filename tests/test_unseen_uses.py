@@ -125,12 +125,6 @@ def test_an_object_that_our_own_code_works_with_has_its_other_methods_listed_apa
         index.delete("total")
 
 
-def test_a_renamed_field_of_a_form_leaves_its_hook_in_doubt(project):
-    code = "import web\nclass Signup(web.Form):\n    nick = web.Text()\n    def clean_nick(self): pass\n"
-    preview = project.write({"a.py": code}).index().rename("nick", "handle")
-    assert any(each.line == 4 and "`clean_nick`" in each.reason for each in preview.unverified)
-
-
 def test_prose_comments_and_migrations_keep_nothing_alive(project):
     project.write({"a.py": '# old_total()\ndef old_total(): pass\ndef f():\n    "See old_total()."\nf()\n'})
     project.write({"README.md": "`old_total()`\n", "migrations/001_a.sql": "SELECT old_total();\n"})

@@ -133,20 +133,6 @@ def note_keys(refactoring: Refactoring, family: Family) -> None:
                 refactoring.review(source.path, position(name)[0], "key")
 
 
-def note_hooks(refactoring: Refactoring, symbol: SymbolRow) -> None:
-    """A framework finds some methods by the name of a field: `clean_nick` and `validateNick` go with `nick`."""
-    hierarchy = refactoring.evaluator.hierarchy
-    owner = hierarchy.owner_of(refactoring.declaration(symbol))
-    if symbol.kind == Kind.METHOD or owner is None or not hierarchy.lineage(owner).has_foreign_base:
-        return
-    name = re.escape(symbol.name)
-    hook = re.compile(rf"_?[a-z]+(?:_{name}(?:_[a-z]+)?|{re.escape(symbol.name[:1].upper() + symbol.name[1:])})")
-    query = "SELECT * FROM symbols WHERE parent = ? AND kind = ?"
-    for each in refactoring.snapshot.database.select(SymbolRow, query, symbol.parent, Kind.METHOD):
-        if hook.fullmatch(each.name) and not refactoring.snapshot.edges_to(each.key):
-            refactoring.warn(f"a framework may find `{each.name}` by the old name", each.path, each.line, "definition")
-
-
 def _search(refactoring: Refactoring, symbol: SymbolRow) -> Result:
     snapshot, pattern = refactoring.snapshot, word_pattern(symbol.name)
     paths = sorted({path for path in snapshot.paths() if not is_migration(path)})

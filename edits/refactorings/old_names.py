@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import functools
 import re
 from pathlib import PurePosixPath
 
-from ...indexer.languages import is_source, language_of
-from ...queries.answers import Mention, Unverified
-from ...queries.grep.syntax import Syntax
+from ...indexer.languages import language_of
+from ...queries.answers import Mention
 from ...queries.snapshot import Snapshot
-from ...queries.tree import Tree, is_prose
+from ...queries.tree import Tree
 from ..workspace import Workspace
 
 _MOST_MENTIONS = 200
@@ -24,15 +22,10 @@ def word_for(path: str) -> str:
 
 def review_old_names(snapshot: Snapshot, workspace: Workspace, source: str, target: str) -> None:
     word, pattern = word_for(source), _pattern(source, target)
-    tree, found = Tree(snapshot, workspace.shown()), []
-    syntax = functools.lru_cache(1)(lambda path: Syntax(path, tree.text(path)))
-    for each in tree.search(pattern, [word], filter(str.isprintable, tree.paths)):
-        path, line, text = each.path, each.line, _shown(each.text)
-        found.append(Mention(path=path, line=line, kind="text", text=text))
-        is_comment = syntax(path).kind_at(each) == "comment" if is_source(path) else text.startswith("#")
-        if not (is_prose(path) or is_comment):
-            workspace.unverified.append(Unverified(path=path, line=line, reason=f"it may mean {source}", text=text))
-    found = list(dict.fromkeys(found))
+    tree = Tree(snapshot, workspace.shown())
+    matches = tree.search(pattern, [word], filter(str.isprintable, tree.paths))
+    lines = {(each.path, each.line): each.text for each in matches}
+    found = [Mention(path=path, line=line, kind="text", text=_shown(text)) for (path, line), text in lines.items()]
     workspace.review += found[:_MOST_MENTIONS]
     if found[_MOST_MENTIONS:]:
         workspace.warnings.append(f"{len(found)} lines mention the old name, and {_MOST_MENTIONS} are listed")

@@ -110,7 +110,6 @@ class _Rename:
         self._embedded_fields()
         leftovers.note_guesses(refactoring, family)
         leftovers.note_keys(refactoring, family)
-        leftovers.note_hooks(refactoring, self._symbol)
         note_stored(refactoring, self._symbol)
         in_manifests = {(edge.path, edge.line) for edge in family.uses if not is_source(edge.path)}
         spelled = [each for each in leftovers.spellings(refactoring, self._symbol) if each[:2] not in in_manifests]

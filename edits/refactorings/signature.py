@@ -110,6 +110,7 @@ class _Signature:
         self._dropped.settle()
         if not refactoring.contents():
             raise EditRefused(f"`{self._symbol.qualified_name}` has those parameters already")
+        refactoring.workspace.fitted.update(each.id for each in self._family.members)
         refactoring.finish()
 
     def _check_request(self) -> None:

@@ -84,7 +84,10 @@ class Source:
 
     def names(self, name: str, within: Node | None = None) -> Iterator[Node]:
         """The identifiers that read so."""
-        for span in self.words(name, within):
+        start, end = within.byte_range if within else (0, len(self.code))
+        # Unlike `words`, this lets a `$` follow, as in Rust's `{:.digits$}`. The node tells where the name ends.
+        for match in re.compile(rb"(?<!\w)%s(?!\w)" % re.escape(name.encode())).finditer(self.code, start, end):
+            span = match.span()
             node = self.root.descendant_for_byte_range(*span)
             if node is not None and node.byte_range == span and "identifier" in node.type:
                 yield self._as_shorthand(node)

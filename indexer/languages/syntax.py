@@ -78,6 +78,8 @@ class Syntax(NamedTuple):
     introspection: tuple[str, ...] = ()  # names by which a function gets at all its parameters
     counts_by_position: Callable[[Node], bool] = lambda statement: False  # its neighbours depend on its being there
     types_name_files: bool = False  # a file and the type of its name are renamed together
+    # What templates and serializers call a method, if not by its name: `itemCount` for `getItemCount`.
+    property_name: Callable[[str], str | None] = lambda method: None
     rejects_unused: bool = False  # a variable that is never read is an error
     # The same code, byte for byte in the same places, with what the grammar leaves as tokens spelled as it reads it.
     expose: Callable[[bytes], bytes] = lambda code: code

@@ -11,15 +11,15 @@ from typing import NamedTuple
 
 from ...indexer.languages import is_embedded, is_source, language_of
 from ...indexer.languages.language import Language
+from ..diff.doubts.unparsed import may_use_code
 from ..grep.search import Found
 from ..grep.syntax import Syntax
 from ..migrations import is_migration
 from ..snapshot import Snapshot
-from ..tree import Tree, is_prose
+from ..tree import Tree
 
 _LINE = re.compile(r"[^\n]+")
 _WORD = re.compile(r"(?<!\w)[^\W\d]\w*")
-_USES_NO_CODE = re.compile(r".*(?:\.(?:css|scss|less|svg|map|lock|sum|csv|tsv|patch|diff)|-lock\.\w+|ignore)")
 _FEW_NEEDLES = 20  # with more, looking for each costs more than reading every line
 _CONTEXT = 80  # characters
 
@@ -62,7 +62,7 @@ Places = list[tuple[str, int]]
 def spellings(snapshot: Snapshot, names: Collection[str]) -> dict[str, dict[Spelling, Places]]:
     """Every file is searched, of any size, but for prose and for migrations, which tell of the past."""
     tree, wanted = Tree(snapshot), frozenset(names)
-    paths = [path for path in tree.paths if not (is_prose(path) or is_migration(path) or _USES_NO_CODE.fullmatch(path))]
+    paths = [path for path in tree.paths if may_use_code(path) or (is_source(path) and not is_migration(path))]
     states = {path: state for path, *state in snapshot.database.rows("SELECT path, skipped, problem FROM files")}
     lines = tree.search(_LINE, wanted if len(wanted) <= _FEW_NEEDLES else [""], paths)
     found: dict[str, dict[Spelling, Places]] = defaultdict(lambda: defaultdict(list))

@@ -29,6 +29,11 @@ def _import_items(statement: Node) -> list[Node]:
     return [statement] * is_single
 
 
+def _property_name(method: str) -> str | None:
+    accessor = re.fullmatch(r"(?:get|set|is)([A-Z])(\w*)", method)
+    return accessor[1].lower() + accessor[2] if accessor else None
+
+
 SYNTAX = Syntax(
     keywords=KEYWORDS,
     parameter_lists=frozenset({"formal_parameters", "inferred_parameters"}),
@@ -38,6 +43,7 @@ SYNTAX = Syntax(
     import_items=_import_items,
     needs_types=True,
     types_name_files=True,
+    property_name=_property_name,
     keys={"field_access": "field", "method_invocation": "name", "element_value_pair": "key"},
     wrappers=frozenset({"field_declaration", "constant_declaration"}),
     name_pattern=re.compile(r"(?:[^\W\d]|\$)[\w$]*"),
