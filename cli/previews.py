@@ -6,6 +6,7 @@ import re
 import sys
 
 from .. import Preview
+from ..queries.verdicts import other_review, other_syntax_errors
 from ..queries.wording import counted
 from .diff import render_diff, section
 from .terminal import Cell, Terminal, bold, dim, note, place
@@ -37,10 +38,10 @@ def render_preview(out: Terminal, answer: Preview, next_step: str) -> None:
 def _report(out: Terminal, answer: Preview, next_step: str) -> None:
     if answer.files:
         render_diff(out, answer)
-    section(out, "Syntax errors", [[place(each.path), each.reason] for each in answer.syntax_errors], _ROOM)
+    section(out, "Syntax errors", [[place(each.path), each.reason] for each in other_syntax_errors(answer)], _ROOM)
     rows = [[place(each.path, each.line), f"{each.severity}: {each.message}"] for each in answer.diagnostics]
     section(out, "New diagnostics", rows, _ROOM)
-    rows = [[place(each.path, each.line), each.kind, dim(each.text)] for each in answer.review]
+    rows = [[place(each.path, each.line), each.kind, dim(each.text)] for each in other_review(answer)]
     section(out, "Not edited, to review", rows, _ROOM)
     for each in answer.warnings:
         out.line(Cell("Warning: ", {"fg": "yellow"}), each)

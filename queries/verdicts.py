@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
-from .answers import Break, Breaks, Diff, Problem, Test, Unverified
+from .answers import Break, Breaks, Diff, Mention, Preview, Problem, Test, Unverified
 from .wording import counted
 
 _PLACES_PER_REASON = 3  # in view; the others are counted
@@ -81,6 +81,20 @@ def spread(places: Sequence[Unverified]) -> list[Unverified]:
 
 
 def other_unread(answer: Diff | Breaks) -> list[Problem]:
-    """The files that were not analysed, without those that `unverified` already lists as a whole."""
-    listed = {each.path for each in answer.unverified if each.line is None}
+    """The files that were not analysed, without those whose cause is already given as a break or as unverified."""
+    listed = {each.path for each in answer.unverified if each.line is None} | _with_syntax_break(answer)
     return [each for each in answer.not_analysed if each.path not in listed]
+
+
+def other_syntax_errors(preview: Preview) -> list[Problem]:
+    listed = _with_syntax_break(preview)
+    return [each for each in preview.syntax_errors if each.path not in listed]
+
+
+def other_review(preview: Preview) -> list[Mention]:
+    listed = {(each.path, each.line) for each in preview.unverified}
+    return [each for each in preview.review if (each.path, each.line) not in listed]
+
+
+def _with_syntax_break(answer: Diff | Breaks) -> set[str]:
+    return {each.path for each in answer.breaks if each.rule == "syntax"}

@@ -70,3 +70,10 @@ def filled_with(text):
         owners=[impact.Owner(name=text, paths=[text])],
         notes=[text],
     )
+
+
+# Renaming `weight` breaks nothing that can be told, but the template may use it.
+TEMPLATED = {
+    "parcel.py": "class Parcel:\n    def weight(self):\n        return 1\n",
+    "templates/label.html": "<h1>Label</h1>\n<b>{{ parcel.weight }}</b>\n",
+}

@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
+from diffs import TEMPLATED
 from support import Project
 
 from impact.cli.hook import memory, patches, payloads, searches
@@ -209,6 +210,14 @@ def test_a_write_is_compared_with_the_last_one_and_at_first_with_head(ready):
     text = said(payload)
     assert "uncommitted" not in text
     assert "cart.total(1)" in text
+
+
+def test_a_place_to_check_is_told_and_an_untracked_one_is_not_quoted(project):
+    project.write(TEMPLATED).commit()
+    project.write({"local.yml": "job: {run: parcel.Parcel.weight, key: s3cret}\n"}).index().update()
+    text = edit(project, "parcel.py", "weight", "mass")
+    assert "unverified" in text and "{{ parcel.weight }}" in text
+    assert "local.yml:1" in text and "s3cret" not in text
 
 
 def test_a_missing_import(ready):

@@ -5,6 +5,7 @@ import contextlib
 import sys
 
 import pytest
+from diffs import TEMPLATED
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 
@@ -95,6 +96,24 @@ def test_an_unsaved_edit_breaks_a_call_in_another_file_until_it_is_undone(projec
 
     asyncio.run(work())
     assert project.read("cart.py") == CART
+
+
+def test_an_unverified_place_is_a_warning_that_outlasts_a_syntax_error(project):
+    async def work():
+        async with editing(project.write(TEMPLATED)) as editor:
+            editor.open("parcel.py")
+            editor.type("parcel.py", renamed := TEMPLATED["parcel.py"].replace("weight", "mass"))
+            [found] = await editor.diagnostics("templates/label.html")
+            assert found.severity == types.DiagnosticSeverity.Warning
+            assert found.range == editor.span(1, "<b>{{ parcel.", "weight")
+            editor.type("parcel.py", renamed + "def (")
+            [error] = await editor.diagnostics("parcel.py")
+            assert "syntax error" in error.message
+            assert await editor.diagnostics("templates/label.html") == [found]
+            editor.type("parcel.py", TEMPLATED["parcel.py"])
+            assert await editor.diagnostics("templates/label.html") == []
+
+    asyncio.run(work())
 
 
 def test_a_break_outlasts_a_save_and_goes_when_the_call_is_mended(project):

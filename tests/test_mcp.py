@@ -8,6 +8,7 @@ import sys
 
 import anyio
 import pytest
+from diffs import TEMPLATED
 from mcp import Client, StdioServerParameters
 
 from impact import Index
@@ -243,6 +244,23 @@ async def test_an_edit_is_previewed_applied_and_undone(shop):
         assert shop.read("shop/cart.py") == before
         assert "Written" in await ask(client, "apply", edit=edit)
     assert "currency" in shop.read("shop/cart.py")
+
+
+async def test_apply_can_refuse_what_is_unverified(project):
+    project.write(TEMPLATED).commit()
+    async with in_process(project.root) as client:
+        answer = await ask(client, "refactor", action="rename", symbol="Parcel.weight", new="mass")
+        assert "unverified" in answer and answer.count("{{ parcel.weight }}") == 1
+        assert "templates/label.html:2" in await ask(
+            client, "apply", plan="plan-1", fail_on_unverified=True, fails=True
+        )
+        assert "Written" in await ask(client, "apply", plan="plan-1", fail_on_breaks=True)
+        assert "templates/label.html:2" in await ask(client, "context", diff=True)
+
+
+async def test_the_argument_that_gemini_adds_is_passed_over(shop):
+    async with in_process(shop.root) as client:
+        assert "place_order" in await ask(client, "find", text="place", wait_for_previous=True)
 
 
 async def test_every_refactoring(shop):

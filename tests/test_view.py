@@ -7,6 +7,7 @@ import sys
 
 import pydot
 import pytest
+from diffs import TEMPLATED
 from playwright.sync_api import expect, sync_playwright
 from support import POSIX, needs
 
@@ -99,6 +100,22 @@ def test_a_change_shows_its_breaks_and_a_hostile_name_stays_text(project, browse
     expect(page.locator("#details p.break").first).to_contain_text("Line 2: ")
     expect(page.locator("#details pre")).to_contain_text(HOSTILE)
     assert page.locator("img, b").count() == 0
+
+
+def test_a_change_shows_its_verdict_and_the_places_to_check(project, browse):
+    project.write({**TEMPLATED, "templates/<b>.html": f"{{{{ parcel.weight }}}} {HOSTILE}\n"}).commit()
+    project.replace("parcel.py", "return 1", "return 2")
+    page = browse(project, "--diff")
+    expect(page.locator("#title")).to_contain_text("no break found")
+    expect(page.locator("#unverified")).to_be_hidden()
+    project.replace("parcel.py", "weight", "mass")
+    page = browse(project, "--diff")
+    expect(page.locator("#title")).to_contain_text("unverified, 2 places to check")
+    expect(page.locator("#unverified").get_by_text("templates/label.html:2")).to_be_visible()
+    expect(page.locator("#unverified")).to_contain_text(HOSTILE)
+    assert page.locator("img, b").count() == 0
+    for form in ("mermaid", "dot"):
+        assert "2 places to check" in project.run("view", "--diff", "--format", form).stdout
 
 
 def test_the_modules_and_an_empty_change(shop, browse):

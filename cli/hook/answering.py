@@ -6,10 +6,9 @@ import os
 from pathlib import Path
 
 from msgspec import msgpack
-from msgspec.structs import replace
 from xxhash import xxh3_64_hexdigest
 
-from ... import Diff, Index
+from ... import Index
 from ...indexer.freshness import LARGEST_FILE
 from ...indexer.languages import is_source
 from ...indexer.repository import git
@@ -103,22 +102,11 @@ def _why_not(index: Index, build: Build) -> str:
     return unchecked("the index is still being built") if build.is_running or index.is_ready else ""
 
 
-def _without_untracked_text(root: Path, diff: Diff) -> Diff:
-    """A name may be mentioned in someone's local settings, beside a key. Nobody has asked to see that."""
-    if not diff.unverified:
-        return diff
-    tracked = set(os.fsdecode(git(root, "ls-files", "-z") or b"").split("\0"))
-    return replace(
-        diff, unverified=[each if each.path in tracked else replace(each, text="") for each in diff.unverified]
-    )
-
-
 def _after_edit(index: Index, memory: Memory, before: dict[str, Earlier]) -> str:
     from ...queries.context.quoting import named
     from .news import news
 
     diff = index.diff_since({path: each.content for path, each in before.items()})
-    diff = _without_untracked_text(index.root, diff)
     judged = sorted(before.keys() - {each.path for each in diff.not_analysed})
     with memory.open(Copies) as copies:
         state = xxh3_64_hexdigest(msgpack.encode(sorted(copies.latest.items())))

@@ -8,6 +8,7 @@ from ... import Preview
 from ...queries.context.changes import diff_block
 from ...queries.context.page import ALL, LARGER_BUDGET, Block, Row, Section, fit
 from ...queries.context.quoting import clipped, inert, named, quoted
+from ...queries.verdicts import other_review, other_syntax_errors
 from ...queries.wording import counted
 
 _LONGEST = 300  # characters of a message, or of a line of the diff
@@ -18,13 +19,15 @@ def preview_text(preview: Preview, outcome: str, budget: int, *, shows_diff: boo
     if not preview.files:
         outcome = "The edit changes no file."
     verdict = diff_block(preview)
-    errors = [Row(f" {named(each.path)}: {_said(each.reason)}") for each in preview.syntax_errors]
+    errors = [Row(f" {named(each.path)}: {_said(each.reason)}") for each in other_syntax_errors(preview)]
     warnings = [Row(f" {_said(each)}") for each in preview.warnings]
     found = [
         Row(f"{each.line} {each.severity}{quoted(each.message, _LONGEST)}", each.path, each.line)
         for each in preview.diagnostics
     ]
-    review = [Row(f"{each.line} {each.kind}{quoted(each.text)}", each.path, each.line) for each in preview.review]
+    review = [
+        Row(f"{each.line} {each.kind}{quoted(each.text)}", each.path, each.line) for each in other_review(preview)
+    ]
     files = [Row(f" {named(each.path)}: {each.change}, +{each.added} -{each.removed}") for each in preview.files]
     lines = preview.diff.count("\n") * shows_diff
     sections = [
