@@ -6,11 +6,11 @@ import shlex
 
 import click
 
-from .. import Diff
+from .. import Diff, Index
 from ..queries.arguments import RUNNERS, command
 from . import render
 from .options import Invocation, common_options, complete_symbol, examples, symbol_argument, with_invocation
-from .terminal import note
+from .terminal import Terminal, note
 
 _MOST_REASONS = 5
 
@@ -81,9 +81,23 @@ def why(invocation: Invocation, source: str, target: str) -> None:
 @with_invocation
 def tests(invocation: Invocation, symbol: str | None, of_diff: bool, staged: bool, runner: str | None) -> None:
     """List every test that may run SYMBOL, or a change, best first."""
+    if not (symbol or of_diff or staged):
+        raise click.UsageError("give a SYMBOL, or --diff")
     index = invocation.index()
+    try:
+        _list_tests(invocation, index, symbol or None, of_diff or staged, staged, runner)
+    except Exception:
+        # `$(...)` drops our exit code, and without arguments `go test` and `gradle` pass with little or nothing run.
+        if runner and not invocation.as_json:
+            _print_lines(Terminal(), command([], runner, index.root, "all", invocation.directory).arguments)
+        raise
+
+
+def _list_tests(
+    invocation: Invocation, index: Index, symbol: str | None, of_diff: bool, staged: bool, runner: str | None
+) -> None:
     scope, reasons = "some", []
-    if of_diff or staged:
+    if of_diff or symbol is None:
         change = index.diff(symbol, staged=staged)
         notes = [f"{each.path} is not analysed: {each.reason}" for each in change.not_analysed[:5]] + change.notes
         found, subject, scope, reasons = change.tests, "this change", change.scope, _about_scope(change, bool(runner))
@@ -93,8 +107,6 @@ def tests(invocation: Invocation, symbol: str | None, of_diff: bool, staged: boo
             "untested": change.untested,
             "not_analysed": change.not_analysed,
         }
-    elif symbol is None:
-        raise click.UsageError("give a SYMBOL, or --diff")
     else:
         answer = index.tests(symbol)
         found, notes, subject = answer.tests, answer.notes, answer.symbol.qualified_name
@@ -112,7 +124,11 @@ def tests(invocation: Invocation, symbol: str | None, of_diff: bool, staged: boo
     for each in () if invocation.as_json else (*reasons, *notes):
         note(each)
     value = {**fields, "tests": found, "notes": notes, **({"arguments": lines} if runner else {})}
-    invocation.answer(index, value, lambda out: out.table(([each] for each in lines), ""))
+    invocation.answer(index, value, lambda out: _print_lines(out, lines))
+
+
+def _print_lines(out: Terminal, lines: list[str]) -> None:
+    out.table(([each] for each in lines), "")
 
 
 def _about_scope(change: Diff, for_runner: bool) -> list[str]:

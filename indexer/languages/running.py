@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import functools
+import os
 import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,12 +29,13 @@ class Checkout:
         self.root = root
         self.start = start  # the folder that the runner is started in
         self._texts: dict[str, str] = {}
+        self.is_file = functools.cache(lambda path: os.path.isfile(root / path))
 
-    @cached_property
+    @functools.cached_property
     def repository(self) -> Repository:
         return Repository(self.root)
 
-    @cached_property
+    @functools.cached_property
     def _paths(self) -> list[str]:
         with self.repository.listing() as paths:
             return sorted({path for path in paths() if "node_modules/" not in path})
@@ -41,12 +43,6 @@ class Checkout:
     def files(self, *endings: str) -> list[str]:
         """Those that git does not ignore."""
         return [path for path in self._paths if path.endswith(endings) and self.is_file(path)]
-
-    def is_file(self, path: str) -> bool:
-        try:
-            return (self.root / path).is_file()
-        except OSError:
-            return False
 
     def read(self, path: str) -> str:
         """Empty for a file that is not there, cannot be read, or leads out of the repository."""

@@ -11,7 +11,7 @@ from ..running import Runner, Selected, paths_of
 
 _SOLUTIONS = (".sln", ".slnx")
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
-_TEST_PROJECT = re.compile(r"(?i)Microsoft\.NET\.Test\.Sdk|xunit|nunit|mstest|tunit|<IsTestProject>\s*true")
+_TEST_PROJECT = re.compile(r"(?i)Microsoft\.NET\.Test\.Sdk|\b(?:xunit|nunit|mstest|tunit)|<IsTestProject>\s*true")
 _XUNIT_3 = re.compile(r"""(?i)<(?:Global)?PackageReference\s[^<>]*["']xunit\.v3""")
 _ON_PLATFORM = re.compile(r"(?i)<TestingPlatformDotnetTestSupport[^<>]*>\s*true")
 _PLATFORM_MODE = re.compile(r'(?i)"runner"\s*:\s*"Microsoft\.Testing\.Platform"')
@@ -32,14 +32,14 @@ class DotnetTest(Runner):
         xunit = [each for each in on_platform if _XUNIT_3.search(self._settings(each))]
         if not on_platform:
             yield from ([*target, *each] for each in _vstest_filters(methods))
-        elif len(on_platform) == len(projects) and len(xunit) in (0, len(projects)):
+        elif on_platform == projects and xunit in ([], projects) and not any(map(self._is_tunit, projects)):
             separator = [] if self._is_platform_mode else ["--"]
             # The platform fails a project in which the filter leaves no test.
             lenient = [] if is_alone else ["--ignore-exit-code=8"]
             filters = _xunit_filters(methods) if xunit else _vstest_filters(methods)
             yield from ([*target, *separator, *each, *lenient] for each in filters)
         else:
-            self.notes.append("the test projects take different filters, so none is given")
+            self.notes.append("no one filter suits the test projects, so none is given")
         yield target
 
     def whole_suite(self) -> list[str]:
@@ -56,6 +56,10 @@ class DotnetTest(Runner):
         best = max(held, key=lambda each: len(held[each]))
         self.leave_out(names.keys() - held[best], f"which {best} does not hold")
         return self._target(best)
+
+    def _is_tunit(self, project: str) -> bool:
+        """It has a language of filters of its own."""
+        return '"TUnit' in self._settings(project)
 
     def _target(self, path: str) -> list[str]:
         option = "--solution" if path.endswith(_SOLUTIONS) else "--project"

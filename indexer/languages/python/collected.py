@@ -67,7 +67,9 @@ class Modules:
     def __init__(self, checkout: Checkout) -> None:
         self._checkout = checkout
         self.at = functools.cache(lambda path: Module(checkout.read(path)))
+        self.may_skip = functools.cache(self._may_skip)
         self._bindings = functools.cache(_bindings)
+        self._lineage = functools.cache(self._find_lineage)
 
     def is_sure(self, test: Selected) -> bool:
         """Whether the test is there under its name, whatever the platform and the installed packages are."""
@@ -79,12 +81,12 @@ class Modules:
             bound = next(filter(None, (self._bindings(each).get(name) for each in holders)), [])
             if len(bound) != 1 or not isinstance(node := bound[0], _Definition) or self._is_switched_off(holders):
                 return False
-            if not all(_KEEPS_NAME.search(_callee(each)) for each in node.decorator_list):
+            if not all(self._keeps_name(each, module.tree) for each in node.decorator_list):
                 return False
-            holders = self.lineage(test.path, node).classes if isinstance(node, ast.ClassDef) else []
+            holders = self._lineage(test.path, node).classes if isinstance(node, ast.ClassDef) else []
         return True
 
-    def may_skip(self, path: str) -> bool:
+    def _may_skip(self, path: str) -> bool:
         """A helper that it imports may do so for it."""
         module = self.at(path)
         helpers = {found for name, _ in module.imports.values() if (found := self.locate(path, name))}
@@ -105,10 +107,10 @@ class Modules:
         for name in test.name.split("::")[:-1]:
             bound = self._bindings(holder).get(name, []) if holder else []
             if holder := next((each for each in bound if isinstance(each, ast.ClassDef)), None):
-                found.append(self.lineage(test.path, holder))
+                found.append(self._lineage(test.path, holder))
         return found
 
-    def lineage(self, path: str, node: ast.ClassDef) -> Lineage:
+    def _find_lineage(self, path: str, node: ast.ClassDef) -> Lineage:
         classes, outside, pending = [], [], [(path, node)]
         while pending and len(classes) < _DEEPEST_BASE:
             path, node = pending.pop(0)
@@ -156,6 +158,12 @@ class Modules:
             if not source or not (path := self.locate(path, source)):
                 return None
         return None
+
+    def _keeps_name(self, decorator: ast.expr, module: ast.Module) -> bool:
+        """It may have a name of its own, as with `posix_only = pytest.mark.skipif(...)`."""
+        bound = self._bindings(module).get(_callee(decorator), [])
+        values = [each.value for each in bound if isinstance(each, ast.Assign)] or [decorator]
+        return all(_KEEPS_NAME.search(_callee(each)) for each in values)
 
     def _is_switched_off(self, holders: Sequence[ast.Module | ast.ClassDef]) -> bool:
         bound = next(filter(None, (self._bindings(each).get("__test__") for each in holders)), [])

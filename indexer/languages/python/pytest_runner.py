@@ -22,7 +22,7 @@ class Pytest(Runner):
         super().__init__(checkout)
         self._modules = Modules(checkout)
         self._settings = functools.cache(self._settings_for)
-        self._collects = functools.cache(lambda path: self._settings(folder_of(path)).collects(path))
+        self._collects = functools.cache(self._is_collected_file)
         self._deciding_folder = functools.cache(self._find_deciding_folder)
 
     def forms(self, tests: Sequence[Selected]) -> Iterator[list[str]]:
@@ -73,6 +73,11 @@ class Pytest(Runner):
         paths = (each + name for each in folders_above(folder) for name in SETTINGS_FILES)
         found = (read_settings(path, self.checkout.read(path)) for path in paths if self.checkout.is_file(path))
         return next(filter(None, found), PytestSettings())
+
+    def _is_collected_file(self, path: str) -> bool:
+        """A project within this one has its own rules, if `testpaths` leads there at all."""
+        is_reached = self._settings(self.checkout.start).start_of(path) is not None
+        return is_reached and self._settings(folder_of(path)).collects(path)
 
     def _is_below_start(self, folder: str) -> bool:
         """A folder above `testpaths` would run more than the whole suite."""

@@ -78,7 +78,10 @@ class _ByTitle(Runner):
             return home, []
         homes = {checkout.nearest(folder_of(path), names) or "" for path in paths}
         home = homes.pop() if len(homes) == 1 else ""
-        return home, [f"{self.project_option}={checkout.from_start(home)}"] if home else []
+        return home, [f"{self.project_option}={checkout.from_start(self._project(home))}"] if home else []
+
+    def _project(self, folder: str) -> str:
+        return folder
 
     def _settings_for(self, runner: str, folder: str) -> Settings:
         checkout, names = self.checkout, settings_files(runner)
@@ -118,6 +121,9 @@ class Jest(_ByTitle):
 
     def _files(self, paths: Sequence[str]) -> list[str]:
         return ["--runTestsByPath", *super()._files(paths)]
+
+    def _project(self, folder: str) -> str:
+        return next(folder + name for name in settings_files(self.name) if self.checkout.is_file(folder + name))
 
 
 class Playwright(_ByTitle):
