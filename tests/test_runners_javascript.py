@@ -56,7 +56,7 @@ SETTINGS = {
     "jest": ("package.json", json.dumps({"jest": {"testMatch": ["<rootDir>/checks/**/*.check.{js,ts}"]}})),
     "vitest": (
         "vitest.config.mjs",
-        "\ufeff// include: ['old/*']\r\nexport default { test: { include: ['checks/**/*.check.?(c)js'], coverage: { include: ['*.js'] } } };\r\n",
+        "\ufeff// include: ['old/*']\r\nexport default { test: { include: ['checks/**/(*.)check.?(c)js'], coverage: { include: ['*.js'] } } };\r\n",
     ),
 }
 

@@ -16,6 +16,7 @@ _TOKEN = re.compile(
     | [\w$]+ | \S"""
 )
 _SETTINGS = re.compile(r"test(?:Match|Regex|Dir)|\binclude\b")
+_BARE_GROUP = re.compile(r"(?<![?*+@!\\])\(")  # JavaScript's globs take `(a|b)` for `@(a|b)`
 _USUAL = {
     "jest": ("**/__tests__/**/*.?([cm])[jt]s?(x)", "**/?(*.)+(spec|test).?([cm])[jt]s?(x)"),
     "vitest": ("**/*.{test,spec}.?(c|m)[jt]s?(x)",),
@@ -45,6 +46,7 @@ class Settings:
         self._values = _literals(text)
         if path.endswith("package.json"):
             self._values = {keys[1:]: values for keys, values in self._values.items() if keys[:1] == ("jest",)}
+        self.is_for_runner = bool(self._values) or not path.endswith("package.json")
 
     @property
     def test_folders(self) -> list[str]:
@@ -61,8 +63,10 @@ class Settings:
         )
 
     def collects(self, path: str) -> bool:
-        given = self.given()
-        wanted = given if given != Conventions() else Conventions(globs=self._globs(_USUAL[self._runner]))
+        given, usual = self.given(), Conventions(globs=self._globs(_USUAL[self._runner]))
+        if any("projects" in keys for keys in self._values):  # each has rules of its own, or the usual ones
+            return (given | usual).matches(path)
+        wanted = usual if given == Conventions() else given
         ignored = Conventions(
             globs=self._globs([*self._strings("test", "exclude"), *self._strings("testIgnore")]),
             regexes=tuple(each.replace("<rootDir>", "") for each in self._strings("testPathIgnorePatterns")),
@@ -72,7 +76,8 @@ class Settings:
     def _globs(self, patterns: list[str] | tuple[str, ...]) -> tuple[str, ...]:
         # Playwright looks for a pattern at any depth.
         start = "**/" if self._runner == "playwright" else ""
-        relative = (start + each.removeprefix("<rootDir>").lstrip("/") for each in patterns)
+        grouped = (_BARE_GROUP.sub("@(", each) for each in patterns)
+        relative = (start + each.removeprefix("<rootDir>").lstrip("/") for each in grouped)
         folders = self.test_folders or [self.folder]
         return tuple(posixpath.normpath(folder + each) for each in relative for folder in folders)
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from ...builder import LONGEST_TEXT
-from ...folders import folder_of
+from ...folders import folder_of, folders_above
 from ..running import Checkout, Runner, Selected, coarser_folders, paths_of
 from .runner_settings import Settings, settings_files
 
@@ -84,10 +84,9 @@ class _ByTitle(Runner):
         return folder
 
     def _settings_for(self, runner: str, folder: str) -> Settings:
-        checkout, names = self.checkout, settings_files(runner)
-        home = checkout.nearest(folder, names) or ""
-        path = next((home + name for name in names if checkout.is_file(home + name)), "")
-        return Settings(runner, path, checkout.read(path))
+        paths = (each + name for each in folders_above(folder) for name in settings_files(runner))
+        found = (Settings(runner, path, self.checkout.read(path)) for path in paths if self.checkout.is_file(path))
+        return next((each for each in found if each.is_for_runner), Settings(runner, "", ""))
 
     def _framework_of(self, path: str, depth: int = _FARTHEST_IMPORT) -> str:
         """Whose `test` a file imports, perhaps through a module of fixtures. Empty if that cannot be told."""
