@@ -22,7 +22,8 @@ def isolated(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("XDG_CACHE_HOME", str(home / "cache"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))
     monkeypatch.setenv("XDG_DATA_HOME", str(home / "data"))
-    monkeypatch.setenv("GOCACHE", str(tmp_path_factory.getbasetemp() / "go"))
+    base = tmp_path_factory.getbasetemp()  # the workers share one cache, so Go's library is compiled once
+    monkeypatch.setenv("GOCACHE", str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "go"))
 
 
 @pytest.fixture

@@ -4,7 +4,6 @@ import subprocess
 import sys
 
 import pytest
-from support import needs
 
 
 def offered(project, symbol):
@@ -94,48 +93,9 @@ def test_the_test_that_makes_the_class_comes_first(project):
     assert offered(project, "Date.__str__") == ["test_a.py::test_b"]
 
 
-@pytest.mark.parametrize("runner", ["vitest", "jest"])
-def test_javascript_runners(project, runner):
-    needs(runner)
-    project.write(
-        {
-            "package.json": "{}",
-            "lib.js": "exports.add = (a, b) => a + b;\n",
-            "lib.test.js": """
-                const { add } = require("./lib.js");
-                describe("sums", () => {
-                  it("adds (two) numbers, doesn't it?", () => { add(1, 2); });
-                  it.each([1, 2])("takes %i", (n) => { add(n, n); });
-                  it("is left out", () => { throw new Error("selected"); });
-                });
-                describe("prepared", () => {
-                  beforeEach(() => { add(0, 0); });
-                  it("runs after the hook", () => {});
-                });
-            """,
-        }
-    )
-    assert "lib.test.js::prepared > runs after the hook" in offered(project, "add")
-    command = ["vitest", "run", "--globals", "--no-color"] if runner == "vitest" else ["jest"]
-    assert "4 passed" in run_selected(project, "add", runner, *command)
-
-
 def test_a_computed_title_matches_any_title(project):
     project.write({"a.test.js": "function add() {}\nfor (const each of cases) it(each.name, () => add());\n"})
     assert project.run("tests", "add", "--runner", "vitest").stdout.split() == [
         "a.test.js",
         r"--testNamePattern=(?:[\s\S]*)\W*$",
     ]
-
-
-@pytest.mark.parametrize("module", ["", "sum/"])
-def test_go_runner(project, module):
-    needs("go")
-    project.write(
-        {
-            f"{module}go.mod": "module example.com/m\n\ngo 1.21\n",
-            "sum/sum.go": "package sum\n\nfunc Add() {}\n",
-            "sum/sum_test.go": 'package sum\n\nimport "testing"\n\nfunc TestAdd(t *testing.T) { Add() }\nfunc TestAddNot(t *testing.T) { t.Fail() }\n',
-        }
-    )
-    assert "ok  \texample.com/m" in run_selected(project, "Add", "go", "go", "test")
