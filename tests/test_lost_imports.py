@@ -39,6 +39,7 @@ LAYOUTS = {
         "pyproject.toml": '[project]\ndependencies = ["Redis>=5"]\n',
         "shop/__init__.py": "",
         "shop/celery.py": "",
+        "shop/lazy/__init__.py": "from . import absent  # lost\ndef __getattr__(name): ...\n",
         "google/notes.py": "",
         "tools/helpers.py": "",
         "tools/redis.py": "",
@@ -47,6 +48,10 @@ LAYOUTS = {
             from .gone import a  # lost
             import shop.generated.api  # lost
             from helpers import b  # lost
+            from shop import gone_too  # lost
+            from shop import celery as tasks
+            from shop.lazy import anything
+            from google import auth
             import celery, redis, json, requests
             import google.protobuf
         """,

@@ -57,6 +57,7 @@ class Rules(Struct, frozen=True):
     conversions: Mapping[str, str] = {}  # between types of the prelude, where no overload fits without, as boxing
     prelude_modules: frozenset[str] = frozenset()  # standard modules that the prelude describes
     closed_modules: frozenset[str] = frozenset()  # standard modules that never give back one of our objects
+    submodules: bool = False  # a name that is imported from a package may be a module in it
     package_wide: bool = False  # the files of a folder share one scope
     embeds: bool = False  # bases are embedded: the shallowest member wins, and overrides nothing
     surplus_arguments: bool = False  # a call may pass more or fewer arguments than are declared

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Final
 
 from ..expressions import Attribute, Import, Shared
-from ..facts import WHOLE_MODULE, Mention, Reference
+from ..facts import MODULE, WHOLE_MODULE, Mention, Reference
 from .modules import Modules
 from .values import Foreign
 from .view import File
@@ -28,11 +29,13 @@ def lost_imports(modules: Modules, file: File, references: Iterable[Reference]) 
         taken = names[module] - {""}
         if not taken or module in taken_whole:
             taken.add(ANY_NAME)
-        yield "\t".join([str(line), module.replace("\t", " "), *sorted(taken)])
+        yield "\t".join([str(line), module.replace("\t", " ").lstrip('"'), *sorted(taken)])
 
 
 def _lost(modules: Modules, file: File, reference: Reference) -> tuple[str, str] | None:
     match file.nodes.get(reference.expr):
+        case Import(module, name) if file.rules.submodules and _lacks_submodule(modules, file, module, name):
+            module, name, is_found = module + name if module.endswith(".") else f"{module}.{name}", "", False
         case Import(module, name):
             is_found = bool(modules.places(file, module))
         case Shared(module, name) if name:
@@ -40,6 +43,23 @@ def _lost(modules: Modules, file: File, reference: Reference) -> tuple[str, str]
         case _:
             return None
     return None if is_found or not modules.locator(file.language).is_own(file.path, module) else (module, name)
+
+
+def _lacks_submodule(modules: Modules, file: File, module: str, name: str) -> bool:
+    """Whether `from package import name` finds the package, and nothing in it that could be the name."""
+    language, places = file.language, modules.places(file, module) if module and name else ()
+    for place in places or ():
+        if modules.locator(language).submodule(place, name):
+            return False
+        if place.endswith("/") or place == file.path:
+            continue
+        package = modules.view.file(place)
+        if not re.fullmatch(language.public_imports, place) or modules.member(language, place, name):
+            return False
+        is_open = modules.view.member(package, MODULE, file.rules.missing_method) is not None
+        if is_open or not all(modules.places(package, star) for star in modules.view.header(package).stars):
+            return False
+    return bool(places)
 
 
 def _taken_whole(modules: Modules, file: File) -> set[str]:

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 _LISTS = ("import_clause", "named_imports", "import_spec_list", "use_list")
-_WORD = re.compile(rb"[\w\x80-\xff]+|\*")
+_WORD = re.compile(rb"[\w\x80-\xff]+")
 _VERSION = re.compile(rb"[./]v\d+(?=.$)")  # `gopkg.in/yaml.v3` is `yaml`
-_WITHOUT_NAME = ("preproc_include",)
+_WITHOUT_NAME = ("preproc_include", "using_directive")
+_IDENTIFIERS = ("identifier", "package_identifier")
 
 
 class ImportItem(NamedTuple):
@@ -53,14 +54,20 @@ def _alternatives(node: Node, is_statement: bool = False) -> list[list[Node]]:
 
 def _name(leaves: list[Node], words: list[bytes]) -> bytes:
     """Its last identifier, or else the last word of Go's path."""
-    if any(leaf.type in ("blank_identifier", "asterisk", "use_wildcard") or _is_star(leaf) for leaf in leaves):
+    if b"_" in words or b"namespace" in words or any(map(_is_nameless, leaves)):
         return b""
-    names = [word for leaf, word in zip(leaves, words, strict=True) if leaf.type.endswith("identifier")]
+    names = [word for leaf, word in zip(leaves, words, strict=True) if leaf.type in _IDENTIFIERS]
     if names:
         return names[-1]
     is_package = len(leaves) == 2 and leaves[-1].type.endswith("literal_content")
     return b"".join(_WORD.findall(_VERSION.sub(b"", words[-1] + b"/"))[-1:]) if is_package else b""
 
 
-def _is_star(leaf: Node) -> bool:
-    return leaf.type == "*" and leaf.parent is not None and leaf.parent.type != "namespace_import"
+def _is_nameless(leaf: Node) -> bool:
+    """A star, or Python's `import a.b`, whose `a` says nothing of whether `b` is used."""
+    parent = leaf.parent
+    if parent is None or parent.parent is None:
+        return False
+    if leaf.type == ".":
+        return parent.parent.type == "import_statement"
+    return leaf.type == "*" and parent.type != "namespace_import"

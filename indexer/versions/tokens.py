@@ -114,7 +114,8 @@ class Tokens:
             for position, each in enumerate(members):
                 if value := each.child_by_field_name("value"):
                     last, since = b"".join(self._text(value).split()), position
-                numbers[each.id] = b"%s %d" % (last, position if b"iota" in last else position - since)
+                if b"iota" in last or not value:
+                    numbers[each.id] = b"%s %d" % (last, position if b"iota" in last else position - since)
         return self._numbers[parent.id].get(member.id, b"")
 
     @cached_property
@@ -159,12 +160,19 @@ class Tokens:
     def _text(self, node: Node) -> bytes:
         return self._code[node.start_byte : node.end_byte]
 
+    def _top(self, name: str) -> Node:
+        """The node that holds a symbol's span."""
+        span, node = self._spans.of.get(name, (0, 0)), self._spans.nodes.get(name)
+        if node is not None and node.byte_range == span:
+            return node
+        return (name != MODULE and self._root.descendant_for_byte_range(*span)) or self._root
+
     def _walk(self, name: str, left_out: list[str], marked: list[str], with_imports: bool) -> Iterator[bytes]:
         lowering, spans = self._lowering, self._spans.of
-        start, end = span = spans.get(name, (0, 0))
+        start, end = spans.get(name, (0, 0))
         holes, marks = _Holes([spans[each] for each in left_out]), marked[::-1]
         # Each entry is a node, a token, or the mark that closes a node. A node that turns out empty leaves no mark.
-        todo: list[Node | bytes | None] = [self._root.descendant_for_byte_range(start, end) or self._root]
+        todo: list[Node | bytes | None] = [self._top(name)]
         opened: list[bytes] = []
         while todo:
             entry = todo.pop()
@@ -194,7 +202,7 @@ class Tokens:
                     todo.append(squeezed(self._text(entry)) if kind == "preproc_arg" else self._text(entry))
                 continue
             is_inside = start <= first and last <= end
-            if label and is_inside and (first, last) != span:
+            if label and is_inside:
                 opened.append(_OPEN + label.encode())
                 todo.append(None)
             todo += reversed(list(self._parts(entry)) if is_inside else entry.children)

@@ -100,6 +100,7 @@ LANGUAGE = Language(
         missing_method="__getattr__",
         setters=("setattr", "object.__setattr__"),
         private_prefix="_",
+        submodules=True,
         prelude_modules=frozenset(
             {
                 *("abc", "asyncio", "builtins", "collections", "collections.abc", "contextlib", "contextvars", "copy"),

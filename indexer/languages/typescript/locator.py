@@ -19,10 +19,10 @@ _DECLARATIONS_OF = {".js": ".d.ts", ".jsx": ".d.ts", ".mjs": ".d.mts", ".cjs": "
 _DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
 _PLATFORMS = (".native", ".ios", ".android", ".web")  # React Native takes `Button.ios.tsx` for `./Button`
 _BUILD_FOLDERS = ("dist", "build", "lib", "out", "esm", "cjs", "types")
-# What a runtime or a framework supplies: `node:fs`, `virtual:pwa`, SvelteKit's and Nuxt's modules, and Node's own.
+# What a runtime or a framework supplies: `node:fs`, `virtual:pwa`, and the modules of Deno, SvelteKit, Nuxt and Node.
 _PROVIDED = re.compile(
     r"""(?x) [\w+-]+: | (?:.*/)?node_modules/ | \./\$types
-    | (?: \$app | \$env | \$service-worker | \#app | \#imports | \#components
+    | (?: @std | \$app | \$env | \$service-worker | \#app | \#imports | \#components
         | assert | async_hooks | buffer | child_process | cluster | console | constants | crypto | dgram | dns | domain
         | diagnostics_channel | events | fs | http | http2 | https | inspector | module | net | os | path | perf_hooks
         | process | punycode | querystring | readline | repl | stream | string_decoder | timers | tls | tty | url | util
