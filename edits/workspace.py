@@ -128,8 +128,8 @@ class Workspace:
         return Mention(path=path, line=line, kind=kind, text=self._quoted(path, line))
 
     def doubt(self, reason: str, path: str, line: int | None = None) -> None:
-        """Before the file is changed."""
-        text = self._quoted(path, line) if line else ""
+        """`line` is the one before the edit. If the file changes, its text is read again afterwards."""
+        text = self._quoted(path, line) if line and path not in self.after else ""
         self.doubts.append(Unverified(path=path, line=line, reason=reason, text=text))
 
     def _quoted(self, path: str, line: int) -> str:

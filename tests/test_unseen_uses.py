@@ -150,3 +150,24 @@ def test_a_file_is_not_deleted_while_a_setting_names_it(project):
 def test_a_test_can_be_deleted_though_its_runner_calls_it(project):
     project.write({"test_a.py": "import unittest\nclass T(unittest.TestCase):\n    def test_old(self): pass\n"})
     assert project.index().apply(project.index().delete("test_old")).applied
+
+
+def test_an_example_in_its_own_comment_goes_with_it(project):
+    code = "/// ```\n/// k::lonely();\n/// ```\npub fn lonely() {}\n"
+    index = project.write({"Cargo.toml": '[package]\nname = "k"\n', "src/lib.rs": code + "pub fn stays() {}\n"}).index()
+    index.apply(index.delete("lonely"), fail_on_unverified=True)
+    assert project.read("src/lib.rs") == "pub fn stays() {}\n"
+
+
+def test_a_move_doubts_what_loads_the_file_by_its_name_or_its_place(project):
+    project.write({"live.py": "A = 1\n", "run.py": 'import web\nweb.start("live")\n'})
+    project.write({"app/cart/page.tsx": "export default 1\n", "a.ts": "import('./b')\n", "b.ts": "export default 1\n"})
+    moves = {"live.py": "prod.py", "app/cart/page.tsx": "app/cart/view.tsx", "b.ts": "c.ts"}
+    doubts = [[(each.path, each.line) for each in project.index().rename(*move).unverified] for move in moves.items()]
+    assert doubts == [[("run.py", 2)], [("app/cart/view.tsx", None)], []]
+
+
+def test_a_renamed_member_of_a_framework_s_class_is_in_doubt_unless_our_code_calls_it(project):
+    code = "import web\nclass V(web.View):\n    def on_get(self): pass\n    def own_sum(self): pass\nV().own_sum()\n"
+    index = project.write({"a.py": code}).index()
+    assert [index.rename(each, "other").verdict for each in ("on_get", "own_sum")] == ["unverified", "clean"]

@@ -76,7 +76,7 @@ def _check_unused(refactoring: Refactoring, symbol: SymbolRow, inside: list[Symb
     query = f"""SELECT * FROM edges WHERE confidence >= $1 AND source NOT IN {keys}
                 AND (target IN {keys} OR slot IN (SELECT slot FROM slots WHERE symbol = $2 AND confidence >= $1))"""
     edges = database.select(EdgeRow, query, CLAIMED, symbol.key)
-    own_lines = range(symbol.first_line, symbol.last_line + 1)
+    own_lines = range(_first_line(refactoring, symbol), symbol.last_line + 1)
     edges = [each for each in edges if each.path != symbol.path or each.line not in own_lines]
     uses = {each[:2] for each in edges if each.kind != Use.IMPORT or not is_source(each.path)}
     if uses:
@@ -88,6 +88,15 @@ def _check_unused(refactoring: Refactoring, symbol: SymbolRow, inside: list[Symb
     if required := database.rows(query, symbol.key, Use.OVERRIDE, CLAIMED, Kind.INTERFACE):
         raise refactoring.refusal(f"an interface requires `{symbol.qualified_name}`", required, "definition")
     return edges
+
+
+def _first_line(refactoring: Refactoring, symbol: SymbolRow) -> int:
+    """With the comment above it, which goes too, and may hold an example that uses it."""
+    if symbol.kind == Kind.MODULE:
+        return symbol.first_line
+    source = refactoring.source(symbol.path)
+    start, _ = extent(source, statement_of(source, declaring_names(source, symbol)[0]), with_comments=True)
+    return min(symbol.first_line, source.code.count(b"\n", 0, start) + 1)
 
 
 def _statements(refactoring: Refactoring, symbol: SymbolRow) -> list[Node]:
@@ -135,9 +144,9 @@ def _check_unseen_uses(refactoring: Refactoring, symbol: SymbolRow, inside: list
     rows = [symbol, *(each for each in inside if symbol.kind == Kind.MODULE and each.parent == symbol.key)]
     doubts = Doubts(refactoring.snapshot, rows)
     found = [doubt for row in rows for doubt in doubts.about(row)]
-    if symbol.kind == Kind.MODULE:  # its own strings go with it
-        lines = {row.line for row in rows}
-        found = [each for each in found if each.path != symbol.path or each.line in lines]
+    # The strings and comments that go with it use nothing afterwards.
+    declared, going = {row.line for row in rows}, range(_first_line(refactoring, symbol), symbol.last_line + 1)
+    found = [each for each in found if each.path != symbol.path or each.line not in going or each.line in declared]
     if likely := [each for each in found if not each.is_faint]:
         reasons = "; ".join(list(dict.fromkeys(each.reason for each in likely))[:3])
         raise EditRefused(

@@ -69,7 +69,15 @@ def check_outside_bases(refactoring: Refactoring, family: Family, verb: str) -> 
         if file.language.syntax().conventional.fullmatch(member.name):
             refactoring.warn(f"the language or a library may call `{member.name}` as it is now", *here, "definition")
         elif may_override and not declaration.traits & Trait.ASSIGNED:
-            refactoring.warn("a base from outside the repository may declare it too", *here, "definition")
+            # What other code of ours uses was mostly written for that code, and not for the base.
+            tell = refactoring.remark if _is_used_elsewhere(refactoring, family) else refactoring.warn
+            tell("a base from outside the repository may declare it too", *here, "definition")
+
+
+def _is_used_elsewhere(refactoring: Refactoring, family: Family) -> bool:
+    owners = {each.parent for each in family.members}
+    users = refactoring.snapshot.symbols({edge.source for edge in family.uses}).values()
+    return any(not each.roles & Role.TEST_CODE and owners.isdisjoint((each.key, each.parent)) for each in users)
 
 
 def note_guesses(

@@ -25,7 +25,7 @@ from ..diagnostics import users_of
 from ..document import Document, Splice
 from ..errors import EditRefused
 from ..workspace import Workspace
-from .old_names import review_old_names, word_for
+from .old_names import doubt_loaders, review_old_names, word_for
 
 _Splices = Mapping[str, list[Splice]]  # by the path before the move
 _NOT_BY_IMPORT = (Rule.NAME, Rule.GLOBAL, Rule.CHAINED, Rule.SERVER, Rule.FLOW)
@@ -55,6 +55,7 @@ def move(snapshot: Snapshot, workspace: Workspace, source: str, typed_target: st
             workspace.doubt(reason, source)
     workspace.move(source, target)
     review_old_names(snapshot, workspace, source, target)
+    doubt_loaders(snapshot, workspace, source)
 
 
 def _target(workspace: Workspace, source: str, typed: str) -> str:

@@ -8,7 +8,10 @@ from pathlib import PurePosixPath
 from ...indexer.languages import language_of
 from ...queries.answers import Mention
 from ...queries.snapshot import Snapshot
+from ...queries.survey.loading import loaders, module_name
+from ...queries.survey.spellings import spellings
 from ...queries.tree import Tree
+from ..patch import changed_lines
 from ..workspace import Workspace
 
 _MOST_MENTIONS = 200
@@ -29,6 +32,15 @@ def review_old_names(snapshot: Snapshot, workspace: Workspace, source: str, targ
     workspace.review += found[:_MOST_MENTIONS]
     if found[_MOST_MENTIONS:]:
         workspace.warnings.append(f"{len(found)} lines mention the old name, and {_MOST_MENTIONS} are listed")
+
+
+def doubt_loaders(snapshot: Snapshot, workspace: Workspace, source: str) -> None:
+    """A file that no code imports is there for a tool, which finds it by its name or its place."""
+    spelled = spellings(snapshot, [module_name(source)]).get(module_name(source), {})
+    for reason, path, line in loaders(snapshot, spelled, source, is_value=False):
+        is_edited = path != source and path in workspace.after
+        if not (is_edited and any(each.start < line <= each.end for each in changed_lines(workspace, path))):
+            workspace.doubt(f"{source} has moved, and {reason}", path, None if path == source else line)
 
 
 def _shown(line: str) -> str:

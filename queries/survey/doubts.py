@@ -87,7 +87,7 @@ class Doubts:
         if owner := self._hierarchy.owner_of(declaration):
             yield from self._as_member(row, declaration, owner)
         elif row.kind == Kind.MODULE or (row.parent == key_of(row.path) and _is_public(declaration)):
-            yield from filter(None, [self._loader(declaration.file, is_value=row.kind in _VALUES)])
+            yield from filter(None, [self._loader(row.path, is_value=row.kind in _VALUES)])
 
     def _evident(self, row: SymbolRow, declaration: Declaration) -> Iterator[str]:
         """What shows in the declaration itself."""
@@ -197,13 +197,15 @@ class Doubts:
             if language
         )
 
-    def _loader(self, file: File, is_value: bool) -> Doubt | None:
-        """A compiled language loads no file by its name."""
-        if (file.path, is_value) not in self._of_modules and not file.language.syntax().needs_types:
-            spelled = self._spellings.get(module_name(file.path), {})
-            found = loaders(self._snapshot, self._handed, spelled, file.path, is_value)
-            self._of_modules[file.path, is_value] = next(itertools.starmap(Doubt, found), None)
-        return self._of_modules.get((file.path, is_value))
+    def _loader(self, path: str, is_value: bool) -> Doubt | None:
+        if (path, is_value) not in self._of_modules:
+            named = loaders(self._snapshot, self._spellings.get(module_name(path), {}), path, is_value)
+            handed = (
+                ("its module is handed to code outside the repository", each.path, each.line)
+                for each in self._handed.places([key_of(path)], path)
+            )
+            self._of_modules[path, is_value] = next(itertools.starmap(Doubt, itertools.chain(named, handed)), None)
+        return self._of_modules[path, is_value]
 
     def _with_subtypes(self, types: Collection[Declaration]) -> list[SymbolRow]:
         keys = [each.key for each in types]

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
-from ...graph.model import CLAIMED, Kind, Role, key_of
+from ...graph.model import CLAIMED, Kind, Role
+from ...indexer.languages import language_of
 from ..snapshot import Snapshot
-from .handed import Handed
 from .spellings import Form, Medium, Places, Spelling
 
 _BY_CONVENTION = re.compile(
@@ -30,20 +30,20 @@ def module_name(path: str) -> str:
 
 
 def loaders(
-    snapshot: Snapshot, handed: Handed, spellings: Mapping[Spelling, Places], path: str, is_value: bool
+    snapshot: Snapshot, spellings: Mapping[Spelling, Places], path: str, is_value: bool
 ) -> Iterator[tuple[str, str, int]]:
     """Reasons with their places. `spellings` are those of its module's name.
 
     A file that code imports from is an ordinary module. That does not hold for its values: code imports settings too.
     """
+    if (language := language_of(path)) is None or language.syntax().needs_types:  # compiled code is linked instead
+        return
     may_be_loaded = is_value or not _is_imported(snapshot, path)
     if may_be_loaded and _BY_CONVENTION.fullmatch(path):
         yield "a tool may load its file by its path", path, 1
     for spelling, places in spellings.items():
         if _names_file(spelling, path) and (may_be_loaded or spelling.form is Form.LOOKED_UP):
             yield from (("its file may be loaded by its name", *at) for at in places if at[0] != path)
-    for each in handed.places([key_of(path)], path):
-        yield "its module is handed to code outside the repository", each.path, each.line
 
 
 def _is_imported(snapshot: Snapshot, path: str) -> bool:
