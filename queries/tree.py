@@ -9,6 +9,7 @@ from functools import cached_property
 
 from ..indexer.checkout.objects import NOT_FETCHED
 from ..indexer.freshness import Contents
+from ..indexer.languages import is_source
 from .grep.files import decoded, text_in
 from .grep.search import Found
 from .snapshot import Snapshot
@@ -45,7 +46,8 @@ class Tree:
         """The files that may name anything, since their text is not to be had; each with the reason."""
         lacking = {path: why for path, why in self._snapshot.worktree.unknown().items() if path not in self._contents}
         lacking |= {path: NOT_FETCHED for path, content in self._contents.items() if content == NOT_FETCHED}
-        return {path: lacking[path] for path in sorted(lacking) if not is_prose(path)}
+        code_first = sorted(lacking, key=lambda path: (not is_source(path), path))
+        return {path: lacking[path] for path in code_first if not is_prose(path)}
 
     def has(self, path: str) -> bool:
         if path in self._contents:

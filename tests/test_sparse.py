@@ -120,6 +120,25 @@ def test_what_a_partial_clone_lacks_is_unverified_until_it_is_fetched(partial):
     assert broken(index.diff()) == CALLS
 
 
+def test_git_is_not_started_for_each_file(project, monkeypatch, tmp_path):
+    caller = FILES["billing/invoice.py"]
+    project.write({f"billing/{n}.{suffix}": f"{caller}# {n}" for n in range(40) for suffix in ("py", "yml")})
+    project.write(FILES).commit()
+    project.git("sparse-checkout", "set", "pricing")
+    project.replace("pricing/sums.py", "def total", "def summed")
+    monkeypatch.setenv("GIT_TRACE", str(tmp_path / "log"))
+    assert len(project.index().diff().breaks) > 40
+    assert 0 < (tmp_path / "log").read_text().count("built-in: git") < 40
+
+
+def test_tests_that_a_partial_clone_lacks_are_not_left_out(partial):
+    partial.write({"pricing/test_near.py": FILES["tests/test_sums.py"]}).commit()
+    partial.replace("pricing/sums.py", "sum(items, 0)", "sum(items, 1)")
+    diff = partial.index().diff()
+    assert diff.scope == "all"
+    assert "--no-filter" in diff.widened[0].reason
+
+
 def test_nothing_is_deleted_from_a_sparse_checkout_that_git_refuses(sparse, monkeypatch):
     monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")

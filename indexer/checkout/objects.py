@@ -62,7 +62,7 @@ class Objects:
     def sizes(self, entries: Iterable[Entry]) -> dict[Entry, int | None]:
         """None for one that is not here."""
         entries = list(entries)
-        if asked := {each.object for each in entries} - self._sizes.keys():
+        if asked := {each.object for each in entries if each.object not in self._sizes}:
             check = ("cat-file", "--batch-check=%(objectname) %(objectsize)")
             if (listed := self._git(*check, names=asked)) is None:  # it gives up at one that it may not fetch
                 present = ("rev-list", "--objects", "--no-walk", "--ignore-missing", "--missing=allow-any", "--stdin")

@@ -60,6 +60,7 @@ class WorkTree:
         self._has_git = has_git
         self._lister: subprocess.Popen[bytes] | None = None
         self._objects: Objects | None = None
+        self._times_measured = 0
 
     @classmethod
     def at(cls, given: WorkTree | Path, has_git: bool = True) -> WorkTree:
@@ -163,8 +164,14 @@ class WorkTree:
             return None
 
     def _sizes(self, paths: Iterable[str]) -> dict[str, int | None]:
+        """Of those that are left out. Who asks a second time may go on file by file, so git is then asked for all."""
         entries = {path: entry for path in paths if (entry := self.left_out.get(path)) and entry.is_regular}
-        sizes = self.objects.sizes(entries.values()) if entries else {}
+        if not entries:
+            return {}
+        self._times_measured += 1
+        if self._times_measured == 2:
+            self.objects.sizes(self.left_out.values())
+        sizes = self.objects.sizes(entries.values())
         return {path: sizes[entry] for path, entry in entries.items()}
 
 
