@@ -104,6 +104,9 @@ def test_pytest_collects_by_the_rules_of_the_project(project, settings):
     }
     project.write({folder + path: text for path, text in (LIB | files).items()} | {settings: SETTINGS[settings]})
     assert ran(project, "pytest", PYTEST, "core", folder) == {"fixture", "method"}
+    if folder:
+        command = [*PYTEST, "--override-ini=pythonpath=."]
+        assert ran(project, "pytest", command) == {"fixture", "method", "rests"}
 
 
 def test_a_new_rule_reaches_an_index_that_exists(project):

@@ -19,5 +19,5 @@ class GoogleTest(Runner):
             yield _filter((suite, "*") for suite, _ in names)
 
 
-def _filter(names: Iterable[tuple[str, str]]) -> list[str]:
+def _filter(names: Iterable[tuple[str, ...]]) -> list[str]:
     return ["--gtest_filter=" + ":".join(form.format(*name) for name in dict.fromkeys(names) for form in _NAMES)]

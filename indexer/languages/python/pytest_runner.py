@@ -59,8 +59,10 @@ class Pytest(Runner):
 
     def whole_suite(self) -> list[str]:
         """Without arguments, pytest takes `testpaths` only in the folder of its settings, and else that folder."""
-        checkout, settings = self.checkout, self._settings(self.checkout.start)
-        if all(path.startswith(checkout.start) for path in self._files if path.startswith(settings.folder)):
+        checkout, found = self.checkout, {self._settings(folder_of(path)) for path in self._files}
+        # It finds the settings of a project further down only if an argument leads there.
+        settings = found.pop() if len(found) == 1 else self._settings(checkout.start)
+        if checkout.start.startswith(settings.folder) and all(path.startswith(checkout.start) for path in self._files):
             return []
         starts = {start for path in self._files if (start := settings.start_of(path)) is not None}
         return [checkout.from_start(each) for each in outermost(starts)]
