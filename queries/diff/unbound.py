@@ -107,9 +107,9 @@ class _NewNames:
         return None
 
     def _may_be_bound_unseen(self, reference: Reference) -> bool:
-        """By a wildcard import from outside the repository, or as a member of a base from there."""
+        """By a header or a wildcard import from outside the repository, or as a member of a base from there."""
         file, view, hierarchy = self._file, self._after.view, self._evaluator.hierarchy
-        if file.rules.prototypes or _has_open_wildcard(self._evaluator, file):
+        if file.language.syntax().macros or _has_open_wildcard(self._evaluator, file):
             return True
         if type(node := file.nodes.get(reference.expr)) is not First:
             return False
