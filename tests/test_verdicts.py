@@ -198,6 +198,42 @@ SHAPES = {
         "a.py": "def key(item«→, order»): ...\ndef other(item«→, order=1»): ...\n",
         "b.py": "from a import key, other\nsorted([], key=key) ?!\nsorted([], key=other)\n",
     },
+    "a method that an object must now have": {
+        "a.ts": "export interface Store { load(): void;«→ save(): void;» }\n",
+        "b.ts": 'import { Store } from "./a";\nexport const store: Store = { load() {} }; ?!\n',
+    },
+    "a key that was optional": {
+        "a.ts": "type How = { size«?→»: number };\nexport function load(how: How): void {}\n",
+        "b.ts": 'import { load } from "./a";\nload({ size: undefined }); ?!\n',
+    },
+    "a method that the language calls": {
+        "a.py": "class Shelf:\n    size = 1\n«    def __iter__(self): ...\n    def __repr__(self): ...\n→»",
+        "b.py": "from a import Shelf\nlist(Shelf()) ?!\n",
+    },
+    "an impl of a trait from outside": {
+        **RUST,
+        "src/lib.rs": """
+            pub struct A;
+            «impl std::fmt::Display for A { fn fmt(&self, f: &mut Formatter) -> Result { todo!() } }→»
+            fn show(a: A) -> String { a.to_string() } ?!
+        """,
+    },
+    "a lambda for an interface": {
+        "A.java": "interface A { void go(int a«→, int b»); }\n",
+        "B.java": "class B {\n  A a = one -> {}; ?!\n  A none;\n}\n",
+    },
+    "a new overload before the others": {
+        "A.java": "class A {\n«→  int go(String a, int b) { return 1; }\n»  int go(int a) { return 1; }\n  long go() { return 1; }\n}\n",
+        "B.java": "class B { long run(A a) { return a.go(1) + a.go(); } }\n",
+    },
+    "a member moves among the private ones": {
+        "a.h": "class A {\n«public→private»:\n  int size;\n};\n",
+        "b/b.cpp": '#include "../a.h"\nint f(A a) { return a.size; } ?!\n',
+    },
+    "a field on one line": {
+        "A.java": "class A { «int→long» size = 1; }\n",
+        "B.java": "class B { int run(A a) { return a.size; } } ?!\n",
+    },
     "a decorator that names a parameter": {
         "a.py": """
             import click
@@ -289,6 +325,19 @@ NAMES = {
         """,
         "test_app.py": 'def test_book(client):\n    client.get("/books/1") ?!\n    client.get("/shelves/1")\n',
         "web/load.js": "fetch(`/books/${id}`); ?!\nfetch(`/books/${id}/pages`);\n",
+    },
+    "the prefix of a router": {
+        "app.py": 'from fastapi import FastAPI\nfrom books import router\nFastAPI().include_router(router, prefix="/«shop→store»")\n',
+        "books.py": "from fastapi import APIRouter\nrouter = APIRouter()\n",
+        "load.js": 'fetch("/shop/books"); ?!\nfetch("/shopping");\n',
+    },
+    "what a route captures": {
+        "urls.py": 'from django.urls import path\nfrom views import show\npath("a/<int:«num→pk»>/", show) ?!\n',
+        "views.py": "def show(request, num): ...\n",
+    },
+    "a command": {
+        "shop/management/commands/prune.py": "«class Command:\n    def handle(self): ...\n→»",
+        "test_prune.py": 'from django.core.management import call_command\ndef test_it():\n    call_command("prune") ?!\n',
     },
     "the name of a route": {
         "urls.py": 'from django.urls import path\nurlpatterns = [path("orders/", print, name="«order-list→orders»")]\n',

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from enum import IntEnum
+from functools import partial
 
 from msgspec import Struct, field
 from tree_sitter import Node
@@ -23,6 +24,7 @@ _MEMBER_LISTS = ("field_declaration_list", "declaration_list", "enumerator_list"
 _DECORATORS = ("decorator", "annotation", "marker_annotation", "attribute_list", "attribute_item")
 _MODIFIERS = ("modifiers", "function_modifiers", "accessor_list", "accessor_declaration")
 _WORDS = ("modifier", "accessibility_modifier", "visibility_modifier", "storage_class_specifier", "type_qualifier")
+_WORDS += ("access_specifier",)
 _NO_PROMISE = ("block", "field_initializer_list", "constructor_initializer", "arrow_expression_clause")
 _NO_PROMISE += ("override_modifier", "virtual_specifier")
 _NAME_OF_A_TYPE = re.compile(r"_*[A-Z]\w*[a-z]\w*")
@@ -37,7 +39,7 @@ class Visibility(IntEnum):
 class Heading(Struct):
     parameters: list[Type] = field(default_factory=list)  # with the receiver, where that is written
     declared: Type | None = None  # of its value or its result
-    inferred: Type | None = None  # the same where none is declared, by the looks of what it holds or returns
+    infer: Callable[[], Type] = lambda: ANY  # the same by the looks of what it holds or returns
     clauses: set[str] = field(default_factory=set)  # each base, type parameter, bound and exception
     optional_clauses: set[str] = field(default_factory=set)  # those that no user has to mind when they are new
     modifiers: set[str] = field(default_factory=set)
@@ -82,14 +84,14 @@ class Headings:
                 function = node.parent if role == "body" and is_function else function
                 self._read(heading, role, node)
         heading.has_value = value is not None
-        if function is not None and heading.declared is None and self._calling.infers_results:
-            heading.inferred = self._inference.result(function)
-        elif value is not None and heading.declared in (None, named("TypeAlias")):
+        if function is not None:
+            heading.infer = partial(self._inference.result, function)
+        elif value is not None:
             is_alias = value.type in ("subscript", "binary_operator") and _NAME_OF_A_TYPE.fullmatch(declaration.name)
-            if is_alias or declaration.kind == Kind.TYPE:
+            if is_alias or declaration.kind == Kind.TYPE or heading.declared == named("TypeAlias"):
                 heading.declared = self._types.written(value)
             else:
-                heading.inferred = self._inference.value(value)
+                heading.infer = partial(self._inference.value, value)
         if declaration.definition.overloads:
             self._read_overloads(heading, name, place)
         return heading
@@ -117,6 +119,7 @@ class Headings:
             if outer.parent is None or outer.parent.type not in self._syntax.wrappers:
                 break
             inner, outer = outer, outer.parent
+        yield from _section_of(outer)
         before = outer and outer.prev_named_sibling
         while before is not None and (before.is_extra or before.type in self._syntax.prefixes):
             yield None, before
@@ -187,6 +190,15 @@ def _fields(node: Node) -> Iterator[tuple[str | None, Node]]:
     for at, child in enumerate(node.children):
         yield node.field_name_for_child(at) or ("value" if previous == "=" and child.is_named else None), child
         previous = child.type
+
+
+def _section_of(member: Node | None) -> Iterator[tuple[None, Node]]:
+    """The label, such as `private:`, that a member stands under."""
+    is_in_a_class = member and member.parent and member.parent.type == "field_declaration_list"
+    while is_in_a_class and member and (member := member.prev_named_sibling):
+        if member.type == "access_specifier":
+            yield None, member
+            return
 
 
 def _is_peer(node: Node, inner: Node) -> bool:

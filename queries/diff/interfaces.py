@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cache
@@ -14,11 +15,17 @@ from ...indexer.languages.calling import Signature, listed
 from ...indexer.resolver.values import Instance
 from ...indexer.resolver.view import CLASSES, FUNCTIONS, Declaration
 from ...indexer.versions.headings import Heading, Headings, Visibility
-from ...indexer.versions.types import ANY, can_be_read_as, keys_of, takes_all_of
+from ...indexer.versions.types import can_be_read_as, keys_of, takes_all_of
 from ...indexer.versions.version import Version
 from .changes import Edit
+from .gone import calls_its_base
 
 _COMPARED = (*WITH_CODE, *CLASSES, Kind.TYPE, Kind.FIELD, Kind.VARIABLE, Kind.CONSTANT)
+_ORDINAL = re.compile(r"#\d+")
+_HAS_A_DEFAULT = re.compile(
+    r"__(?:init|new|post_init|repr|str|del|eq|ne|hash|setattr|init_subclass|[gs]etstate|reduce(?:_ex)?|(?:deep)?copy)__"
+    r"|(?i:constructor|main|toString|equals|(?:get)?hashCode|finalize|drop|set_?up\w*|tear_?down\w*)|~.*|On[A-Z]\w*"
+)
 _RESTRICTING = frozenset({"final", "sealed", "readonly", "abstract", "unsafe", "init"})
 _PERMITTING = frozenset({"virtual", "set", "mutable"})
 _OF_THE_TYPE = frozenset({"static", "*", "&", "&&", "const"})
@@ -53,7 +60,11 @@ class Interfaces:
         self._new = cache(lambda path: Headings(after.view.file(path), after.root(path), {}))
 
     def changes(self, edit: Edit) -> Iterator[InterfaceChange]:
-        if edit.after is None or edit.row.kind not in _COMPARED or not is_source(edit.row.path):
+        if edit.row.kind not in _COMPARED or not is_source(edit.row.path):
+            return
+        if edit.before and edit.change in ("removed", "renamed") and edit.row.kind == Kind.METHOD:
+            yield from self._of_lost_method(edit.before.id)
+        if edit.after is None:
             return
         now = self._after.view.symbol(edit.after.id)
         was = edit.before and self._before.view.symbol(edit.before.id)
@@ -62,8 +73,12 @@ class Interfaces:
         if was is None:
             yield from self._of_new_member(now)
             return
+        if _has_moved_among_namesakes(was, now):
+            return
         old, new = self._old(was.file.path).of(was), self._new(now.file.path).of(now)
         yield from _visibility(was, now, old, new)
+        if now.kind == Kind.CLASS:
+            yield from self._of_sections(was, now)
         if what := _other_promise(was, now, old, new):
             yield InterfaceChange(Aspect.TYPE, was, now, f"`{now.qualified_name}` {what}")
         elif was.kind in FUNCTIONS and now.kind in FUNCTIONS:
@@ -85,7 +100,7 @@ class Interfaces:
             yield InterfaceChange(Aspect.INFERRED_RESULT, was, now, reason)
 
     def _is_inferred_alike(self, was: Declaration, now: Declaration, old: Heading, new: Heading) -> bool:
-        if can_be_read_as(new.inferred or ANY, old.inferred or ANY):
+        if can_be_read_as(new.infer(), old.infer()):
             return True
         # They look different, but the resolver may know that they are the same.
         before, after = (
@@ -111,27 +126,52 @@ class Interfaces:
                 what = "is another type now" if now.kind in (*CLASSES, Kind.TYPE) else "has another type"
                 if now.kind != Kind.TYPE or not _has_own_fields(now):
                     yield InterfaceChange(Aspect.TYPE, was, now, f"{name} {what}")
-        elif lost := keys_of(old.inferred or ANY) - keys_of(new.inferred or ANY):
+        elif lost := keys_of(old.infer()) - keys_of(new.infer()):
             reason = f"{name} no longer has {listed(sorted(lost)[:3])}"
             yield InterfaceChange(Aspect.KEYS, was, now, reason, frozenset(lost))
         elif not self._is_inferred_alike(was, now, old, new):
             yield InterfaceChange(Aspect.TYPE, was, now, f"{name} declares no type, and its value may have another")
 
+    def _of_sections(self, was: Declaration, now: Declaration) -> Iterator[InterfaceChange]:
+        """A label such as `private:` is the class's own code, and speaks of its members."""
+        for name, place in now.file.facts.places.items() if now.file.language.syntax().macros else ():
+            member = self._after.view.declaration(now.file, name) if place.parent == now.qualified_name else None
+            if member and (old := self._before.view.declaration(was.file, name)):
+                yield from _visibility(
+                    old, member, self._old(was.file.path).of(old), self._new(now.file.path).of(member)
+                )
+
+    def _of_lost_method(self, identifier: str) -> Iterator[InterfaceChange]:
+        """No use names a method that the language or an interface from outside calls, so any use of its type may."""
+        method, hierarchy = self._before.view.symbol(identifier), self._before.linker.evaluator.hierarchy
+        owner = method and hierarchy.owner_of(method)
+        if method is None or owner is None or _HAS_A_DEFAULT.fullmatch(method.name) or calls_its_base(method):
+            return
+        extended = hierarchy.extended_by(owner) if owner.definition.extends and owner.definition.bases else None
+        was = extended.declaration if extended else owner
+        is_implied = extended or method.file.language.syntax().conventional.fullmatch(method.name)
+        now = self._after.view.symbol(was.id) if is_implied and was.is_symbol else None
+        if now and not self._after.linker.evaluator.hierarchy.member(now, method.name):
+            yield InterfaceChange(Aspect.TYPE, was, now, f"`{now.qualified_name}` no longer has `{method.name}`")
+
     def _of_new_member(self, member: Declaration) -> Iterator[InterfaceChange]:
         owner = self._owner(member)
         was = owner and self._before.view.symbol(owner.id)
-        if owner is None or was is None or member.kind not in (Kind.FIELD, Kind.CONSTANT):
-            return
-        if member.traits & Trait.ASSIGNED:
+        if owner is None or was is None or member.traits & Trait.ASSIGNED:
             return
         yield from self._requirement(member, self._new(member.file.path).of(member))
+        if member.kind not in (Kind.FIELD, Kind.CONSTANT):
+            return
         reason = f"`{owner.qualified_name}` has a new member, `{member.name}`, and this code lists all the others"
         yield InterfaceChange(Aspect.MEMBERS, was, owner, reason, frozenset({member.name}))
 
     def _requirement(self, field: Declaration, heading: Heading) -> Iterator[InterfaceChange]:
         owner, hierarchy = self._owner(field), self._after.linker.evaluator.hierarchy
         was = owner and self._before.view.symbol(owner.id)
-        if owner is None or was is None or field.kind != Kind.FIELD or field.traits & Trait.OPTIONAL:
+        if owner is None or was is None or field.traits & Trait.OPTIONAL:
+            return
+        # The rules judge the classes that implement an interface. Where an object can, they do not judge that.
+        if field.kind != Kind.FIELD and not (field.file.rules.surplus_arguments and field.traits & Trait.ABSTRACT):
             return
         # A base from outside may make a constructor of the fields, as Pydantic's does.
         is_model = (
@@ -149,6 +189,18 @@ class Interfaces:
         """Its type, or the alias that gives that type its name."""
         parent = member.file.facts.places[member.qualified_name].parent
         return self._after.view.symbol(symbol_id(member.file.path, parent)) if member.definition.owner else None
+
+
+def _has_moved_among_namesakes(was: Declaration, now: Declaration) -> bool:
+    """Overloads are told apart by their order, so a new one before the others gives each of those another's id."""
+    name, signature = _ORDINAL.sub("", now.qualified_name), was.file.facts.places[was.qualified_name].signature
+    others = (
+        place
+        for key, place in now.file.facts.places.items()
+        if key != now.qualified_name and _ORDINAL.sub("", key) == name
+    )
+    is_same = now.file.facts.places[now.qualified_name].signature == signature
+    return not is_same and any(place.signature == signature for place in others)
 
 
 def _has_own_fields(alias: Declaration) -> bool:

@@ -101,6 +101,9 @@ def _report(snapshot: Snapshot, judgement: Judgement) -> Diff:
         selection = reach.selection()
     languages = {language for each in compared.edits if (language := language_of(each.row.path))}
     servers = (server_status(snapshot, language) for language in languages)
+    notes = sorted(each.detail for each in servers if each.state in ("missing", "failed") and each.waiting)
+    if any("nothing checked" in each.reason for each in found.unverified):
+        notes.append("where nothing checked a use, the project's compiler or type checker can settle it")
     unverified = [Unverified(path=path, line=None, reason=cause) for path, cause in failures.causes.items()]
     return Diff(
         **asdict(replace(found, unverified=found.unverified + unverified)),
@@ -115,7 +118,7 @@ def _report(snapshot: Snapshot, judgement: Judgement) -> Diff:
         widened=[*selection.widened, *(Widening(path=path, reason=cause) for path, cause in failures.causes.items())],
         untested=selection.untested,
         owners=[],
-        notes=sorted(each.detail for each in servers if each.state in ("missing", "failed") and each.waiting),
+        notes=notes,
     )
 
 

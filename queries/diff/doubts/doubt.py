@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from ...grep.search import Found, excerpt
 
 # These only rank the list. They are no measured confidences, and are never shown.
 LIKELY, POSSIBLE, REMOTE = 3, 2, 1
+_ORDINAL = re.compile(r"(?<=\w)#\d+\b")  # of an overload
 
 
 class Doubt(NamedTuple):
@@ -29,7 +31,12 @@ def in_code(version: Version, at: tuple[str, int, int], reason: str, symbol: str
 
 def in_text(found: Found, reason: str, symbol: str | None, likelihood: int) -> Doubt:
     place = Unverified(
-        path=found.path, line=found.line, reason=reason, symbol=symbol, text=excerpt(found), column=found.start + 1
+        path=found.path,
+        line=found.line,
+        reason=_ORDINAL.sub("", reason),
+        symbol=symbol,
+        text=excerpt(found),
+        column=found.start + 1,
     )
     return Doubt(place, likelihood)
 

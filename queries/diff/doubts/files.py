@@ -26,6 +26,7 @@ _COMMENT = re.compile(
     r"/\*.*?\*/|(?://|--|#(?!\w))[^\n]*|^\s*(?:description|summary|example)[\"']?:[^\n]*", re.M | re.S
 )
 _DROPS = re.compile(r"(?i)\b(?:drop\s+(?:table|column|view)|rename\s+(?:to|column))\b")
+_GENERATED = re.compile(r"(?i)\b(?:auto-?)?generated\b")
 _NOT_OURS = re.compile(r"(?:.*/)?(?:node_modules|vendor|third_party)/.*")
 
 
@@ -39,21 +40,29 @@ def unread_files(snapshot: Snapshot, compared: Compared) -> Iterator[Doubt]:
             is_new = path not in compared.before.digests and not compared.old_tree.text(path)
             if not (is_asset or is_new):
                 yield of_file(path, f"this file changed, and could not be compared: {cause}")
-        elif (is_program := _PROGRAMS.fullmatch(path)) or _SCHEMAS.fullmatch(path):
-            old, new = (_lines(tree.text(path)) for tree in (compared.old_tree, compared.new_tree))
-            if is_program and old - new:
-                yield of_file(path, "this code changed, and its language is not read", POSSIBLE)
-            elif old - new and not is_migration(path):
-                yield of_file(path, "this schema lost or changed a declaration, and its users are not known", POSSIBLE)
-            elif any(map(_DROPS.search, new - old)) and ".down." not in path:
-                yield of_file(path, "this drops or renames a table or a column, and its users are not known", POSSIBLE)
+        elif (_PROGRAMS.fullmatch(path) or _SCHEMAS.fullmatch(path)) and (reason := _what_it_lost(compared, path)):
+            yield of_file(path, reason, POSSIBLE)
 
 
-def _lines(text: str) -> set[str]:
-    return {
-        "".join(line.split()).rstrip(",;") and " ".join(line.split()).rstrip(",;")
-        for line in _COMMENT.sub("", text).split("\n")
-    } - {""}
+def _what_it_lost(compared: Compared, path: str) -> str:
+    """A file that only gains lines takes nothing from its users, unless it is a migration that drops something."""
+    before, after = compared.old_tree.text(path), compared.new_tree.text(path)
+    old, new = _lines(before), _lines(after)
+    lost = next((line for line in old if line not in new), "")[:60].replace("`", "")
+    if _GENERATED.search(after[:500]):
+        return ""  # its source is what changed
+    if _PROGRAMS.fullmatch(path):
+        return "this code changed, and its language is not read" if lost else ""
+    if lost and not is_migration(path):
+        return f"this schema no longer has `{lost}`, and its users are not known"
+    dropping = next((line for line in new if line not in old and _DROPS.search(line)), "")[:60].replace("`", "")
+    return f"this has `{dropping}`, and the users of that are not known" if dropping and ".down." not in path else ""
+
+
+def _lines(text: str) -> dict[str, None]:
+    """In their order, without comments and layout."""
+    lines = (" ".join(line.split()).rstrip(",;") for line in _COMMENT.sub("", text).split("\n"))
+    return dict.fromkeys(filter(None, lines))
 
 
 def missing_files(compared: Compared) -> Iterator[Doubt]:

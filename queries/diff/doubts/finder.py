@@ -47,7 +47,7 @@ def find_doubts(
             compared, [(each, names_of(each.was)) for each in changes if each.aspect in _ABOUT_ITS_NAME]
         ),
         lambda: Leftovers(compared).doubts([(names_of(symbol), what) for symbol, what in _gone(compared)]),
-        lambda: route_doubts(snapshot, compared),
+        lambda: route_doubts(compared),
         lambda: unread_files(snapshot, compared),
         lambda: missing_files(compared),
     )

@@ -32,7 +32,7 @@ _LOOKUP_BEFORE = re.compile(r"""(?:["'`][-+=^@~]?|[\w\]][.:]|\w__|\{[{%]?\s*)$""
 _LOOKUP_AFTER = re.compile(r"""["'`]|\.\w|__\w|\s*[|}!(]|:\S""")
 _DOCTEST = re.compile(r"^\s*(?:>>>|\.\.\.) ")
 
-_IN_TEXT = "this file is not parsed, and names it"
+_IN_TEXT = "this file, which is not parsed, names it"
 _IN_AN_EXAMPLE = "this example may be run as a test"
 _IN_A_STRING = "this string may name it"
 _UNRESOLVED = "this may be a use of it, on a value whose type is not known"

@@ -1,143 +1,140 @@
-"""Places that still ask for a route by an address or a name that it no longer has."""
+"""Places that still ask for a route or a command by an address or a name that it no longer has."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 
-from ....graph.model import Role, SymbolRow, Use, key_of
+from ....graph.model import Key, Role, SymbolRow, Use, key_of
 from ....indexer.facts import Mention
 from ....indexer.languages import is_source
 from ....indexer.resolver.focus import Focus
 from ....indexer.versions.version import Version
-from ...snapshot import Snapshot
+from ...grep.search import Found
 from ..compared import Compared
 from .doubt import LIKELY, POSSIBLE, Doubt, in_code, in_text
 from .unparsed import may_use_code
 
 _NAMED = "routes named "
+_ROUTE = re.compile(r"(?:[A-Z|]+ )?(/.*)")
 _PARAMETER = re.compile(r"\(\?P?<\w+>[^)]*\)|<[^>]*>|\{[^}]*\}|:\w+|\[[^\]]*\]|\*+")
 _ANY_SEGMENT = r"""(?:[^/\s"'`]+|\$?\{[^}]*\}+|["'`]\s*\+[^"'`]*(?:\+\s*["'`]|$))"""
 _ADDRESS_ENDS = r"""/?(?=["'`?#\s]|$)"""
+_ADDRESS_STARTS = re.compile(r"""["'`=](?:https?://[^/]*|\$?\{[^}]*\}+|%s)?(?:/[^\s"'`]*)?$""")
 
 
-def route_doubts(snapshot: Snapshot, compared: Compared) -> Iterator[Doubt]:
+def route_doubts(compared: Compared) -> Iterator[Doubt]:
+    before, after = compared.before, compared.after
     paths = [path for path in compared.changed if is_source(path) and path not in compared.unread]
-    old, new = (_routes(version, paths) for version in (compared.before, compared.after))
-    kept = {_PARAMETER.sub("*", each) for each in new}
-    gone = {name: row for name, row in old.items() if _PARAMETER.sub("*", name) not in kept}
-    if gone:
-        yield from _requests(snapshot, compared, gone)
-        yield from _addresses(compared, gone, {_PARAMETER.sub("*", each.rpartition(" ")[2]) for each in new})
+    old, new = (_entry_points(version, paths) for version in (before, after))
+    gone = {shape: row for shape, row in old.items() if shape not in new}
+    yield from _requests(compared, {row.key: row for row in gone.values()})
+    # Each address has a pattern, and the symbol that it was of.
+    kept = {address[1] for shape in new if (address := _ROUTE.fullmatch(shape))}
+    addresses = {
+        row.entry_point: (_ANY_SEGMENT.join(map(re.escape, address[1].rstrip("/").split("*"))) + _ADDRESS_ENDS, row.id)
+        for shape, row in gone.items()
+        if (address := _ROUTE.fullmatch(shape)) and address[1] not in kept
+    }
+    for prefix in _prefixes(before, paths) - _prefixes(after, paths):
+        addresses[f"{prefix}/*"] = re.escape(f"{prefix}/"), None
+    yield from _addresses(compared, addresses)
     yield from _names(compared, paths)
-    for name, row in new.items():
-        was = next(
-            (each for each in old if each != name and _PARAMETER.sub("*", each) == _PARAMETER.sub("*", name)), ""
-        )
-        if was and name not in old and _captures(name) != _captures(was):
-            yield from _captures_anew(compared, row, _captures(name) - _captures(was))
+    for shape in old.keys() & new.keys():
+        yield from _new_captures(compared, old[shape], new[shape])
 
 
-def _routes(version: Version, paths: list[str]) -> dict[str, SymbolRow]:
+def _entry_points(version: Version, paths: list[str]) -> dict[str, SymbolRow]:
+    """By their names, with `*` for each part of an address that is captured."""
     rows = version.symbols([path for path in paths if path in version.digests])
     return {
-        row.entry_point: row
-        for row in rows
-        if re.match(r"(?:[A-Z|]+ )?/", row.entry_point) and not row.roles & Role.TEST_CODE
+        _PARAMETER.sub("*", row.entry_point): row for row in rows if row.entry_point and not row.roles & Role.TEST_CODE
     }
 
 
-def _captures(route: str) -> set[str]:
-    return {
-        re.findall(r"\w+", each.partition(">")[0])[-1:][0]
-        for each in _PARAMETER.findall(route)
-        if re.search(r"\w", each)
-    }
+def _offers(version: Version, paths: list[str]) -> Iterator[tuple[str, str]]:
+    files = (version.view.file(path) for path in paths if path in version.digests)
+    return (offer for file in files if not file.is_test for offer in file.facts.offers)
 
 
-def _captures_anew(compared: Compared, route: SymbolRow, names: set[str]) -> Iterator[Doubt]:
-    """A handler gets the parts of an address by their names."""
-    code = "\n".join(compared.after.lines(route.path)[route.first_line - 1 : route.last_line])
-    edited = (each.row for each in compared.edits if each.after and each.row.id != route.id)
-    texts = (
-        "\n".join(compared.after.lines(row.path)[row.first_line - 1 : row.last_line])
-        for row in edited
-        if row.qualified_name
-    )
-    known = set(re.findall(r"\w+", " ".join(texts)))
-    for name in sorted(names - known):
-        if len(re.findall(rf"\b{name}\b", code)) < 2:
-            reason = f"the route `{route.entry_point}` now captures `{name}`, which its handler may not take"
-            yield in_code(compared.after, (route.path, route.line, 0), reason, route.id, LIKELY)
+def _prefixes(version: Version, paths: list[str]) -> set[str]:
+    """Those under which these files mount routers."""
+    written = (value.split("\t", 2)[2].strip("^/") for listing, value in _offers(version, paths) if listing == "mounts")
+    return {f"/{each}" for each in written if each and not _PARAMETER.search(each)}
 
 
-def _requests(snapshot: Snapshot, compared: Compared, gone: dict[str, SymbolRow]) -> Iterator[Doubt]:
-    """The requests that reached such a route, and reach none now."""
+def _requests(compared: Compared, gone: dict[Key, SymbolRow]) -> Iterator[Doubt]:
+    """The requests that reached an entry point which is gone, and reach none now."""
     before, after = compared.before, compared.after
-    routes = {row.key: name for name, row in gone.items()}
-    askers = {edge.path for key in routes for edge in snapshot.edges_to(key) if edge.kind == Use.REQUEST}
-    # The index may have the version after the change, in which these requests have no edge.
-    words = {word for name in gone for word in ["", *name.rpartition(" ")[2].split("/")]}
-    askers |= after.readers([key_of(f"routes with {word}") for word in words]) | before.replaced
-    askers = {path for path in askers if path in after.digests and path in before.digests and is_source(path)}
+    paths = {*before.unlike_index(), *after.unlike_index()} | _readers_of_routes(after, gone) if gone else set()
+    askers = [
+        path
+        for path in paths & before.digests.keys() & after.digests.keys()
+        if any(each.mention == Mention.REQUEST for each in after.view.file(path).facts.references)
+    ]
     focus = Focus((), may_be_aliased=True)
-    answered = {
-        (each.path, edge.line, edge.byte)
-        for each in after.resolve(askers, focus)
-        for edge in each.edges
-        if edge.kind == Use.REQUEST
-    }
+    answered = {edge[:3] for each in after.resolve(askers, focus) for edge in each.edges if edge.kind == Use.REQUEST}
     for resolved in before.resolve(askers, focus):
         old, new = (version.view.file(resolved.path).facts.references for version in (before, after))
         lost = {
-            (edge.line, edge.byte): routes[edge.target]
-            for edge in resolved.edges
-            if edge.kind == Use.REQUEST and edge.target in routes
+            edge[1:3]: gone[edge.target] for edge in resolved.edges if edge.kind == Use.REQUEST and edge.target in gone
         }
-        asked = {
-            each.expr: lost[each.line, each.byte]
-            for each in old
-            if each.mention == Mention.REQUEST and (each.line, each.byte) in lost
-        }
+        asked = {each.expr: lost.get((each.line, each.byte)) for each in old if each.mention == Mention.REQUEST}
         for each in new:
-            if each.expr in asked and (at := (resolved.path, each.line, each.byte)) not in answered:
-                name = asked[each.expr]
-                yield in_code(after, at, f"the route `{name}` is gone, and this asks for it", gone[name].id, LIKELY)
+            if (row := asked.get(each.expr)) and (at := (resolved.path, each.line, each.byte)) not in answered:
+                yield in_code(after, at, f"`{row.entry_point}` is gone, and this asks for it", row.id, LIKELY)
 
 
-def _addresses(compared: Compared, gone: dict[str, SymbolRow], kept: set[str]) -> Iterator[Doubt]:
-    """Strings in any language that end as such a route's address did."""
-    patterns = {}
-    for name in gone:
-        address = name.rpartition(" ")[2]
-        fixed = _PARAMETER.split(address.rstrip("/"))
-        if len(needle := max(fixed, key=len)) > 3 and _PARAMETER.sub("*", address) not in kept:
-            patterns[name] = needle, re.compile(_ANY_SEGMENT.join(map(re.escape, fixed)) + _ADDRESS_ENDS)
+def _readers_of_routes(version: Version, gone: dict[Key, SymbolRow]) -> set[str]:
+    """A route is posted under one word of its address, or under none."""
+    words = {word for row in gone.values() for word in ["", *row.entry_point.rpartition(" ")[2].split("/")]}
+    return version.readers([*gone, *(key_of(f"routes with {word}") for word in words)])
+
+
+def _addresses(compared: Compared, gone: dict[str, tuple[str, str | None]]) -> Iterator[Doubt]:
+    """Strings in any language that end as an address did."""
+    needles = {name: max(_PARAMETER.split(name.rpartition(" ")[2].rstrip("/")), key=len) for name in gone}
+    patterns = {name: re.compile(gone[name][0], re.MULTILINE) for name in gone if len(needles[name]) > 3}
     if not patterns:
         return
-    tree = compared.new_tree
-    anyone = re.compile("|".join(pattern.pattern for _, pattern in patterns.values()), re.MULTILINE)
-    for found in tree.search(anyone, [needle for needle, _ in patterns.values()], filter(may_use_code, tree.paths)):
-        is_address = re.search(
-            r"""["'`=](?:https?://[^/]*|\$?\{[^}]*\}+|%s)?(?:/[^\s"'`]*)?$""", found.text[: found.start]
-        )
-        name = next((name for name, (_, pattern) in patterns.items() if pattern.match(found.text, found.start)), None)
-        if name and is_address and not _is_a_route(compared.after, found.path, found.line):
-            yield in_text(found, f"the route `{name}` is gone, and this may be its address", gone[name].id, POSSIBLE)
+    tree, anyone = compared.new_tree, re.compile("|".join(each.pattern for each in patterns.values()), re.MULTILINE)
+    for found in tree.search(anyone, [needles[name] for name in patterns], filter(may_use_code, tree.paths)):
+        name = next((name for name, pattern in patterns.items() if pattern.match(found.text, found.start)), None)
+        if name and _ADDRESS_STARTS.search(found.text[: found.start]) and not _is_a_route(compared.after, found):
+            yield in_text(found, f"`{name}` is gone, and this may be its address", gone[name][1], POSSIBLE)
 
 
-def _is_a_route(version: Version, path: str, line: int) -> bool:
-    rows = version.symbols([path]) if path in version.digests else []
-    return any(row.entry_point and row.first_line <= line <= row.line for row in rows)
+def _is_a_route(version: Version, found: Found) -> bool:
+    places = version.view.file(found.path).facts.places.values() if found.path in version.digests else ()
+    return any(each.entry_point and each.first_line <= found.line <= each.line for each in places)
 
 
 def _names(compared: Compared, paths: list[str]) -> Iterator[Doubt]:
-    before, after, tree = compared.before, compared.after, compared.new_tree
-    offered = (offer for path in paths if path in before.digests for offer in before.view.file(path).facts.offers)
-    lists = {listing for listing, _ in offered if listing.startswith(_NAMED)}
-    if gone := sorted(listing.removeprefix(_NAMED) for listing in lists if not after.view.postings(listing)):
+    lists, tree = (
+        {listing for listing, _ in _offers(compared.before, paths) if listing.startswith(_NAMED)},
+        compared.new_tree,
+    )
+    if gone := sorted(listing.removeprefix(_NAMED) for listing in lists if not compared.after.view.postings(listing)):
         pattern = re.compile(rf"""(?<=["':])(?:{"|".join(map(re.escape, gone))})(?=["'])""")
         for found in tree.search(pattern, gone, filter(may_use_code, tree.paths)):
             name = found.text[found.start : found.end]
             if not name.isalpha() or re.search(r"(?i)url|reverse|redirect|view", found.text[: found.start]):
                 yield in_text(found, f"no route is named `{name}` any more, and this still names it", None, LIKELY)
+
+
+def _new_captures(compared: Compared, was: SymbolRow, route: SymbolRow) -> Iterator[Doubt]:
+    """A handler gets the parts of an address by their names. A name that no other changed line has is suspect."""
+    for name in sorted(_captures(route.entry_point) - _captures(was.entry_point)):
+        rows = {route, *(each.row for each in compared.edits if each.after and each.row.qualified_name)}
+        lines = {(row.path, line) for row in rows for line in range(row.first_line, row.last_line + 1)}
+        text = "\n".join(compared.after.lines(path)[line - 1] for path, line in lines)
+        if len(re.findall(rf"\b{name}\b", text)) < 2:
+            reason = f"`{route.entry_point}` now captures `{name}`, which its handler may not take"
+            yield in_code(compared.after, (route.path, route.line, 0), reason, route.id, LIKELY)
+
+
+def _captures(route: str) -> set[str]:
+    """`<int:id>` ends with its name, and `{id:int}` and `(?P<id>...)` start with it."""
+    parts = (re.findall(r"(?<!\?)\b\w+", each) for each in _PARAMETER.findall(route))
+    named = zip(_PARAMETER.findall(route), parts, strict=True)
+    return {words[-1 if each.startswith("<") else 0] for each, words in named if words}

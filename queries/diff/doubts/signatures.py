@@ -72,7 +72,7 @@ def unparsed_uses(compared: Compared, changes: Sequence[tuple[InterfaceChange, N
             if is_source(found.path) and not _is_lost(compared, change, found.path, found.line):
                 continue
             if (likelihood := likelihood_in_text(names, found)) > (0 if change.aspect is Aspect.CALLS else REMOTE):
-                reason = f"{change.reason}, and this file is not parsed, and names it"
+                reason = f"{change.reason}, and this file, which is not parsed, names it"
                 yield in_text(found, reason, change.now.id, min(likelihood, POSSIBLE))
 
 

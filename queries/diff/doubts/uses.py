@@ -49,14 +49,19 @@ class Uses:
     # One finder for each aspect. It gives the uses, each with why it is in doubt.
 
     def _of_calls(self, change: InterfaceChange) -> Iterator[tuple[EdgeRow, str]]:
-        is_callback_safe = change.now.file.rules.surplus_arguments and len(change.now.definition.parameters) <= len(
-            change.was.definition.parameters
-        )
-        for edge in () if is_callback_safe else self._old_edges(change.now):
-            if self._is_handed_on(edge):
+        now, was = change.now.definition.parameters, change.was.definition.parameters
+        # In JavaScript a function may ignore what it is given, so only more or fewer parameters can hurt.
+        is_lenient = change.now.file.rules.surplus_arguments
+        needs_more = not is_lenient or len([each for each in now if not each.optional]) > len(was)
+        yield from self._lambdas_for(change.now)
+        for edge in self._old_edges(change.now):
+            if self._implements(edge, change.now):
+                if len(now) < len(was) or not is_lenient:
+                    yield edge, "nothing checked that this still fits"
+            elif needs_more and self._is_handed_on(edge):
                 yield edge, "what calls it through this reference is not seen"
-            elif edge.kind == Use.REQUEST:
-                yield edge, "nothing checks what this request gives it"
+            elif needs_more and edge.kind == Use.REQUEST:
+                yield edge, "nothing checked what this request gives it"
             elif edge.kind == Use.IMPLICIT and not change.now.name.startswith("__") and self._call_at(edge) is None:
                 yield edge, "a framework or the language calls it for this line"
 
@@ -64,9 +69,10 @@ class Uses:
         parameters = change.now.definition.parameters
         positions = [at for at, each in enumerate(parameters) if each.name in change.names]
         is_positional = any(parameters[at].passing != Passing.BY_KEYWORD for at in positions)
+        yield from self._lambdas_for(change.now)
         for edge in self._old_edges(change.now):
             if (call := self._call_at(edge)) is None:
-                if edge.kind != Use.REFERENCE or self._is_handed_on(edge):
+                if self._needs_its_type(edge, change.now):
                     yield edge, "nothing checked the types of this use"
                 continue
             by_position = is_positional and len(call.arguments) > min(positions, default=0)
@@ -79,7 +85,7 @@ class Uses:
             if edge.kind == Use.CALL:
                 if self._is_result_used(edge):
                     yield edge, "nothing checked what is done with it here"
-            elif is_declared and (edge.kind != Use.REFERENCE or self._is_handed_on(edge)):
+            elif is_declared and self._needs_its_type(edge, change.now):
                 yield edge, "nothing checked the types of this use"
 
     def _of_type(self, change: InterfaceChange) -> Iterator[tuple[EdgeRow, str]]:
@@ -107,6 +113,12 @@ class Uses:
         keys = (edge for each in self._fields(owner) for edge in self._edges.to(each))
         edges += [edge for edge in keys if Mention.KEY in {each.mention for each in self._references_at(edge)}]
         seen: set[Node] = set()
+        had = {
+            each.name
+            for each in change.was.file.facts.definitions.values()
+            if each.owner and each.traits & Trait.OPTIONAL
+        }
+        was_optional = change.names <= had
         for edge in edges:
             maker = self._around(edge, _MAKERS) or self._around(edge, ("function_definition", "function_declaration"))
             if maker is None or maker in seen:
@@ -116,6 +128,8 @@ class Uses:
             is_literal = edge.kind == Use.INSTANTIATE or maker.type.startswith("jsx") or "{" in text
             if is_literal and not change.names <= set(re.findall(r"[\w$]+", text)):
                 yield edge, "this does not seem to give it"
+            elif is_literal and was_optional and self._is_as_before(edge):
+                yield edge, "nothing checked that this gives it a value"
 
     def _of_members(self, change: InterfaceChange) -> Iterator[tuple[EdgeRow, str]]:
         """Code that names every other member is likely to be a `match` or a pattern, which must name all."""
@@ -204,6 +218,22 @@ class Uses:
         rest = self._after.lines(edge.path)[edge.line - 1].encode()[edge.byte :]
         return (edge.evidence == Rule.STRING or bool(mentions - _NOT_PASSED)) and not re.match(rb"\w+\.\w", rest)
 
+    def _implements(self, edge: EdgeRow, member: Declaration) -> bool:
+        """Whether it is the key of an object that gives a function for a method of an interface."""
+        is_key = any(each.mention == Mention.KEY for each in self._references_at(edge))
+        return is_key and bool(member.traits & Trait.ABSTRACT)
+
+    def _needs_its_type(self, edge: EdgeRow, function: Declaration) -> bool:
+        return edge.kind != Use.REFERENCE or self._is_handed_on(edge) or self._implements(edge, function)
+
+    def _lambdas_for(self, method: Declaration) -> Iterator[tuple[EdgeRow, str]]:
+        """A lambda implements the one abstract method of an interface, and names neither."""
+        owner = self._after.linker.evaluator.hierarchy.owner_of(method)
+        if owner and owner.kind == Kind.INTERFACE and method.file.language.calling().declares_abstract:
+            for edge in (edge for each in (owner, *self._functions_over(owner)) for edge in self._old_edges(each)):
+                if re.search("->|::", self._after.lines(edge.path)[edge.line - 1]):
+                    yield edge, "this lambda may implement it"
+
     def _is_result_used(self, edge: EdgeRow) -> bool:
         call = self._around(edge, _CALL_NODES)
         user = call and call.parent
@@ -230,7 +260,11 @@ class Uses:
     def _fields(self, owner: Declaration) -> list[Declaration]:
         places, view = owner.file.facts.places, self._after.view
         found = (view.declaration(owner.file, name) for name in places if places[name].parent == owner.qualified_name)
-        return [each for each in found if each and each.kind in (Kind.FIELD, Kind.CONSTANT)]
+        return [
+            each
+            for each in found
+            if each and (each.kind in (Kind.FIELD, Kind.CONSTANT) or each.traits & Trait.ABSTRACT)
+        ]
 
     def _functions_over(self, type_: Declaration) -> list[Declaration]:
         """Those whose signatures name a type."""
