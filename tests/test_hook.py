@@ -220,6 +220,15 @@ def test_a_place_to_check_is_told_and_an_untracked_one_is_not_quoted(project):
     assert "local.yml:1" in text and "s3cret" not in text
 
 
+def test_an_edit_to_a_schema_or_a_manifest_is_judged_and_one_to_prose_is_not(ready):
+    ready.write({"cart.proto": "message Cart {\n  int32 total = 1;\n}\n", "README.md": "A shop\n"})
+    ready.write({"requirements.txt": "flask==3.0\n"}).commit()
+    assert edit(ready, "README.md", "A shop", "The shop") == ""
+    assert "unverified" in edit(ready, "cart.proto", "total", "sum")
+    text = edit(ready, "requirements.txt", "3.0", "3.1")
+    assert "run the whole suite" in text and "cart.proto" not in text and "Not analysed" not in text
+
+
 def test_a_missing_import(ready):
     text = edit(ready, "shop/report.py", "row.total()", "place_order(row)")
     assert "`place_order` is not imported" in text

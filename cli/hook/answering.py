@@ -6,12 +6,14 @@ import os
 from pathlib import Path
 
 from msgspec import msgpack
+from msgspec.structs import replace
 from xxhash import xxh3_64_hexdigest
 
 from ... import Index
 from ...indexer.freshness import LARGEST_FILE
 from ...indexer.languages import is_source
 from ...indexer.repository import git
+from ...queries.tree import is_prose
 from ..indexes import open_index
 from .background import Build
 from .events import Edit, Event, FileEdit, Prompt, Search, unchecked
@@ -30,7 +32,9 @@ class Answer:
     def text(self) -> str:
         """Empty if there is nothing new."""
         action = self._event.action
-        edits = [each for each in action.files if is_source(each.path.name)] if isinstance(action, Edit) else []
+        edits = (
+            [each for each in action.files if not is_prose(each.path.as_posix())] if isinstance(action, Edit) else []
+        )
         if isinstance(action, Edit) and not edits:
             return ""
         index = _index_for(self._event.folder, edits)
@@ -107,6 +111,8 @@ def _after_edit(index: Index, memory: Memory, before: dict[str, Earlier]) -> str
     from .news import news
 
     diff = index.diff_since({path: each.content for path, each in before.items()})
+    # That a template or a schema is not parsed is no news, and the next edit will not change it.
+    diff = replace(diff, not_analysed=[each for each in diff.not_analysed if is_source(each.path)])
     judged = sorted(before.keys() - {each.path for each in diff.not_analysed})
     with memory.open(Copies) as copies:
         state = xxh3_64_hexdigest(msgpack.encode(sorted(copies.latest.items())))
