@@ -5,9 +5,8 @@ import sys
 
 import pytest
 import yaml
+from diffs import TEMPLATED
 from support import POSIX, ROOT, Project
-
-from impact.indexer.freshness import LARGEST_FILE
 
 pytestmark = POSIX
 BREAK = "`total()` now needs `currency`"
@@ -66,8 +65,10 @@ def test_on_the_main_branch_all_files_means_the_last_commit(hooked, tmp_path):
 
 
 def test_arguments_ask_for_the_stricter_gate(hooked):
-    hooked.write({"large.py": "#" * LARGEST_FILE + "\n"}).git("add", "-A")
+    hooked.write(TEMPLATED).commit()
+    hooked.replace("parcel.py", "weight", "mass")
+    hooked.git("add", "-A")
     pre_commit(hooked, "run")
     hooked.replace(".pre-commit-config.yaml", "args: []", "args: [--fail-on, unverified]")
     hooked.git("add", "-A")
-    assert "Unverified" in pre_commit(hooked, "run", code=1)
+    assert "templates/label.html:2" in pre_commit(hooked, "run", code=1)

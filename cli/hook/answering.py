@@ -33,7 +33,9 @@ class Answer:
         """Empty if there is nothing new."""
         action = self._event.action
         edits = (
-            [each for each in action.files if not is_prose(each.path.as_posix())] if isinstance(action, Edit) else []
+            [each for each in action.files if not _is_prose(each.path, self._event.folder)]
+            if isinstance(action, Edit)
+            else []
         )
         if isinstance(action, Edit) and not edits:
             return ""
@@ -62,6 +64,11 @@ class Answer:
         """A refresh that takes too long would be cut short every time, so it is left to the background."""
         if self._build is not None:
             self._build.start()
+
+
+def _is_prose(file: Path, folder: Path) -> bool:
+    """The folders above the agent's own say nothing about a file."""
+    return is_prose(file.relative_to(folder).as_posix() if file.is_relative_to(folder) else file.name)
 
 
 def _index_for(folder: Path, edits: list[FileEdit]) -> Index:
