@@ -37,6 +37,7 @@ class OpenSites:
         self._sources = sources
         self._found: dict[tuple[int, Expr, bool, Expr], tuple[list[Target], Doubt | None]] = {}
         self._best: dict[Reference, float] = {}
+        self._weak: set[Reference] = set()  # with an edge too weak to be listed, which only an open site shows
         self._assumed: set[Expr] = set()
         self._companions: dict[tuple[str, str, Expr], set[str]] = defaultdict(set)
 
@@ -87,7 +88,7 @@ class OpenSites:
         """Whether more than a guess was found, be it that the member is not the repository's."""
         targets, still = self._again(reference)
         if targets:
-            return self._add_again(reference, targets) and self._is_claimed(reference)
+            return self._add_again(reference, targets) and reference not in self._weak
         call = self._file.nodes.get(reference.call) if reference.mention in CALLING else None
         others = sorted(self._companions.get((reference.source, reference.receiver, node.of), set()) - {doubt.name})
         site = Site(
@@ -101,7 +102,7 @@ class OpenSites:
             relatives = [] if self._file.rules.declared_members else self._guesses.for_relatives(doubt, site)
             if relatives:
                 self._add_guesses(reference, [self._weighed(reference, doubt, each) for each in relatives])
-                return self._is_claimed(reference)
+                return reference not in self._weak
             if all(self._evaluator.hierarchy.lineage(each.declaration).is_open for each in doubt.lacking):
                 return True
         # A guess about a value from outside is so rarely right that it is made for calls only.
@@ -125,10 +126,6 @@ class OpenSites:
         if doubt.lacking and all(each.origin in (Origin.SELF, Origin.SUPER) for each in doubt.lacking):
             flags.append(Flag.OWN)
         return named, self._fields.for_guess(named, reference, flags) if named.rule == Rule.NAME else flags
-
-    def _is_claimed(self, reference: Reference) -> bool:
-        """A site whose edges are all too weak to be listed must stay open, or nothing would show it."""
-        return self._best.get(reference, 0) >= CLAIMED
 
     def _again(self, reference: Reference) -> tuple[list[Target], Doubt | None]:
         key = question_of(self._file, reference)
@@ -166,7 +163,10 @@ class OpenSites:
     def _add(self, reference: Reference, targets: list[Target]) -> None:
         self._links.add(reference.line, reference.byte, self._sources[reference.source], targets)
         for each in targets:
-            self._best[reference] = max(confidence_of(each.evidence), self._best.get(reference, 0))
+            confidence = confidence_of(each.evidence)
+            self._best[reference] = max(confidence, self._best.get(reference, 0))
+            if confidence < CLAIMED:
+                self._weak.add(reference)
 
     def _leave_open(self, reference: Reference, doubt: Doubt, disturbed: bool) -> None:
         file, source, is_call = self._file, self._sources[reference.source], reference.mention in CALLING
