@@ -186,7 +186,7 @@ CHANGES = {
     "workflow": (".github/workflows/ci.yml", "push", "pull_request", NONE, ""),
     "image": ("docs/logo.png", "one", "two", NONE, ""),
     "prose that a test reads": ("docs/guide.md", "Run", "Start", {"test_guide"}, ""),
-    "unknown file": ("Makefile", "true", "false", ALL, "no code is seen to name it"),
+    "unknown file": ("Makefile", "true", "false", ALL, "no test is seen to read it"),
     "data of a package": ("api/shop/orphan.csv", "a,b", "b,a", PYTHON, "the tests of api/ run"),
     "data in a listed folder": ("api/tests/cases/one.json", "1", "2", {"test_one_case", "test_every_case"}, ""),
     "lock file": ("api/uv.lock", "1", "2", PYTHON, "the Python tests of api/ run"),
@@ -332,3 +332,10 @@ def test_settings_are_read_as_windows_saves_them(repository, start):
     repository.write({"web/vitest.config.js": start + settings}).commit()
     make(repository, "run by a set-up file")
     assert selected(repository.index().diff()) == WEB
+
+
+def test_a_row_of_stars_in_a_string_is_no_pattern_to_choke_on(project):
+    code = f'RULE = "{"*" * 150} data.json"\ndef read(): return open("data.json")\n'
+    tests = "import lib\ndef test_read(): lib.read()\ndef test_other(): pass\n"
+    project.write({"lib.py": code, "test_lib.py": tests, "data.json": "1"}).commit()
+    assert selected(project.write({"data.json": "2"}).index().diff()) == {"test_read"}

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
 
 from ...graph.model import Kind, Role
 from ...indexer.folders import folder_of
@@ -61,7 +59,11 @@ class FileSteps:
         elif _MOCKS in path:
             # A manual mock stands in for the file beside its folder, or else for a package, in every test.
             stem = posixpath.splitext(path.replace(_MOCKS, ""))[0]
-            real = [each for each in self._graph.in_file if posixpath.splitext(each)[0] in (stem, f"{stem}/index")]
+            real = [
+                each
+                for each in self._graph.files_in(Package(folder_of(stem), None))
+                if posixpath.splitext(each)[0] in (stem, f"{stem}/index")
+            ]
             yield from map(Loaded, real)
             if not real:
                 yield Widened(self._layout.package_of(path, language_of(path)), f"{path} is a mock for every test")
@@ -72,15 +74,8 @@ class FileSteps:
         if language is None:
             return []
         if posixpath.basename(path) in (*language.harness.folder_set_up, language.harness.folder_initializer):
-            return list(filter(Package(folder, language).holds, self._graph.in_file))
+            return self._graph.files_in(Package(folder, language))
         if language.rules.package_wide:
-            beside = (each for each in self._in_folder[folder] if language_of(each) is language)
+            beside = (each for each in self._graph.files_in(Package(folder, language)) if folder_of(each) == folder)
             return [each for each in beside if is_test(each) or not is_test(path)]
         return []
-
-    @cached_property
-    def _in_folder(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for path in self._graph.in_file:
-            found[folder_of(path)].append(path)
-        return found

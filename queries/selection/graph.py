@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from functools import cached_property
+from operator import attrgetter, itemgetter
+from typing import Any, NamedTuple
 
 from ...graph.evidence import Rule
 from ...graph.model import CLAIMED, Key, Kind, Role, SymbolRow, Use, key_of
@@ -14,13 +17,33 @@ from ...indexer.versions.version import Resolved
 from ..diff.compared import Compared
 from ..snapshot import Snapshot
 from ..tests import WEAKEST_EDGE
+from .layout import Package
 
 MEMBERS = (Kind.METHOD, Kind.PROPERTY, Kind.FIELD)
 _TYPES = (Kind.CLASS, Kind.INTERFACE, Kind.ENUM, Kind.TYPE)
 _GUESSES = (Rule.NAME, Rule.GLOBAL, Rule.COMPUTED, Rule.SHAPE)
-_EDGES = "SELECT DISTINCT path, source, target, slot, kind, confidence, evidence FROM edges WHERE confidence >= ?"
+_EDGES = """SELECT DISTINCT target, slot, source, kind, confidence, evidence FROM edges
+            WHERE confidence >= ? AND source <> target AND path NOT IN (SELECT unnest(?::TEXT[]))"""
 
-_Edge = tuple[str, Key, Key, Key, str, float, str]
+
+class _Edge(NamedTuple):
+    target: Key
+    slot: Key
+    source: Key
+    kind: str
+    confidence: float
+    evidence: str
+
+
+class _Sorted:
+    """Rows by one of their columns. A walk looks few of them up, so sorting is quicker than grouping."""
+
+    def __init__(self, rows: Iterable[tuple[Any, ...]], column: int) -> None:
+        self._key = itemgetter(column)
+        self._rows = sorted(rows, key=self._key)
+
+    def __getitem__(self, key: Key) -> list[tuple[Any, ...]]:
+        return self._rows[bisect_left(self._rows, key, key=self._key) : bisect_right(self._rows, key, key=self._key)]
 
 
 class BothGraphs:
@@ -42,15 +65,13 @@ class BothGraphs:
             unlike = compared.before.unlike_index() if compared.before.replaced else set()
             resolved = [*resolved, *compared.before.resolve(unlike)]
             outdated &= unlike
-        self._incoming: dict[Key, list[_Edge]] = defaultdict(list)
-        self._through: dict[Key, list[_Edge]] = defaultdict(list)
-        self._add(each for each in database.rows(_EDGES, WEAKEST_EDGE) if each[0] not in outdated)
-        self._add(
-            (e.path, e.source, e.target, e.slot, e.kind, e.confidence, e.evidence)
+        edges = database.rows(_EDGES, WEAKEST_EDGE, sorted(outdated)) + [
+            (e.target, e.slot, e.source, e.kind, e.confidence, e.evidence)
             for links in resolved
             for e in links.edges
-            if e.confidence >= WEAKEST_EDGE
-        )
+            if e.confidence >= WEAKEST_EDGE and e.source != e.target
+        ]
+        self._by_target, self._by_slot = _Sorted(edges, 0), _Sorted(filter(itemgetter(1), edges), 1)
         self._slots: dict[Key, set[Key]] = defaultdict(set)
         stored = (each for each in database.rows("SELECT * FROM slots") if each[0] not in outdated)
         for _, slot, symbol, confidence in (*stored, *(each for links in resolved for each in links.slots)):
@@ -63,21 +84,17 @@ class BothGraphs:
             self.children[row.parent].append(row)
         self.current = symbols
 
-    def _add(self, edges: Iterable[_Edge]) -> None:
-        for edge in edges:
-            if edge[1] != edge[2] and edge[1] in self.symbols:
-                self._incoming[edge[2]].append(edge)
-                if edge[3]:
-                    self._through[edge[3]].append(edge)
+    def _edges(self, rows: Iterable[tuple[Any, ...]]) -> list[_Edge]:
+        return [edge for edge in map(_Edge._make, rows) if edge.source in self.symbols]
 
     def _uses(self, key: Key) -> list[_Edge]:
-        dispatched = (edge for slot in self._slots.get(key, ()) for edge in self._through.get(slot, ()))
-        edges = (*self._incoming.get(key, ()), *dispatched)
-        return [edge for edge in edges if edge[4] != Use.IMPORT and edge[4] != Use.OVERRIDE]
+        dispatched = (row for slot in self._slots.get(key, ()) for row in self._by_slot[slot])
+        edges = self._edges((*self._by_target[key], *dispatched))
+        return [edge for edge in edges if edge.kind not in (Use.IMPORT, Use.OVERRIDE) and edge.source != key]
 
     def users(self, key: Key) -> dict[Key, float]:
         """With the confidence of each one's best use."""
-        return {edge[1]: edge[5] for edge in sorted(self._uses(key), key=lambda edge: edge[5])}
+        return {edge.source: edge.confidence for edge in sorted(self._uses(key), key=attrgetter("confidence"))}
 
     def is_test_code(self, key: Key) -> bool:
         return key in self.symbols and bool(self.symbols[key].roles & Role.TEST_CODE)
@@ -101,27 +118,34 @@ class BothGraphs:
         return found
 
     def is_requested(self, key: Key) -> bool:
-        return any(edge[4] == Use.REQUEST for edge in self._uses(key))
+        return any(edge.kind == Use.REQUEST for edge in self._uses(key))
 
     def is_surely_used(self, key: Key) -> bool:
         """Whether production code uses it, by more than a guess."""
-        return any(
-            confidence >= CLAIMED and not why.startswith(_GUESSES) and not self.symbols[source].roles & Role.TEST_CODE
-            for _, source, _, _, _, confidence, why in self._uses(key)
-        )
+        return any(_is_sure(edge) and not self.is_test_code(edge.source) for edge in self._uses(key))
 
     def named_by_strings(self, key: Key) -> list[SymbolRow]:
         """The symbols that hold a dotted path to it."""
-        return [self.symbols[edge[1]] for edge in self._incoming.get(key, ()) if edge[6].startswith(Rule.STRING)]
+        edges = self._edges(self._by_target[key])
+        return [self.symbols[edge.source] for edge in edges if edge.evidence.startswith(Rule.STRING)]
 
     def importers(self, path: str) -> set[str]:
         """The files that cannot be loaded without it. In some languages a use is all that says so."""
         return {
-            user
+            self.symbols[edge.source].path
             for row in self.in_file.get(path, ())
-            for user, _, _, _, kind, confidence, why in self._incoming.get(row.key, ())
-            if confidence >= CLAIMED and kind != Use.REQUEST and not why.startswith((*_GUESSES, Rule.STRING))
+            for edge in self._edges(self._by_target[row.key])
+            if _is_sure(edge) and edge.kind != Use.REQUEST and not edge.evidence.startswith(Rule.STRING)
         } - {path}
+
+    def files_in(self, package: Package) -> list[str]:
+        first = bisect_left(self._paths, package.folder)
+        end = bisect_right(self._paths, package.folder, first, key=lambda path: path[: len(package.folder)])
+        return list(filter(package.holds, self._paths[first:end]))
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        return sorted(self.in_file)
 
     def symbol_at(self, path: str, line: int) -> SymbolRow | None:
         """The innermost one, after the change."""
@@ -165,6 +189,10 @@ class BothGraphs:
             if source in self.symbols:
                 found[name].add(source)
         return found
+
+
+def _is_sure(edge: _Edge) -> bool:
+    return edge.confidence >= CLAIMED and not edge.evidence.startswith(_GUESSES)
 
 
 def _may_lose_edges(compared: Compared) -> bool:

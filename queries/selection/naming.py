@@ -15,7 +15,7 @@ from ...indexer.languages import is_source
 from ..tree import Tree
 from .layout import is_harmless, is_manifest, is_template
 
-_COMPUTED = r"\$?\{[^{}\n\"']{0,60}\}|%[sdv]|\*+"
+_COMPUTED = r"\$?\{[^{}\n\"']{0,60}\}|%[sdv]|\*"
 _WORD = rf"(?:[\w@~./-]|{_COMPUTED})"
 _QUOTED = re.compile(rf"(?<=[\"'`:=(\\])({_WORD}{{1,200}})(?=[\"'`?#\\])")
 _BARE = re.compile(r"(?<![\w@~./-])[\w@~./-]{1,200}")
@@ -26,6 +26,7 @@ _RELATIVE = re.compile(r"^(?:.*/)?(?:\.\.?|[@~*]|)/")
 _TEXT_WITH_PATHS = re.compile(
     r"(?i).*\.(?:ya?ml|toml|ini|cfg|conf|xml|properties|sh|s?css|less|sql|proto|g(?:raph)?ql)"
 )
+_MOST_SEARCHES = 50  # after these it is quicker to read every file than to look for those with a name
 
 
 class Naming(NamedTuple):
@@ -88,7 +89,7 @@ class Namings:
     def _literals(self, name: str) -> list[_Literal]:
         """Those whose last part is `name`. For `*.html`, the patterns with that suffix."""
         if name not in self._searched:
-            needle = name.lstrip("*")
+            needle = name.lstrip("*") if len(self._searched) < _MOST_SEARCHES else ""
             for path in [path for path, text in self._unread.items() if needle in text]:
                 self._read(path, self._unread.pop(path))
             self._searched.add(name)

@@ -4,31 +4,33 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, partial
 
 from ...graph.model import Key, Role
 from ..tree import Tree
 from .graph import BothGraphs
 
-_CLIENTS = r"\w*(?:[Cc]lient|[Aa]pp|[Tt]emplate)|api|agent|httpx?|requests|axios|server|ac|c"
 _VERBS = "get|post|put|patch|delete|head|options|request|open|generic|inject|fetch|send|exchange|do|websocket_connect"
-_REQUEST = re.compile(
-    rf"""(?x) (?: \b (?:{_CLIENTS}) (?:\(\))? \s* \. \s*
-                  (?i: (?:{_VERBS}) (?:For\w+|FromJson|AsJson|String)? (?:Async)? ) (?:<[^()\n]*>)?
-                | \b (?:supertest|request) \([^()\n]*(?:\(\))?\) \s* \. \s* (?:{_VERBS})
-                | \b (?:http|httptest) \. NewRequest\w* | \.perform | \.oneshot | (?<![\w.]) fetch
-                | \b (?:page\.goto|cy\.visit|cy\.request|(?:driver|browser|selenium)\.get)
-                | \.(?:{_VERBS}) (?= \( \s* [\w.]* (?i:url|uri|endpoint) \b )
-              ) \(
-    | \b assertRedirects \( | \b follow(?:_redirects)? \s* = \s* True"""
+# A call such as `.get(` is a request if it is made on a client, or is given a URL.
+_VERB = re.compile(rf"\.(?i:(?:{_VERBS})(?:For\w+|FromJson|AsJson|String)?(?:Async)?)(?:<[^()\n]*>)?\(")
+_CLIENT = re.compile(
+    r"""(?x) (?: [Cc]lient | [Aa]pp | [Tt]emplate | \b (?:api|agent|httpx?|requests|axios|server|ac|c|driver|browser)
+               | \b (?:supertest|request) \( [^()\n]* (?:\(\))? \)
+             ) (?:\(\))? \s* \Z"""
 )
-_PROCESS = re.compile(
-    r"""(?x) \b (?: subprocess\.\w+ | create_subprocess_\w+ | os\.system | runpy\.\w+ | pexpect\.\w+ | popen
-                  | (?:exec|execFile|spawn)Sync | execFile | execa\w* | (?<!\.)(?:spawn|fork|exec) | exec\.Command\w*
-                  | Command::(?:new|cargo_bin) | cargo_bin\w*!? | ProcessBuilder | Process\.Start
-                  | script_runner\.run | page\.goto | cy\.visit
-                ) \("""
+_URL = re.compile(r"\s*[\w.]*(?i:url|uri|endpoint)\b")
+_REACH = 80  # characters before the call in which its receiver is looked for
+_BROWSERS = (r"page\.goto\(", r"cy\.visit\(")
+# Each of these starts with plain text, which makes the search quick.
+_OTHER_REQUESTS = (
+    *(r"\.NewRequest\w*\(", r"\.perform\(", r"\.oneshot\(", r"fetch\((?<![\w.]fetch\()", *_BROWSERS),
+    *(r"assertRedirects\(", r"follow(?:_redirects)? ?= ?True"),
+)
+_PROCESSES = (
+    *(r"subprocess(?:\.\w+|_exec|_shell)\(", r"os\.system\(", r"runpy\.\w+\(", r"pexpect\.", r"script_runner\.run\("),
+    *(r"exec(?:a\w*|Sync|File\w*|\.Command\w*)\(", r"exec\((?<![\w.]exec\()", r"spawn(?:Sync)?\((?<!::spawn\()"),
+    *(r"Command::new\(", r"cargo_bin", r"ProcessBuilder\(", r"Process\.Start\(", r"popen\(", *_BROWSERS),
 )
 
 
@@ -38,7 +40,7 @@ class OutsideTests:
 
     @cached_property
     def _requests(self) -> Counter[Key]:
-        return Counter(self._symbols_with(_REQUEST))
+        return Counter(self._symbols_at(_requests_in))
 
     def requesters(self) -> set[Key]:
         return {*self._requests, *(key for key in self._graph.requests if self._graph.is_test_code(key))}
@@ -49,10 +51,26 @@ class OutsideTests:
 
     @cached_property
     def with_process(self) -> set[Key]:
-        return set(self._symbols_with(_PROCESS))
+        return set(self._symbols_at(partial(_offsets, _PROCESSES)))
 
-    def _symbols_with(self, pattern: re.Pattern[str]) -> Iterator[Key]:
-        paths = {row.path for row in self._graph.symbols.values() if row.roles & Role.TEST_CODE}
-        for found in self._tree.search(pattern, ["("], sorted(paths)):
-            if (row := self._graph.symbol_at(found.path, found.line)) and row.roles & Role.TEST_CODE:
-                yield row.key
+    def _symbols_at(self, offsets_in: Callable[[str], Iterable[int]]) -> Iterator[Key]:
+        for path, rows in self._graph.in_file.items():
+            if not any(row.roles & Role.TEST_CODE for row in rows):
+                continue
+            text, line, previous = self._tree.text(path), 1, 0
+            for offset in sorted(offsets_in(text)):
+                line, previous = line + text.count("\n", previous, offset), offset
+                if (row := self._graph.symbol_at(path, line)) and row.roles & Role.TEST_CODE:
+                    yield row.key
+
+
+def _offsets(patterns: Iterable[str], text: str) -> list[int]:
+    return [match.start() for pattern in patterns for match in re.finditer(pattern, text)]
+
+
+def _requests_in(text: str) -> list[int]:
+    return _offsets(_OTHER_REQUESTS, text) + [
+        call.start()
+        for call in _VERB.finditer(text)
+        if _URL.match(text, call.end()) or _CLIENT.search(text, max(call.start() - _REACH, 0), call.start())
+    ]

@@ -15,7 +15,7 @@ from ..diff.changes import Edit
 from ..diff.compared import Compared
 from ..migrations import is_migration
 from .graph import BothGraphs
-from .layout import EVERYTHING, Layout, is_harmless
+from .layout import EVERYTHING, Layout, Package, is_harmless
 from .naming import Naming
 from .nodes import Data, Loaded, Node, Outside, WholeFile, Widened
 from .steps import Steps
@@ -35,6 +35,7 @@ class Part(NamedTuple):
 class Parts:
     def __init__(self, compared: Compared, graph: BothGraphs, layout: Layout, steps: Steps) -> None:
         self._compared, self._graph, self._layout, self._steps = compared, graph, layout, steps
+        self._edited = {each.row.key for each in compared.edits}
 
     def of(self, found: Breaks) -> Iterator[Part]:
         compared = self._compared
@@ -88,10 +89,9 @@ class Parts:
             Source(each.view.file(path).facts, each.text(path))
             for each in (self._compared.before, self._compared.after)
         )
-        edited = {each.row.key for each in self._compared.edits if each.row.path == path}
         for name in sorted(changed_unseen(old, new)):
             row = self._graph.symbols.get(key_of(symbol_id(path, name)))
-            if row is not None and row.key not in edited:
+            if row is not None and row.key not in self._edited:
                 yield self._of_edit(Edit("body", row, row))
 
     def _of_unread_code(self, path: str) -> Part:
@@ -115,16 +115,17 @@ class Parts:
             yield self._of_unread_code(path)
         elif not is_harmless(path):
             sure = [files.at(place) for place in places if place.is_sure]
-            reason = "no test is seen to run the code that names it" if sure else "no code is seen to name it"
+            reason = "no test is seen to read it"
             yield Part(path, [*sure, *self._owning_tests(path)], self._widened(path, reason))
 
     def _owning_tests(self, path: str) -> list[Node]:
         """The test files that a snapshot, or a file in `testdata`, belongs to by its place."""
+        files_in = self._graph.files_in
         if match := _SNAPSHOT.fullmatch(path):
             owner = "".join(filter(None, match.groups()))
-            owners = [each for each in self._graph.in_file if owner in (each, posixpath.splitext(each)[0])]
+            owners = [each for each in files_in(Package(owner, None)) if owner in (each, posixpath.splitext(each)[0])]
         elif match := _FOR_ITS_FOLDER.fullmatch(path):
-            owners = [each for each in self._graph.in_file if folder_of(each) == match[1]]
+            owners = [each for each in files_in(Package(match[1], None)) if folder_of(each) == match[1]]
         else:
             return []
         return [row.key for each in owners for row in self._graph.in_file[each] if row.roles & Role.TEST]

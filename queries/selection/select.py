@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 from ...graph.model import Key
@@ -14,7 +15,7 @@ from ..answers import Breaks, Widening
 from ..diff.compared import Compared
 from ..snapshot import Snapshot
 from .graph import BothGraphs
-from .layout import EVERYTHING, Layout, Package
+from .layout import Layout, Package
 from .nodes import Node, Widened
 from .parts import Parts
 from .steps import Steps
@@ -29,7 +30,7 @@ class Needed(NamedTuple):
 def needed_tests(snapshot: Snapshot, compared: Compared, found: Breaks, graph: BothGraphs) -> Needed:
     layout = Layout(compared.new_tree, snapshot.settings)
     steps = Steps(snapshot, compared, graph, layout)
-    walk = _Walk(steps, graph.tests)
+    walk = _Walk(steps, graph)
     parts = list(Parts(compared, graph, layout, steps).of(found))
     if not graph.tests:
         return Needed("all" if any(part.fallbacks for part in parts) else "none", set(), [])
@@ -44,7 +45,7 @@ def needed_tests(snapshot: Snapshot, compared: Compared, found: Breaks, graph: B
     widenings = [each for each in named if isinstance(each, Widened) and walk.leads_to_test([each])]
     widened = _explained(walk, starts, widenings)
     tests = graph.tests.intersection(named)
-    if any(each.package == EVERYTHING for each in widenings):
+    if any(map(walk.is_everything, widenings)):
         return Needed("all", tests, widened)
     with_packages = tests | graph.tests.intersection(walk.reached(widenings, past_widenings=True))
     if widenings and with_packages == graph.tests:
@@ -73,11 +74,16 @@ def _tests_of(package: Package) -> str:
 class _Walk:
     """Each node's steps are taken once, however many parts lead to it."""
 
-    def __init__(self, steps: Steps, tests: set[Key]) -> None:
-        self._steps, self._tests = steps, tests
+    def __init__(self, steps: Steps, graph: BothGraphs) -> None:
+        self._steps, self._tests = steps, graph.tests
+        test_files = {graph.symbols[key].path for key in graph.tests}
+        self._holds_every_test = cache(lambda package: all(map(package.holds, test_files)))
         self._next: dict[Node, list[Node]] = {}
         self._previous: dict[Node, list[Node]] = defaultdict(list)
         self._tested: set[Node] = set()
+
+    def is_everything(self, node: Node) -> bool:
+        return isinstance(node, Widened) and self._holds_every_test(node.package)
 
     def _explore(self, starts: Iterable[Node]) -> None:
         todo, tested = list(starts), []
@@ -88,7 +94,7 @@ class _Walk:
             following = self._next[node] = self._following(node)
             for each in following:
                 self._previous[each].append(node)
-            if node in self._tests or _is_everything(node) or not self._tested.isdisjoint(following):
+            if node in self._tests or self.is_everything(node) or not self._tested.isdisjoint(following):
                 tested.append(node)
             todo += following
         while tested:
@@ -98,7 +104,7 @@ class _Walk:
 
     def _following(self, node: Node) -> list[Node]:
         if isinstance(node, Widened) and node.reason:
-            return [] if _is_everything(node) else [Widened(node.package, "")]  # all reasons share one walk
+            return [] if self.is_everything(node) else [Widened(node.package, "")]  # all reasons share one walk
         return self._steps.after(node)
 
     def leads_to_test(self, starts: list[Node]) -> bool:
@@ -126,7 +132,3 @@ class _Walk:
                     found[each] = distance + 1, widening
                     todo.append(each)
         return found
-
-
-def _is_everything(node: Node) -> bool:
-    return isinstance(node, Widened) and node.package == EVERYTHING

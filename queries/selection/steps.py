@@ -43,7 +43,7 @@ class Steps:
             case Data(path):
                 return list(self.files.after_data(path))
             case Widened(package):
-                return [WholeFile(path) for path in graph.in_file if package.holds(path)]
+                return [Loaded(path) for path in graph.files_in(package)]
             case Outside.ANY_REQUEST:
                 return list(self._outside.requesters())
             case Outside.UNKNOWN_ADDRESS:
