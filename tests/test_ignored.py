@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import random
 import shlex
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import pytest
 from support import POSIX, Project
 
 import impact
+from impact.indexer.checkout.ignores import Rules
 from impact.indexer.repository import Repository
 
 IGNORED = ["a.env", "local.py", "mine.py", "build/out.py", "build/kept.py", "deep/er/b.env", "lib/inner.py", ":c.env"]
@@ -42,6 +44,37 @@ def test_every_source_of_rules_counts(excluding):
     others = ["link", "through/out.py", "new.env", "build/new/file.py", ".git/config"]
     assert Repository(excluding.root).ignored([*IGNORED, *KEPT, *others, "new.py"]) == {*IGNORED, *others}
     assert sorted(hit.path for hit in excluding.index().grep("TOKEN").hits) == sorted(KEPT)
+
+
+PATTERNS = ["*", "**", "*/", "!*/", "*.env", "!b.env", "p/", "!p/", "/p", "p/*", "!p/q", "p/**", "p/**/", "**/q"]
+PATTERNS += [
+    "**/p/a",
+    "c d",
+    "c\\ d ",
+    "\\#x",
+    "#x",
+    "[a-b]*",
+    "[!a]",
+    "[a",
+    "é",
+    ".*",
+    "r/*/a",
+    "a/",
+    "!a",
+    "a  ",
+    "\\",
+]
+
+
+def test_the_rules_are_read_as_git_reads_them(project):
+    names = ["a", "b.env", "c d", "#x", "é", ".e"]
+    project.write({folder + name: "" for folder in ("", "p/", "p/q/", "r/", "r/p/") for name in names})
+    for seed in range(150):
+        chosen = random.Random(seed).sample(PATTERNS, 6)
+        files = {".gitignore": chosen[:2], "p/.gitignore": chosen[2:4], ".git/info/exclude": chosen[4:]}
+        project.write({path: "\n".join(lines).encode() for path, lines in files.items()})
+        listed = project.git("ls-files", "-z", "--others", "--exclude-standard").split("\0")[:-1]
+        assert sorted(Rules(project.root).walk()) == sorted(listed), files
 
 
 SECRET = "hunter2"

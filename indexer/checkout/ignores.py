@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import contextlib
+import functools
 import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from .git import common_folder, fields_of, git, is_checkout, start_git
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
 
 _NEVER_WALKED = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__"})
 _EXCLUDES_FILE = re.compile(r'^(?:\s*\[core\])?\s*excludesfile\s*=\s*"?([^"#;\n]*[^"#;\s])', re.I | re.M)
@@ -61,6 +58,13 @@ def _matched(top: Path, paths: Collection[str]) -> set[str]:
     return {path for path in paths if rules.ignore(top / path)}
 
 
+class _Pattern(NamedTuple):
+    depth: int  # of the folder that it starts from
+    regex: re.Pattern[bytes]  # to git, `?` is one byte
+    is_negated: bool
+    is_for_folders: bool
+
+
 class Rules:
     """The rules alone. Git would also know which files are tracked in spite of them."""
 
@@ -68,7 +72,7 @@ class Rules:
         self._root = root
         above = (each for each in root.parents if not Path.home().is_relative_to(each))
         self._top = next(filter(is_checkout, (root, *above)), root)
-        self._specs: dict[Path, list[tuple[Path, GitIgnoreSpec]]] = {}
+        self._patterns: dict[Path, list[_Pattern]] = {}
 
     def ignore(self, file: Path) -> bool:
         """Nothing can be taken back in that is below an ignored folder."""
@@ -88,21 +92,21 @@ class Rules:
                 yield from self.walk(f"{folder}{name}/") if is_folder else [folder + name]
 
     def _match(self, file: Path, is_folder: bool) -> bool:
-        for base, spec in reversed(self._specs_in(file.parent)):
-            path = file.relative_to(base).as_posix()
-            if (verdict := spec.check_file(f"{path}/" if is_folder else path).include) is not None:
-                return verdict
+        """The last pattern that matches decides."""
+        below = functools.cache(lambda depth: os.fsencode("/".join(file.parts[depth:])))
+        for each in reversed(self._patterns_in(file.parent)):
+            if (is_folder or not each.is_for_folders) and each.regex.fullmatch(below(each.depth)):
+                return not each.is_negated
         return False
 
-    def _specs_in(self, folder: Path) -> list[tuple[Path, GitIgnoreSpec]]:
-        """Each with the folder that its patterns start from. The last one that matches decides."""
-        if folder not in self._specs:
+    def _patterns_in(self, folder: Path) -> list[_Pattern]:
+        if folder not in self._patterns:
             files = [] if os.path.islink(folder / ".gitignore") else [folder / ".gitignore"]
             if is_checkout(folder):
                 files = [_excludes_file(folder), common_folder(folder) / "info" / "exclude", *files]
-            inherited = [] if folder == self._top or is_checkout(folder) else self._specs_in(folder.parent)
-            self._specs[folder] = [*inherited, *((folder, _spec(text)) for text in map(_text, files) if text)]
-        return self._specs[folder]
+            inherited = [] if folder == self._top or is_checkout(folder) else self._patterns_in(folder.parent)
+            self._patterns[folder] = [*inherited, *(each for file in files for each in _patterns(file, folder))]
+        return self._patterns[folder]
 
 
 def _text(file: Path) -> str:
@@ -112,14 +116,19 @@ def _text(file: Path) -> str:
         return ""
 
 
-def _spec(text: str) -> GitIgnoreSpec:
-    from pathspec import GitIgnoreSpec
+def _patterns(file: Path, base: Path) -> Iterator[_Pattern]:
+    """pathspec will not do: it matches the folders above a file too, so that `!docs/` takes `docs/.env` back in."""
+    if not (text := _text(file)):
+        return
+    from wcmatch import glob
 
-    patterns = []
     for line in text.split("\n"):
-        with contextlib.suppress(ValueError, re.error):  # to git, a faulty pattern matches nothing
-            patterns += GitIgnoreSpec.from_lines([line]).patterns
-    return GitIgnoreSpec(patterns)
+        pattern = re.sub(r"(?<!\\) +$", "", line)
+        name = pattern.removeprefix("!").removesuffix("/")
+        if name and not pattern.startswith("#"):
+            spelled = re.sub(r"/\*\*$", "/**/*", name.removeprefix("/") if "/" in name else f"**/{name}")
+            [regex], _ = glob.translate(os.fsencode(spelled), flags=glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX)
+            yield _Pattern(len(base.parts), re.compile(regex), pattern.startswith("!"), pattern.endswith("/"))
 
 
 def _excludes_file(top: Path) -> Path:
