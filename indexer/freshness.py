@@ -160,10 +160,10 @@ def read_as_indexed(worktree: WorkTree, path: str, digest: Key) -> bytes:
     return data
 
 
-def lines_as_parsed(worktree: WorkTree | Path, path: str, digest: Key) -> list[str]:
+def lines_as_parsed(worktree: WorkTree, path: str, digest: Key) -> list[str]:
     """Empty if the file is no longer the one with that digest."""
     try:
-        return source_text(path, read_as_indexed(WorkTree.at(worktree, False), path, digest)).split("\n")
+        return source_text(path, read_as_indexed(worktree, path, digest)).split("\n")
     except (Outdated, Unreadable):
         return []
 

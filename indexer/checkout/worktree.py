@@ -55,16 +55,12 @@ class _Listing(NamedTuple):
 class WorkTree:
     """The files that git does not ignore. They are listed once, at first need, or from the start of a `with`."""
 
-    def __init__(self, root: Path, has_git: bool = True) -> None:
+    def __init__(self, root: Path, has_git: bool) -> None:
         self.root = root
         self._has_git = has_git
         self._lister: subprocess.Popen[bytes] | None = None
         self._objects: Objects | None = None
         self._times_measured = 0
-
-    @classmethod
-    def at(cls, given: WorkTree | Path, has_git: bool = True) -> WorkTree:
-        return given if isinstance(given, WorkTree) else cls(given, has_git)
 
     def __enter__(self) -> WorkTree:
         if "_listing" not in vars(self):

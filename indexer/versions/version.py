@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 from functools import cached_property
-from pathlib import Path
 
 from msgspec import field
 from tree_sitter import Node
@@ -43,7 +42,7 @@ class Version:
     def __init__(
         self,
         database: Database,
-        worktree: WorkTree | Path,
+        worktree: WorkTree,
         settings: Settings,
         servers: Servers,
         contents: Contents,
@@ -51,8 +50,7 @@ class Version:
     ) -> None:
         """`cache` is shared between versions, most of whose files are the same."""
         self._database = database
-        self._worktree = WorkTree.at(worktree)
-        self._root = self._worktree.root
+        self._worktree = worktree
         self._servers = servers
         self._stored = {file.path: file for file in database.select(FileRow, "SELECT * FROM files")}
         self._contents = contents
