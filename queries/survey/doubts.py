@@ -156,6 +156,8 @@ class Doubts:
     def _outside_users(self, owner: Declaration) -> Iterator[Doubt]:
         """How outside code may get at the type or at a subtype, and so at its public members."""
         family = self._with_subtypes([owner])
+        # A type that our own code works with is passed around for many reasons. One made for a framework is not.
+        label = "public" if any(map(self._has_callers, family)) else None
         for row in family:
             if (declaration := self.version.view.symbol(row.id)) is None or row.roles & Role.TEST_CODE:
                 continue
@@ -163,7 +165,8 @@ class Doubts:
             if any(each and self._hierarchy.lineage(each).has_foreign_base for each in (declaration, outer)):
                 yield Doubt(f"a base from outside may use it through `{row.name}`", row.path, row.line)
             if name := _registering_decorator(declaration):
-                yield Doubt(f"the decorator `{name}` may hand `{row.name}` to a framework", row.path, row.line)
+                reason = f"the decorator `{name}` may hand `{row.name}` to a framework"
+                yield Doubt(reason, row.path, row.line, label=label)
             if declaration.file.rules.embeds and self._is_made(row) and not self._has_callers(row):
                 yield Doubt(f"`{row.name}` seems to be there for an interface from outside", row.path, row.line)
             for spelling, places in self._spellings.get(row.name, {}).items():
@@ -171,11 +174,9 @@ class Doubts:
                     reason = f"a framework may load `{row.name}` by its name"
                     yield from (Doubt(reason, *at) for at in places if not self._is_test(at[0]))
         keys = {owner.key, *(each.key for each in family)}
-        # Objects that our own code works with are passed around for many reasons. Those made for a framework are not.
-        label = "public" if any(map(self._has_callers, family)) else None
         reason = f"`{owner.name}` is handed to code outside the repository"
         for each in self._handed.places(keys, owner.file.path):
-            yield Doubt(reason, each.path, each.line, label=label if each.is_instance else None)
+            yield Doubt(reason, each.path, each.line, label=label)
 
     def _is_test(self, path: str) -> bool:
         return is_source(path) and path in self.version.digests and self.version.view.file(path).is_test

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...graph.model import CLAIMED, Key, Use, key_of
 from ...graph.store import among
-from ...indexer.expressions import Call
+from ...indexer.expressions import Builtin, Call, Free
 from ...indexer.facts import Mention
 from ...indexer.languages import is_source
 from ...indexer.resolver.focus import written_name
@@ -23,7 +23,6 @@ class Handover(NamedTuple):
     key: Key  # of a type or a module
     path: str
     line: int
-    is_instance: bool
 
 
 class Handed:
@@ -68,7 +67,9 @@ class Handed:
                 yield from _handovers(classes, file.path, place.line)
 
     def _leads_outside(self, file: File, call: Call, name: str) -> bool:
-        """The prelude's functions call only the members that the language names."""
+        """Built-in functions call only the members that the language names."""
+        if type(file.nodes.get(call.callee)) in (Free, Builtin) and not (file.rules.shared_globals or file.facts.stars):
+            return False
         callees = self._evaluator.callees(file, call.callee)
         if all(each is UNKNOWN_VALUE for each in callees):
             return not self._database.rows("SELECT 1 FROM symbols WHERE name = ? LIMIT 1", name)
@@ -83,9 +84,9 @@ def _handovers(values: Iterable[Value], path: str, line: int) -> Iterator[Handov
     """With the items of a list or a mapping."""
     for value in values:
         if type(value) is Module:
-            yield Handover(key_of(value.place), path, line, is_instance=False)
+            yield Handover(key_of(value.place), path, line)
         elif type(value) is Class:
-            yield Handover(value.declaration.key, path, line, is_instance=False)
+            yield Handover(value.declaration.key, path, line)
         elif type(value) is Instance:
-            yield Handover(value.declaration.key, path, line, is_instance=True)
+            yield Handover(value.declaration.key, path, line)
             yield from _handovers((each for part in (*value.arguments, *value.items) for each in part), path, line)
