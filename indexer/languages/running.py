@@ -37,8 +37,8 @@ class Checkout:
 
     @functools.cached_property
     def _paths(self) -> list[str]:
-        with self.repository.listing() as paths:
-            return sorted({path for path in paths() if "node_modules/" not in path})
+        with self.repository.worktree() as worktree:
+            return sorted({path for path in worktree.paths() if "node_modules/" not in path})
 
     def files(self, *endings: str) -> list[str]:
         """Those that git does not ignore."""
