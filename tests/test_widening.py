@@ -339,3 +339,31 @@ def test_a_row_of_stars_in_a_string_is_no_pattern_to_choke_on(project):
     tests = "import lib\ndef test_read(): lib.read()\ndef test_other(): pass\n"
     project.write({"lib.py": code, "test_lib.py": tests, "data.json": "1"}).commit()
     assert selected(project.write({"data.json": "2"}).index().diff()) == {"test_read"}
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("src/test/kotlin/CartSpec.kt", "class CartSpec { @Test fun sums() { Cart().total() } }\n"),
+        ("src/test/java/Steps.java", 'class Steps {\n  @Then("it sums")\n  void sums() { new Cart().total(); }\n}\n'),
+    ],
+)
+def test_tests_that_cannot_be_named_need_the_whole_suite(project, path, code):
+    project.write(
+        {
+            "pom.xml": "<project/>",
+            "src/main/java/Cart.java": "class Cart {\n  int total() { return 1; }\n  int size() { return 2; }\n}\n",
+            "src/test/java/CartTest.java": """
+                import org.junit.jupiter.api.Test;
+                class CartTest {
+                  @Test void totals() { new Cart().total(); }
+                  @Test void sizes() { new Cart().size(); }
+                }
+            """,
+            path: code,
+        }
+    ).commit()
+    project.replace("src/main/java/Cart.java", "return 1", "return 3")
+    diff = project.index().diff()
+    assert diff.scope == ALL
+    assert path in diff.widened[0].reason

@@ -12,4 +12,5 @@ class Harness(Struct, frozen=True):
     folder_set_up: tuple[str, ...] = ()  # names of files that a runner loads before the tests in and below their folder
     folder_initializer: str = ""  # the name of a file that is loaded before any other in or below its folder
     run_on_load: tuple[str, ...] = ()  # names of functions that run when their file is loaded
+    companions: tuple[str, ...] = ()  # suffixes of languages that we do not index, whose code can call this one's
     callbacks: str = "(?!)"  # a regular expression for methods that the language or a library calls, whoever else does

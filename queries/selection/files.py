@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Iterator
 
 from ...graph.model import Kind, Role
@@ -11,12 +12,13 @@ from ...indexer.languages import language_of
 from ..migrations import is_migration
 from ..tree import Tree
 from .graph import BothGraphs
-from .layout import Layout, Package, is_template
+from .layout import EVERYTHING, Layout, Package, is_template
 from .mentions import Mentions
 from .naming import Naming, Namings
 from .nodes import Data, Guessed, Loaded, Node, Outside, Script, WholeFile, Widened
 
 _MOCKS = "__mocks__/"
+_STEP_DEFINITION = re.compile(r"(?m)^[ \t]*(?:[@\[](?:[Ww]hen|[Tt]hen)|When|Then)\(")  # of Cucumber and its kin
 
 
 def runs_unasked(path: str, layout: Layout) -> bool:
@@ -26,7 +28,7 @@ def runs_unasked(path: str, layout: Layout) -> bool:
 
 class FileSteps:
     def __init__(self, tree: Tree, graph: BothGraphs, layout: Layout, mentions: Mentions) -> None:
-        self._graph, self._layout, self._mentions = graph, layout, mentions
+        self._tree, self._graph, self._layout, self._mentions = tree, graph, layout, mentions
         self.namings = Namings(tree)
 
     def at(self, place: Naming) -> Node:
@@ -50,6 +52,8 @@ class FileSteps:
         yield from (row.key for row in rows if row.roles & Role.TEST or row.entry_point)
         if not importers and not self._layout.is_test_file(path):
             yield Script(language_of(path))
+        elif not importers and _STEP_DEFINITION.search(self._tree.text(path)):
+            yield Widened(EVERYTHING, f"{path} defines steps of scenarios that cannot be named")
 
     def _by_role(self, path: str) -> Iterator[Node]:
         if package := self._layout.set_up_by(path):

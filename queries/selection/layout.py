@@ -25,7 +25,7 @@ _FOR_TOOLS = re.compile(
         | Jenkinsfile | (?:[^/]*\.)?Dockerfile(?:\.[^/]*)? | CITATION\.cff | \.env\.(?:example|sample) )"""
 )
 _MEDIA = re.compile(r"(?i).*\.(?:png|jpe?g|gif|webp|avif|ico|icns|svg|bmp|psd|woff2?|[ot]tf|eot|mp[34]|webm|css)")
-_AMONG_TESTS = re.compile(r"(?i)(?:^|/)(?:\w*[-_])?(?:tests?|specs?|e2e|testdata|fixtures?|golden|snapshots?)_*/")
+_AMONG_TESTS = re.compile(r"(?i)(?:^|/)(?:[\w.]*[-_.])?(?:tests?|specs?|e2e|testdata|fixtures?|golden|snapshots?)_*/")
 _TEMPLATE = re.compile(
     r"(?i)(?:.*/)?templates?/.*|.*\.(?:html?|jinja2?|j2|njk|tmpl|gohtml|tpl|hbs|ejs|pug|mustache|liquid|jsp|ftlh?|xaml)"
 )
@@ -41,6 +41,7 @@ _PACKAGE_FILES = re.compile(
 _SET_UP_FILES = re.compile(
     "/(?:{})$".format("|".join(f"(?P<{name}>{each.harness.set_up_files})" for name, each in LANGUAGES.items()))
 )
+_COMPANIONS = {suffix: each for each in LANGUAGES.values() for suffix in each.harness.companions}
 _NAME = re.compile(r"[\w./-]+")
 
 
@@ -60,11 +61,20 @@ def is_harmless(path: str) -> bool:
     if _FOR_TOOLS.fullmatch(path):
         return True
     is_for_people = is_prose(path) and not path.endswith(".po")  # a program reads its translations
-    return bool(is_for_people or _MEDIA.fullmatch(path)) and not _AMONG_TESTS.search(path)
+    return bool(is_for_people or _MEDIA.fullmatch(path)) and not is_among_tests(path)
 
 
 def is_template(path: str) -> bool:
     return not is_source(path) and bool(_TEMPLATE.fullmatch(path))
+
+
+def ecosystem_of(path: str) -> Language | None:
+    """Its language, or the one that it can call: Java for a file of Kotlin."""
+    return language_of(path) or _COMPANIONS.get(posixpath.splitext(path)[1])
+
+
+def is_among_tests(path: str) -> bool:
+    return bool(_AMONG_TESTS.search(path))
 
 
 def is_manifest(path: str) -> bool:

@@ -18,7 +18,7 @@ from ..diff.compared import Compared
 from ..lost_imports import lost_imports, may_mean
 from ..snapshot import Snapshot
 from .graph import MEMBERS, BothGraphs
-from .layout import EVERYTHING, Layout, is_manifest, is_template
+from .layout import EVERYTHING, Layout, ecosystem_of, is_among_tests, is_manifest, is_template
 from .nodes import Guessed, Node, WholeFile, Widened
 
 _TEMPLATE_CODE = re.compile(r"\{\{.{0,300}?\}\}|\{%.{0,300}?%\}|<%.{0,300}?%>|[$*#]\{.{0,300}?\}")
@@ -68,6 +68,8 @@ class Mentions:
 
     def has_unknown_tests(self, path: str) -> bool:
         """For a file that is not read in full: whether it may hold tests that cannot be named."""
+        if language_of(path) is None:
+            return is_among_tests(path)
         known = sum(row.key in self._graph.tests for row in self._graph.in_file.get(path, ()))
         return self._layout.is_test_file(path) and (not known or len(_TEST.findall(self._tree.text(path))) > known)
 
@@ -77,7 +79,7 @@ class Mentions:
             return Widened(EVERYTHING, reason)
         if (file := self._after.file(path)) and not file.skipped:
             return WholeFile(path)
-        return Widened(self._layout.package_of(path, language_of(path)), reason)
+        return Widened(self._layout.package_of(path, ecosystem_of(path)), reason)
 
     def _unread_files_that_may_import(self, path: str) -> list[str]:
         """They stand beside it, or spell its name or its folder's."""
@@ -87,7 +89,7 @@ class Mentions:
             self._unread_near[path] = [
                 each
                 for each in self._unread
-                if each != path and language_of(each) is language_of(path)
+                if each != path and ecosystem_of(each) is language_of(path)
                 if folder_of(each) == folder_of(path) or not names.isdisjoint(self._words_in(each))
             ]
         return self._unread_near[path]
@@ -99,10 +101,11 @@ class Mentions:
 
     @cached_property
     def _unread(self) -> list[str]:
-        """The code that is excluded, skipped or read in part."""
+        """The code that is excluded, skipped, read in part, or in a language that we do not index."""
         code = candidates(self._tree.paths, Settings()) if self._snapshot.settings.exclude else self._after.digests
         files = ((path, self._after.file(path)) for path in code)
-        return [path for path, file in files if (file is None or file.problem) and not is_manifest(path)]
+        unread = [path for path, file in files if (file is None or file.problem) and not is_manifest(path)]
+        return unread + [path for path in self._tree.paths if language_of(path) is None and ecosystem_of(path)]
 
     @cached_property
     def _lost(self) -> list[LostImport]:

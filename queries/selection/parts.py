@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from ...graph.model import Kind, Role, key_of, symbol_id
 from ...indexer.folders import folder_of
-from ...indexer.languages import is_source, language_of
+from ...indexer.languages import is_source
 from ..answers import Breaks
 from ..diff.changes import Edit
 from ..diff.compared import Compared
 from ..migrations import is_migration
 from .graph import BothGraphs
-from .layout import EVERYTHING, Layout, Package, is_harmless
+from .layout import EVERYTHING, Layout, Package, ecosystem_of, is_harmless
 from .naming import Naming
 from .nodes import Data, Loaded, Node, Outside, WholeFile, Widened
 from .steps import Steps
@@ -56,7 +56,7 @@ class Parts:
 
     def _widened(self, path: str, reason: str) -> tuple[Node, ...]:
         """Code is widened within its language, and data in all. A package without tests may serve another's."""
-        package = self._layout.package_of(path, language_of(path))
+        package = self._layout.package_of(path, ecosystem_of(path))
         return Widened(package, reason), Widened(EVERYTHING, reason)
 
     def _of_edit(self, edit: Edit) -> Part:
@@ -111,7 +111,7 @@ class Parts:
         yield Part(path, list(map(files.at, places)))
         if is_migration(path):
             yield Part(path, [], self._widened(path, "the tests may run this migration"))
-        elif language_of(path) is not None:
+        elif ecosystem_of(path) is not None:
             yield self._of_unread_code(path)
         elif not is_harmless(path):
             sure = [files.at(place) for place in places if place.is_sure]

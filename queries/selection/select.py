@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from ...graph.model import Key
@@ -32,8 +33,14 @@ def needed_tests(snapshot: Snapshot, compared: Compared, found: Breaks, graph: B
     steps = Steps(snapshot, compared, graph, layout)
     walk = _Walk(steps, graph)
     parts = list(Parts(compared, graph, layout, steps).of(found))
+    needs_tests = any(part.fallbacks for part in parts)
+    # A file that cannot be read at all, as in a partial clone, may be a test or lead to one.
+    unknown = [
+        Widening(path=path, reason=f"it cannot be searched ({reason}), so all tests run")
+        for path, reason in islice(compared.new_tree.unknown.items(), 1 if needs_tests else 0)
+    ]
     if not graph.tests:
-        return Needed("all" if any(part.fallbacks for part in parts) else "none", set(), [])
+        return Needed("all" if needs_tests else "none", set(), unknown)
     starts: dict[str, list[Node]] = defaultdict(list)
     for part in parts:
         starts[part.path] += part.starts
@@ -43,9 +50,9 @@ def needed_tests(snapshot: Snapshot, compared: Compared, found: Breaks, graph: B
                 starts[part.path].append(fallback)
     named = walk.reached((node for each in starts.values() for node in each), past_widenings=False)
     widenings = [each for each in named if isinstance(each, Widened) and walk.leads_to_test([each])]
-    widened = _explained(walk, starts, widenings)
+    widened = unknown + _explained(walk, starts, widenings)
     tests = graph.tests.intersection(named)
-    if any(map(walk.is_everything, widenings)):
+    if unknown or any(map(walk.is_everything, widenings)):
         return Needed("all", tests, widened)
     with_packages = tests | graph.tests.intersection(walk.reached(widenings, past_widenings=True))
     if widenings and with_packages == graph.tests:

@@ -68,6 +68,7 @@ LANGUAGE = Language(
         package_files=r"[^/]*\.(?:csproj|slnx?)",
         set_up_files=r"Directory\.Packages\.props|packages\.lock\.json|global\.json|(?i:nuget\.config)|[^/]*\.runsettings"
         r"|appsettings[^/]*\.json|xunit\.runner\.json",
+        companions=(".fs", ".vb"),
         callbacks=r"ToString|Equals|GetHashCode|CompareTo|GetEnumerator|Dispose",
     ),
     rules=Rules(

@@ -84,6 +84,7 @@ LANGUAGE = Language(
         package_files=r"pom\.xml|(?:build|settings)\.gradle(?:\.kts)?",
         set_up_files=r"gradle\.(?:properties|lockfile)|[^/]*\.versions\.toml|(?:gradle|maven)-wrapper\.properties"
         r"|junit-platform\.properties|resources/(?:config/)?application[^/]*\.(?:properties|ya?ml)",
+        companions=(".kt", ".scala", ".groovy", ".clj"),
         callbacks=r"toString|equals|hashCode|compareTo|iterator|close",
     ),
     rules=Rules(
