@@ -150,7 +150,9 @@ def _arguments(
     faults = [calling.check_call(each, old[0], invocation) for each in new]
     fitted = not all(calling.check_call(each, each, invocation) for each in old)
     if not all(faults):
-        return _doubt(new[0], old[0], invocation) if len(new) == len(old) == 1 and fitted and earlier else None
+        doubt = _doubt(new[0], old[0], invocation) if len(new) == len(old) == 1 and fitted and earlier else None
+        # Arguments that the change rewrites were written for the new order.
+        return None if doubt and doubt.rule == "shifted" and before and _is_rewritten(now, site, before) else doubt
     calls = (before.file.nodes.get(each.reference.call) for each in earlier if before)
     was_written_so = any(each is None or (type(each) is Call and _shape(each) == _shape(call)) for each in calls)
     is_decorated = target.declaration.kind in FUNCTIONS and any(
@@ -163,6 +165,15 @@ def _arguments(
     if fault and is_decorated and len(target.declaration.definition.decorators) > len(was.definition.decorators):
         return fault._replace(is_certain=False)
     return fault
+
+
+def _is_rewritten(now: Sites, site: Site, before: Sites) -> bool:
+    at = site.reference.line - 1, site.reference.byte
+    node = now.version.root(now.file.path).named_descendant_for_point_range(at, at)
+    lists = now.file.language.syntax().argument_lists
+    while node is not None and not any(each.type in lists for each in node.children):
+        node = node.parent
+    return node is not None and (node.text or b"").decode(errors="replace") not in before.version.text(before.file.path)
 
 
 def _shape(call: Call) -> tuple[object, ...]:

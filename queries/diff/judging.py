@@ -11,7 +11,7 @@ from ...indexer.versions.version import Version
 from ..answers import Break, Breaks, Problem
 from ..snapshot import Snapshot
 from ..status import server_status
-from ..tree import Tree
+from ..tree import Tree, is_prose
 from .breaks import BreakFinder
 from .changes import Edit, find_edits
 from .compared import Compared
@@ -80,7 +80,11 @@ def judge(
     doubts += [
         in_code(after, (each.path, each.line, 0), each.reason, None, POSSIBLE) for each in flaws if not each.is_error
     ]
-    doubts[:0] = [of_file(path, cause) for path, cause in {**unknown, **failures.causes}.items()]
+    doubts[:0] = [
+        of_file(path, cause)
+        for path, cause in {**unknown, **failures.causes}.items()
+        if path in failures.causes or not is_prose(path) or "submodule" in cause
+    ]
     is_test = snapshot.settings.test_matcher()
     tests = {path for each in doubts if language_of(path := each.place.path) and is_test(path)}
     problems = [Problem(path=path.encode(errors="replace").decode(), reason=reason) for path, reason in unread.items()]

@@ -79,11 +79,13 @@ def missing_files(compared: Compared) -> Iterator[Doubt]:
         if (name := path.rpartition("/")[2]) in by_name and tree.has(path):
             kept[name].append(f"/{path}")
     modules = {
-        path.removesuffix(".py").replace("/", "."): path for path in gone if path.endswith(".py") and "/" in path
+        path.removesuffix(".py").replace("/", "."): path
+        for path in gone
+        if path.endswith(".py") and "/" in path and not tree.has(f"{path.removesuffix('.py')}/__init__.py")
     }
     names = [name for name in by_name if "." in name.lstrip(".")]
-    words = "|".join(map(re.escape, [*names, *modules]))
-    pattern = re.compile(rf"(?<![\w.-])(?:{words})(?![\w-]|\.[^\W_]+[\"'`/])")
+    words = "|".join([*(rf"{re.escape(name)}(?!\.\w)" for name in names), *map(re.escape, modules)])
+    pattern = re.compile(rf"(?<![\w.-])(?:{words})(?![\w-])")
     for found in tree.search(pattern, [*names, *modules], filter(may_use_code, tree.paths)) if words else ():
         name, before = found.text[found.start : found.end], found.text[: found.start]
         folders = re.search(r"(?:[\w@-][\w.@-]*/)*$", before)

@@ -18,7 +18,6 @@ from .doubt import LIKELY, POSSIBLE, REMOTE
 
 _FEW_RIVALS = 3
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]+")
-_GETTER = re.compile(r"(?:get|is|set)([A-Z])(\w*)")
 _SAYS_NOTHING = frozenset({"base", "mixin", "impl", "model", "index", "init", "mod", "type", "prop", "util"})
 
 
@@ -40,9 +39,8 @@ class Namesakes:
     @cached_property
     def spellings(self) -> list[str]:
         """Its name, and for an accessor the property that a template calls it by."""
-        accessor = _GETTER.fullmatch(self.symbol.name) if self.symbol.kind == Kind.METHOD else None
-        has_beans = accessor and self.symbol.file.language.syntax().types_name_files
-        return [self.symbol.name, *([accessor[1].lower() + accessor[2]] if accessor and has_beans else [])]
+        name, syntax = self.symbol.name, self.symbol.file.language.syntax()
+        return [name, *filter(None, [syntax.property_name(name) if self.symbol.kind == Kind.METHOD else None])]
 
     @cached_property
     def rivals(self) -> list[str]:

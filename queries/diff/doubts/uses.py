@@ -90,7 +90,8 @@ class Uses:
 
     def _of_type(self, change: InterfaceChange) -> Iterator[tuple[EdgeRow, str]]:
         for edge in self._old_edges(change.now):
-            yield edge, "nothing checked the types of this use"
+            if edge.kind != Use.CALL or self._is_as_before(edge):
+                yield edge, "nothing checked the types of this use"
         if change.now.kind in (*CLASSES, Kind.TYPE):
             for function in self._functions_over(change.now):
                 for edge in self._old_edges(function):
