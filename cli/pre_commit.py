@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from ..indexer.repository import git
+from ..indexer.checkout.git import git
 
 _USUAL_TARGETS = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 

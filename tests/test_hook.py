@@ -229,6 +229,16 @@ def test_an_edit_to_a_schema_or_a_manifest_is_judged_and_one_to_prose_is_not(rea
     assert "run the whole suite" in text and "cart.proto" not in text and "Not analysed" not in text
 
 
+def test_a_file_in_a_submodule_is_compared_with_its_last_commit(project, tmp_path):
+    library = Project(tmp_path / "library").write({"fees.py": "def fee():\n    return 1\n"})
+    library.commit()
+    project.git("submodule", "add", "-q", str(library.root), "library")
+    project.write({"bill.py": "from library.fees import fee\n\nfee()\n"}).commit()
+    project.index().update()
+    project.replace("library/fees.py", "fee()", "fee(land)")
+    assert "now needs `land`" in said(tool(project, "Write", {"file_path": "library/fees.py"}))
+
+
 def test_a_missing_import(ready):
     text = edit(ready, "shop/report.py", "row.total()", "place_order(row)")
     assert "`place_order` is not imported" in text

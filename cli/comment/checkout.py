@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ... import Diff
-from ...indexer.repository import git
+from ...indexer.checkout.git import git
 from .host import Host
 
 

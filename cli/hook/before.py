@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
+from ...indexer.checkout.git import git
+from ...indexer.checkout.ignores import ignored
 from ...indexer.freshness import LARGEST_FILE
-from ...indexer.repository import git
 from .events import FileEdit
 from .memory import Copies, Earlier
 from .undoing import as_bytes, undone, undone_by, was_refused
@@ -43,10 +44,16 @@ class Before:
         if edit.replacements and now is not None and (content := undone(now, edit.replacements)) is not None:
             return Earlier(content)
         is_kept = path in self._copies.latest
-        known = self._copies.latest[path] if is_kept else _plain(git(self._root, "cat-file", "blob", f"HEAD:{path}"))
+        known = self._copies.latest[path] if is_kept else self._committed(path)
         if edit.replacements and known and now is not None and (content := undone_by(known, now, edit.replacements)):
             return Earlier(content)
         return Earlier(known, is_from_head=not is_kept and known is not None)
+
+    def _committed(self, path: str) -> bytes | None:
+        """Git runs as near to the file as it can, which may be in a submodule."""
+        file = self._root / path
+        folder = next(each for each in file.parents if each.is_dir())
+        return _plain(git(folder, "cat-file", "blob", f"HEAD:./{file.relative_to(folder).as_posix()}"))
 
     @cached_property
     def _head(self) -> bytes:
@@ -62,7 +69,7 @@ class Before:
         """A file that git ignores would seem to have been deleted."""
         file = self._root / path
         is_readable = not file.exists() or (file.is_file() and file.stat().st_size <= LARGEST_FILE)
-        return is_readable and git(self._root, "check-ignore", "--quiet", f"./{path}") is None
+        return is_readable and not ignored(self._root, [path])
 
     def _read(self, path: str) -> bytes | None:
         file = self._root / path

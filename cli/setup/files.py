@@ -44,8 +44,8 @@ class SettingsFile:
 
     def diff(self, text: str | None, name: str) -> str:
         old, new = ((each or "").splitlines() for each in (self.text, text))
-        context = 2 if self._root else 0  # the user's own files hold keys, which should not end up in a log
-        return "\n".join(difflib.unified_diff(old, new, name, name, n=context, lineterm=""))
+        # Without context: such files hold keys, which should not end up in a log.
+        return "\n".join(difflib.unified_diff(old, new, name, name, n=0, lineterm=""))
 
     def install(self, text: str) -> None:
         stripped, original = self._stripped(text), self.without_entries()  # an earlier run may have added some
