@@ -80,7 +80,9 @@ def test_random_edits_of_cases(language, seed, tmp_path):
     """The cases bring manifests, frameworks and every kind of import."""
     rng = random.Random(seed)
     cases = [unpack(case) for case in rng.sample([case for case in CASES if case.parent.name == language], 6)]
-    pool = [item for case in cases for item in case.items()]
+    # At the root they overwrite each other's files, so some get a folder of their own.
+    folders = ["", "", "", "", "one/", "two/"]
+    pool = [(folder + path, text) for folder, case in zip(folders, cases, strict=True) for path, text in case.items()]
     check_random_history(dict(pool), lambda: rng.choice(pool), rng, tmp_path, steps=STEPS)
 
 
