@@ -1,26 +1,23 @@
-"""What a project's test runners are told to collect, beyond what they do by default.
-
-Every query reads this, so it looks only near the root, and parses only a file that has such a setting.
-"""
+"""What a project's test runners are told to collect, beyond what they do by default."""
 
 from __future__ import annotations
 
+import contextlib
 import fnmatch
 import functools
-import os
 import posixpath
 import re
-from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from msgspec import Struct, structs
 
 from .languages import LANGUAGES
 from .text import Unreadable, source_text
 
-_DEEPEST_SETTINGS = 2  # folders below the root, as in `packages/web/`
-_FOREIGN_FOLDERS = ("node_modules", "venv", "vendor", "target", "build", "dist", "__pycache__")
-_LARGEST_FILE = 5_000_000
+if TYPE_CHECKING:
+    from .checkout.worktree import WorkTree
+
 _SLOWEST_MATCH = 1  # seconds
 
 
@@ -38,11 +35,17 @@ class Conventions(Struct, frozen=True):
         return bool(self.globs or self.regexes) and _path_matcher(self.globs, self.regexes)(path)
 
 
-def find_conventions(root: Path) -> Conventions:
+def find_conventions(worktree: WorkTree, indexed: Mapping[str, str]) -> Conventions:
+    """`indexed` has the language of each file. Only those count, so that the result holds while the index is fresh."""
+    from .freshness import LARGEST_FILE
+
+    patterns = {name: re.compile(language.test_settings) for name, language in LANGUAGES.items()}
+    paths = [path for path, name in indexed.items() if patterns[name].fullmatch(path.rpartition("/")[2])]
     found = Conventions()
-    for path, language in _settings_files(root, "", _DEEPEST_SETTINGS):
-        if read := LANGUAGES[language].conventions:
-            found |= read(path, read_within(root, path))
+    for path, size, *_ in worktree.regular_files(paths):
+        if size <= LARGEST_FILE and (read := LANGUAGES[indexed[path]].conventions):
+            with contextlib.suppress(Unreadable):
+                found |= read(path, source_text(path, worktree.read(path) or b""))
     return found
 
 
@@ -54,34 +57,6 @@ def joined_folder(folder: str, relative: str) -> str:
     """A folder that a settings file in `folder` names."""
     path = posixpath.normpath(posixpath.join(folder, relative.replace("\\", "/")))
     return "" if path == "." else f"{path}/"
-
-
-def read_within(root: Path, path: str) -> str:
-    """Empty for a file that is not there, cannot be read, or leads out of the repository."""
-    try:
-        file = Path(os.path.realpath(root / path))
-        if not file.is_relative_to(root) or not file.is_file() or file.stat().st_size > _LARGEST_FILE:
-            return ""
-        return source_text(path, file.read_bytes())
-    except (OSError, Unreadable):
-        return ""
-
-
-_SETTINGS_FILE = re.compile("|".join(f"(?P<{name}>{each.test_settings})" for name, each in LANGUAGES.items()))
-
-
-def _settings_files(root: Path, folder: str, depth: int) -> Iterator[tuple[str, str]]:
-    try:
-        with os.scandir(root / folder) as listing:
-            entries = list(listing)
-    except OSError:
-        return
-    for entry in entries:
-        if not entry.is_dir(follow_symlinks=False):
-            if (match := _SETTINGS_FILE.fullmatch(entry.name)) and match.lastgroup:
-                yield folder + entry.name, match.lastgroup
-        elif depth and entry.name.isprintable() and entry.name[0] != "." and entry.name not in _FOREIGN_FOLDERS:
-            yield from _settings_files(root, f"{folder}{entry.name}/", depth - 1)
 
 
 @functools.lru_cache(maxsize=64)

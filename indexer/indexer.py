@@ -14,7 +14,8 @@ from ..graph.model import FileRow
 from ..graph.store import FORMAT_VERSION, Database, Store, StoreError
 from .checkout.places import is_writable
 from .checkout.worktree import WorkTree
-from .freshness import Changes, Contents, Outdated, compare
+from .conventions import Conventions, find_conventions
+from .freshness import Changes, Contents, Outdated, candidates, compare
 from .progress import Progress
 from .repository import Repository
 from .servers.choice import Servers
@@ -45,6 +46,12 @@ class Stored(NamedTuple):
     meta: dict[str, str]
     files: dict[str, FileRow]
 
+    @property
+    def conventions(self) -> Conventions:
+        """They are read from indexed files, so they hold while the index is fresh."""
+        is_ours = self.meta.get("format") == str(FORMAT_VERSION)
+        return msgspec.json.decode(self.meta["settings"], type=Settings).conventions if is_ours else Conventions()
+
 
 class Inputs(NamedTuple):
     """What an index depends on, besides the files."""
@@ -52,6 +59,9 @@ class Inputs(NamedTuple):
     settings: Settings
     servers: Servers
     trace: str  # the stamp of the file of traces
+
+    def given(self, conventions: Conventions) -> Inputs:
+        return self._replace(settings=msgspec.structs.replace(self.settings, conventions=conventions))
 
     def as_meta(self) -> dict[str, str]:
         settings = msgspec.structs.replace(self.settings, exclude=(), servers=True)
@@ -110,7 +120,9 @@ class Indexer:
         store = next((each for each in (self.store, *self._read_only_stores()) if each.path.exists()), self.store)
         with store.reader() as database, self.repository.worktree() as worktree:
             has_answered = self._last_read is not None
-            if (stored := self._read(database)) and inputs.as_meta().items() <= stored.meta.items():
+            if stored := self._read(database):
+                inputs = inputs.given(stored.conventions)
+            if stored and inputs.as_meta().items() <= stored.meta.items():
                 reading, early = Reading(database, inputs, worktree, stored.files, is_last_try, {}), []
                 # In a new process, git lists the files while DuckDB is imported. Later it does during the question.
                 if is_quick and has_answered:
@@ -128,6 +140,7 @@ class Indexer:
             with self.store.reader() as updated:
                 if (stored := self._read(updated)) is None:
                     raise StoreError(f"the index at {self.store.folder} could not be read after its update")
+                inputs = inputs.given(stored.conventions)
                 return question(Reading(updated, inputs, worktree, stored.files, is_last_try, {}))
 
     def update(self, *, full: bool, ask: bool) -> Work:
@@ -143,6 +156,7 @@ class Indexer:
             raise ImpactError(f"the index needs an update, and {self.store.folder} is read-only: {remedy}")
         with self.store.updating(), self.repository.worktree() as worktree:
             inputs = self.inputs()
+            inputs = inputs.given(find_conventions(worktree, candidates(worktree.paths(), inputs.settings)))
             is_borrowed = not (full or self.store.path.exists()) and self._borrow()
             stored = None if full else self._usable(inputs, is_quiet=is_borrowed)
             if found and found.stored is stored and found.settings == inputs.settings:

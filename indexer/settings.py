@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 import msgspec
 
 from ..graph.errors import SettingsError
-from .conventions import Conventions, find_conventions
+from .conventions import Conventions
 from .folders import with_usual_suffix
 from .languages import LANGUAGES, language_of
 from .languages.language import Language
@@ -34,7 +34,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     source_roots: tuple[str, ...] = ()
     test_patterns: tuple[str, ...] = ()
     servers: bool | dict[str, bool] = True
-    conventions: Conventions = Conventions()  # read from the test runners' own settings
+    conventions: Conventions = Conventions()  # an update reads them from the test runners' own settings
 
     def allows_server_of(self, language: Language) -> bool:
         if isinstance(self.servers, bool):
@@ -84,10 +84,6 @@ def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
 
 
 def load_settings(root: Path) -> Settings:
-    return msgspec.structs.replace(_written_settings(root), conventions=find_conventions(root))
-
-
-def _written_settings(root: Path) -> Settings:
     for name, keys in (("impact.toml", ()), ("pyproject.toml", ("tool", "impact"))):
         file = root / name
         if not file.is_file() or not file.resolve().is_relative_to(root):

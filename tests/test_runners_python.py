@@ -80,7 +80,7 @@ SETTINGS = {
     "setup.cfg": "[tool:pytest]\n" + INI,
     "pytest.toml": "[pytest]\n" + TOML,
     "pyproject.toml": "[tool.pytest.ini_options]\n" + TOML,
-    "backend/pyproject.toml": "[tool.pytest]\n" + TOML,
+    "services/shop/backend/pyproject.toml": "[tool.pytest]\n" + TOML,
 }
 
 
@@ -114,7 +114,8 @@ def test_a_new_rule_reaches_an_index_that_exists(project):
     assert project.index().tests("core").tests == []
     project.write({"pytest.ini": "[pytest]\npython_files = *.py\n"})
     assert [each.id for each in project.index().tests("core").tests] == ["check_core.py::test_it"]
-    assert [each.name for each in project.index().show("core").dependents if each.path == "lib.py"] == []
+    project.write({".gitignore": "pytest.ini\n"})
+    assert project.index().tests("core").tests == []
 
 
 def test_tests_that_a_collected_file_imports_are_run_there(project):

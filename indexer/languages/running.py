@@ -10,9 +10,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ..conventions import read_within
 from ..folders import folder_of, folders_above
+from ..freshness import LARGEST_FILE
 from ..repository import Repository
+from ..text import Unreadable, source_text
 
 LONGEST_COMMAND = 30_000  # characters. Windows takes 32,767, and other systems more
 
@@ -47,7 +48,7 @@ class Checkout:
     def read(self, path: str) -> str:
         """Empty for a file that is not there, cannot be read, or leads out of the repository."""
         if path not in self._texts:
-            self._texts[path] = read_within(self.root, path)
+            self._texts[path] = _read_within(self.root, path)
         return self._texts[path]
 
     def nearest(self, folder: str, names: Sequence[str]) -> str | None:
@@ -78,6 +79,16 @@ class Runner(ABC):
         if left := sorted(set(paths)):
             more = f" and {len(left) - 3} more" if len(left) > 3 else ""
             self.notes.append(f"left out: tests in {', '.join(left[:3])}{more}, {reason}")
+
+
+def _read_within(root: Path, path: str) -> str:
+    try:
+        file = Path(os.path.realpath(root / path))
+        if not file.is_relative_to(root) or not file.is_file() or file.stat().st_size > LARGEST_FILE:
+            return ""
+        return source_text(path, file.read_bytes())
+    except (OSError, Unreadable):
+        return ""
 
 
 def length(arguments: Iterable[str]) -> int:
