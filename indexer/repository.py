@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
@@ -58,11 +57,6 @@ class Repository:
     def worktree(self) -> WorkTree:
         """The files as they are now."""
         return WorkTree(self.root, self.has_git)
-
-    @contextlib.contextmanager
-    def listing(self) -> Iterator[Callable[[], list[str]]]:
-        with self.worktree() as worktree:
-            yield worktree.paths
 
     @cached_property
     def index_folder(self) -> Path:

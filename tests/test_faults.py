@@ -157,6 +157,7 @@ def test_a_damaged_index_of_another_worktree_is_passed_by(shop, tmp_path):
 def test_a_fault_in_resolving_one_file_costs_only_its_edges(shop, monkeypatch):
     from impact.indexer.resolver.targets import Targets
 
+    monkeypatch.delenv("IMPACT_DEBUG")
     find = Targets.find
     monkeypatch.setattr(
         Targets, "find", lambda self, file, *more: 1 / 0 if "gift" in file.path else find(self, file, *more)
