@@ -7,7 +7,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate
 
 from tree_sitter import Node
 
@@ -215,7 +215,7 @@ class Tokens:
         is_punctuated, is_transparent = node.type in lowering.punctuated, lowering.spellings.get(node.type) == ""
         commas = sum(each.type == "," for each in children) if is_punctuated else 0
         at = node.start_byte
-        for child, following in pairwise([*children, None]):
+        for child, following in zip(children, [*children[1:], None], strict=True):
             yield from self._code[at : child.start_byte].replace(b"\\\n", b"").split()  # the grammar hides some words
             at = child.end_byte
             if is_punctuated and child.type in (";", "empty_statement"):
