@@ -152,8 +152,8 @@ class Indexer:
         from .update import Update
 
         if not is_writable(self.store.folder):
-            remedy = "name a folder that can be written in IMPACT_DIR"
-            raise ImpactError(f"the index needs an update, and {self.store.folder} is read-only: {remedy}")
+            remedy = "name a writable folder in IMPACT_DIR"
+            raise ImpactError(f"the index needs an update, and {self.store.folder} could not be written: {remedy}")
         with self.store.updating(), self.repository.worktree() as worktree:
             inputs = self.inputs()
             inputs = inputs.given(find_conventions(worktree, candidates(worktree.paths(), inputs.settings)))
