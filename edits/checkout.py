@@ -29,7 +29,10 @@ class Checkout:
     def check_on_disk(self, path: str) -> None:
         if path in self._worktree.left_out:
             remedy = self._worktree.remedy(path)
-            raise EditRefused(f"{path} is outside this sparse checkout, so the edit cannot change it: run `{remedy}`")
+            for_all = ", or `git sparse-checkout disable` for all files" if "sparse-checkout add" in remedy else ""
+            raise EditRefused(
+                f"{path} is outside this sparse checkout, so the edit cannot change it: run `{remedy}`{for_all}"
+            )
 
     @cached_property
     def _listed(self) -> frozenset[str]:

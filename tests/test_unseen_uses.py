@@ -74,6 +74,16 @@ CASES = {
         "ui/Page.ts::Page",
         "a.ts:2",
     ),
+    "a type in a template literal": (
+        {"a.ts": "type BoxSide = 'top'\ntype Edge = `${BoxSide}-edge`\nlet e: Edge\ne\nfunction dead() {}\n"},
+        "BoxSide",
+        "a.ts:2",
+    ),
+    "an addition to another module": (
+        {"a.ts": "import 'web'\ndeclare module 'web' { interface Extras { a: 1 } }\nfunction dead() {}\n"},
+        "Extras",
+        "a.ts:2",
+    ),
     "a tool's own file": (
         {"app/cart/page.tsx": "export function generateMetadata() {}\nfunction dead() {}\n"},
         "generateMetadata",

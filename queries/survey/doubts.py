@@ -98,6 +98,8 @@ class Doubts:
             self._is_generated[row.path] = bool(_GENERATED.search(self.version.text(row.path)[:2000]))
         if self._is_generated[row.path]:
             yield "its file is generated"
+        if row.qualified_name.startswith(("'", '"')) and row.kind == Kind.INTERFACE:  # declare module "web" { ... }
+            yield "it adds to a type of another module"
         if row.entry_point:
             yield f"it is an entry point ({row.entry_point})"
         if syntax.conventional.fullmatch(row.name) and row.kind != Kind.MODULE:

@@ -27,6 +27,7 @@ _QUALIFIER = re.compile(r"([\w-]*)[)\]]?(\?\.|::|[./\\:#])\Z")
 _OPENS_EXPRESSION = re.compile(r"""(?:\{[^}]*|<%[^>]*|\w\||[\w)\]]=["'][!#]?)\Z""")
 _LOOKS_UP = re.compile(r"(?:attr|Method|Field|Property|ByName|Reflect\.\w+|\bimport|import_module)\([^()]*\Z")
 _STATIC_IMPORT = re.compile(r"""(?:\bfrom|\bimport|\brequire\(|#\s*include)\s*["'<][^"'<>]*\Z""")
+_IN_A_TEMPLATE = re.compile(r"\$\{[^}.]*\Z")  # the types in `${Size}-${Side}` leave no references
 _CODE_IN_A_COMMENT = re.compile(r"\s*(?:>>> |//go:|//export )")
 
 
@@ -94,6 +95,8 @@ def _medium(word: Found, syntax: Syntax | None, outside_strings: Medium | None) 
         return Medium.UNREAD if _CODE_IN_A_COMMENT.match(word.text) else None
     if kind == "string":
         return None if _STATIC_IMPORT.search(_before(word)) else Medium.STRING
+    if outside_strings is None and word.text[word.start].isupper() and _IN_A_TEMPLATE.search(_before(word)):
+        return Medium.STRING
     return outside_strings
 
 
@@ -116,4 +119,5 @@ def _spelling(word: Found, medium: Medium, language: Language | None) -> Spellin
         form = Form.ALONE if is_quoted or is_value else Form.WORD
     following = re.match(r"[./\\]\w+", after)
     ends_name = not following or is_source(following[0])
-    return Spelling(medium, language, form, *(qualified.groups() if qualified else ("", "")), ends_name)
+    qualifier, separator = qualified.groups() if qualified else ("", "")
+    return Spelling(medium, language, form, qualifier, separator, ends_name)

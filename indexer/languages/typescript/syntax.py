@@ -76,7 +76,9 @@ SYNTAX = Syntax(
     ),
     prefixes=frozenset({"decorator"}),
     name_pattern=re.compile(r"#?(?:[^\W\d]|\$)[\w$]*"),
-    conventional=re.compile(r"constructor|toString|toJSON|valueOf|then|handleEvent|\[.*"),
+    conventional=re.compile(
+        r"constructor|toString|toJSON|valueOf|then|handleEvent|\[.*|jsxDEV|ElementType|Intrinsic(?:Elements|Attributes)"
+    ),
     defers=_defers,
     twin=_closing_name,
     is_export_key=_is_export_key,
