@@ -74,11 +74,6 @@ CASES = {
         "ui/Page.ts::Page",
         "a.ts:2",
     ),
-    "a type in a template literal": (
-        {"a.ts": "type BoxSide = 'top'\ntype Edge = `${BoxSide}-edge`\nlet e: Edge\ne\nfunction dead() {}\n"},
-        "BoxSide",
-        "a.ts:2",
-    ),
     "an addition to another module": (
         {"a.ts": "import 'web'\ndeclare module 'web' { interface Extras { a: 1 } }\nfunction dead() {}\n"},
         "Extras",
@@ -181,3 +176,10 @@ def test_a_renamed_member_of_a_framework_s_class_is_in_doubt_unless_our_code_cal
     code = "import web\nclass V(web.View):\n    def on_get(self): pass\n    def own_sum(self): pass\nV().own_sum()\n"
     index = project.write({"a.py": code}).index()
     assert [index.rename(each, "other").verdict for each in ("on_get", "own_sum")] == ["unverified", "clean"]
+
+
+def test_a_type_is_used_by_a_template_literal_and_by_a_renamed_key(project):
+    code = "type Side = 'top'\ntype Key<K> = K\ntype Dead = 1\nexport type E = `${Side}-edge`\n"
+    index = project.write({"index.ts": code + "export type M = { [K in 'a' as Key<K>]: 1 }\n"}).index()
+    assert [each.symbol.name for each in index.unused().symbols] == ["Dead"]
+    assert "`${Face}-edge`" in index.rename("Side", "Face").diff

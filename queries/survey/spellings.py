@@ -27,7 +27,6 @@ _QUALIFIER = re.compile(r"([\w-]*)[)\]]?(\?\.|::|[./\\:#])\Z")
 _OPENS_EXPRESSION = re.compile(r"""(?:\{[^}]*|<%[^>]*|\w\||[\w)\]]=["'][!#]?)\Z""")
 _LOOKS_UP = re.compile(r"(?:attr|Method|Field|Property|ByName|Reflect\.\w+|\bimport|import_module)\([^()]*\Z")
 _STATIC_IMPORT = re.compile(r"""(?:\bfrom|\bimport|\brequire\(|#\s*include)\s*["'<][^"'<>]*\Z""")
-_IN_A_TEMPLATE = re.compile(r"\$\{[^}.]*\Z")  # the types in `${Size}-${Side}` leave no references
 _CODE_IN_A_COMMENT = re.compile(r"\s*(?:>>> |//go:|//export )")
 
 
@@ -95,8 +94,6 @@ def _medium(word: Found, syntax: Syntax | None, outside_strings: Medium | None) 
         return Medium.UNREAD if _CODE_IN_A_COMMENT.match(word.text) else None
     if kind == "string":
         return None if _STATIC_IMPORT.search(_before(word)) else Medium.STRING
-    if outside_strings is None and word.text[word.start].isupper() and _IN_A_TEMPLATE.search(_before(word)):
-        return Medium.STRING
     return outside_strings
 
 

@@ -58,6 +58,9 @@ class TypeScriptTypes(Lowering):
             case "generic_type":
                 return self._applied(node, label)
             case "predefined_type" | "template_literal_type":
+                for part in children(node):
+                    if part.type == "template_type":
+                        self.annotation(only_child(part))
                 name = self.text(node)
                 return self.builtin("String") if name[0] == "`" or name == "string" else _PRIMITIVES.get(name, SCALAR)
             case "literal_type":
@@ -161,6 +164,7 @@ class TypeScriptTypes(Lowering):
         keys = clause.child_by_field_name("type")
         same_keys = keys is not None and keys.type == "index_type_query"
         mapped = self.annotation(only_child(keys) if same_keys else keys)
+        self.annotation(clause.child_by_field_name("alias"))
         value = self.annotation(signature.child_by_field_name("type"))
         self.scope = outer
         return mapped if same_keys else self.builtin("Record", UNKNOWN, value)
