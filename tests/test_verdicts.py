@@ -108,6 +108,14 @@ TYPES = {
         "a.ts": 'export const PATHS = { HOME: "/«→home»",« CART: "/cart",→» } as const;\n',
         "b.ts": 'import { PATHS } from "./a";\nPATHS.CART; ?!\nPATHS.HOME;\n',
     },
+    "the literals of a constant matter where a type is made of them": {
+        "a.ts": 'export const SIZES = ["s"«, "l"→»] as const;\nexport const STYLES = { link: "«a→b»" } as const;\n',
+        "b.ts": 'import { SIZES, STYLES } from "./a";\ntype Size = (typeof SIZES)[number]; ?!\nconsole.log(SIZES, STYLES.link);\n',
+    },
+    "a union of objects is compared as a whole": {
+        "a.ts": 'export type Action = «→{ kind: "a"; size: number } | »{ kind: "b"; size: string };\n',
+        "b.ts": 'import { Action } from "./a";\nlet action: Action; ?!\naction = { kind: "b", size: "" };\n',
+    },
     "a constant of another value keeps its type": {
         "a.ts": 'export const LIMITS = { size: «1→2»«→, depth: 3» };\nexport const NAME = "«a→b»";\n',
         "b.ts": 'import { LIMITS, NAME } from "./a";\nconsole.log(LIMITS, NAME);\n',
@@ -180,6 +188,14 @@ SHAPES = {
                 remember: bool = False»
         """,
         "b.py": 'from a import Login, Signup\nSignup(name="a") ?!\nLogin(user="a")\n',
+    },
+    "a copy has the new field, and a hint on a table is no field": {
+        "a.ts": "export interface State { a: number;«→ b: number;» }\nexport const next = (state: State): State => ({ ...state, a: 1 });\n",
+        "a.py": "from vendor import Model, Text\nclass Order(Model):\n    name = Text()\n«→    status: str\n»Order(name=1)\n",
+    },
+    "a call behind an import that leads nowhere": {
+        "lib/fee.ts": "export function fee(a: number«→, b: number») {}\n",
+        "use.ts": 'import { fee } from "@lib/fee"; ?!\nfee(1);\n',
     },
     "a new variant, for a match that lists them all": {
         **RUST,
@@ -300,6 +316,15 @@ NAMES = {
     "an import through an alias that leads nowhere": {
         "common/pad.js": "export function «padCell→padBox»(s) {}\n",
         "main.js": 'import { padCell } from "shared/pad"; ?!\n',
+    },
+    "a module that loses what its types still declare": {
+        "pad.js": "export function «pad→fill»(s) {}\n",
+        "pad.d.ts": "export function pad(s: string): void;\n",
+        "use.ts": 'import { pad } from "./pad"; ?!\n',
+    },
+    "a property that is a common word": {
+        "A.java": "class A { «boolean isStatic() { return true; }→» }\n",
+        "rules.conf": "public static values();\n",
     },
     "a complete rename, beside namesakes": {
         "a.py": """

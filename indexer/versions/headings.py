@@ -44,7 +44,7 @@ class Heading(Struct):
     optional_clauses: set[str] = field(default_factory=set)  # those that no user has to mind when they are new
     modifiers: set[str] = field(default_factory=set)
     decorators: list[str] = field(default_factory=list)
-    has_value: bool = False
+    value: str = ""  # that it is given
 
     @property
     def visibility(self) -> Visibility | None:
@@ -83,7 +83,7 @@ class Headings:
             else:
                 function = node.parent if role == "body" and is_function else function
                 self._read(heading, role, node)
-        heading.has_value = value is not None
+        heading.value = self._types.text(value)
         if function is not None:
             heading.infer = partial(self._inference.result, function)
         elif value is not None:

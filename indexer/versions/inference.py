@@ -35,7 +35,7 @@ class Inference:
         """Where no compiler checks types, only literals and constructors say anything, and all else is `ANY`."""
         self._types = types
         self._is_typed = is_typed
-        self._known: dict[tuple[Node, bool], Type] = {}
+        self._known: dict[Node, Type] = {}
         self._bindings: dict[Node, dict[bytes | None, Node]] = {}
 
     def result(self, function: Node, depth: int = 0) -> Type:
@@ -54,35 +54,41 @@ class Inference:
             return ANY  # a stub
         return self._union(returned) if returned else frozenset({NONE})
 
-    def value(self, node: Node | None, depth: int = 0, is_exact: bool = False) -> Type:
-        """Under `as const`, a literal `is_exact`: it is its own type."""
+    def value(self, node: Node | None, depth: int = 0) -> Type:
         if node is None or depth > _DEEPEST:
             return ANY
-        if (node, is_exact) not in self._known:
-            self._known[node, is_exact] = ANY  # for a variable that is defined by itself
-            self._known[node, is_exact] = self._value(node, depth + 1, is_exact)
-        return self._known[node, is_exact]
+        if node not in self._known:
+            self._known[node] = ANY  # for a variable that is defined by itself
+            self._known[node] = self._value(node, depth + 1)
+        return self._known[node]
 
     def _union(self, types: list[Type]) -> Type:
         return union(types) if all(types) or self._is_typed else ANY
 
-    def _value(self, node: Node, depth: int, is_exact: bool) -> Type:
+    def _value(self, node: Node, depth: int) -> Type:
         kind, parts = node.type, children(node)
         if kind in _AROUND_ONE and len(parts) == 1:
-            return self.value(parts[0], depth, is_exact)
+            return self.value(parts[0], depth)
         if kind in ("none", "undefined"):
             return frozenset({NONE})
         if literal := next((name for name, kinds in _LITERALS.items() if kinds.fullmatch(kind)), None):
-            return named(self._types.text(node) if is_exact and literal in ("string", "number") else literal)
+            return named(literal)
         if kind in ("object", "dictionary"):
-            return self._object(parts, depth, is_exact)
-        if kind in ("tuple", "expression_list") or (kind == "array" and is_exact):
-            return self._tuple(node, parts, depth, is_exact)
+            return self._object(parts, depth)
+        if kind in ("tuple", "expression_list"):
+            return self._tuple(node, parts, depth)
+        if (
+            kind == "array"
+            and node.parent is not None
+            and node.parent.type == "as_expression"
+            and _is_returned(node.parent)
+        ):
+            return named("tuple", *(self.value(each, depth) for each in parts))
         if kind == "array":
             return named("Array", self._union([self.value(each, depth) for each in parts]))
         if kind in ("ternary_expression", "conditional_expression"):
             options = (each for each in parts if each != (node.child_by_field_name("condition") or parts[1]))
-            return self._union([self.value(each, depth, is_exact) for each in options])
+            return self._union([self.value(each, depth) for each in options])
         if kind == "identifier":
             return self._variable(node, depth)
         callee = node.child_by_field_name("function") or node.child_by_field_name("constructor")
@@ -91,13 +97,13 @@ class Inference:
             return named(made) if made[:1].isupper() else named("null") if kind == "null" else ANY
         return self._compound(node, parts, depth)
 
-    def _tuple(self, node: Node, items: list[Node], depth: int, is_exact: bool) -> Type:
+    def _tuple(self, node: Node, items: list[Node], depth: int) -> Type:
         """A tuple that a function gives is unpacked, so its length counts. Any other is mostly a list of things."""
-        if is_exact or (node.parent is not None and node.parent.type == "return_statement"):
-            return named("tuple", *(self.value(each, depth, is_exact) for each in items))
+        if _is_returned(node):
+            return named("tuple", *(self.value(each, depth) for each in items))
         return named("list")
 
-    def _object(self, entries: list[Node], depth: int, is_exact: bool) -> Type:
+    def _object(self, entries: list[Node], depth: int) -> Type:
         fields = {}
         for entry in entries:
             key = entry.child_by_field_name("key") or entry.child_by_field_name("name")
@@ -105,7 +111,7 @@ class Inference:
                 return ANY  # what is spread may have any key
             name = self._types.text(key or entry).strip('"')
             if entry.type == "pair":
-                fields[name] = self.value(entry.child_by_field_name("value"), depth, is_exact)
+                fields[name] = self.value(entry.child_by_field_name("value"), depth)
             else:
                 # A method is a symbol, and is compared as one.
                 fields[name] = ANY if key else self._variable(entry, depth)
@@ -116,7 +122,7 @@ class Inference:
         kind, written = node.type, self._types.written
         if kind in ("as_expression", "satisfies_expression"):
             is_cast = kind == "as_expression" and len(parts) > 1
-            return written(parts[1]) if is_cast else self.value(parts[0], depth, is_exact=len(parts) == 1)
+            return written(parts[1]) if is_cast else self.value(parts[0], depth)
         if kind == "composite_literal":
             return written(node.child_by_field_name("type"))
         if kind in FUNCTIONS or kind == "func_literal":
@@ -160,6 +166,10 @@ class Inference:
                 if each.type in ("identifier", "shorthand_property_identifier_pattern")
             }
         return self._bindings[scope]
+
+
+def _is_returned(node: Node) -> bool:
+    return node.parent is not None and node.parent.type == "return_statement"
 
 
 def _within(node: Node) -> Iterator[Node]:

@@ -15,7 +15,7 @@ from ...indexer.languages.calling import Signature, listed
 from ...indexer.resolver.values import Instance
 from ...indexer.resolver.view import CLASSES, FUNCTIONS, Declaration
 from ...indexer.versions.headings import Heading, Headings, Visibility
-from ...indexer.versions.types import can_be_read_as, keys_of, takes_all_of
+from ...indexer.versions.types import NONE, Record, can_be_read_as, keys_of, takes_all_of
 from ...indexer.versions.version import Version
 from .changes import Edit
 from .gone import calls_its_base
@@ -37,6 +37,7 @@ class Aspect(Enum):
     RESULT = auto()
     INFERRED_RESULT = auto()
     TYPE = auto()  # of a value, or anything else that every use may depend on
+    VALUE = auto()  # of a constant, from which `typeof` makes a type
     KEYS = auto()  # that an object has lost
     REQUIREMENT = auto()  # a field that those who make such an object must now give
     MEMBERS = auto()  # a new variant or field, for code that lists them all
@@ -68,7 +69,7 @@ class Interfaces:
             return
         now = self._after.view.symbol(edit.after.id)
         was = edit.before and self._before.view.symbol(edit.before.id)
-        if now is None:
+        if now is None or self._is_in_a_union(now):
             return
         if was is None:
             yield from self._of_new_member(now)
@@ -96,11 +97,11 @@ class Interfaces:
             if old.declared != new.declared:
                 yield InterfaceChange(Aspect.RESULT, was, now, f"{name} returns another type")
         elif not self._is_inferred_alike(was, now, old, new):
-            reason = f"{name} declares no result, and what it returns may have another type"
+            reason = f"the inferred result of {name} may have changed"
             yield InterfaceChange(Aspect.INFERRED_RESULT, was, now, reason)
 
     def _is_inferred_alike(self, was: Declaration, now: Declaration, old: Heading, new: Heading) -> bool:
-        if can_be_read_as(new.infer(), old.infer()):
+        if (was_inferred := old.infer()) == {NONE} or can_be_read_as(new.infer(), was_inferred):
             return True
         # They look different, but the resolver may know that they are the same.
         before, after = (
@@ -113,7 +114,7 @@ class Interfaces:
 
     def _value(self, was: Declaration, now: Declaration, old: Heading, new: Heading) -> Iterator[InterfaceChange]:
         name = f"`{now.qualified_name}`"
-        if was.traits & Trait.OPTIONAL > now.traits & Trait.OPTIONAL or (old.has_value and not new.has_value):
+        if was.traits & Trait.OPTIONAL > now.traits & Trait.OPTIONAL or (old.value and not new.value):
             yield from self._requirement(now, new)
         elif now.traits & Trait.OPTIONAL > was.traits & Trait.OPTIONAL:
             yield InterfaceChange(Aspect.TYPE, was, now, f"{name} may now be missing")
@@ -124,13 +125,15 @@ class Interfaces:
                 is_written and not takes_all_of(new.declared, old.declared)
             ):
                 what = "is another type now" if now.kind in (*CLASSES, Kind.TYPE) else "has another type"
-                if now.kind != Kind.TYPE or not _has_own_fields(now):
+                if now.kind != Kind.TYPE or not (_is_one_object(old) and _is_one_object(new)):
                     yield InterfaceChange(Aspect.TYPE, was, now, f"{name} {what}")
         elif lost := keys_of(old.infer()) - keys_of(new.infer()):
             reason = f"{name} no longer has {listed(sorted(lost)[:3])}"
             yield InterfaceChange(Aspect.KEYS, was, now, reason, frozenset(lost))
         elif not self._is_inferred_alike(was, now, old, new):
-            yield InterfaceChange(Aspect.TYPE, was, now, f"{name} declares no type, and its value may have another")
+            yield InterfaceChange(Aspect.TYPE, was, now, f"the inferred type of {name} may have changed")
+        elif old.value != new.value and now.file.language.calling().is_typed(now.file.path):
+            yield InterfaceChange(Aspect.VALUE, was, now, f"{name} has another value")
 
     def _of_sections(self, was: Declaration, now: Declaration) -> Iterator[InterfaceChange]:
         """A label such as `private:` is the class's own code, and speaks of its members."""
@@ -177,13 +180,32 @@ class Interfaces:
         is_model = (
             not field.file.language.calling().is_typed(field.file.path)
             and heading.declared is not None
-            and not heading.has_value
+            and not heading.value
             and hierarchy.lineage(owner).is_open
+            and all(self._new(owner.file.path).of(each).declared is not None for each in self._own_fields(owner))
             and not self._after.linker.evaluator.calls.constructors(owner)
         )
         if is_model or field.traits & Trait.ABSTRACT or "required" in heading.modifiers:
             reason = f"`{owner.qualified_name}` now needs `{field.name}`"
             yield InterfaceChange(Aspect.REQUIREMENT, was, owner, reason, frozenset({field.name}))
+
+    def _own_fields(self, owner: Declaration) -> list[Declaration]:
+        """Those in its body, but for settings such as `model_config` and `__tablename__`."""
+        facts, view = owner.file.facts, self._after.view
+        names = (
+            name
+            for name, each in facts.definitions.items()
+            if each.owner == owner.qualified_name and each.kind == Kind.FIELD
+        )
+        fields = filter(None, (view.declaration(owner.file, name) for name in names))
+        return [each for each in fields if not (each.traits & Trait.ASSIGNED or each.name.startswith(("_", "model_")))]
+
+    def _is_in_a_union(self, member: Declaration) -> bool:
+        """The objects of a union have no names, so their fields cannot be paired. The alias is compared as a whole."""
+        top = self._after.view.declaration(member.file, member.qualified_name.partition(".")[0])
+        return bool(
+            top and top is not member and top.kind == Kind.TYPE and not _is_one_object(self._new(top.file.path).of(top))
+        )
 
     def _owner(self, member: Declaration) -> Declaration | None:
         """Its type, or the alias that gives that type its name."""
@@ -203,17 +225,16 @@ def _has_moved_among_namesakes(was: Declaration, now: Declaration) -> bool:
     return not is_same and any(place.signature == signature for place in others)
 
 
-def _has_own_fields(alias: Declaration) -> bool:
+def _is_one_object(alias: Heading) -> bool:
     """Whether it is nothing but a list of fields, each of which is compared by itself."""
-    facts = alias.file.facts
-    has_fields = any(place.parent == alias.qualified_name for place in facts.places.values())
-    return has_fields and facts.places[alias.qualified_name].signature.partition("=")[2].lstrip().startswith("{")
+    return [type(each) for each in alias.declared or ()] == [Record]
 
 
 def _plain_class(value: object) -> str:
     """Empty for a value whose type the resolver does not know in full."""
-    is_plain = type(value) is Instance and not value.declaration.definition.type_parameters
-    return value.declaration.id if is_plain and not value.declaration.traits & Trait.ANONYMOUS else ""
+    if not isinstance(value, Instance) or value.declaration.definition.type_parameters:
+        return ""
+    return "" if value.declaration.traits & Trait.ANONYMOUS else value.declaration.id
 
 
 def _visibility(was: Declaration, now: Declaration, old: Heading, new: Heading) -> Iterator[InterfaceChange]:

@@ -22,7 +22,7 @@ from .interfaces import Aspect, InterfaceChange, Interfaces
 from .syntax import Flaw, new_flaws
 from .unbound import unbound_names
 
-_OF_THE_BODY = (Aspect.INFERRED_RESULT, Aspect.KEYS, Aspect.REQUIREMENT, Aspect.MEMBERS)
+_OF_THE_BODY = (Aspect.INFERRED_RESULT, Aspect.VALUE, Aspect.KEYS, Aspect.REQUIREMENT, Aspect.MEMBERS)
 
 
 class ServersFirst(ImpactError):

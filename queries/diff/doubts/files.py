@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from ....graph.model import key_of
+from ....indexer.folders import suffix_of
 from ....indexer.languages import is_source
 from ...migrations import is_migration
 from ...snapshot import Snapshot
@@ -25,8 +26,10 @@ _SCHEMAS = re.compile(
 _COMMENT = re.compile(
     r"/\*.*?\*/|(?://|--|#(?!\w))[^\n]*|^\s*(?:description|summary|example)[\"']?:[^\n]*", re.M | re.S
 )
+_CREATES = re.compile(r"(?im)^\s*create\s")
 _DROPS = re.compile(r"(?i)\b(?:drop\s+(?:table|column|view)|rename\s+(?:to|column))\b")
 _GENERATED = re.compile(r"(?i)\b(?:auto-?)?generated\b")
+_NO_DECLARATION = re.compile(r"(?i:import|option|syntax|insert) ")
 _NOT_OURS = re.compile(r"(?:.*/)?(?:node_modules|vendor|third_party)/.*")
 
 
@@ -35,9 +38,9 @@ def unread_files(snapshot: Snapshot, compared: Compared) -> Iterator[Doubt]:
         if is_prose(path) or _NOT_OURS.fullmatch(path):
             continue
         if is_source(path):
-            # Nothing relied on a new file, and a minified one that nothing imports is loaded by a page.
+            # A minified file that nothing imports is loaded by a page, and nothing relied on a new one.
             is_asset = cause == "it is minified" and not snapshot.edges_to(key_of(path))
-            is_new = path not in compared.before.digests and not compared.old_tree.text(path)
+            is_new = cause == "it is excluded" and not compared.old_tree.has(path)
             if not (is_asset or is_new):
                 yield of_file(path, f"this file changed, and could not be compared: {cause}")
         elif (_PROGRAMS.fullmatch(path) or _SCHEMAS.fullmatch(path)) and (reason := _what_it_lost(compared, path)):
@@ -48,12 +51,12 @@ def _what_it_lost(compared: Compared, path: str) -> str:
     """A file that only gains lines takes nothing from its users, unless it is a migration that drops something."""
     before, after = compared.old_tree.text(path), compared.new_tree.text(path)
     old, new = _lines(before), _lines(after)
-    lost = next((line for line in old if line not in new), "")[:60].replace("`", "")
+    lost = next((line for line in old if line not in new and not _NO_DECLARATION.match(line)), "")[:60].replace("`", "")
     if _GENERATED.search(after[:500]):
         return ""  # its source is what changed
     if _PROGRAMS.fullmatch(path):
         return "this code changed, and its language is not read" if lost else ""
-    if lost and not is_migration(path):
+    if lost and not is_migration(path) and (suffix_of(path) != ".sql" or _CREATES.search(before)):
         return f"this schema no longer has `{lost}`, and its users are not known"
     dropping = next((line for line in new if line not in old and _DROPS.search(line)), "")[:60].replace("`", "")
     return f"this has `{dropping}`, and the users of that are not known" if dropping and ".down." not in path else ""

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from functools import cache, partial
 
 from ....graph.model import Kind, symbol_id
-from ....indexer.languages import is_source
+from ....indexer.languages import is_source, language_of
 from ....indexer.resolver.view import Declaration
+from ...lost_imports import lost_imports, may_mean
 from ...snapshot import Snapshot
 from ...wording import counted
 from ..changes import Edit
@@ -15,7 +16,7 @@ from ..compared import Compared
 from ..failures import Failures
 from ..gone import calls_its_base
 from ..interfaces import Aspect, InterfaceChange
-from .doubt import Doubt, of_file
+from .doubt import POSSIBLE, Doubt, in_code, of_file
 from .edges import Edges
 from .files import missing_files, unread_files
 from .leftovers import Leftovers
@@ -47,6 +48,7 @@ def find_doubts(
             compared, [(each, names_of(each.was)) for each in changes if each.aspect in _ABOUT_ITS_NAME]
         ),
         lambda: Leftovers(compared).doubts([(names_of(symbol), what) for symbol, what in _gone(compared)]),
+        lambda: _behind_lost_imports(snapshot, compared, changes),
         lambda: route_doubts(compared),
         lambda: unread_files(snapshot, compared),
         lambda: missing_files(compared),
@@ -54,11 +56,29 @@ def find_doubts(
     for search in searches:
         with failures.contained(*compared.changed):
             doubts += search()
-    if (changes or any(_gone(compared))) and (unknown := compared.new_tree.unknown):
+    if (any(each.aspect is not Aspect.VALUE for each in changes) or any(_gone(compared))) and (
+        unknown := compared.new_tree.unknown
+    ):
         (path, cause), others = next(iter(unknown.items())), len(unknown) - 1
         files = f"this and {counted(others, 'more file')}" if others else "this file"
         doubts.append(of_file(path, f"{files} could not be searched for uses: {cause}"))
     return doubts
+
+
+def _behind_lost_imports(snapshot: Snapshot, compared: Compared, changes: list[InterfaceChange]) -> Iterator[Doubt]:
+    """An import that looks like the repository's own and leads nowhere hides the uses of what it names."""
+    symbols = [
+        *_gone(compared),
+        *((each.was, each.reason) for each in changes if each.aspect not in (Aspect.MEMBERS, Aspect.VALUE)),
+    ]
+    for lost in lost_imports(snapshot, compared.after) if symbols else ():
+        for symbol, what in symbols:
+            top = symbol.qualified_name.partition(".")[0]
+            is_named = top in lost.names and language_of(lost.path) is symbol.file.language
+            is_whole = not {"*", "default"}.isdisjoint(lost.names) and may_mean(lost, symbol.file.path)
+            if (is_named or is_whole) and (symbol.name == top or symbol.name in compared.after.text(lost.path)):
+                reason = f"{what}, and this import, which leads to no file, may mean it"
+                yield in_code(compared.after, (lost.path, lost.line, 0), reason, symbol.id, POSSIBLE)
 
 
 def _gone(compared: Compared) -> Iterator[tuple[Declaration, str]]:

@@ -14,7 +14,7 @@ from ....graph.model import Kind
 from ....indexer.expressions import Attribute, Import
 from ....indexer.extraction import lowering_for
 from ....indexer.facts import Mention, Reference, Trait
-from ....indexer.languages import is_source, language_of
+from ....indexer.languages import is_embedded, is_source, language_of
 from ....indexer.resolver.focus import Focus
 from ....indexer.resolver.values import CLOSED, Class, Foreign, Instance, Module
 from ....indexer.resolver.view import CLASSES, Declaration, File
@@ -24,7 +24,7 @@ from ...migrations import is_migration
 from ..compared import Compared
 from .doubt import LIKELY, POSSIBLE, REMOTE, Doubt, in_text
 from .namesakes import Namesakes
-from .unparsed import likelihood_in_text, may_use_code
+from .unparsed import MARKUP, likelihood_in_text, may_use_code
 
 _SURE = 0.9
 _REFLECTION = re.compile(r"attr|patch|spy|mock|stub|Property|Reflect|ByName|Method\(|Field\(|Pick<|Omit<|['\"] in ")
@@ -68,7 +68,7 @@ class Leftovers:
     def _judge(self, names: Namesakes, found: Found) -> tuple[int, str]:
         row = self._after.file(found.path) if is_source(found.path) else None
         if row is None or row.skipped:
-            is_hidden = not names.can_be_seen_from(found.path, is_test=False) and is_source(found.path)
+            is_hidden = is_source(found.path) and not names.can_be_seen_from(found.path, is_test=False)
             is_foreign = is_source(found.path) and language_of(found.path) is not names.symbol.file.language
             is_ours_alone = names.symbol.file.is_test or names.symbol.traits & Trait.LOCAL
             return 0 if is_hidden or is_foreign or is_ours_alone else likelihood_in_text(names, found), _IN_TEXT
@@ -89,16 +89,18 @@ class Leftovers:
         if kind == "string":
             return 0 if _is_a_sentence(node) else self._of_string(names, found), _IN_A_STRING
         if node is None or _is_unread(node):
-            return likelihood_in_text(names, found) or POSSIBLE * names.is_near(file.path), "this code was not read"
+            return _of_unread_code(names, found), "this code was not read"
         return self._of_key(names, file, node, found), "this key or keyword may name it"
 
     def _of_reference(self, names: Namesakes, file: File, reference: Reference, found: Found) -> tuple[int, str]:
         expr = self._evaluator.chosen(file, reference.expr)
         node = file.nodes.get(expr)
+        places = self._evaluator.modules.places(file, node.module) if type(node) is Import else ()
         if any(type(each) is Declaration for each in self._evaluator.lookup(file, expr)):
-            return 0, ""
+            # An import may lead to several files, such as a module and its types, and needs the name in each.
+            needs_it = not names.is_member and names.symbol.file.path in (places or ())
+            return LIKELY if needs_it else 0, "this import finds it only in another file of that module"
         if type(node) is Import:
-            places = self._evaluator.modules.places(file, node.module)
             is_lost = places is None or (not places and re.split(r"[./]", node.module)[-1] == names.module)
             return LIKELY if is_lost and not names.is_member else 0, "this import, which leads to no file, names it"
         if type(node) is not Attribute:
@@ -229,6 +231,12 @@ class Leftovers:
             for edge in resolved.edges
             if edge.confidence >= _SURE and not edge.evidence.startswith(guessed)
         }
+
+
+def _of_unread_code(names: Namesakes, found: Found) -> int:
+    if is_embedded(found.path):  # around the code of a notebook there is only prose and output
+        return likelihood_in_text(names, found) if MARKUP.fullmatch(found.path) else 0
+    return likelihood_in_text(names, found) or (POSSIBLE if names.is_near(found.path) else 0)
 
 
 def _is_a_sentence(string: Node | None) -> bool:

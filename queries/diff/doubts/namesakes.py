@@ -88,10 +88,13 @@ class Namesakes:
     def likelihood(self, path: str, context: str) -> int:
         """That the name means the symbol, after a receiver or among words such as `context`. 0 if it does not."""
         words = _words(context)
-        if words & _words(self.home):
+        ours, rivals = _words(self.home), [theirs for rival in self.rivals if (theirs := _words(rival))]
+        if ours and ours <= words:
             return LIKELY
-        if any((theirs := _words(rival)) and theirs <= words for rival in self.rivals):
+        if any(theirs <= words for theirs in rivals):
             return 0
+        if (words & ours).difference(*rivals):  # a word that tells its type from the others
+            return LIKELY
         if self.is_common:
             return REMOTE if self.is_near(path) and not self._is_everywhere else 0
         if self.is_telling and not self.rivals:

@@ -6,6 +6,7 @@ import re
 
 from ....graph.model import Kind
 from ....indexer.resolver.view import CLASSES
+from ...context.mentions import TELLING
 from ...grep.search import Found
 from ...migrations import is_migration
 from ...tree import is_prose
@@ -22,7 +23,7 @@ _RECEIVER = re.compile(r"([\w$]*)(?:\([^()]*\)|\[[^\[\]]*\])?(?:[?!]?\.|->|::)$"
 # Within `{{ }}`, `{% %}`, `${ }`, `<% %>` or the value of an attribute such as `(click)`, `:size` or `asp-for`.
 _IN_AN_EXPRESSION = re.compile(r"""(?:\{\{|\{%|[$*#]\{|<%)[^}%]*$|(?:[\])]|[\s:@*][\w-]*[:@*-][\w.-]+)=["'][^"']*$""")
 _FILTER_OR_TAG = re.compile(r"(?:\w\s?\||\{%-?\s*)$")
-_MARKUP = re.compile(r"(?i).*\.(?:x?html?|jinja2?|j2|njk|cshtml|razor|vue|svelte|astro|jsp|ftl|erb|ejs|hbs|tmpl|tpl)")
+MARKUP = re.compile(r"(?i).*\.(?:x?html?|jinja2?|j2|njk|cshtml|razor|vue|svelte|astro|jsp|ftl|erb|ejs|hbs|tmpl|tpl)")
 
 
 def may_use_code(path: str) -> bool:
@@ -35,12 +36,15 @@ def likelihood_in_text(names: Namesakes, found: Found) -> int:
     if len(found.text) > _LONGEST_LINE or before.endswith(("-", "/")) or after.startswith(("-", "/")):
         return 0
     receiver = _RECEIVER.search(before)
+    is_telling = names.is_telling and (
+        found.text[found.start : found.end] == symbol.name or TELLING.search(found.text[found.start : found.end])
+    )
     if names.is_member:
         is_file_name = receiver and re.search(r"/[\w.-]*$", before)
         if receiver and not is_file_name and (receiver[1] or _IN_AN_EXPRESSION.search(before) or before[-2:-1] in ")]"):
             return names.likelihood(found.path, receiver[1])
         is_key = symbol.kind == Kind.FIELD and re.match(r"""["']?\s*:""", after) and _names_its_type(names, found)
-        if is_key or names.is_telling or (_IN_AN_EXPRESSION.search(before) and names.is_near(found.path)):
+        if is_key or is_telling or (_IN_AN_EXPRESSION.search(before) and names.is_near(found.path)):
             is_plain = not (is_key or names.is_near(found.path)) and (names.rivals or symbol.kind == Kind.FIELD)
             return 0 if is_plain else min(names.likelihood(found.path, ""), POSSIBLE)
         return 0
@@ -49,7 +53,7 @@ def likelihood_in_text(names: Namesakes, found: Found) -> int:
     if receiver and receiver[1] and not symbol.name[:1].isupper():
         return 0
     is_code = (
-        names.is_telling
+        is_telling
         or (symbol.kind in CLASSES and (receiver or re.search(r"(?:@\w+ |<|new |: )$", before)))
         or (symbol.definition.decorators and _FILTER_OR_TAG.search(before))
         or (after.startswith("(") and (names.is_near(found.path) or _IN_AN_EXPRESSION.search(before)))
@@ -57,7 +61,7 @@ def likelihood_in_text(names: Namesakes, found: Found) -> int:
     if not is_code or (names.rivals and not names.is_near(found.path)):
         return 0
     # A capital name outside markup is mostly an environment variable's, which the constant was named after.
-    return 0 if symbol.name.isupper() and not _MARKUP.fullmatch(found.path) and not receiver else POSSIBLE
+    return 0 if symbol.name.isupper() and not MARKUP.fullmatch(found.path) and not receiver else POSSIBLE
 
 
 def _names_its_type(names: Namesakes, found: Found) -> bool:

@@ -29,6 +29,7 @@ _CALL_NODES = ("call", "call_expression", "method_invocation", "invocation_expre
 _STATEMENTS = ("expression_statement", "go_statement", "defer_statement")
 _MAKERS = (*_CALL_NODES, "object", "new_expression", "jsx_opening_element", "jsx_self_closing_element")
 _MAKERS += ("object_creation_expression", "variable_declarator", "assignment")
+_LITERALS = ("object", "dictionary", "jsx_opening_element", "jsx_self_closing_element")
 _NOT_PASSED = frozenset({Mention.TYPE, Mention.STRING, Mention.IMPORT, Mention.KEY, Mention.REGISTER})
 
 
@@ -97,6 +98,12 @@ class Uses:
                 for edge in self._old_edges(function):
                     yield edge, "this uses a function that is declared with it"
 
+    def _of_value(self, change: InterfaceChange) -> Iterator[tuple[EdgeRow, str]]:
+        for edge in self._old_edges(change.now):
+            before = self._after.lines(edge.path)[edge.line - 1].encode(errors="replace")[: edge.byte]
+            if re.search(rb"(?:keyof |[=:(<|&,] ?)typeof [\w.]*$", before):
+                yield edge, "nothing checked the uses of the type that is made from it here"
+
     def _of_keys(self, change: InterfaceChange) -> Iterator[tuple[EdgeRow, str]]:
         """A use that reads another key by name is none of it."""
         for edge in self._old_edges(change.now):
@@ -126,7 +133,7 @@ class Uses:
                 continue
             seen.add(maker)
             text = (maker.text or b"").decode(errors="replace")
-            is_literal = edge.kind == Use.INSTANTIATE or maker.type.startswith("jsx") or "{" in text
+            is_literal = _builds_from_nothing(maker) or (edge.kind == Use.INSTANTIATE and "**" not in text)
             if is_literal and not change.names <= set(re.findall(r"[\w$]+", text)):
                 yield edge, "this does not seem to give it"
             elif is_literal and was_optional and self._is_as_before(edge):
@@ -246,7 +253,11 @@ class Uses:
         """A type's name stands for making one where it is called, or is the type of a variable or a result."""
         is_annotation = edge.kind == Use.REFERENCE and self._edges.source_of(edge).kind not in (Kind.FIELD, Kind.TYPE)
         lists = self._after.view.file(edge.path).language.syntax().parameter_lists
-        return edge.kind == Use.INSTANTIATE or (is_annotation and self._around(edge, lists, steps=6) is None)
+        before = self._after.lines(edge.path)[edge.line - 1].encode(errors="replace")[: edge.byte]
+        is_part = re.search(rb"(?:Pick|Partial)<$", before)
+        return edge.kind == Use.INSTANTIATE or (
+            is_annotation and not is_part and self._around(edge, lists, steps=6) is None
+        )
 
     def _around(self, edge: EdgeRow, types: Collection[str], steps: int = 30) -> Node | None:
         at = edge.line - 1, edge.byte
@@ -281,12 +292,26 @@ class Uses:
         )
 
 
+def _builds_from_nothing(maker: Node) -> bool:
+    """Whether it holds an object or an element that spreads no other, which would bring its own fields."""
+    todo = [maker]
+    while todo:
+        node = todo.pop()
+        if node.type in _LITERALS:
+            if not any((each.text or b"").lstrip(b"{").startswith((b"...", b"**")) for each in node.named_children):
+                return True
+        else:
+            todo += node.named_children
+    return False
+
+
 _FINDERS: dict[Aspect, Callable[[Uses, InterfaceChange], Iterator[tuple[EdgeRow, str]]]] = {
     Aspect.CALLS: Uses._of_calls,
     Aspect.ARGUMENTS: Uses._of_arguments,
     Aspect.RESULT: Uses._of_result,
     Aspect.INFERRED_RESULT: Uses._of_result,
     Aspect.TYPE: Uses._of_type,
+    Aspect.VALUE: Uses._of_value,
     Aspect.KEYS: Uses._of_keys,
     Aspect.REQUIREMENT: Uses._of_requirement,
     Aspect.MEMBERS: Uses._of_members,
