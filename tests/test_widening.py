@@ -71,12 +71,13 @@ FILES = {
         from pathlib import Path
         from conf import ZONE
         from shop.lazy import make
-        from shop.mail import send
+        from shop.mail import Order, send
         from shop.point import Point
         from shop.stamp import Stamp
         from shop.tool import main
         def test_lazy(): make()
         def test_mail(): send("alert")
+        def test_gross(): Order().gross()
         def test_point(): Point(1, 2)
         def test_stamp(): Stamp()(None)
         def test_zone(): assert ZONE
@@ -171,7 +172,7 @@ FILES = {
 }
 PYTHON = {
     *("test_double", "test_triple", "test_lazy", "test_mail", "test_point", "test_stamp", "test_zone", "test_main"),
-    *("test_process", "test_guide", "test_one_case", "test_every_case", "test_db"),
+    *("test_process", "test_guide", "test_one_case", "test_every_case", "test_db", "test_gross"),
     *(REQUESTS := ("test_books", "test_ping", "test_anywhere", "test_kept")),
 }
 OTHER = PYTHON - {*REQUESTS, "test_double", "test_triple", "test_db"}
@@ -216,7 +217,7 @@ CHANGES = {
     "order of fields": ("api/shop/point.py", "x: int\n    y: int", "y: int\n    x: int", {"test_point"}, ""),
     "template with a computed name": ("api/shop/templates/mail/alert-body.html", "Alert", "Down", {"test_mail"}, ""),
     "included template": ("api/shop/templates/mail/foot.html", "Bye", "Yours", {"test_mail"}, ""),
-    "method that a template calls": ("api/shop/mail.py", "'gross'", "'net'", {"test_mail"}, ""),
+    "method that a template calls": ("api/shop/mail.py", "'gross'", "'net'", {"test_mail", "test_gross"}, ""),
     "view": ("api/shop/app.py", "'pong'", "'PONG'", {"test_ping", "test_anywhere"}, ""),
     "address": ("api/shop/app.py", '"/books"', '"/titles"', {"test_books", "test_kept", "test_anywhere"}, ""),
     "hook around requests": ("api/shop/app.py", "'signed'", "'sealed'", set(REQUESTS), ""),
@@ -367,3 +368,17 @@ def test_tests_that_cannot_be_named_need_the_whole_suite(project, path, code):
     diff = project.index().diff()
     assert diff.scope == ALL
     assert path in diff.widened[0].reason
+
+
+def test_a_guess_adds_tests_and_accounts_for_nothing(project):
+    project.write(
+        {
+            "plugin.py": "def run(): return 1\n",
+            "host.py": "import importlib\ndef start(name): return importlib.import_module(name).run()\n",
+            "test_host.py": "import host\ndef test_start(): host.start('plugin')\ndef test_other(): pass\n",
+        }
+    ).commit()
+    project.replace("plugin.py", "1", "2")
+    assert project.index().diff().scope == ALL
+    project.write({"test_plugin.py": "import plugin\ndef test_run(): plugin.run()\n"})
+    assert selected(project.index().diff()) == {"test_start", "test_run"}

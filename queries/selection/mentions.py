@@ -42,7 +42,10 @@ class Mentions:
         is_top = row.parent == key_of(row.path)
         if row.roles & Role.TEST_CODE and not is_top:
             return
-        for key in graph.namesakes.get(row.name, ()) if row.kind == Kind.METHOD else ():
+        # What no code is seen to call may be a plug-in: `import_module(name).run()`.
+        namesakes = graph.namesakes.get(row.name, ())
+        is_called_by_name = row.kind == Kind.METHOD or (is_top and namesakes and not graph.is_surely_used(row.key))
+        for key in namesakes if is_called_by_name else ():
             if language_of(graph.symbols[key].path) is language:
                 yield Guessed(key)
         for lost in self._lost if is_top else ():

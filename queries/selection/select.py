@@ -17,7 +17,7 @@ from ..diff.compared import Compared
 from ..snapshot import Snapshot
 from .graph import BothGraphs
 from .layout import Layout, Package
-from .nodes import Node, Widened
+from .nodes import Guessed, Node, Widened
 from .parts import Parts
 from .steps import Steps
 
@@ -105,7 +105,8 @@ class _Walk:
                 tested.append(node)
             todo += following
         while tested:
-            if (node := tested.pop()) not in self._tested:
+            # A guess adds tests, but does not show that a change is tested.
+            if (node := tested.pop()) not in self._tested and not isinstance(node, Guessed):
                 self._tested.add(node)
                 tested += self._previous[node]
 
