@@ -31,7 +31,7 @@ def route_doubts(compared: Compared) -> Iterator[Doubt]:
     yield from _requests(compared, {row.key: row for row in gone.values()})
     # Each address has a pattern, and the symbol that it was of.
     kept = {address[1] for shape in new if (address := _ROUTE.fullmatch(shape))}
-    addresses = {
+    addresses: dict[str, tuple[str, str | None]] = {
         row.entry_point: (_ANY_SEGMENT.join(map(re.escape, address[1].rstrip("/").split("*"))) + _ADDRESS_ENDS, row.id)
         for shape, row in gone.items()
         if (address := _ROUTE.fullmatch(shape)) and address[1] not in kept
