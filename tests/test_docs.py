@@ -14,7 +14,7 @@ from support import POSIX, ROOT
 
 from impact.cli.catalog import HOMES
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 NEEDS_A_HOST = ("impact comment",)  # test_comment.py runs those against stand-ins
 CART = """
     class Cart:
