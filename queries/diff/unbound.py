@@ -181,7 +181,11 @@ def _unbound_name(evaluator: Evaluator, file: File, reference: Reference) -> str
     """The name, if it is written bare and nothing binds it."""
     written = file.nodes.get(reference.expr)
     node = file.nodes.get(evaluator.chosen(file, reference.expr))
-    is_bare = isinstance(node, Free | Builtin) or (type(written) is First and type(node) is Shared)
+    # A name that is looked for in the file's own package, among others, has no import of its own.
+    options = written.options if type(written) is First else ()
+    is_bare = isinstance(node, Free | Builtin) or any(
+        getattr(file.nodes.get(each), "namespace", None) == file.facts.package for each in options
+    )
     if not isinstance(node, Free | Builtin | Shared | Provided) or not node.name.isidentifier() or reference.aliased:
         return ""
     items = evaluator.lookup(file, reference.expr)
