@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
 from ..indexer.checkout.worktree import WorkTree
 from ..indexer.repository import Repository
 from .errors import EditRefused
@@ -16,7 +14,7 @@ class Checkout:
 
     def ignores(self, path: str) -> bool:
         """The file need not be there. The list spares a run of git for each file of a large edit."""
-        return path not in self._listed and bool(self._repository.ignored([path]))
+        return path not in self._worktree.listed and bool(self._repository.ignored([path]))
 
     def left_out(self, path: str) -> bytes | None:
         """The content of a file that a sparse checkout does not have on disk."""
@@ -33,7 +31,3 @@ class Checkout:
             raise EditRefused(
                 f"{path} is outside this sparse checkout, so the edit cannot change it: run `{remedy}`{for_all}"
             )
-
-    @cached_property
-    def _listed(self) -> frozenset[str]:
-        return frozenset(self._worktree.paths())

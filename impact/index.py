@@ -149,7 +149,7 @@ class Index:
         from .queries.local_settings import without_local_values
 
         def question(index: Snapshot) -> Diff:
-            ignored = index.ignored(before.keys() - set(index.paths()))
+            ignored = index.ignored(before.keys() - index.worktree.listed)
             shown = {path: content for path, content in before.items() if path not in ignored}
             return without_local_values(index.worktree, diff_since(index, shown))
 

@@ -52,10 +52,11 @@ class Tree:
     def has(self, path: str) -> bool:
         if path in self._contents:
             return self._contents[path] is not None
-        return path in self._snapshot.worktree.left_out or os.path.lexists(self._snapshot.root / path)
+        worktree = self._snapshot.worktree
+        return path in worktree.listed and (path in worktree.left_out or os.path.lexists(worktree.root / path))
 
     def text(self, path: str) -> str:
-        """Empty for a file that is binary, is not there, or cannot be read."""
+        """Empty for a file that is binary, is not there, is ignored, or cannot be read."""
         if path not in self._texts:
             self._texts[path] = "".join(text for _, text in self._read([path]))
         return self._texts[path]
@@ -75,11 +76,12 @@ class Tree:
                 yield Found(path, number, match.start() - first, match.end() - first, line)
 
     def _read(self, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
-        unreplaced = []
+        worktree, unreplaced = self._snapshot.worktree, []
         for path in paths:
             if path not in self._contents:
                 unreplaced.append(path)
             elif isinstance(data := self._contents[path], bytes):
                 yield path, decoded(path, data)
-        for file in self._snapshot.worktree.regular_files(unreplaced):
-            yield file.path, text_in(self._snapshot.worktree, file.path) or ""
+        # A change may take a file out of git, and leave it on disk with secrets in it.
+        for file in worktree.regular_files(path for path in unreplaced if path in worktree.listed):
+            yield file.path, text_in(worktree, file.path) or ""

@@ -137,6 +137,20 @@ def test_no_question_quotes_an_ignored_file(project, monkeypatch, is_refused):
     assert [each for each in said if SECRET in each] == []
 
 
+def test_a_file_that_a_change_takes_out_of_git_is_not_quoted(project):
+    project.write({"lib.py": LIBRARY, "keys.toml": "key = ''\n", "keys.py": "KEY = ''\n"}).commit()
+    project.git("rm", "--cached", "keys.toml", "keys.py")
+    project.write({".gitignore": "keys.*\n", "keys.toml": f"key = {SECRET}\n", "keys.py": f"  KEY = '{SECRET}'\n"})
+    index = project.index()
+    answers = [index.diff(), index.diff(staged=True)]
+    project.commit()
+    answers += [index.diff("HEAD~1"), index.diff("HEAD~1..HEAD")]
+    for each in answers:
+        assert ("removed", "keys.py::KEY") in [(change.change, change.id) for change in each.changes]
+        assert each.breaks == []
+        assert SECRET not in repr(each)
+
+
 def test_a_probe_lists_no_variables_of_an_ignored_file(project):
     project.write({".gitignore": "hidden.py", "hidden.py": f"KEY = '{SECRET}'\n1 / 0\n", "a.py": "import hidden\n"})
     answer = project.index().probe(None, [sys.executable, "a.py"])

@@ -89,6 +89,11 @@ class WorkTree:
         return self._listing.paths
 
     @cached_property
+    def listed(self) -> frozenset[str]:
+        """The same paths. Any other file on disk is one that git ignores."""
+        return frozenset(self.paths())
+
+    @cached_property
     def local(self) -> frozenset[str]:
         """The files whose content git does not keep: untracked ones, and those that it is told not to look at."""
         return frozenset(self._listing.local) - self.left_out.keys()

@@ -67,7 +67,7 @@ def _covered(paths: Iterable[str], settings: Settings) -> set[str]:
 def _indexable(snapshot: Snapshot, paths: Iterable[str]) -> set[str]:
     covered = _covered(paths, snapshot.settings)
     # A file that is there and not in the index is one that git ignores. All of it would seem new.
-    return covered - {path for path in covered - set(snapshot.paths()) if (snapshot.root / path).exists()}
+    return covered - {path for path in covered - snapshot.worktree.listed if (snapshot.root / path).exists()}
 
 
 def _limited(files: Mapping[str, bytes | None]) -> Contents:
