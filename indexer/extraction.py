@@ -6,6 +6,7 @@ import re
 import sys
 import time
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from tree_sitter import Node, Parser, Range
 
@@ -86,6 +87,19 @@ def _is_minified(text: str) -> bool:
 def parse(lowering: type[Lowering], code: bytes) -> Node:
     """The tree of a whole file."""
     return _parse(lowering, lowering.carve(code), time.monotonic() + SLOWEST_PARSE)
+
+
+class SyntaxTree(NamedTuple):
+    root: Node
+    written: bytes
+    respelled: bytes  # what was parsed, with every byte at its written place
+
+
+def syntax_tree(lowering: type[Lowering], code: bytes) -> SyntaxTree:
+    """Code that the grammar fails on is parsed again, in the spelling that the grammar knows."""
+    root = parse(lowering, code)
+    respelled = lowering.respell(code) if root.has_error else code
+    return SyntaxTree(root if respelled == code else parse(lowering, respelled), code, respelled)
 
 
 def _parse(lowering: type[Lowering], code: bytes, deadline: float, only: Range | None = None) -> Node:

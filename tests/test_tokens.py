@@ -5,7 +5,7 @@ import re
 import pytest
 from support import CASES, unpack
 
-from impact.indexer.extraction import extract, lowering_for, parse
+from impact.indexer.extraction import extract, lowering_for, parse, syntax_tree
 from impact.indexer.languages import is_embedded, is_source
 from impact.indexer.versions.tokens import Tokens
 
@@ -176,7 +176,8 @@ def test_no_edit_of_one_token_goes_unseen(language):
     unseen = []
     for path, text, edited in edits[:: max(1, len(edits) // 200)]:
         old, new = extract(path, text.encode()), extract(path, edited)
-        before, after = Tokens(path, text, old), Tokens(path, edited.decode(errors="replace"), new)
+        before = Tokens(path, syntax_tree(lowering_for(path), text.encode()), old)
+        after = Tokens(path, syntax_tree(lowering_for(path), edited), new)
         is_same = old.places.keys() == new.places.keys() and before.imports == after.imports
         if is_same and not any(before.differ(after, name) for name in old.places):
             unseen.append((path, set(edited.split(b"\n")) - set(text.encode().split(b"\n"))))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from ...indexer.extraction import lowering_for, parse
+from ...indexer.extraction import lowering_for, syntax_tree
 from ...indexer.facts import Mention, Reference
 from ...indexer.resolver.view import File
 from ..document import Document, Splice
@@ -41,9 +41,7 @@ class Source:
 
     @cached_property
     def root(self) -> Node:
-        code = self.syntax.expose(self.code)
-        root = parse(self.lowering, code)
-        return parse(self.lowering, self.lowering.respell(code)) if root.has_error else root
+        return syntax_tree(self.lowering, self.syntax.expose(self.code)).root
 
     def text(self, node: Node | None) -> str:
         """With the file's own bytes where they could not be decoded, so that it can be written elsewhere."""

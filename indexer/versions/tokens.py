@@ -12,7 +12,7 @@ from itertools import accumulate
 from tree_sitter import Node
 
 from ...graph.model import Kind
-from ..extraction import lowering_for, parse
+from ..extraction import SyntaxTree, lowering_for
 from ..facts import MODULE, FileFacts
 from .imports import ImportItem, items_of
 from .literals import is_literal, pieces_of, squeezed
@@ -27,14 +27,11 @@ _OPEN, _CLOSE = b"(", b")"
 class Tokens:
     """A symbol's own code is its span, less the spans of the symbols within it."""
 
-    def __init__(self, path: str, text: str, facts: FileFacts) -> None:
+    def __init__(self, path: str, tree: SyntaxTree, facts: FileFacts) -> None:
         self._lowering = lowering = lowering_for(path)
         self._facts = facts
-        self._written = source = text.encode(errors="replace")
-        self._root = parse(lowering, source)
-        if self._root.has_error:
-            self._root = parse(lowering, source := lowering.respell(source))
-        self._code = lowering.carve(source)  # what the tree is of
+        self._root, self._written = tree.root, tree.written
+        self._code = lowering.carve(tree.respelled)  # what the tree is of
         self._spans = Spans(self._root, self._code, facts, lowering.enumerations)
         self._numbers: dict[int, dict[int, bytes]] = {}  # by the ids of an enumeration and its member
 

@@ -11,7 +11,7 @@ from tree_sitter import Node
 from ...graph.model import FileRow, Key, SymbolRow
 from ...graph.store import Database
 from ..checkout.worktree import WorkTree
-from ..extraction import lowering_for, parse
+from ..extraction import SyntaxTree, lowering_for, syntax_tree
 from ..freshness import Contents, Source, digest_of, read_as_indexed
 from ..languages import LANGUAGES, is_source, language_of
 from ..library import Cache, Library
@@ -55,7 +55,7 @@ class Version:
         self._stored = {file.path: file for file in database.select(FileRow, "SELECT * FROM files")}
         self._contents = contents
         self._lines: dict[str, list[str]] = {}
-        self._roots: dict[str, Node] = {}
+        self._trees: dict[str, SyntaxTree] = {}
         given = {path: _source(path, content) for path, content in contents.items() if content is not None}
         self.digests = {
             path: file.digest
@@ -114,13 +114,14 @@ class Version:
             self._lines[path] = self.text(path).split("\n")
         return self._lines[path]
 
+    def syntax_tree(self, path: str) -> SyntaxTree:
+        """Of a source file."""
+        if path not in self._trees:
+            self._trees[path] = syntax_tree(lowering_for(path), self.text(path).encode(errors="replace"))
+        return self._trees[path]
+
     def root(self, path: str) -> Node:
-        """The syntax tree of a source file."""
-        if path not in self._roots:
-            lowering, code = lowering_for(path), self.text(path).encode(errors="replace")
-            root = parse(lowering, code)
-            self._roots[path] = parse(lowering, lowering.respell(code)) if root.has_error else root
-        return self._roots[path]
+        return self.syntax_tree(path).root
 
     def readers(self, keys: Collection[Key]) -> set[str]:
         """The files of the index that read one of these keys."""

@@ -36,7 +36,7 @@ class _Side:
     def __init__(self, version: Version, paths: Collection[str]) -> None:
         self.view = version.view
         self.rows = {row.id: row for row in version.symbols(paths) if is_source(row.path) or row.qualified_name}
-        self.tokens = cache(lambda path: Tokens(path, version.text(path), self.view.file(path).facts))
+        self.tokens = cache(lambda path: Tokens(path, version.syntax_tree(path), self.view.file(path).facts))
 
     def definition(self, row: SymbolRow) -> Definition:
         return self.view.file(row.path).facts.definitions[row.qualified_name]

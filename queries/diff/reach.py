@@ -131,9 +131,7 @@ class Reach:
             via=self._via(paths, step),
             through=self._symbols[step.target].id if step.target else None,
             entry_point=row.entry_point or None,
-            text="".join(self._after.text(row.path).split("\n")[line - 1 : line]).strip()[:200]
-            if step.depth == 1
-            else "",
+            text="".join(self._after.lines(row.path)[line - 1 : line]).strip()[:200] if step.depth == 1 else "",
             cause=cause.id,
         )
 
