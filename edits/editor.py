@@ -12,7 +12,8 @@ from msgspec.structs import asdict, replace
 from ..graph.errors import ImpactError
 from ..indexer.repository import Repository
 from ..queries.answers import Break, Diff, Mention, Preview, Problem, Unverified
-from ..queries.diff.report import ServersFirst, diff_ahead, waits
+from ..queries.diff.judging import ServersFirst, waits
+from ..queries.diff.report import diff_ahead
 from ..queries.snapshot import Snapshot
 from ..queries.wording import counted
 from .checkout import Checkout
@@ -154,10 +155,7 @@ def _text(edit: str | bytes) -> str:
 
 def _judge(snapshot: Snapshot, workspace: Workspace, may_ask: bool, check: bool) -> Preview:
     diff, flaws = diff_ahead(snapshot, workspace.shown(), may_ask)
-    errors = [
-        replace(each, reason="it would not parse") if each.path in workspace.hidden else each
-        for each in new_syntax_errors(snapshot, workspace, flaws)
-    ]
+    errors = new_syntax_errors(workspace, flaws)
     hidden = [Problem(path=path, reason="git ignores it") for path in workspace.changed() if path in workspace.hidden]
     preview = replace(_described(workspace, diff), syntax_errors=errors, not_analysed=[*diff.not_analysed, *hidden])
     preview = with_own_findings(preview, workspace)

@@ -7,11 +7,10 @@ from collections.abc import Mapping
 from ..queries.answers import Problem
 from ..queries.diff.syntax import parser_error
 from ..queries.grep.files import decoded
-from ..queries.snapshot import Snapshot
 from .workspace import Workspace
 
 
-def new_syntax_errors(snapshot: Snapshot, workspace: Workspace, flaws: Mapping[str, str]) -> list[Problem]:
+def new_syntax_errors(workspace: Workspace, flaws: Mapping[str, str]) -> list[Problem]:
     """`flaws` has those that the comparison found. It does not see the files that git ignores."""
     found = dict(flaws)
     for path in workspace.hidden.intersection(workspace.changed()):
@@ -19,5 +18,5 @@ def new_syntax_errors(snapshot: Snapshot, workspace: Workspace, flaws: Mapping[s
             parser_error(path, decoded(path, side[path] or b"")) for side in (workspace.before, workspace.after)
         )
         if after and not before:
-            found[path] = after.reason
+            found[path] = "it would not parse"  # the parser's own words may quote it
     return [Problem(path=path, reason=reason) for path, reason in sorted(found.items())]

@@ -431,7 +431,7 @@ class Index:
 
     def _ask_after_servers(self, question: Callable[[Snapshot, bool], _Answer]) -> _Answer:
         """The question is told whether it may still raise `ServersFirst`."""
-        from .queries.diff.report import ServersFirst
+        from .queries.diff.judging import ServersFirst
 
         try:
             return self._ask(lambda index: question(index, True))

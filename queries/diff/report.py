@@ -20,10 +20,8 @@ from ..status import server_status
 from ..tree import Tree
 from .changes import Edit
 from .failures import Failures
-from .judging import Judgement, ServersFirst, judge, waits
+from .judging import Judgement, judge
 from .reach import Reach, Selection
-
-__all__ = ["ServersFirst", "breaks_between", "diff", "diff_ahead", "diff_since", "waits"]
 
 
 def diff(snapshot: Snapshot, repository: Repository, comparison: Comparison, may_ask: bool) -> Diff:
