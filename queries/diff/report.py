@@ -92,11 +92,13 @@ def _judged(
 
 def _report(snapshot: Snapshot, judgement: Judgement) -> Diff:
     (compared, found), failures = judgement, Failures()
-    dependents, omitted, entry_points, selection = [], 0, [], Selection([], [], "all", [])
-    with failures.contained(*compared.changed[:1]):
-        reach = Reach(snapshot, compared, found)
-        dependents, omitted, entry_points = reach.dependents()
-        selection = reach.selection()
+    dependents, omitted, entry_points, selection = [], 0, [], Selection([], [], "none", [])
+    if compared.changed:
+        selection = selection._replace(scope="all")  # if the walk fails
+        with failures.contained(compared.changed[0]):
+            reach = Reach(snapshot, compared, found)
+            dependents, omitted, entry_points = reach.dependents()
+            selection = reach.selection()
     languages = {language for each in compared.edits if (language := language_of(each.row.path))}
     servers = (server_status(snapshot, language) for language in languages)
     notes = sorted(each.detail for each in servers if each.state in ("missing", "failed") and each.waiting)
