@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 from ...indexer.versions.version import Version
 from ..tree import Tree
 from .changes import Edit
 
 
-class Compared(NamedTuple):
+@dataclass(frozen=True)
+class Compared:
     before: Version
     after: Version
     old_tree: Tree
@@ -22,8 +24,12 @@ class Compared(NamedTuple):
         """The path that a file had before the change."""
         if self.old_tree.has(path):
             return path
-        moves = (each.before for each in self.edits if each.change == "moved" and each.row.id == path)
-        if moved := next(moves, None):
-            return moved.path
-        gone = (each for each in self.changed if not self.new_tree.has(each))
-        return next((each for each in gone if self.old_tree.text(each) == self.new_tree.text(path)), path)
+        return self._moved.get(path) or self._gone_by_text.get(self.new_tree.text(path), path)
+
+    @cached_property
+    def _moved(self) -> dict[str, str]:
+        return {each.row.id: each.before.path for each in self.edits if each.before and each.change == "moved"}
+
+    @cached_property
+    def _gone_by_text(self) -> dict[str, str]:
+        return {self.old_tree.text(path): path for path in reversed(self.changed) if not self.new_tree.has(path)}
