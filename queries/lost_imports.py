@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from ..graph.model import key_of
 from ..indexer.languages import is_source, language_of
+from ..indexer.languages.language import Language
 from ..indexer.resolver.listings import LOST_IMPORTS
 from .answers import LostImport
 from .snapshot import Snapshot
@@ -16,6 +19,7 @@ if TYPE_CHECKING:
     from ..indexer.versions.version import Version
 
 _WORDS = re.compile(r"[\w-]+")
+_Word = tuple[Language | None, str]
 
 
 def lost_imports(snapshot: Snapshot, version: Version | None = None) -> list[LostImport]:
@@ -34,12 +38,38 @@ def lost_imports(snapshot: Snapshot, version: Version | None = None) -> list[Los
 
 def may_mean(lost: LostImport, path: str) -> bool:
     """Whether the last word of the import is in the name of a file of its language, or is that file's folder."""
-    if language_of(path) is not language_of(lost.path):
-        return False
+    return _last_word(lost) in _words_for(path)
+
+
+class LostImports:
+    """For those who ask about many symbols or files."""
+
+    def __init__(self, found: Iterable[LostImport]) -> None:
+        self._by_name: dict[str, list[LostImport]] = defaultdict(list)
+        self._by_word: dict[_Word, list[LostImport]] = defaultdict(list)
+        for each in found:
+            self._by_word[_last_word(each)].append(each)
+            for name in each.names:
+                self._by_name[name].append(each)
+
+    def naming(self, name: str) -> list[LostImport]:
+        return self._by_name.get(name, [])
+
+    def meaning(self, path: str) -> list[LostImport]:
+        """Those that `may_mean` a file."""
+        return [each for word in _words_for(path) for each in self._by_word.get(word, ())] if self._by_word else []
+
+
+def _last_word(lost: LostImport) -> _Word:
+    """Empty for an import such as `..`, which may mean any file."""
     module = lost.module.partition("?")[0]
     words = _WORDS.findall(posixpath.splitext(module)[0] if is_source(module) else module)
-    named = _WORDS.findall("/".join(posixpath.splitext(path)[0].split("/")[-2:]))
-    return not words or words[-1] in named
+    return language_of(lost.path), words[-1] if words else ""
+
+
+def _words_for(path: str) -> list[_Word]:
+    words = _WORDS.findall("/".join(posixpath.splitext(path)[0].split("/")[-2:]))
+    return [(language_of(path), word) for word in dict.fromkeys([*words, ""])]
 
 
 def _found_in(version: Version, path: str) -> list[str]:

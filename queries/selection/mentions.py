@@ -13,9 +13,8 @@ from ...indexer.folders import folder_of
 from ...indexer.freshness import candidates
 from ...indexer.languages import language_of
 from ...indexer.settings import Settings
-from ..answers import LostImport
 from ..diff.compared import Compared
-from ..lost_imports import lost_imports, may_mean
+from ..lost_imports import LostImports, lost_imports
 from ..snapshot import Snapshot
 from .graph import MEMBERS, BothGraphs
 from .layout import EVERYTHING, Layout, ecosystem_of, is_among_tests, is_manifest, is_template
@@ -48,16 +47,16 @@ class Mentions:
         for key in namesakes if is_called_by_name else ():
             if language_of(graph.symbols[key].path) is language:
                 yield Guessed(key)
-        for lost in self._lost if is_top else ():
-            is_named = row.name in lost.names and language_of(lost.path) is language
-            if is_named or (not {"*", "default"}.isdisjoint(lost.names) and may_mean(lost, row.path)):
-                yield WholeFile(lost.path)
+        if is_top:
+            named = (each for each in self._lost.naming(row.name) if language_of(each.path) is language)
+            whole = (each for each in self._lost.meaning(row.path) if not {"*", "default"}.isdisjoint(each.names))
+            yield from (WholeFile(each.path) for each in (*named, *whole))
         for path in self._unread_files_that_may_import(row.path) if is_top or row.kind in MEMBERS else ():
             if row.name in self._words_in(path):
                 yield self._unread_use(path, row)
 
     def importers(self, path: str) -> set[str]:
-        return {each.path for each in self._lost if may_mean(each, path)}
+        return {each.path for each in self._lost.meaning(path)}
 
     @cached_property
     def templates_with(self) -> dict[str, list[str]]:
@@ -111,5 +110,5 @@ class Mentions:
         return unread + [path for path in self._tree.paths if language_of(path) is None and ecosystem_of(path)]
 
     @cached_property
-    def _lost(self) -> list[LostImport]:
-        return lost_imports(self._snapshot, self._after if self._after.replaced else None)
+    def _lost(self) -> LostImports:
+        return LostImports(lost_imports(self._snapshot, self._after if self._after.replaced else None))

@@ -16,7 +16,7 @@ from ...indexer.facts import Trait
 from ...indexer.languages import is_source, language_of
 from ...indexer.resolver.view import CLASSES, Declaration, File
 from ..context.mentions import TELLING
-from ..lost_imports import lost_imports, may_mean
+from ..lost_imports import LostImports, lost_imports
 from ..migrations import is_migration
 from ..snapshot import Snapshot
 from ..tree import Tree
@@ -54,7 +54,7 @@ class Doubts:
         self._hierarchy = self._evaluator.hierarchy
         self._handed = Handed(snapshot, self.version)
         self._unknown = Tree(snapshot).unknown
-        self._lost = lost_imports(snapshot)
+        self._lost = LostImports(lost_imports(snapshot))
         spots = self._database.select(BlindSpotRow, "SELECT * FROM blind_spots WHERE contains(pattern, '*')")
         self._patterns = {each.pattern: each for each in spots if each.pattern != "*"}
         self._reflected = {each.owner: each for each in spots if each.pattern == "*"}
@@ -80,13 +80,12 @@ class Doubts:
         if row.kind != Kind.MODULE:
             yield from self._spelled(row, declaration.definition.owner is not None)
             yield from self._computed(row)
-        for lost in self._lost:
-            is_offered = row.kind == Kind.MODULE or (row.parent == key_of(row.path) and _is_public(declaration))
-            if row.name in lost.names or (is_offered and may_mean(lost, row.path)):
-                yield Doubt("an import that leads nowhere may mean it", lost.path, lost.line)
+        is_offered = row.kind == Kind.MODULE or (row.parent == key_of(row.path) and _is_public(declaration))
+        for lost in (*self._lost.naming(row.name), *(self._lost.meaning(row.path) if is_offered else ())):
+            yield Doubt("an import that leads nowhere may mean it", lost.path, lost.line)
         if owner := self._hierarchy.owner_of(declaration):
             yield from self._as_member(row, declaration, owner)
-        elif row.kind == Kind.MODULE or (row.parent == key_of(row.path) and _is_public(declaration)):
+        elif is_offered:
             yield from filter(None, [self._loader(row.path, is_value=row.kind in _VALUES)])
 
     def _evident(self, row: SymbolRow, declaration: Declaration) -> Iterator[str]:
