@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
+from functools import cache
 
 from ...graph.model import CLAIMED, Key, Kind, Role, SymbolRow, key_of
 from ...indexer.expressions import Call, Declared
@@ -30,6 +31,7 @@ _AROUND_REQUESTS = re.compile(
 class SymbolSteps:
     def __init__(self, compared: Compared, graph: BothGraphs, layout: Layout, mentions: Mentions) -> None:
         self._compared, self._graph, self._layout, self._mentions = compared, graph, layout, mentions
+        self._only_exported = cache(_only_exported)
 
     def after(self, row: SymbolRow) -> Iterator[Node]:
         graph = self._graph
@@ -62,26 +64,13 @@ class SymbolSteps:
     def _users(self, row: SymbolRow, is_route: bool) -> dict[Key, float]:
         """Without those that only list it: a table of routes, or the exports of its file."""
         users, module = self._graph.users(row.key), key_of(row.path)
-        if module in users and self._is_only_exported(row):
+        if module in users and row.qualified_name in self._only_exported(self._version_with(row), row.path):
             del users[module]
         if is_route:
             rows = (self._graph.symbols[key] for key in users)
             tables = {each.key for each in rows if each.kind in (Kind.MODULE, *_VALUES)}
             return {key: each for key, each in users.items() if key not in tables or self._graph.is_test_code(key)}
         return users
-
-    def _is_only_exported(self, row: SymbolRow) -> bool:
-        """`module.exports = { total }` runs nothing, but `app.use(total)` may."""
-        version = self._version_with(row)
-        text = version.text(row.path)
-        exports = [(text.count("\n", 0, each.start()) + 1, each[0].count("\n")) for each in _EXPORTS.finditer(text)]
-        facts = version.view.file(row.path).facts
-        lines = [
-            each.line
-            for each in facts.references
-            if each.source == MODULE and facts.expressions.get(each.expr) == Declared(row.qualified_name)
-        ]
-        return bool(lines) and all(any(0 <= line - first <= more for first, more in exports) for line in lines)
 
     def _templates_using(self, row: SymbolRow) -> list[str]:
         """As a member, or as a filter or a tag that a decorator registers."""
@@ -132,3 +121,17 @@ class SymbolSteps:
 
     def _version_with(self, row: SymbolRow) -> Version:
         return self._compared.after if row.key in self._graph.current else self._compared.before
+
+
+def _only_exported(version: Version, path: str) -> set[str]:
+    """What a file's own code only lists. `module.exports = { total }` runs nothing, but `app.use(total)` may."""
+    text, facts = version.text(path), version.view.file(path).facts
+    exports, line, counted = set[int](), 1, 0
+    for match in _EXPORTS.finditer(text):
+        line, counted = line + text.count("\n", counted, match.start()), match.start()
+        exports.update(range(line, line + match[0].count("\n") + 1))
+    listed, used = set[str](), set[str]()
+    for each in facts.references:
+        if each.source == MODULE and type(node := facts.expressions.get(each.expr)) is Declared:
+            (listed if each.line in exports else used).add(node.qualified_name)
+    return listed - used
