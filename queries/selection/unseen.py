@@ -1,4 +1,4 @@
-"""What changes in a source file though no symbol's own tokens do: imports, order, and comments that tools obey."""
+"""What a test may notice in a source file, beyond the changes that its tokens show."""
 
 from __future__ import annotations
 
@@ -7,15 +7,12 @@ from collections import defaultdict
 from itertools import pairwise
 from typing import NamedTuple
 
-from ...graph.model import Kind
-from ...indexer.expressions import Attribute, Expr, Import
-from ...indexer.facts import MODULE, FileFacts, Mention, Trait
+from ...indexer.expressions import Attribute, Import
+from ...indexer.facts import MODULE, FileFacts, Mention
 
-_DIRECTIVE = re.compile(r"(?m)^[ \t]*(?://go:|// \+build|#cgo |#!/|[/* ]*@(?:jest|vitest)-environment|[/* ]*@jsx).*")
+# These hold for a whole file, though they may stand right above its first symbol.
+_PRAGMA = re.compile(r"(?m)^[ \t]*(?:#!/|[/* ]*@(?:jest|vitest)-environment|[/* ]*@jsx).*")
 _DOCSTRING = re.compile(r'(?s)""".*?"""')
-_IMPORT = re.compile(r"(\s*)(?:import( type)?|from) ")
-_LONGEST_IMPORT = 50  # lines
-_ORDERED = (Kind.FIELD, Kind.VARIABLE, Kind.CONSTANT)
 
 
 class Source(NamedTuple):
@@ -28,12 +25,8 @@ def changed_unseen(old: Source, new: Source) -> set[str]:
     kept = (old.facts.places.keys() & new.facts.places.keys()) - {MODULE}
     was, now = _meanings(old), _meanings(new)
     changed = {name for name in kept if was[name] != now[name]} | _reordered(old.facts, new.facts, kept)
-    guarded, now_guarded = _guarded_imports(old), _guarded_imports(new)
-    if (
-        _DIRECTIVE.findall(old.text) != _DIRECTIVE.findall(new.text)
-        or _idle_imports(old.facts) != _idle_imports(new.facts)
-        or any(guarded[each] != now_guarded[each] for each in guarded.keys() & now_guarded.keys())
-    ):
+    has_other_pragmas = _PRAGMA.findall(old.text) != _PRAGMA.findall(new.text)
+    if has_other_pragmas or _idle_imports(old.facts) != _idle_imports(new.facts):
         changed.add(MODULE)
     return changed
 
@@ -50,18 +43,6 @@ def _meanings(source: Source) -> dict[str, set[object]]:
     return found
 
 
-def _guarded_imports(source: Source) -> dict[Expr, bool]:
-    """For each import of the file's own code, whether it is under a condition or for types alone."""
-    lines = source.text.split("\n")
-    found = {}
-    for each in source.facts.references:
-        if each.mention == Mention.IMPORT and each.source == MODULE:
-            above = (_IMPORT.match(line) for line in reversed(lines[max(each.line - _LONGEST_IMPORT, 0) : each.line]))
-            start = next(filter(None, above), None)
-            found[each.expr] = start is not None and any(start.groups())
-    return found
-
-
 def _idle_imports(facts: FileFacts) -> tuple[object, ...]:
     """The imports that the file does not use itself: they run a module, or pass its names on."""
     nodes = facts.expressions
@@ -74,13 +55,8 @@ def _idle_imports(facts: FileFacts) -> tuple[object, ...]:
 
 
 def _reordered(old: FileFacts, new: FileFacts, kept: set[str]) -> set[str]:
-    """The order of fields, variables and routes has a meaning."""
-    names = [
-        name
-        for name in kept
-        if (new.definitions[name].kind in _ORDERED or new.places[name].entry_point)
-        and not new.definitions[name].traits & Trait.ASSIGNED
-    ]
+    """Of two handlers that fit a request, the first one gets it."""
+    names = [name for name in kept if new.places[name].entry_point]
     was, now = ({name: (facts.places[name].line, facts.places[name].byte) for name in names} for facts in (old, new))
     neighbours = pairwise(sorted(names, key=lambda name: (now[name], was[name])))
     return {name for first, second in neighbours if was[first] > was[second] for name in (first, second)}
