@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import fnmatch
 import functools
-import posixpath
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
@@ -51,12 +50,6 @@ def find_conventions(worktree: WorkTree, indexed: Mapping[str, str]) -> Conventi
 
 def is_named(name: str, patterns: Sequence[str]) -> bool:
     return any(name.startswith(each) or fnmatch.fnmatchcase(name, each) for each in patterns)
-
-
-def joined_folder(folder: str, relative: str) -> str:
-    """A folder that a settings file in `folder` names."""
-    path = posixpath.normpath(posixpath.join(folder, relative.replace("\\", "/")))
-    return "" if path == "." else f"{path}/"
 
 
 @functools.lru_cache(maxsize=64)

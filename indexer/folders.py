@@ -1,5 +1,6 @@
 """Paths as the index spells them: from the root, and a folder with a slash at the end."""
 
+import posixpath
 from collections.abc import Iterable
 
 
@@ -8,8 +9,14 @@ def folder_of(path: str) -> str:
     return path[: path.rfind("/") + 1]
 
 
+def joined_folder(folder: str, relative: str) -> str:
+    """A folder that a settings file in `folder` names."""
+    path = posixpath.normpath(posixpath.join(folder, relative.replace("\\", "/")))
+    return "" if path == "." else f"{path}/"
+
+
 def suffix_of(path: str) -> str:
-    """In lower case, since Windows saves `Form1.CS` too. `.C` is C++ by custom, and so is not `.c`."""
+    """In lower case, since Windows saves `Form1.CS` too. By custom, `.C` is C++ while `.c` is C."""
     suffix = path[dot:] if (dot := path.rfind(".")) > path.rfind("/") else ""
     return ".cpp" if suffix == ".C" else suffix.lower()
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import posixpath
 import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -13,7 +12,7 @@ import msgspec
 
 from ..graph.errors import SettingsError
 from .conventions import Conventions
-from .folders import with_usual_suffix
+from .folders import joined_folder, with_usual_suffix
 from .languages import LANGUAGES, language_of
 from .languages.language import Language
 
@@ -43,8 +42,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def source_folders(self) -> list[str]:
-        folders = (posixpath.normpath(root.replace("\\", "/")) for root in self.source_roots)
-        return ["" if folder == "." else folder + "/" for folder in folders]
+        return [joined_folder("", root) for root in self.source_roots]
 
     def test_matcher(self) -> TestMatcher:
         return _test_matcher(self.test_patterns, self.conventions)

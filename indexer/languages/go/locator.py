@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 
-from ...folders import folder_of, folders_above
+from ...folders import folder_of, folders_above, joined_folder
 from ...resolver.memo import memoized
 from ...resolver.view import View
 
@@ -60,9 +59,9 @@ class GoLocator:
         """The modules that a `replace` takes from a folder of the repository."""
         found = []
         for name, quoted, plain in _BY_FOLDER.findall(self.view.manifest(manifest)):
-            folder = posixpath.normpath(posixpath.join(folder_of(manifest), (quoted or plain).replace("\\", "/")))
-            if folder == "." or self.view.is_folder(folder + "/"):
-                found.append((name, "" if folder == "." else folder + "/"))
+            folder = joined_folder(folder_of(manifest), quoted or plain)
+            if not folder or self.view.is_folder(folder):
+                found.append((name, folder))
         return tuple(found)
 
     @memoized()

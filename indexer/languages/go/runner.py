@@ -9,8 +9,7 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from ....graph.model import key_of
-from ...conventions import joined_folder
-from ...folders import folder_of
+from ...folders import folder_of, joined_folder
 from ..running import Runner, Selected, coarser_folders, paths_of
 
 _SKIPPED_FOLDER = re.compile(r"(?:^|/)(?:testdata|vendor|[._][^/]*)/")

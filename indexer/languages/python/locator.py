@@ -6,7 +6,7 @@ import keyword
 import posixpath
 import sys
 
-from ...folders import folder_of, folders_above
+from ...folders import folder_of, folders_above, joined_folder
 from ...resolver.memo import memoized
 from ...resolver.view import View
 from .projects import Projects
@@ -160,13 +160,13 @@ class PythonLocator:
     @memoized()
     def _project_roots(self, project: str) -> tuple[str, ...]:
         usual = [name for name in ("src", "lib") if not self.view.is_file(f"{project}{name}/__init__.py")]
-        folders = [_folder(project, each) for each in [*self._projects.declared_roots(project), ".", *usual]]
+        folders = [joined_folder(project, each) for each in [*self._projects.declared_roots(project), ".", *usual]]
         return tuple(folder for folder in dict.fromkeys(folders) if not folder or self.view.is_folder(folder))
 
     @memoized()
     def _package_folders(self) -> dict[str, str]:
         return {
-            package: _folder(project, at)
+            package: joined_folder(project, at)
             for project in self._packaged_projects()
             for package, at in self._projects.package_dirs(project).items()
             if package
@@ -183,8 +183,3 @@ def module_parts(place: str) -> list[str]:
 
 def is_name(word: str) -> bool:
     return word.isidentifier() and not keyword.iskeyword(word)
-
-
-def _folder(base: str, relative: str) -> str:
-    folder = posixpath.normpath(posixpath.join(base, relative))
-    return "" if folder == "." else folder + "/"

@@ -8,8 +8,8 @@ import functools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from ...conventions import is_named, joined_folder
-from ...folders import folder_of, folders_above
+from ...conventions import is_named
+from ...folders import folder_of, folders_above, joined_folder
 from ..running import LONGEST_COMMAND, Checkout, Runner, Selected, coarser_folders, length, outermost, paths_of
 from .collected import Lineage, Modules, shortened
 from .pytest_settings import SETTINGS_FILES, PytestSettings, read_settings

@@ -8,8 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ...conventions import joined_folder
-from ...folders import folder_of, folders_above
+from ...folders import folder_of, folders_above, joined_folder
 from ..running import Checkout, Runner, Selected, paths_of
 from .crates import MANIFEST, Package, parse_manifest, read_package
 from .locator import stem_of, usual_parents

@@ -6,8 +6,8 @@ import posixpath
 import re
 from collections import defaultdict
 
-from ...conventions import Conventions, joined_folder
-from ...folders import folder_of
+from ...conventions import Conventions
+from ...folders import folder_of, joined_folder
 
 _TOKEN = re.compile(
     r"""(?sx) (?P<comment> //[^\n]* | /\*.*?(?:\*/|\Z) )
