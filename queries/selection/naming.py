@@ -44,8 +44,7 @@ class _Literal(NamedTuple):
 class Namings:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._found: dict[str, list[_Literal]] = defaultdict(list)
-        self._searched: set[str] = set()
+        self._searched: dict[str, list[_Literal]] = {}
 
     def of(self, path: str) -> list[Naming]:
         name, folder = posixpath.basename(path), folder_of(path)
@@ -62,8 +61,8 @@ class Namings:
         ]
         found += [
             (each, any(char.isalnum() for char in each.text.removesuffix(suffix)))
-            for each in self._literals(f"*{suffix}")
-            if suffix and _ends_with(path, each.text)
+            for each in (self._literals(f"*{suffix}") if suffix else ())
+            if _ends_with(path, each.text)
         ]
         if not (is_template(path) and any(is_sure for _, is_sure in found)):
             found += [(each, False) for each in self._naming_folders(folder)]
@@ -88,22 +87,28 @@ class Namings:
 
     def _literals(self, name: str) -> list[_Literal]:
         """Those whose last part is `name`. For `*.html`, the patterns with that suffix."""
-        if name not in self._searched:
-            needle = name.lstrip("*") if len(self._searched) < _MOST_SEARCHES else ""
-            for path in [path for path, text in self._unread.items() if needle in text]:
-                self._read(path, self._unread.pop(path))
-            self._searched.add(name)
-        return self._found[name]
-
-    def _read(self, path: str, text: str) -> None:
-        for match in (_QUOTED if is_source(path) or is_template(path) else _BARE).finditer(text):
-            written = _RELATIVE.sub("", _HOLE.sub("*", match[0]).removesuffix("/*").rstrip("/"))
-            name = posixpath.basename(written)
-            name = f"*{posixpath.splitext(name)[1]}" if "*" in name else name
-            self._found[name].append(_Literal(path, match.start(), written))
+        if name not in self._searched and len(self._searched) < _MOST_SEARCHES:
+            self._searched[name] = self._read(name.lstrip("*"))[name]
+        return self._searched[name] if name in self._searched else self._all[name]
 
     @cached_property
-    def _unread(self) -> dict[str, str]:
+    def _all(self) -> dict[str, list[_Literal]]:
+        return self._read("")
+
+    def _read(self, needle: str) -> dict[str, list[_Literal]]:
+        """The literals in the lines that have `needle`, by their last part."""
+        found = defaultdict(list)
+        for path, text in self._texts.items():
+            for start, end in _lines_with(text, needle):
+                for match in (_QUOTED if is_source(path) or is_template(path) else _BARE).finditer(text, start, end):
+                    written = _RELATIVE.sub("", _HOLE.sub("*", match[0]).removesuffix("/*").rstrip("/"))
+                    name = posixpath.basename(written)
+                    name = f"*{posixpath.splitext(name)[1]}" if "*" in name else name
+                    found[name].append(_Literal(path, match.start(), written))
+        return found
+
+    @cached_property
+    def _texts(self) -> dict[str, str]:
         return {path: self._tree.text(path) for path in self._tree.paths if _may_name_files(path)}
 
     @cached_property
@@ -116,6 +121,15 @@ class Namings:
             for pattern in match[1].split():
                 # The variable that holds the files is declared on the next line.
                 yield _Literal(path, match.end() + 1, folder_of(path) + pattern.strip('"`').removeprefix("all:"))
+
+
+def _lines_with(text: str, needle: str) -> Iterator[tuple[int, int]]:
+    """The start and the end of each."""
+    end = -1
+    while (at := text.find(needle, end + 1)) >= 0:
+        start, end = text.rfind("\n", 0, at) + 1, text.find("\n", at)
+        end = len(text) if end < 0 else end
+        yield start, end
 
 
 def _may_name_files(path: str) -> bool:
