@@ -1,5 +1,7 @@
 """Each part of a change leads to its tests, is harmless, or widens the run."""
 
+import sys
+
 import pytest
 
 ALL, NONE = "all", "none"
@@ -333,6 +335,15 @@ def test_settings_are_read_as_windows_saves_them(repository, start):
     repository.write({"web/vitest.config.js": start + settings}).commit()
     make(repository, "run by a set-up file")
     assert selected(repository.index().diff()) == WEB
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_file_whose_name_is_not_utf_8_may_mention_what_changed(project):
+    tests = "import lib\ndef test_sum(): lib.sum_up()\ndef test_other(): pass\n"
+    project.write({"lib.py": "def sum_up(): pass\n", "test_lib.py": tests, "\udcff.html": "{{ sum_up() }}"}).commit()
+    diff = project.write({"lib.py": "def add_up(): pass\n"}).index().diff()
+    assert [each.text for each in diff.unverified] == ["{{ sum_up() }}"]
+    assert "test_lib.py::test_sum" in [each.id for each in diff.tests]
 
 
 def test_a_row_of_stars_in_a_string_is_no_pattern_to_choke_on(project):

@@ -149,9 +149,11 @@ class BothGraphs:
 
     def symbol_at(self, path: str, line: int) -> SymbolRow | None:
         """The innermost one, after the change."""
+        if path not in self.in_file:
+            return None
         around = [
             row
-            for row in self.in_file.get(path, ())
+            for row in self.in_file[path]
             if row.first_line <= line <= row.last_line and row.key in self.current and not self.is_assigned(row)
         ]
         return min(
