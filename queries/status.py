@@ -7,11 +7,12 @@ from ..indexer.languages import LANGUAGES, is_source
 from ..indexer.languages.language import Language
 from ..indexer.servers.choice import how_to_name_one
 from .answers import Problem, ServerStatus, Status
-from .lost_imports import lost_imports
 from .snapshot import Snapshot
 
 
 def status(snapshot: Snapshot) -> Status:
+    from .lost_imports import lost_imports
+
     database = snapshot.database
     files = database.rows(
         "SELECT path, language, skipped, problem FROM files WHERE NOT starts_with(path, '/') ORDER BY path"

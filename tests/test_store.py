@@ -92,6 +92,7 @@ def test_a_query_on_a_fresh_index_loads_nothing_heavy(shop):
     ).stdout.split()
     assert "duckdb" in loaded
     assert not {"sqlalchemy", "networkx", "pygls", "tree_sitter", "pathspec", "impact.indexer.update"} & set(loaded)
+    assert not [each for each in loaded if each.startswith(("impact.indexer.resolver", "impact.indexer.facts"))]
     assert not [each for each in loaded if re.search(r"lsp|mcp|probe|psutil|survey|picture|cli\.view|editing", each)]
 
 
