@@ -10,9 +10,10 @@ from ...folders import folder_of, folders_above, joined_folder
 from ...resolver.memo import memoized
 from ...resolver.view import View
 from .projects import Projects
+from .pytest_settings import SETTINGS_FILES
 
 _PACKAGING_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
-_PROJECT_FILES = (*_PACKAGING_FILES, "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "tox.ini", "manage.py")
+_PROJECT_FILES = (*_PACKAGING_FILES, *SETTINGS_FILES, "manage.py")
 
 
 class PythonLocator:

@@ -12,6 +12,7 @@ from typing import Any
 
 from ...resolver.memo import memoized
 from ...resolver.view import View
+from .pytest_settings import SETTINGS_FILES, read_settings
 
 PACKAGE_DIRS = "python package_dir"
 """The list to which a call of `setup` posts each package and its folder, with a tab between them."""
@@ -19,8 +20,6 @@ PACKAGE_DIRS = "python package_dir"
 _PACKAGE_DIR = re.compile(rb"""\bpackage_dir["']?\s*[=:]\s*(\{[^{}]{0,2000}\})""")
 # Below `[tool]`: the settings that name import roots, and those that name the folders of packages.
 _ROOTS = (
-    "pytest.ini_options.pythonpath",
-    "pytest.pythonpath",
     "setuptools.packages.find.where",
     "maturin.python-source",
     "pdm.build.package-dir",
@@ -30,7 +29,6 @@ _ROOTS = (
     "py-build-cmake.module.directory",
 )
 _PACKAGES = ("hatch.build.packages", "hatch.build.targets.wheel.packages", "scikit-build.wheel.packages")
-_PYTEST_INIS = {"pytest.ini": "pytest", ".pytest.ini": "pytest", "tox.ini": "pytest", "setup.cfg": "tool:pytest"}
 
 
 def package_dirs_in(code: bytes) -> Iterator[str]:
@@ -53,16 +51,14 @@ class Projects:
     def declared_roots(self, project: str) -> list[str]:
         """As they are written: from the project's folder."""
         tool = _table(self._toml(project + "pyproject.toml"), "tool")
-        roots = [root for setting in _ROOTS for root in _strings(_value(tool, setting))]
+        for_pytest = (read_settings(name, self.view.manifest(project + name)) for name in SETTINGS_FILES)
+        roots = [root for settings in for_pytest if settings for root in settings.pythonpath]
+        roots += [root for setting in _ROOTS for root in _strings(_value(tool, setting))]
         roots += _strings(self.package_dirs(project).get(""))
         roots += [posixpath.dirname(each.rstrip("/")) for key in _PACKAGES for each in _strings(_value(tool, key))]
         included = _value(tool, "poetry.packages")
         for each in included if isinstance(included, list) else ():
             roots += _strings(_value(each, "from"))
-        for name in ("pytest.toml", ".pytest.toml"):
-            roots += _strings(_value(self._toml(project + name), "pytest.pythonpath"))
-        for name, section in _PYTEST_INIS.items():
-            roots += self._ini(project + name).get(section, "pythonpath", fallback="").split()
         return roots + self._ini(project + "setup.cfg").get("options.packages.find", "where", fallback="").split()
 
     @memoized()

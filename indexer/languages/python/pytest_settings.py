@@ -31,6 +31,7 @@ class PytestSettings(NamedTuple):
     testpaths: tuple[str, ...] = ()
     norecursedirs: tuple[str, ...] = ("*.egg", ".*", "_darcs", "build", "CVS", "dist", "node_modules", "venv", "{arch}")
     addopts: tuple[str, ...] = ()
+    pythonpath: tuple[str, ...] = ()
 
     def collects(self, path: str) -> bool:
         """Whether a run without arguments would. pytest collects any file that it is given by name."""
