@@ -34,6 +34,11 @@ class Splice(NamedTuple):
     text: str
 
 
+def as_quoted(line: str) -> str:
+    """A line as an answer quotes it."""
+    return line.strip()[:_LONGEST_LINE].encode(errors="replace").decode()
+
+
 class Document:
     """`text` has plain line ends and no byte order mark. A byte that its encoding lacks is a lone surrogate there.
 
@@ -64,8 +69,7 @@ class Document:
         return self.text[start : self.starts[number] - 1] if number < len(self.starts) else self.text[start:]
 
     def shown(self, number: int) -> str:
-        """A line as an answer quotes it."""
-        return self.line(number).strip()[:_LONGEST_LINE].encode(errors="replace").decode()
+        return as_quoted(self.line(number))
 
     def spliced(self, splices: Iterable[Splice]) -> bytes:
         """The file's new bytes. Splices must not overlap; insertions at one place keep their order."""

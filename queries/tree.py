@@ -71,7 +71,7 @@ class Tree:
                 if match.start() > last:
                     number += text.count("\n", last + 1, match.start()) + 1
                     first = text.rfind("\n", last + 1, match.start()) + 1 or last + 1
-                    last = text.find("\n", match.start()) % (len(text) + 1)
+                    last = end if (end := text.find("\n", match.start())) >= 0 else len(text)
                     line = text[first:last]
                 yield Found(path, number, match.start() - first, match.end() - first, line)
 

@@ -18,6 +18,7 @@ from ...queries.snapshot import Snapshot
 from ...queries.survey.doubts import Doubt, Doubts
 from ...queries.tree import Tree
 from ...queries.wording import counted
+from ..document import as_quoted
 from ..errors import EditRefused
 from ..workspace import Workspace
 from . import leftovers
@@ -161,7 +162,7 @@ def _places(snapshot: Snapshot, doubts: list[Doubt]) -> list[Mention]:
     """Their files may be too large for an edit to read."""
     lines = functools.cache(lambda path: Tree(snapshot).text(path).split("\n"))
     return [
-        Mention(path=path, line=line, kind="reference", text="".join(lines(path)[line - 1 : line]).strip()[:200])
+        Mention(path=path, line=line, kind="reference", text=as_quoted("".join(lines(path)[line - 1 : line])))
         for path, line in list(dict.fromkeys((each.path, each.line) for each in doubts))[:_MOST_PLACES]
     ]
 

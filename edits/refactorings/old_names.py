@@ -11,11 +11,11 @@ from ...queries.snapshot import Snapshot
 from ...queries.survey.loading import loaders, module_name
 from ...queries.survey.spellings import spellings
 from ...queries.tree import Tree
+from ..document import as_quoted
 from ..patch import changed_lines
 from ..workspace import Workspace
 
 _MOST_MENTIONS = 200
-_LONGEST_LINE = 200
 
 
 def word_for(path: str) -> str:
@@ -28,7 +28,7 @@ def review_old_names(snapshot: Snapshot, workspace: Workspace, source: str, targ
     tree = Tree(snapshot, workspace.shown())
     matches = tree.search(pattern, [word], filter(str.isprintable, tree.paths))
     lines = {(each.path, each.line): each.text for each in matches}
-    found = [Mention(path=path, line=line, kind="text", text=_shown(text)) for (path, line), text in lines.items()]
+    found = [Mention(path=path, line=line, kind="text", text=as_quoted(text)) for (path, line), text in lines.items()]
     workspace.review += found[:_MOST_MENTIONS]
     if found[_MOST_MENTIONS:]:
         workspace.warnings.append(f"{len(found)} lines mention the old name, and {_MOST_MENTIONS} are listed")
@@ -41,10 +41,6 @@ def doubt_loaders(snapshot: Snapshot, workspace: Workspace, source: str) -> None
         is_edited = path != source and path in workspace.after
         if not (is_edited and any(each.start < line <= each.end for each in changed_lines(workspace, path))):
             workspace.doubt(f"{source} has moved, and {reason}", path, None if path == source else line)
-
-
-def _shown(line: str) -> str:
-    return line.strip()[:_LONGEST_LINE].encode(errors="replace").decode()
 
 
 def _parts(path: str) -> list[str]:
