@@ -83,6 +83,7 @@ class BothGraphs:
             self.in_file[row.path].append(row)
             self.children[row.parent].append(row)
         self.current = symbols
+        self._by_line: dict[str, dict[int, SymbolRow]] = {}
 
     def _edges(self, rows: Iterable[tuple[Any, ...]]) -> list[_Edge]:
         return [edge for edge in map(_Edge._make, rows) if edge.source in self.symbols]
@@ -151,16 +152,11 @@ class BothGraphs:
         """The innermost one, after the change."""
         if path not in self.in_file:
             return None
-        around = [
-            row
-            for row in self.in_file[path]
-            if row.first_line <= line <= row.last_line and row.key in self.current and not self.is_assigned(row)
-        ]
-        return min(
-            around,
-            key=lambda row: (row.last_line - row.first_line, -len(row.qualified_name)),
-            default=self.current.get(key_of(path)),
-        )
+        if path not in self._by_line:
+            rows = [row for row in self.in_file[path] if row.key in self.current and not self.is_assigned(row)]
+            rows.sort(key=lambda row: (row.last_line - row.first_line, -len(row.qualified_name)))
+            self._by_line[path] = {at: row for row in reversed(rows) for at in range(row.first_line, row.last_line + 1)}
+        return self._by_line[path].get(line) or self.current.get(key_of(path))
 
     def is_assigned(self, row: SymbolRow) -> bool:
         """The line `self.url = ...` declares a field, and belongs to the method that it is in."""
