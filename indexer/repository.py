@@ -88,7 +88,7 @@ class Repository:
         from platformdirs import user_cache_path
 
         yield user_cache_path("impact") / self._unique_name
-        if temporary := temporary_folder():
+        if temporary := temporary_folder(self.root):
             yield temporary / "index" / self._unique_name
 
     def _data_folders(self) -> Iterator[Path]:
@@ -97,7 +97,7 @@ class Repository:
         from platformdirs import user_data_path
 
         yield user_data_path("impact") / self._unique_name
-        if temporary := temporary_folder():
+        if temporary := temporary_folder(self.root):
             yield temporary / "data" / self._unique_name
 
     @property

@@ -71,6 +71,12 @@ def test_a_temporary_folder_that_others_can_write_is_refused(sandboxed, tmp_path
     assert os.listdir(planted) == []
 
 
+def test_the_working_tree_is_no_temporary_folder(shop, sandboxed, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(shop.root))
+    assert "IMPACT_DIR" in sandboxed("callers", "Cart.total", code=6)
+    assert not list(shop.root.glob("impact.*"))
+
+
 def test_where_nothing_can_be_written_a_fresh_index_still_answers(shop, sandboxed, monkeypatch):
     monkeypatch.setenv("IMPACT_DIR", str(shop.root / ".git/impact"))
     shop.index().update()

@@ -29,13 +29,18 @@ def is_writable(folder: Path) -> bool:
     return True
 
 
-def temporary_folder() -> Path | None:
-    """One that outlasts the command, and that no other user can read or fill. None if it cannot be made."""
+def temporary_folder(root: Path) -> Path | None:
+    """One that outlasts the command, and that no other user can read or fill. None if it cannot be made.
+
+    It is never in the working tree at `root`, which is where `tempfile` turns when all else is read-only.
+    """
     import tempfile
 
     user = os.getuid() if sys.platform != "win32" else 0  # there each user has a temporary folder
     try:
         folder = Path(tempfile.gettempdir(), f"impact.{user}")
+        if folder.parent.resolve().is_relative_to(root):
+            return None
         folder.mkdir(0o700, exist_ok=True)
     except OSError:
         return None
