@@ -7,6 +7,7 @@ from types import MappingProxyType
 
 from msgspec.structs import asdict, replace
 
+from ...indexer.folders import suffix_of
 from ...indexer.freshness import LARGEST_FILE, TOO_LARGE, Contents, candidates
 from ...indexer.languages import UNREAD, language_of
 from ...indexer.library import Cache
@@ -59,7 +60,7 @@ def breaks_between(snapshot: Snapshot, before: Mapping[str, bytes | None], after
 
 
 def _covered(paths: Iterable[str], settings: Settings) -> set[str]:
-    return {path for path in candidates(paths, settings) if path.isprintable() and not path.endswith(tuple(UNREAD))}
+    return {path for path in candidates(paths, settings) if path.isprintable() and suffix_of(path) not in UNREAD}
 
 
 def _indexable(snapshot: Snapshot, paths: Iterable[str]) -> set[str]:

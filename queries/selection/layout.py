@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from ...indexer.folders import folder_of, folders_above
+from ...indexer.folders import folder_of, folders_above, suffix_of
 from ...indexer.languages import LANGUAGES, UNREAD, is_source, language_of
 from ...indexer.languages.language import Language
 from ...indexer.settings import Settings
@@ -70,7 +70,7 @@ def is_template(path: str) -> bool:
 
 def ecosystem_of(path: str) -> Language | None:
     """Its language, or the one that it can call: Java for a file of Kotlin."""
-    return language_of(path) or _COMPANIONS.get(posixpath.splitext(path)[1])
+    return language_of(path) or _COMPANIONS.get(suffix_of(path))
 
 
 def is_among_tests(path: str) -> bool:
@@ -78,7 +78,7 @@ def is_among_tests(path: str) -> bool:
 
 
 def is_manifest(path: str) -> bool:
-    return language_of(path) is not None and not is_source(path) and not path.endswith(tuple(UNREAD))
+    return language_of(path) is not None and not is_source(path) and suffix_of(path) not in UNREAD
 
 
 class Layout:
