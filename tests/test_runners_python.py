@@ -32,6 +32,11 @@ def case(name, base="unittest.TestCase"):
     """
 
 
+def test_pytest_is_given_no_path_with_a_bracket(project):
+    project.write(LIB | {"test_plain.py": PLAIN, "[slug]/test_page.py": function("page")})
+    assert ran(project, "pytest", PYTEST, "core") == {"plain", "page", "other"}
+
+
 def test_pytest_is_given_no_id_that_it_cannot_collect(project):
     files = {
         "test_plain.py": PLAIN,

@@ -40,6 +40,10 @@ class Pytest(Runner):
         folders = outermost(folder for path in paths if (folder := self._deciding_folder(path)) is not None)
         if not paths or not all(map(self._is_below_start, folders)):
             return
+        if unnameable := next((path for path in paths if "[" in self.checkout.from_start(path)), None):
+            self.notes.append(f"pytest takes the `[` in {unnameable} for parameters, so the whole suite runs")
+            yield self.whole_suite()
+            return
         # Older versions run only the narrower of two arguments that overlap.
         wholes = [*folders, *(path for path in dict.fromkeys(unsure) if not path.startswith(tuple(folders)))]
         ids = {test: self._id_of(test) for test in tests if not test.path.startswith(tuple(wholes))}
