@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from ..indexer.checkout.worktree import WorkTree
 from ..indexer.languages import is_source
-from .answers import Break, Change, Diff, Unverified
+from .answers import Affected, Break, Change, Diff, Unverified
 
-_Place = TypeVar("_Place", Break, Unverified)
+_Place = TypeVar("_Place", Affected, Break, Unverified)
 _MARKUP = (".html", ".htm", ".vue", ".svelte", ".astro", ".mdx")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SETTINGS = re.compile(
@@ -32,7 +32,8 @@ def without_local_values(worktree: WorkTree, diff: Diff) -> Diff:
     """The places stay, without their text."""
 
     def place(each: _Place) -> _Place:
-        return replace(each, text="") if is_local_settings(worktree, each.path) else each
+        path = each.site.path if isinstance(each, Affected) else each.path
+        return replace(each, text="") if is_local_settings(worktree, path) else each
 
     def change(each: Change) -> Change:
         is_local = is_local_settings(worktree, each.path)
@@ -43,5 +44,6 @@ def without_local_values(worktree: WorkTree, diff: Diff) -> Diff:
         breaks=[place(each) for each in diff.breaks],
         uncertain=[place(each) for each in diff.uncertain],
         unverified=[place(each) for each in diff.unverified],
+        dependents=[place(each) for each in diff.dependents],
         changes=[change(each) for each in diff.changes],
     )

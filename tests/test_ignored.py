@@ -178,6 +178,10 @@ def test_a_hook_names_a_local_settings_file_and_quotes_nothing_from_it(project, 
     told += (news := edited(project, "lib.py", "def connect(password)", "def open_(password, user)"))
     assert all(each in news for each in ("app/localSettings.py", "connect('shown')"))
     assert SECRET not in told
+    project.write({"lib.py": "def connect(password): return 'edited'\n"})
+    since = project.index().diff_since({"lib.py": LIBRARY.encode()})
+    assert "app/localSettings.py" in [each.site.path for each in since.dependents]
+    assert SECRET not in repr(since)
     assert SECRET in project.index().grep("DB_PASSWORD").text
 
 
