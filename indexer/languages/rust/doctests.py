@@ -28,7 +28,7 @@ class Example(NamedTuple):
 class RustDoctests(RustImpls):
     def read_doctests(self) -> None:
         """Each is a test that is built as a crate of its own, so it sees none of the names around it."""
-        for example in examples(self.code):
+        for example in _examples(self.code):
             root = Parser(self.grammar(), included_ranges=example.lines).parse(self.code).root_node
             rows = example.row, example.lines[-1].start_point[0] + 1
             test = self.define(DOCTEST, Kind.FUNCTION, Point(example.row, 0), rows, MODULE)
@@ -42,7 +42,7 @@ class RustDoctests(RustImpls):
                     self.refer(Mention.FIXTURE, main, test.at)
 
 
-def examples(code: bytes) -> Iterator[Example]:
+def _examples(code: bytes) -> Iterator[Example]:
     row, counted = 0, 0
     for comment in _COMMENTS.finditer(code) if b"```" in code or b"~~~" in code else ():
         row, counted = row + code.count(b"\n", counted, comment.start()), comment.start()

@@ -17,7 +17,7 @@ from ...scopes import Scope
 from ..lowering import children, point
 from .attributes import Attributes, with_attributes
 from .crates import RUST_FILES
-from .doctests import RustDoctests, examples
+from .doctests import RustDoctests
 from .locator import stem_of
 from .vocabulary import ENCLOSING, declarers_of
 
@@ -61,11 +61,6 @@ class RustLowering(RustDoctests):
     def respell(code: bytes) -> bytes:
         """The grammar takes no macro that is named like a built-in type."""
         return _TYPE_AS_MACRO.sub(lambda match: match[0].capitalize(), code)
-
-    @staticmethod
-    def set_aside(code: bytes) -> Sequence[tuple[int, bytes]]:
-        lines = (line for example in examples(code) for line in example.lines)
-        return [(line.start_byte, code[line.start_byte : line.end_byte]) for line in lines]
 
     def read_module(self, statements: Sequence[Node]) -> None:
         self.offer(RUST_FILES, "")
