@@ -121,7 +121,7 @@ def _prototype_fault(sites: Sites, site: Site, definition: Declaration) -> Fault
     return fault and Fault("prototype", f"{reason}: {fault.reason}", fault.is_certain)
 
 
-def _invocation(sites: Sites, site: Site, call: Call, target: Target) -> Invocation:
+def invocation_of(sites: Sites, site: Site, call: Call, target: Target) -> Invocation:
     passes_call = len(call.arguments) == 1 and type(sites.file.nodes.get(call.arguments[0])) is Call
     is_indirect = target.evidence.startswith((Rule.HELD, Rule.FLOW)) and site.name != target.declaration.name
     return Invocation(
@@ -146,7 +146,7 @@ def _arguments(
     new, old = signatures(now.version.linker.evaluator, target.declaration), signatures(version.linker.evaluator, was)
     if not new or not old or [each.outline() for each in new] == [each.outline() for each in old]:
         return None
-    calling, invocation = target.declaration.file.language.calling(), _invocation(now, site, call, target)
+    calling, invocation = target.declaration.file.language.calling(), invocation_of(now, site, call, target)
     faults = [calling.check_call(each, old[0], invocation) for each in new]
     fitted = not all(calling.check_call(each, each, invocation) for each in old)
     if not all(faults):
@@ -154,7 +154,7 @@ def _arguments(
         # Arguments that the change rewrites were written for the new order.
         return None if doubt and doubt.rule == "shifted" and before and _is_rewritten(now, site, before) else doubt
     calls = (before.file.nodes.get(each.reference.call) for each in earlier if before)
-    was_written_so = any(each is None or (type(each) is Call and _shape(each) == _shape(call)) for each in calls)
+    was_written_so = any(each is None or (type(each) is Call and shape_of(each) == shape_of(call)) for each in calls)
     is_decorated = target.declaration.kind in FUNCTIONS and any(
         each.definition.decorators for each in (target.declaration, was)
     )
@@ -176,8 +176,8 @@ def _is_rewritten(now: Sites, site: Site, before: Sites) -> bool:
     return node is not None and (node.text or b"").decode(errors="replace") not in before.version.text(before.file.path)
 
 
-def _shape(call: Call) -> tuple[object, ...]:
-    return len(call.arguments), {name for name, _ in call.keywords}, call.spread
+def shape_of(call: Call) -> tuple[object, ...]:
+    return len(call.arguments), frozenset(name for name, _ in call.keywords), call.spread
 
 
 def _doubt(new: Signature, old: Signature, invocation: Invocation) -> Fault | None:

@@ -53,9 +53,9 @@ def calls_its_base(member: Declaration) -> bool:
     )
 
 
-def lacks_export(file: File, evaluator: Evaluator, imported: Expr) -> bool:
-    """Whether a module surely has no name that is imported from it."""
-    return _Lookup(file, evaluator, evaluator.modules).lacks(imported) is True
+def is_lacking(file: File, evaluator: Evaluator, expr: Expr) -> bool:
+    """Whether a module or a type surely lacks the name that is asked of it."""
+    return _Lookup(file, evaluator, evaluator.modules).lacks(expr) is True
 
 
 class _Lookup(NamedTuple):

@@ -19,6 +19,7 @@ from .doubts.doubt import POSSIBLE, in_code, of_file, of_rule, ranked
 from .doubts.finder import find_doubts
 from .failures import Failures
 from .interfaces import Aspect, InterfaceChange, Interfaces
+from .misfits import misfits
 from .syntax import Flaw, new_flaws
 from .unbound import unbound_names
 
@@ -68,7 +69,7 @@ def judge(
     broken = {(each.path, each.line) for each in breaks}
     for path in paths:
         with failures.contained(path):
-            for is_certain, each in unbound_names(snapshot, compared, path):
+            for is_certain, each in (*unbound_names(snapshot, compared, path), *misfits(compared, path)):
                 if (each.path, each.line) not in broken:
                     (breaks if is_certain else uncertain).append(each)
     flaws = new_flaws(compared, failures)

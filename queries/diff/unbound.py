@@ -4,29 +4,33 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from ...graph.confidence import confidence_of
+from tree_sitter import Node
+
 from ...graph.evidence import Rule
 from ...graph.model import Kind, Role, SymbolRow, symbol_id
 from ...indexer.expressions import Builtin, Expr, First, Free, Import, Provided, Shared
-from ...indexer.facts import Mention, Reference, Trait
+from ...indexer.facts import MODULE, Mention, Reference, Trait
 from ...indexer.languages import is_embedded, is_source, language_of
+from ...indexer.languages.calling import Fault
 from ...indexer.resolver import listings
 from ...indexer.resolver.evaluator import Evaluator
+from ...indexer.resolver.focus import written_name
 from ...indexer.resolver.values import OUTSIDE_CLASS, OUTSIDE_NAME
-from ...indexer.resolver.view import File
-from ...indexer.text import column_of
-from ..answers import Break
+from ...indexer.resolver.view import Declaration, File
 from ..lost_imports import lost_imports
 from ..snapshot import Snapshot
 from .compared import Compared
-from .gone import lacks_export
+from .gone import is_lacking
+from .misfits import Finding, finding_at
 
 _WRITTEN = frozenset({Mention.READ, Mention.CALL, Mention.DECORATE, Mention.TYPE, Mention.INHERIT})
 _IMPORTABLE = (Kind.FUNCTION, Kind.CLASS, Kind.INTERFACE, Kind.ENUM, Kind.TYPE, Kind.VARIABLE, Kind.CONSTANT)
-_EXPECTED = re.compile(r"noqa|type: ignore|except\b.*(?:Name|Import|ModuleNotFound)Error|typeof \w+ [!=]=|/\* *global")
+_DECLARING = ("variable_declarator", "init_declarator", "declaration", "let_declaration", "var_spec", "const_spec")
+_GLOB = re.compile(r"(?:pub )?use .*\*")
 _FILES_ASKED = 10
 
 
@@ -37,8 +41,7 @@ class _Finding(NamedTuple):
     is_certain: bool = True
 
 
-def unbound_names(snapshot: Snapshot, compared: Compared, path: str) -> Iterator[tuple[bool, Break]]:
-    """Each with whether it is certain."""
+def unbound_names(snapshot: Snapshot, compared: Compared, path: str) -> Iterator[Finding]:
     if is_source(path) and path in compared.after.digests and not compared.after.view.file(path).facts.problem:
         yield from _NewNames(snapshot, compared, path).breaks()
 
@@ -50,42 +53,70 @@ class _NewNames:
         origin = compared.origin_of(path)
         self._old_file = compared.before.view.file(origin) if origin in compared.before.digests else None
 
-    def breaks(self) -> Iterator[tuple[bool, Break]]:
-        file, lines = self._file, self._after.lines(self._file.path)
-        known = {each.expr for each in self._old_file.facts.references} if self._old_file else set()
-        findings: dict[Expr, _Finding | None] = {}
+    def breaks(self) -> Iterator[Finding]:
+        file, old = self._file, self._old_file
+        known = {each.expr for each in old.facts.references} if old else set()
+        findings: dict[tuple[Expr, str], _Finding | None] = {}
         for reference in file.facts.references:
-            if reference.expr in known or not (reference.mention in _WRITTEN or reference.mention == Mention.IMPORT):
+            if not (reference.mention in _WRITTEN or reference.mention == Mention.IMPORT):
                 continue
-            if reference.expr not in findings:
-                findings[reference.expr] = self._finding(reference)
-            nearby = "\n".join(lines[max(reference.line - 3, 0) : reference.line + 3])
-            finding = findings[reference.expr]
-            if not finding or _EXPECTED.search(nearby) or file.language.calling().expects_failure.search(nearby):
+            if reference.expr in known and written_name(file, reference) not in self._dropped_imports:
                 continue
+            if (key := (reference.expr, reference.source)) not in findings:
+                findings[key] = self._finding(reference)
+            if finding := findings[key]:
+                fault = Fault(finding.rule, finding.reason, finding.is_certain)
+                why = Rule.GLOBAL if finding.rule == "missing-import" else Rule.IMPORT
+                yield from finding_at(self._after, file, reference, fault, finding.symbol, why)
             if reference.mention == Mention.IMPORT:  # the import is what must be mended, and not each use of it
-                findings[reference.expr] = None
-            yield (
-                finding.is_certain,
-                Break(
-                    path=file.path,
-                    line=reference.line,
-                    symbol=finding.symbol,
-                    source=symbol_id(file.path, reference.source),
-                    rule=finding.rule,
-                    reason=finding.reason,
-                    confidence=confidence_of(Rule.GLOBAL if finding.rule == "missing-import" else Rule.IMPORT),
-                    text=lines[reference.line - 1].strip()[:200],
-                    column=column_of(lines[reference.line - 1], reference.byte),
-                ),
-            )
+                findings[key] = None
+
+    @cached_property
+    def _dropped_imports(self) -> set[str]:
+        return _imported_names(self._old_file) - _imported_names(self._file) if self._old_file else set()
 
     def _finding(self, reference: Reference) -> _Finding | None:
-        node = self._file.nodes.get(reference.expr)
+        file, node = self._file, self._file.nodes.get(reference.expr)
         if type(node) is Import:
             return self._of_import(node, reference.expr) if reference.mention == Mention.IMPORT else None
-        name = _unbound_name(self._evaluator, self._file, reference)
-        return self._of_name(name) if name and not self._may_be_bound_unseen(reference) else None
+        if self._has_lost_its_import(reference):
+            return _Finding("missing-import", f"`{written_name(file, reference)}` is no longer imported", file.path)
+        if not (name := _unbound_name(self._evaluator, file, reference)):
+            return None
+        is_sure = not self._may_be_bound_unseen(reference)
+        if self._was_local(name, reference.source):
+            symbol = symbol_id(file.path, reference.source)
+            return _Finding("gone", f"`{name}` is no longer a parameter or a variable here", symbol, is_sure)
+        return self._of_name(name) if is_sure else None
+
+    def _has_lost_its_import(self, reference: Reference) -> bool:
+        """Where a name is looked up by its scope, as in Rust, we find the standard library's without an import."""
+        file, node = self._file, self._file.nodes.get(reference.expr)
+        if (
+            type(node) is not Provided
+            or not node.provider.startswith("scope")
+            or node.name not in self._dropped_imports
+        ):
+            return False
+        found = self._evaluator.lookup(file, reference.expr)
+        is_unbound = all(type(each) is Declaration and each.file.is_prelude for each in found)
+        has_glob = any(_GLOB.match(line) for line in self._after.lines(file.path))
+        return is_unbound and not has_glob and not file.language.calling().is_builtin(node.name)
+
+    def _was_local(self, name: str, source: str) -> bool:
+        """Whether the symbol declared it, as after a rename that missed a use."""
+        old = self._old_file
+        if old is None or source == MODULE or (place := old.facts.places.get(source)) is None:
+            return False
+        if any(each.name == name for each in old.facts.definitions[source].parameters):
+            return True
+        root, lines = self._compared.before.root(old.path), self._compared.before.lines(old.path)
+        for row in range(place.line - 1, place.last_line):
+            for word in re.finditer(rf"\b{re.escape(name)}\b".encode(), lines[row].encode(errors="replace")):
+                node = root.named_descendant_for_point_range((row, word.start()), (row, word.end()))
+                if node and node.parent and _declares(node.parent, node):
+                    return True
+        return False
 
     def _of_import(self, node: Import, expr: Expr) -> _Finding | None:
         file, calling = self._file, self._file.language.calling()
@@ -102,7 +133,7 @@ class _NewNames:
         home = places[0] if len(places) == 1 else ""
         # Names may be added to a module of plain JavaScript in ways that are not read.
         is_closed = is_source(home) and not is_embedded(home) and (calling.knows_globals or calling.is_typed(home))
-        if is_closed and not home.startswith("/") and lacks_export(file, self._evaluator, expr):
+        if is_closed and not home.startswith("/") and is_lacking(file, self._evaluator, expr):
             return _Finding("gone", f"`{home}` has no `{node.name}`", home)
         return None
 
@@ -172,6 +203,17 @@ class _NewNames:
         return symbol is not None and symbol.definition.owner is None and not symbol.traits & Trait.LOCAL
 
 
+def _imported_names(file: File) -> set[str]:
+    return {written_name(file, each) for each in file.facts.references if each.mention == Mention.IMPORT}
+
+
+def _declares(parent: Node, name: Node) -> bool:
+    if parent.type == "expression_list" and parent.parent is not None:  # `a, b := ...`
+        return parent.parent.type == "short_var_declaration" and parent.parent.children[0] == parent
+    fields = ("name", "pattern", "declarator")
+    return parent.type in _DECLARING and any(name in parent.children_by_field_name(each) for each in fields)
+
+
 def _has_open_wildcard(evaluator: Evaluator, file: File) -> bool:
     """A `using` is none: every file of C# has some, and the prelude has the types that they mostly stand for."""
     return not file.rules.overloads and any(not evaluator.modules.places(file, each) for each in file.facts.stars)
@@ -190,6 +232,6 @@ def _unbound_name(evaluator: Evaluator, file: File, reference: Reference) -> str
         return ""
     items = evaluator.lookup(file, reference.expr)
     if type(node) is Provided:
-        is_bare = not items and node.provider.startswith("scope")
+        is_bare = (not items and node.provider.startswith("scope")) or node.provider == "unqualified name"
     is_unbound = is_bare and all(each is OUTSIDE_NAME or each is OUTSIDE_CLASS for each in items)
     return node.name if is_unbound and not file.language.calling().is_builtin(node.name) else ""

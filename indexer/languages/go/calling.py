@@ -27,4 +27,10 @@ def _check_override(override: Signature, base: Signature) -> Fault | None:
     return None if override.shape == base.shape else Fault("override", "its types differ")
 
 
-CALLING = Calling(_check_call, _check_override, lambda name: name in ("min", "max", "clear", "any"), re.compile("(?!)"))
+CALLING = Calling(
+    _check_call,
+    _check_override,
+    lambda name: name in ("min", "max", "clear", "any"),
+    re.compile("(?!)"),
+    rejects_unused_imports=True,
+)

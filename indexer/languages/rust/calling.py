@@ -30,4 +30,16 @@ def _check_override(override: Signature, base: Signature) -> Fault | None:
     return Fault("override", f"it takes {count} argument{'s' * (count != 1)}, and the trait's {len(base.parameters)}")
 
 
-CALLING = Calling(_check_call, _check_override, lambda name: name == "drop", re.compile("(?!)"), closed_extensions=True)
+# What Rust's own prelude gives, so that an import of it is spare.
+_IN_SCOPE = re.compile(
+    r"drop|Box|Clone|Default|Into|IntoIterator|Iterator|(?:DoubleEnded|ExactSize)Iterator|As(?:Ref|Mut)|Future"
+    r"|Option|Some|None|Result|Ok|Err|String|Vec"
+)
+
+CALLING = Calling(
+    _check_call,
+    _check_override,
+    lambda name: bool(_IN_SCOPE.fullmatch(name)),
+    re.compile("(?!)"),
+    closed_extensions=True,
+)
