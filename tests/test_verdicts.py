@@ -153,6 +153,46 @@ TYPES = {
 }
 
 SHAPES = {
+    "a field that becomes final matters where it is written": {
+        "A.java": "class A { «→final »int size; A() { size = 1; } }\n",
+        "B.java": "class B {\n  int read(A a) { return a.size; }\n  void write(A a) { a.size = 2; } ?!\n}\n",
+    },
+    "a class that becomes final matters where it is extended": {
+        "A.java": "«→final »class A {}\n",
+        "B.java": "class B extends A {} ?!\nclass C { A a; }\n",
+    },
+    "a method that is no longer virtual": {
+        "a.hpp": "class A { public: «virtual →»int go() { return 1; } };\n",
+        "b.cpp": '#include "a.hpp"\nclass B : public A { int go() override { return 2; } }; ?!\nclass C : public A {};\n',
+    },
+    "a dataclass that freezes": {
+        "a.py": "from dataclasses import dataclass\n@dataclass«→(frozen=True)»\nclass A:\n    size: int\n",
+        "b.py": "from a import A\na = A(1)\nprint(a.size == 1)\na.size = 2 ?!\n",
+    },
+    "a decorator that decides how a function is called": {
+        "a.py": "from vendor import cache, contextmanager\n«@contextmanager\n→»def f(): ...\n«@cache\n→»def g(): ...\n",
+        "b.py": "from a import f, g\nwith f(): ... ?!\ng()\n",
+    },
+    "a receiver that must be mutable": {
+        **RUST,
+        "src/lib.rs": "struct A;\nimpl A { fn go(&«→mut »self) {} }\nfn f(a: &A) { a.go(); } ?!\n",
+    },
+    "a reference that may now be null in C#": {
+        **CSHARP,
+        "A.cs": "class A { public string«→?» Name; public int«→?» Size; }\n",
+        "B.cs": "class B {\n  string F(A a) => a.Name;\n  int G(A a) => a.Size; ?!\n}\n",
+    },
+    "the props of a Vue component": {
+        "BookCard.vue": '<script setup lang="ts">\ndefineProps<{ «bookTitle?: string→size: number; tone?: string» }>()\n</script>\n',
+        "Shelf.vue": """
+            <template>
+              <BookCard book-title="a" :size="1" /> ?!
+              <book-card /> ?!
+              <BookCard
+                :size="1" />
+            </template>
+        """,
+    },
     "a method becomes private": {
         "A.java": "public class A { «public→private» void go() {} «→public »void stay() { go(); } }\n",
         "B.java": "class B {\n  void run(A a) { a.go(); } ?!\n  void rest(A a) { a.stay(); }\n}\n",
@@ -275,6 +315,50 @@ SHAPES = {
 }
 
 NAMES = {
+    "a template that is named without its suffix": {
+        "templates/books/list.html": "«<p></p>→»",
+        "Books.java": 'class Books {\n  String all() { return "books/list"; } ?!\n  String word = "list";\n}\n',
+    },
+    "a name that is no template's": {
+        "templates/books/list.html": "<p></p>",
+        "templates/books/all.html": "<p></p>",
+        "a.py": 'def a(r):\n    r("books/«list→lits».html") ?!\ndef b(r):\n    r("books/«list→all».html")\n',
+    },
+    "a key that a template still reads": {
+        "templates/shelf.html": "{% for book in books %} ?!\n{{ shop.books }} books\n",
+        "a.py": 'def show(render):\n    return render("shelf.html", {"«books→titles»": [], "shop": 1})\n',
+    },
+    "a field in a derived query": {
+        "Book.java": "@Entity class Book { String «title→name»; }\n",
+        "Film.java": "@Entity class Film { String title; }\n",
+        "Books.java": "interface Books extends JpaRepository<Book, Long> { Book findByTitle(String a); } ?!\n",
+        "Films.java": "interface Films extends JpaRepository<Film, Long> { Film findByTitle(String a); }\n",
+    },
+    "an override of a base from outside": {
+        "A.java": """
+            class A implements vendor.Check {
+              @Override public void «run→start»() {} ?!
+              private void «help→assist»() { int a; }
+            }
+        """,
+    },
+    "a method in a component's own template": {
+        "A.vue": '<script>\nexport default { methods: { «save→store»() {} } }\n</script>\n<template><a @click="save" /></template> ?!\n',
+    },
+    "a class that is renamed with its file": {
+        "Cart.java": "«class Cart { int size; }→»",
+        "Basket.java": "«→class Basket { int size; }»",
+        "Shop.java": "class Shop { «Cart→Basket» held; int size() { return held.size; } }\n",
+    },
+    "a capture that an annotation still names": {
+        "A.java": """
+            import org.springframework.web.bind.annotation.*;
+            @RestController class A {
+              @GetMapping("/books/{«bookId→id»}")
+              String show(@PathVariable("bookId") int id) { return "" + id; } ?!
+            }
+        """,
+    },
     "a field of a model in lookups, lists and templates": {
         "models.py": """
             from django.db import models
@@ -371,6 +455,49 @@ NAMES = {
 }
 
 BREAKS = {
+    **{
+        f"a parameter or a variable that is renamed in part, in {path}": {**manifest, path: f"{text} !!\n"}
+        for manifest, path, text in [
+            ({}, "a.js", "export function f() { const «total→sum» = 1; return total; }"),
+            ({}, "A.java", "class A { int f(int «total→sum») { return total; } }"),
+            (GO, "a.go", "package m\nfunc F() int { «total→sum» := 1; return total }"),
+            (RUST, "src/lib.rs", "fn f(«total→sum»: u8) -> u8 { total }"),
+        ]
+    },
+    "a new call of what stays as it is": {
+        "a.py": "def go(a): ...\nclass A:\n    def run(self): ...\n",
+        "b.py": "from a import A, go\ngo(1«→, 2») !!\ngo(«1→2», 3, 4)\nA().«run→walk»() ?!\n",
+    },
+    "a new call of a function whose variable has a type": {
+        "a.ts": "export const set: (a?: number) => void = (a) => {};\n«→set();»\n",
+    },
+    "an import that Go does not use": {
+        **GO,
+        "a.go": 'package m\nimport (\n\t_ "embed"\n\t"strconv" !!\n)\nvar a = «strconv.Itoa(1)→""»\n',
+        "b.go": "package m\nfunc _() {}\n",
+        "c.go": "package m\nfunc F() { «→_ = 1» }\n",
+    },
+    "an import of the standard library in Rust": {
+        **RUST,
+        "src/lib.rs": "«use std::collections::HashSet;\nuse std::vec::Vec;→»\nfn f(a: HashSet<u8>) {} !!\nfn g(a: Vec<u8>) {}\n",
+    },
+    "a default export that becomes a named one": {
+        "a.js": "export «default →»function pad() {}\n",
+        "b.js": 'import pad from "./a.js"; !!\n',
+    },
+    "a getter that Lombok wrote": {
+        "A.java": "@lombok.Data class A { private int «size→count»; }\n",
+        "B.java": "class B { int f(A a) { return a.getSize(); } } !!\n",
+    },
+    "a dotted path that leads nowhere": {
+        "shop/auth.py": "class Mail: ...\n",
+        "settings.py": 'import django\nAUTHENTICATION_BACKENDS = ["shop.auth.«Mail→Post»"] ?!\n',
+    },
+    "an imported type in a class that has a base": {
+        "q/I.java": "package q;\ninterface I {}\n",
+        "q/A.java": "package q;\nimport o.Conf;\nclass A { Conf conf; }\n",
+        "q/B.java": "package q;\n«→import o.Conf;»\nclass B implements I { «→Conf conf;» }\n",
+    },
     "a name of the standard library": {"a.py": "«import os\n→»def here():\n    return os.getcwd() !!\n"},
     "a name that nothing defines": {"a.py": "def here():\n    return «__file__→plaec» !!\n"},
     "a global that other files use too": {"a.py": 'print(_("a"))\n', "b.py": 'print(«"b"→_("b")»)\n'},
@@ -432,6 +559,11 @@ def test_what_can_be_known_is_a_break(project, files):
 def test_a_break_says_when_it_may_be_the_grammar(project):
     diff, _ = judged(project, {"a.ts": "const a = «1→1 2»;\n", "b.py": "a = «1→1 2»\n"})
     assert ["does not know" in each.reason for each in diff.breaks] == [True, False]
+
+
+def test_coloured_output_under_the_name_of_a_source_file_is_no_break(project):
+    diff, _ = judged(project, {"a.py": "", "b.py": "b = 1\n", "out/a.py": "«→\x1b[31mimport\x1b[0m os»\n"})
+    assert diff.verdict == "unverified"
 
 
 def test_valid_code_that_the_grammar_cannot_read_is_unverified(project):

@@ -134,6 +134,7 @@ class Headings:
                 heading.clauses.add(text(node))
         elif kind in _DECORATORS:
             heading.decorators.append(text(node))
+            heading.modifiers.update(re.findall(r"\b(frozen)=True", text(node)))
         elif kind in _MODIFIERS:
             self._read_modifiers(heading, node)
         elif not node.is_named or kind in _WORDS:
@@ -147,6 +148,8 @@ class Headings:
                 heading.declared = self._types.written(node)
         elif kind in self._syntax.parameter_lists and role != "receiver":
             entries = (each for each in children(node) if each.type not in self._syntax.marks)
+            receivers = (text(each) for each in children(node) if each.type == "self_parameter")
+            heading.modifiers.update(each.removeprefix("mut ") for each in receivers)
             heading.parameters = [
                 self._parameter(each) for entry in entries for each in self._syntax.declarators(entry)
             ]

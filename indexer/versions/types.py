@@ -45,6 +45,7 @@ _RESPELLED = {
     **dict.fromkeys(("Any", "interface{}"), "any"),
     "void": "undefined",
 }
+_IS_A_REFERENCE = re.compile(r"^(?:string|object|I[A-Z]\w+)$|[>\]]$")
 _WORD = re.compile(r"[\w$]+")
 _ADDS_NOTHING = ("ClassVar", "Final", "Annotated")
 
@@ -71,6 +72,8 @@ class TypeReader:
         if kind == "union_type" or (kind == "binary_operator" and node.children[1].type == "|"):
             options = list(map(self.written, parts))
             return union(options) if all(options) else ANY
+        if kind == "nullable_type" and _IS_A_REFERENCE.search(self.text(parts[0])):
+            return self.written(parts[0])  # C# only warns of a null there
         if kind == "object_type":
             return frozenset({Record(tuple(sorted(map(self._field, parts), key=lambda each: each.name)))})
         if kind == "array_type" and len(parts) == 1:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from msgspec.structs import replace
 
 from ...graph.confidence import confidence_of
-from ...graph.model import Use, symbol_id
+from ...graph.model import Kind, Use, symbol_id
 from ...graph.store import Database
 from ...indexer.languages.calling import Fault
 from ...indexer.resolver.targets import Target
@@ -106,6 +106,8 @@ class BreakFinder:
         previous = [each for one in earlier[:1] for each in one.targets if _is_callee(each)]
         targets = [each for each in site.targets if _is_callee(each)]
         named = next((each for each in previous if each.declaration.name == site.name), next(iter(previous), None))
+        if named and named.declaration.kind != Kind.MODULE and site.name == "default":
+            targets = [each for each in targets if each.declaration.kind != Kind.MODULE]
         if before and named and all(each.evidence.startswith(GUESSED) for each in targets):
             # A guess needs arguments that fit, so a call that no longer fits has lost its edge, or found another.
             same = self._after.view.symbol(named.declaration.id)

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable
 from functools import cache
 from itertools import pairwise
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from ...graph.model import Kind, SymbolRow
@@ -83,11 +84,16 @@ def _carried_over(old: _Side, new: _Side, gone: dict[str, SymbolRow], come: dict
         return successors.get(place, place) if side is old and place[1] else place
 
     pair(lambda side, row: (row.qualified_name, side.code(row)))
+    pair(lambda side, row: side.code(row) if _names_its_file(row) else row.id)  # renamed together with its file
     pair(lambda side, row: (owner(side, row), side.code(row)))
     pair(lambda side, row: (owner(side, row), row.name, row.kind))  # the members of what was renamed
     pair(lambda side, row: (row.qualified_name or row.name, row.kind))  # moved, and edited on the way
     pair(lambda side, row: (row.name, side.code(row)))
     return edits
+
+
+def _names_its_file(row: SymbolRow) -> bool:
+    return row.qualified_name == PurePosixPath(row.path).stem
 
 
 def _edited(old: _Side, new: _Side, was: SymbolRow, now: SymbolRow, rebound: Callable[[str], set[str]]) -> str | None:

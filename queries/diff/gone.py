@@ -71,6 +71,8 @@ class _Lookup(NamedTuple):
             places = self.evaluator.modules.places(file, node.module)
             if not places:
                 return bool(self.old_modules.places(file, node.module))
+            if node.name == "default" and self._has_lost_its_default(places):
+                return True
             is_whole = node.name in ("", WHOLE_MODULE) or (
                 node.name == "default" and not file.language.calling().is_typed(places[0])
             )
@@ -91,6 +93,15 @@ class _Lookup(NamedTuple):
         if type(node) is Provided:
             return self.lacks(node.context) if node.provider == "dotted path" else not self.evaluator.lookup(file, expr)
         return type(node) is Attribute and self._attribute_lacks(node)
+
+    def _has_lost_its_default(self, places: tuple[str, ...]) -> bool:
+        """Where there is none, the resolver gives the module itself, as Node does for CommonJS."""
+
+        def has(modules: Modules, name: str) -> bool:
+            return any(modules.member(self.file.language, place, name) for place in places)
+
+        now = self.evaluator.modules
+        return not has(now, "default") and not has(now, WHOLE_MODULE) and has(self.old_modules, "default")
 
     def _attribute_lacks(self, node: Attribute) -> bool | None:
         receivers = self.evaluator.holders(self.file, node)

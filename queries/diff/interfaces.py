@@ -26,8 +26,11 @@ _HAS_A_DEFAULT = re.compile(
     r"__(?:init|new|post_init|repr|str|del|eq|ne|hash|setattr|init_subclass|[gs]etstate|reduce(?:_ex)?|(?:deep)?copy)__"
     r"|(?i:constructor|main|toString|equals|(?:get)?hashCode|finalize|drop|set_?up\w*|tear_?down\w*)|~.*|On[A-Z]\w*"
 )
-_RESTRICTING = frozenset({"final", "sealed", "readonly", "abstract", "unsafe", "init"})
-_PERMITTING = frozenset({"virtual", "set", "mutable"})
+_RESTRICTING = frozenset({"abstract", "unsafe", "&mut self", "self"})
+_CLOSING = frozenset({"final", "sealed", "readonly", "init", "frozen"})  # to writes, or to subclasses
+_OPENING = frozenset({"virtual", "set", "mutable"})
+# Decorators that decide how a function is called, or whether a template can call it.
+_SHAPING = re.compile(r"@(?:\w+\.)*(classmethod|(?:async)?contextmanager|register\.(?:filter|\w*tag))\b")
 _OF_THE_TYPE = frozenset({"static", "*", "&", "&&", "const"})
 
 
@@ -42,6 +45,8 @@ class Aspect(Enum):
     REQUIREMENT = auto()  # a field that those who make such an object must now give
     MEMBERS = auto()  # a new variant or field, for code that lists them all
     VISIBILITY = auto()
+    WRITES = auto()  # a field, or each field of a type, can no longer be assigned
+    SUBCLASSES = auto()  # a type can no longer be extended, or a method overridden
 
 
 class InterfaceChange(NamedTuple):
@@ -78,6 +83,7 @@ class Interfaces:
             return
         old, new = self._old(was.file.path).of(was), self._new(now.file.path).of(now)
         yield from _visibility(was, now, old, new)
+        yield from _closed(was, now, old, new)
         if now.kind == Kind.CLASS:
             yield from self._of_sections(was, now)
         if what := _other_promise(was, now, old, new):
@@ -267,6 +273,8 @@ def _other_promise(was: Declaration, now: Declaration, old: Heading, new: Headin
         return f"is now declared with `{gained[0][:60]}`"
     if lost := sorted(_derived(old) - _derived(new)):
         return f"no longer derives {listed(lost)}"
+    if (lost := sorted(_shaping(old) - _shaping(new))) and "@staticmethod" not in new.decorators:
+        return f"no longer has `@{lost[0]}`"
     if not now.file.language.calling().is_typed(now.file.path):
         return (
             "is now static" if now.traits & Trait.STATIC > was.traits & Trait.STATIC and _takes_more(was, now) else ""
@@ -274,9 +282,22 @@ def _other_promise(was: Declaration, now: Declaration, old: Heading, new: Headin
     of_the_type = _OF_THE_TYPE if now.file.rules.overloads else {"static"}
     if gained := sorted((new.modifiers - old.modifiers) & (_RESTRICTING | of_the_type) - {"static"}):
         return f"is now `{gained[0]}`"
-    if lost := sorted((old.modifiers - new.modifiers) & (_PERMITTING | of_the_type)):
+    if lost := sorted((old.modifiers - new.modifiers) & of_the_type):
         return f"is no longer declared with `{lost[0]}`"
     return ""
+
+
+def _closed(was: Declaration, now: Declaration, old: Heading, new: Heading) -> Iterator[InterfaceChange]:
+    gained, lost = (new.modifiers - old.modifiers) & _CLOSING, (old.modifiers - new.modifiers) & _OPENING
+    if gained or lost:
+        what = f"is now `{min(gained)}`" if gained else f"is no longer declared with `{min(lost)}`"
+        aspect = Aspect.SUBCLASSES if gained & {"final", "sealed"} or "virtual" in lost else Aspect.WRITES
+        aspect = Aspect.WRITES if now.kind in (Kind.FIELD, Kind.VARIABLE, Kind.CONSTANT) else aspect
+        yield InterfaceChange(aspect, was, now, f"`{now.qualified_name}` {what}")
+
+
+def _shaping(heading: Heading) -> set[str]:
+    return {match[1] for each in heading.decorators if (match := _SHAPING.match(each))}
 
 
 def _takes_more(was: Declaration, now: Declaration) -> bool:

@@ -13,7 +13,8 @@ from ...indexer.facts import Mention, Reference, Trait
 from ...indexer.languages import is_source, language_of
 from ...indexer.languages.calling import Fault
 from ...indexer.resolver.focus import Focus, written_name
-from ...indexer.resolver.view import FUNCTIONS, File
+from ...indexer.resolver.values import Module
+from ...indexer.resolver.view import FUNCTIONS, Declaration, File
 from ...indexer.text import column_of
 from ...indexer.versions.version import Version
 from ..answers import Break
@@ -56,8 +57,8 @@ def misfits(compared: Compared, path: str) -> Iterator[Finding]:
         return
     old = before.view.file(origin) if origin in before.digests else None
     yield from _new_calls(after, file, old)
+    yield from _idle_imports(after, file, old)
     if old is not None:
-        yield from _idle_imports(after, file, old)
         yield from _lost_accessors(compared, file, old)
 
 
@@ -85,12 +86,12 @@ def _calls(file: File) -> dict[Reference, tuple[str, object]]:
 
 
 def _wrong_arguments(sites: Sites, site: Site) -> Fault | None:
-    """Only for one plain function that the call surely means: a decorator or an overload may take other arguments."""
+    """Only for one function that the call surely means."""
     target, call = next(iter(site.targets), None), sites.file.nodes[site.reference.call]
     if target is None or target.kind != Use.CALL or target.evidence not in _NAMED_OUTRIGHT or type(call) is not Call:
         return None
     callee, evaluator = target.declaration, sites.version.linker.evaluator
-    if callee.kind not in FUNCTIONS or callee.definition.decorators or callee.file.language.syntax().macros:
+    if not _takes_what_it_lists(sites.version, callee) or site.reference.source == callee.definition.owner:
         return None
     owner = evaluator.hierarchy.owner_of(callee)
     if len(evaluator.lookup(sites.file, site.reference.expr)) != 1 or (
@@ -106,23 +107,44 @@ def _wrong_arguments(sites: Sites, site: Site) -> Fault | None:
     return faults[0]._replace(reason=faults[0].reason.replace(" now ", " ").replace("no longer takes", "does not take"))
 
 
+def _takes_what_it_lists(version: Version, callee: Declaration) -> bool:
+    """A decorator, a macro or the type of the variable that holds a function may say otherwise."""
+    if callee.kind not in FUNCTIONS or not callee.is_symbol or callee.traits & Trait.LOCAL:
+        return False
+    place = callee.file.facts.places[callee.qualified_name]
+    at = place.line - 1, place.byte
+    name = version.root(callee.file.path).named_descendant_for_point_range(at, at)
+    is_retyped = name and name.parent and all(map(name.parent.child_by_field_name, ("type", "value")))
+    return not (is_retyped or callee.definition.decorators or callee.file.language.syntax().macros)
+
+
 def _no_such_member(sites: Sites, site: Site) -> Fault | None:
     """Members may be added in ways that are not read, so this is only a doubt."""
     file, reference = sites.file, site.reference
-    is_member = type(file.nodes.get(reference.expr)) is Attribute
-    if site.targets or not is_member or not is_lacking(file, sites.version.linker.evaluator, reference.expr):
+    evaluator, node = sites.version.linker.evaluator, file.nodes.get(reference.expr)
+    if site.targets or type(node) is not Attribute or not node.name.isidentifier() or node.name.endswith("__"):
+        return None
+    calling = file.language.calling()
+    if file.rules.dereferences or not (calling.knows_globals or calling.is_typed(file.path)):
+        return None  # a trait may be for all types, and a script may add to any object
+    is_standard = any(type(each) is Module and each.place.startswith("/") for each in evaluator.holders(file, node))
+    if is_standard or not is_lacking(file, evaluator, reference.expr):
         return None
     return Fault("gone", f"this calls `{site.name}`, which its receiver does not seem to have", is_certain=False)
 
 
-def _idle_imports(version: Version, file: File, old: File) -> Iterator[Finding]:
+def _idle_imports(version: Version, file: File, old: File | None) -> Iterator[Finding]:
+    """A package may have another name than its folder, unless it was used by that name or is a standard one."""
     if not file.language.calling().rejects_unused_imports:
         return
-    idle, lines = _modules_used(old) - _modules_used(file), version.lines(file.path)
+    used, was_used, lines = _modules_used(file), _modules_used(old) if old else set(), version.lines(file.path)
     for each in file.facts.references:
         node = file.nodes.get(each.expr)
-        if type(node) is Import and node.module in idle and not re.search(r'(?:^|\s)[_.] +"', lines[each.line - 1]):
-            fault = Fault("unused-import", f"`{node.module}` is imported and no longer used")
+        if type(node) is not Import or node.module in used or re.search(r'(?:^|\s)[_.] +"', lines[each.line - 1]):
+            continue
+        is_new = old is None or each.expr not in old.nodes
+        if node.module in was_used or (is_new and re.fullmatch(r"[a-z]+(?:/[a-z]+)*", node.module)):
+            fault = Fault("unused-import", f"`{node.module}` is imported and not used")
             yield from finding_at(version, file, each, fault, file.path, Rule.IMPORT)
 
 

@@ -28,7 +28,9 @@ _NEVER_VALID = re.compile(
 )
 _CONFLICT = re.compile(r"^<{7} .*\n(?s:.*?)^={7}\n(?s:.*?)^>{7} ", re.MULTILINE)
 _PREPROCESSED = re.compile(r"\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b|\b__\w+|^\s*#\s*(?:if|else|endif)", re.MULTILINE)
-_WRONG_ON_PURPOSE = re.compile(r"(?:^|/)(?:test_?data|_*fixtures?_*|templates?)/|\{\{")
+_WRONG_ON_PURPOSE = re.compile(
+    r"(?:^|/)(?:test_?data|_*(?:fixture|snapshot)s?_*|templates?|tests?/(?:examples|samples|data|resources))/|\{\{"
+)
 _CANNOT_TELL = "syntax error, or valid syntax that the parser of impact does not know"
 _UNKNOWN_SYNTAX = "this is code that the parser of impact cannot read"
 
@@ -73,6 +75,8 @@ def _flaw(path: str, version: Version, tree: Tree) -> Flaw | None:
     problem = row.problem if row and not row.skipped else ""
     if not (_parser(path) or problem) or not (text := tree.text(path)):
         return None
+    if "\x1b[" in text[:1000] and problem:
+        return None  # what a program printed in colour, kept under the name of its input
     if conflict := _CONFLICT.search(text) if problem else None:
         return Flaw(path, text.count("\n", 0, conflict.start()) + 1, "conflict markers", is_error=True)
     line = _line_in(problem)

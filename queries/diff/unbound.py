@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby, islice
 from typing import NamedTuple
 
@@ -30,7 +30,7 @@ from .misfits import Finding, finding_at
 _WRITTEN = frozenset({Mention.READ, Mention.CALL, Mention.DECORATE, Mention.TYPE, Mention.INHERIT})
 _IMPORTABLE = (Kind.FUNCTION, Kind.CLASS, Kind.INTERFACE, Kind.ENUM, Kind.TYPE, Kind.VARIABLE, Kind.CONSTANT)
 _DECLARING = ("variable_declarator", "init_declarator", "declaration", "let_declaration", "var_spec", "const_spec")
-_GLOB = re.compile(r"(?:pub )?use .*\*")
+_GLOB = re.compile(r"\s*(?:pub )?use .*\*")
 _FILES_ASKED = 10
 
 
@@ -50,6 +50,7 @@ class _NewNames:
     def __init__(self, snapshot: Snapshot, compared: Compared, path: str) -> None:
         self._snapshot, self._compared, self._after = snapshot, compared, compared.after
         self._file, self._evaluator = compared.after.view.file(path), compared.after.linker.evaluator
+        self._of_name = cache(self._find_name)
         origin = compared.origin_of(path)
         self._old_file = compared.before.view.file(origin) if origin in compared.before.digests else None
 
@@ -58,7 +59,7 @@ class _NewNames:
         known = {each.expr for each in old.facts.references} if old else set()
         findings: dict[tuple[Expr, str], _Finding | None] = {}
         for reference in file.facts.references:
-            if not (reference.mention in _WRITTEN or reference.mention == Mention.IMPORT):
+            if reference.mention not in (*_WRITTEN, Mention.IMPORT, Mention.STRING):
                 continue
             if reference.expr in known and written_name(file, reference) not in self._dropped_imports:
                 continue
@@ -73,14 +74,22 @@ class _NewNames:
 
     @cached_property
     def _dropped_imports(self) -> set[str]:
-        return _imported_names(self._old_file) - _imported_names(self._file) if self._old_file else set()
+        return {name for _, name in _imports(self._old_file) - _imports(self._file)} if self._old_file else set()
 
     def _finding(self, reference: Reference) -> _Finding | None:
         file, node = self._file, self._file.nodes.get(reference.expr)
+        if reference.mention == Mention.STRING:
+            is_path = type(node) is Provided and node.provider == "dotted path" and not reference.aliased
+            if is_path and is_lacking(file, self._evaluator, reference.expr):
+                reason = f"this string names `{written_name(file, reference)}`, which is not found"
+                return _Finding("gone", reason, file.path, is_certain=False)
+            return None
         if type(node) is Import:
             return self._of_import(node, reference.expr) if reference.mention == Mention.IMPORT else None
         if self._has_lost_its_import(reference):
-            return _Finding("missing-import", f"`{written_name(file, reference)}` is no longer imported", file.path)
+            has_glob = any(map(_GLOB.match, self._after.lines(file.path)))
+            reason = f"`{written_name(file, reference)}` is no longer imported"
+            return _Finding("missing-import", reason, file.path, is_certain=not has_glob)
         if not (name := _unbound_name(self._evaluator, file, reference)):
             return None
         is_sure = not self._may_be_bound_unseen(reference)
@@ -98,10 +107,11 @@ class _NewNames:
             or node.name not in self._dropped_imports
         ):
             return False
+        if any(name == node.name and reference.source.startswith(scope) for scope, name in _imports(file)):
+            return False
         found = self._evaluator.lookup(file, reference.expr)
         is_unbound = all(type(each) is Declaration and each.file.is_prelude for each in found)
-        has_glob = any(_GLOB.match(line) for line in self._after.lines(file.path))
-        return is_unbound and not has_glob and not file.language.calling().is_builtin(node.name)
+        return is_unbound and not file.language.calling().is_builtin(node.name)
 
     def _was_local(self, name: str, source: str) -> bool:
         """Whether the symbol declared it, as after a rename that missed a use."""
@@ -153,7 +163,7 @@ class _NewNames:
         is_inherited = reference.mention != Mention.TYPE and owner and hierarchy.lineage(owner).has_foreign_base
         return len(outside) > 1 or bool(is_inherited)  # one is the language's own
 
-    def _of_name(self, name: str) -> _Finding | None:
+    def _find_name(self, name: str) -> _Finding | None:
         file = self._file
         habits = self._habits(name)
         if "global" in habits:
@@ -203,8 +213,9 @@ class _NewNames:
         return symbol is not None and symbol.definition.owner is None and not symbol.traits & Trait.LOCAL
 
 
-def _imported_names(file: File) -> set[str]:
-    return {written_name(file, each) for each in file.facts.references if each.mention == Mention.IMPORT}
+def _imports(file: File) -> set[tuple[str, str]]:
+    """Each name with the symbol that imports it."""
+    return {(each.source, written_name(file, each)) for each in file.facts.references if each.mention == Mention.IMPORT}
 
 
 def _declares(parent: Node, name: Node) -> bool:
@@ -226,7 +237,7 @@ def _unbound_name(evaluator: Evaluator, file: File, reference: Reference) -> str
     # A name that is looked for in the file's own package, among others, has no import of its own.
     options = written.options if type(written) is First else ()
     is_bare = isinstance(node, Free | Builtin) or any(
-        getattr(file.nodes.get(each), "namespace", None) == file.facts.package for each in options
+        getattr(file.nodes.get(each), "namespace", None) == file.facts.package for each in (*options, reference.expr)
     )
     if not isinstance(node, Free | Builtin | Shared | Provided) or not node.name.isidentifier() or reference.aliased:
         return ""

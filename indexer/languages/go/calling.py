@@ -30,7 +30,7 @@ def _check_override(override: Signature, base: Signature) -> Fault | None:
 CALLING = Calling(
     _check_call,
     _check_override,
-    lambda name: name in ("min", "max", "clear", "any"),
+    lambda name: name in ("_", "min", "max", "clear", "any"),
     re.compile("(?!)"),
     rejects_unused_imports=True,
 )

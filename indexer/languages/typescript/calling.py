@@ -11,7 +11,8 @@ from ..calling import Calling, Fault, Invocation, Signature, check_count, listed
 _TYPED = (".ts", ".tsx", ".mts", ".cts")
 _GLOBALS = re.compile(
     r"fetch|crypto|console|process|performance|structuredClone|queueMicrotask|atob|btoa|(?:set|clear)(?:Timeout|Interval)"
-    r"|URL|URLSearchParams|Request|Response|Headers|FormData|Blob|File|Event|EventTarget|Buffer|Promise|Map|Set|Error"
+    r"|URL|URLSearchParams|Request|Response|Headers|FormData|Blob|File|(?:Input|Keyboard|Mouse|Pointer|Touch|Wheel|Focus|Drag)?Event"
+    r"|(?:Animation|Clipboard|Composition|Custom|Message|Submit|Transition|UI)Event|HTML\w*Element|EventTarget|Buffer|Promise|Map|Set|Error"
     r"|Awaited|Omit|Pick|Partial|Record|Text(?:En|De)coder|Abort(?:Controller|Signal)|\w+Stream|describe|it|test|expect"
 )
 

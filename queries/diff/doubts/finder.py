@@ -21,8 +21,10 @@ from .edges import Edges
 from .files import missing_files, unread_files
 from .leftovers import Leftovers
 from .namesakes import Namesakes
+from .props import prop_doubts
 from .routes import route_doubts
-from .signatures import framework_calls, unparsed_uses, unresolved_uses
+from .signatures import framework_calls, renamed_hooks, unparsed_uses, unresolved_uses
+from .templates import template_doubts
 from .uses import Uses
 
 _NAMED_BY_TITLE = (Kind.MODULE, Kind.NAMESPACE, Kind.TEST, Kind.SUITE, Kind.ROUTE, Kind.COMMAND)
@@ -49,7 +51,10 @@ def find_doubts(
         ),
         lambda: Leftovers(compared).doubts([(names_of(symbol), what) for symbol, what in _gone(compared)]),
         lambda: _behind_lost_imports(snapshot, compared, changes),
+        lambda: renamed_hooks(compared, edges),
         lambda: route_doubts(compared),
+        lambda: prop_doubts(compared),
+        lambda: template_doubts(compared),
         lambda: unread_files(snapshot, compared),
         lambda: missing_files(compared),
     )

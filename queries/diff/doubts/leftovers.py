@@ -64,6 +64,7 @@ class Leftovers:
                     yield in_text(found, f"{what}, and {why}", names.symbol.id, likelihood)
         for names, what in gone:
             yield from self._hooks(names, what)
+            yield from self._derived_queries(names, what)
 
     def _judge(self, names: Namesakes, found: Found) -> tuple[int, str]:
         row = self._after.file(found.path) if is_source(found.path) else None
@@ -104,7 +105,8 @@ class Leftovers:
             is_lost = places is None or (not places and re.split(r"[./]", node.module)[-1] == names.module)
             return LIKELY if is_lost and not names.is_member else 0, "this import, which leads to no file, names it"
         if type(node) is not Attribute:
-            return 0, ""
+            is_its_own = names.is_member and file.path == names.symbol.file.path and MARKUP.fullmatch(file.path)
+            return LIKELY if is_its_own else 0, "the component's template still names it"
         likelihood = self._of_attribute(names, file, reference, node, found)
         if likelihood and (reference.line, reference.byte) in self._settled(file.path, names.symbol.name):
             return 0, ""
@@ -215,6 +217,18 @@ class Leftovers:
             if is_sibling and re.fullmatch(rf"(?:clean|validate|get|resolve|filter)_{symbol.name}", definition.name):
                 found = Found(symbol.file.path, place.line, place.byte, place.byte, lines[place.line - 1])
                 yield in_text(found, f"{what}, and a framework finds this method by that name", symbol.id, LIKELY)
+
+    def _derived_queries(self, names: Namesakes, what: str) -> Iterator[Doubt]:
+        """Spring Data makes a query from a method's name, such as `findByEmail`."""
+        symbol, title = names.symbol, names.symbol.name[:1].upper() + names.symbol.name[1:]
+        if symbol.kind != Kind.FIELD or not symbol.file.rules.overloads or not self._is_read_by_outside(names):
+            return
+        paths = (path for path in self._tree.paths if language_of(path) is symbol.file.language)
+        pattern = re.compile(rf"(?<= )[a-z]\w*(?:By|And|Or){re.escape(title)}(?![a-z])\w*\(")
+        for found in self._tree.search(pattern, [title], paths):
+            entity = re.search(r"extends \w*Repository<(\w+)", self._tree.text(found.path))
+            if entity and entity[1] not in names.rivals:
+                yield in_text(found, f"{what}, and this query is derived from that name", symbol.id, LIKELY)
 
     def _by_position(self, path: str) -> dict[tuple[int, int], list[Reference]]:
         references = defaultdict(list)

@@ -124,6 +124,10 @@ def _names(compared: Compared, paths: list[str]) -> Iterator[Doubt]:
 
 def _new_captures(compared: Compared, was: SymbolRow, route: SymbolRow) -> Iterator[Doubt]:
     """A handler gets the parts of an address by their names. A name that no other changed line has is suspect."""
+    for name in sorted(_captures(was.entry_point) - _captures(route.entry_point)):
+        if re.search(rf'"{name}"|\b{name}\s*[,):=]', route.signature):
+            reason = f"`{route.entry_point}` no longer captures `{name}`, which its handler still takes"
+            yield in_code(compared.after, (route.path, route.line, 0), reason, route.id, LIKELY)
     for name in sorted(_captures(route.entry_point) - _captures(was.entry_point)):
         rows = {route, *(each.row for each in compared.edits if each.after and each.row.qualified_name)}
         lines = {(row.path, line) for row in rows for line in range(row.first_line, row.last_line + 1)}

@@ -6,11 +6,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from ....graph.model import CLAIMED, OpenSiteRow
+from ....graph.model import CLAIMED, Kind, OpenSiteRow
 from ....indexer.expressions import Call
+from ....indexer.facts import Trait
 from ....indexer.languages import is_source, language_of
 from ....indexer.languages.calling import Invocation, Signature
 from ....indexer.resolver.view import FUNCTIONS, Declaration
+from ....indexer.versions.version import Version
 from ..compared import Compared
 from ..interfaces import Aspect, InterfaceChange
 from .doubt import LIKELY, POSSIBLE, REMOTE, Doubt, in_code, in_text
@@ -92,16 +94,42 @@ def _is_lost(compared: Compared, change: InterfaceChange, path: str, line: int) 
 def framework_calls(compared: Compared, edges: Edges, change: InterfaceChange) -> Iterator[Doubt]:
     """A decorator, a route or a base from outside calls a function in a way that we do not see."""
     symbol, after = change.now, compared.after
-    place, hierarchy = symbol.file.facts.places[symbol.qualified_name], after.linker.evaluator.hierarchy
-    decorators = range(place.first_line, place.line)
-    for line in decorators:
+    place = symbol.file.facts.places[symbol.qualified_name]
+    # A framework that goes by types leaves out what the function does not ask for.
+    for line in () if symbol.file.rules.overloads else range(place.first_line, place.line):
         words = set(re.findall(r"\w+", after.lines(symbol.file.path)[line - 1].replace("-", "_")))
         if lost := sorted(change.names & {word.lstrip("_") for word in words}):
             reason = f"`{symbol.qualified_name}()` no longer takes `{lost[0]}`, and its decorator still names that"
             yield in_code(after, (symbol.file.path, line, 0), reason, symbol.id, LIKELY)
-    owner = hierarchy.owner_of(symbol)
-    if symbol.file.is_test or not owner or symbol.name.startswith("_") or symbol.name in symbol.file.rules.constructors:
-        return
-    if hierarchy.lineage(owner).has_foreign_base and not edges.to(symbol) and not hierarchy.overridden(symbol):
+    if _may_be_a_hook(after, symbol) and not edges.to(symbol):
         reason = f"{change.reason}, and a base from outside the repository may call it"
         yield in_code(after, (symbol.file.path, place.line, place.byte), reason, symbol.id, POSSIBLE)
+
+
+def renamed_hooks(compared: Compared, edges: Edges) -> Iterator[Doubt]:
+    """A base from outside calls an override by its old name. So it may a method that nothing here calls."""
+    after = compared.after
+    for edit in compared.edits:
+        is_method = edit.change == "renamed" and edit.row.kind == Kind.METHOD
+        symbol = after.view.symbol(edit.row.id) if is_method else None
+        if edit.before and symbol and _may_be_a_hook(after, symbol):
+            place = symbol.file.facts.places[symbol.qualified_name]
+            heading = "\n".join(after.lines(symbol.file.path)[place.first_line - 1 : place.line])
+            is_idle = not (symbol.definition.decorators or symbol.traits & Trait.PRIVATE or edges.to(symbol))
+            if is_idle or re.search(r"@[Oo]verride\b|\boverride ", heading):
+                reason = f"`{symbol.qualified_name}` was `{edit.before.name}`, and a base from outside may call it so"
+                yield in_code(after, (symbol.file.path, place.line, place.byte), reason, symbol.id, POSSIBLE)
+
+
+def _may_be_a_hook(version: Version, method: Declaration) -> bool:
+    hierarchy = version.linker.evaluator.hierarchy
+    owner = hierarchy.owner_of(method)
+    if method.file.is_test or not owner or method.name.startswith("_") or is_constructor(method):
+        return False
+    return hierarchy.lineage(owner).has_foreign_base and not hierarchy.overridden(method)
+
+
+def is_constructor(symbol: Declaration) -> bool:
+    rules = symbol.file.rules
+    is_named_like_its_type = rules.overloads and symbol.name == (symbol.definition.owner or "").rpartition(".")[2]
+    return symbol.name in rules.constructors or is_named_like_its_type

@@ -23,6 +23,7 @@ from ..compared import Compared
 from ..interfaces import Aspect, InterfaceChange
 from .doubt import LIKELY, POSSIBLE, Doubt, in_code
 from .edges import Edges
+from .signatures import is_constructor
 
 _CALLS = (Use.CALL, Use.INSTANTIATE, Use.DECORATE)
 _CALL_NODES = ("call", "call_expression", "method_invocation", "invocation_expression")
@@ -30,6 +31,7 @@ _STATEMENTS = ("expression_statement", "go_statement", "defer_statement")
 _MAKERS = (*_CALL_NODES, "object", "new_expression", "jsx_opening_element", "jsx_self_closing_element")
 _MAKERS += ("object_creation_expression", "variable_declarator", "assignment")
 _LITERALS = ("object", "dictionary", "jsx_opening_element", "jsx_self_closing_element")
+_WRITE = re.compile(rb"[#\w$]+\s*(?:[-+*/%|&^?]*=(?![=>])|\+\+|--)")
 _NOT_PASSED = frozenset({Mention.TYPE, Mention.STRING, Mention.IMPORT, Mention.KEY, Mention.REGISTER})
 
 
@@ -54,6 +56,8 @@ class Uses:
         # In JavaScript a function may ignore what it is given, so only more or fewer parameters can hurt.
         is_lenient = change.now.file.rules.surplus_arguments
         needs_more = not is_lenient or len([each for each in now if not each.optional]) > len(was)
+        # A framework that goes by types gives a handler only what it asks for.
+        asks_more = needs_more and not (change.now.file.rules.overloads and len(now) < len(was))
         yield from self._lambdas_for(change.now)
         for edge in self._old_edges(change.now):
             if self._implements(edge, change.now):
@@ -61,7 +65,7 @@ class Uses:
                     yield edge, "nothing checked that this still fits"
             elif needs_more and self._is_handed_on(edge):
                 yield edge, "what calls it through this reference is not seen"
-            elif needs_more and edge.kind == Use.REQUEST:
+            elif asks_more and edge.kind == Use.REQUEST:
                 yield edge, "nothing checked what this request gives it"
             elif edge.kind == Use.IMPLICIT and not change.now.name.startswith("__") and self._call_at(edge) is None:
                 yield edge, "a framework or the language calls it for this line"
@@ -167,6 +171,26 @@ class Uses:
             )
             if not is_near:
                 yield edge, "nothing checked that it can be seen from here"
+
+    def _of_writes(self, change: InterfaceChange) -> Iterator[tuple[EdgeRow, str]]:
+        fields = self._fields(change.now) if change.now.kind in CLASSES else [change.now]
+        for edge in (edge for field in fields for edge in self._edges.to(field)):
+            source, rest = (
+                self._edges.source_of(edge),
+                self._after.lines(edge.path)[edge.line - 1].encode()[edge.byte :],
+            )
+            is_set_up = edge.path == change.now.file.path and is_constructor(source)
+            if _WRITE.match(rest) and not is_set_up:
+                yield edge, "this assigns to it"
+
+    def _of_subclasses(self, change: InterfaceChange) -> Iterator[tuple[EdgeRow, str]]:
+        is_type, hierarchy = change.now.kind in CLASSES, self._after.linker.evaluator.hierarchy
+        owner = change.now if is_type else hierarchy.owner_of(change.now)
+        for edge in self._edges.to(owner) if owner else ():
+            if edge.kind == Use.INHERIT and is_type:
+                yield edge, "this extends it"
+            elif edge.kind == Use.INHERIT and hierarchy.definers([self._edges.source_of(edge)], change.now.name):
+                yield edge, "this subclass overrides it"
 
     # What is known of one use
 
@@ -316,4 +340,6 @@ _FINDERS: dict[Aspect, Callable[[Uses, InterfaceChange], Iterator[tuple[EdgeRow,
     Aspect.REQUIREMENT: Uses._of_requirement,
     Aspect.MEMBERS: Uses._of_members,
     Aspect.VISIBILITY: Uses._of_visibility,
+    Aspect.WRITES: Uses._of_writes,
+    Aspect.SUBCLASSES: Uses._of_subclasses,
 }
