@@ -91,7 +91,9 @@ def _wrong_arguments(sites: Sites, site: Site) -> Fault | None:
     if target is None or target.kind != Use.CALL or target.evidence not in _NAMED_OUTRIGHT or type(call) is not Call:
         return None
     callee, evaluator = target.declaration, sites.version.linker.evaluator
-    if not _takes_what_it_lists(sites.version, callee) or site.reference.source == callee.definition.owner:
+    is_bare = type(sites.file.nodes.get(site.reference.expr)) is not Attribute
+    is_unbound_method = is_bare and callee.definition.owner and not callee.file.rules.overloads  # in its class's body
+    if is_unbound_method or not _takes_what_it_lists(sites.version, callee):
         return None
     owner = evaluator.hierarchy.owner_of(callee)
     if len(evaluator.lookup(sites.file, site.reference.expr)) != 1 or (
@@ -127,8 +129,11 @@ def _no_such_member(sites: Sites, site: Site) -> Fault | None:
     calling = file.language.calling()
     if file.rules.dereferences or not (calling.knows_globals or calling.is_typed(file.path)):
         return None  # a trait may be for all types, and a script may add to any object
-    is_standard = any(type(each) is Module and each.place.startswith("/") for each in evaluator.holders(file, node))
-    if is_standard or not is_lacking(file, evaluator, reference.expr):
+    receivers = evaluator.holders(file, node)
+    is_ours = [not each.place.startswith("/") for each in receivers if type(each) is Module]
+    # What a field or a variable holds is inferred, and may be more. A module and a new object are what they seem.
+    is_plain = all(is_ours) if is_ours else file.rules.overloads or type(file.nodes.get(node.of)) is Call
+    if not is_plain or not is_lacking(file, evaluator, reference.expr):
         return None
     return Fault("gone", f"this calls `{site.name}`, which its receiver does not seem to have", is_certain=False)
 
@@ -162,7 +167,7 @@ def _lost_accessors(compared: Compared, file: File, old: File) -> Iterator[Findi
         if each.traits & Trait.ANONYMOUS and each.kind in FUNCTIONS and each.name.isidentifier() and each.owner
         if each.owner in old.facts.places and name not in file.facts.definitions
     }
-    if not lost:
+    if not lost or file.rules.prototypes:
         return
     paths = (path for path in after.digests if is_source(path) and language_of(path) is file.language)
     for path in sorted({each.path for each in tree.search(re.compile("|".join(map(re.escape, lost))), lost, paths)}):

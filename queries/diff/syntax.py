@@ -75,7 +75,7 @@ def _flaw(path: str, version: Version, tree: Tree) -> Flaw | None:
     problem = row.problem if row and not row.skipped else ""
     if not (_parser(path) or problem) or not (text := tree.text(path)):
         return None
-    if "\x1b[" in text[:1000] and problem:
+    if "\x1b[" in text[:1000].partition("\n")[0]:
         return None  # what a program printed in colour, kept under the name of its input
     if conflict := _CONFLICT.search(text) if problem else None:
         return Flaw(path, text.count("\n", 0, conflict.start()) + 1, "conflict markers", is_error=True)

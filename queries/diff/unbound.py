@@ -79,11 +79,7 @@ class _NewNames:
     def _finding(self, reference: Reference) -> _Finding | None:
         file, node = self._file, self._file.nodes.get(reference.expr)
         if reference.mention == Mention.STRING:
-            is_path = type(node) is Provided and node.provider == "dotted path" and not reference.aliased
-            if is_path and is_lacking(file, self._evaluator, reference.expr):
-                reason = f"this string names `{written_name(file, reference)}`, which is not found"
-                return _Finding("gone", reason, file.path, is_certain=False)
-            return None
+            return self._of_string(reference)
         if type(node) is Import:
             return self._of_import(node, reference.expr) if reference.mention == Mention.IMPORT else None
         if self._has_lost_its_import(reference):
@@ -97,6 +93,22 @@ class _NewNames:
             symbol = symbol_id(file.path, reference.source)
             return _Finding("gone", f"`{name}` is no longer a parameter or a variable here", symbol, is_sure)
         return self._of_name(name) if is_sure else None
+
+    def _of_string(self, reference: Reference) -> _Finding | None:
+        """Many strings only look like a dotted path. One that takes the place of a path is meant as one."""
+        file, old = self._file, self._old_file
+        if old is None or reference.aliased or not is_lacking(file, self._evaluator, reference.expr):
+            return None
+        replaced = (
+            each
+            for each in old.facts.references
+            if each.mention == Mention.STRING and each.source == reference.source and each.expr not in file.nodes
+        )
+        evaluator = self._compared.before.linker.evaluator
+        if not any(type(item) is Declaration for each in replaced for item in evaluator.lookup(old, each.expr)):
+            return None
+        reason = f"this string names `{written_name(file, reference)}`, which is not found"
+        return _Finding("gone", reason, file.path, is_certain=False)
 
     def _has_lost_its_import(self, reference: Reference) -> bool:
         """Where a name is looked up by its scope, as in Rust, we find the standard library's without an import."""
@@ -143,8 +155,13 @@ class _NewNames:
         home = places[0] if len(places) == 1 else ""
         # Names may be added to a module of plain JavaScript in ways that are not read.
         is_closed = is_source(home) and not is_embedded(home) and (calling.knows_globals or calling.is_typed(home))
-        if is_closed and not home.startswith("/") and is_lacking(file, self._evaluator, expr):
-            return _Finding("gone", f"`{home}` has no `{node.name}`", home)
+        is_read = is_closed and not home.startswith("/") and (row := self._after.file(home)) and not row.problem
+        if is_read and is_lacking(file, self._evaluator, expr):
+            # A module that git ignores may be generated, or be written on each machine.
+            is_ignored = re.search(
+                rf"(?m)(?:^|/){re.escape(node.name)}\.\w+$", self._compared.new_tree.text(".gitignore")
+            )
+            return _Finding("gone", f"`{home}` has no `{node.name}`", home, is_certain=not is_ignored)
         return None
 
     def _may_be_bound_unseen(self, reference: Reference) -> bool:
@@ -169,7 +186,9 @@ class _NewNames:
         if "global" in habits:
             return None
         if home := self._home_of(name):
-            return _Finding("missing-import", f"`{name}` is not imported; it is defined in `{home.path}`", home.id)
+            reason = f"`{name}` is not imported; it is defined in `{home.path}`"
+            is_certain = "imported" in habits or not file.language.calling().may_be_global(name)
+            return _Finding("missing-import", reason, home.id, is_certain)
         if "imported" in habits:
             return _Finding("missing-import", f"`{name}` is not imported", file.path)
         if file.language.calling().knows_globals and not is_embedded(file.path):

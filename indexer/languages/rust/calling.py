@@ -30,9 +30,9 @@ def _check_override(override: Signature, base: Signature) -> Fault | None:
     return Fault("override", f"it takes {count} argument{'s' * (count != 1)}, and the trait's {len(base.parameters)}")
 
 
-# What Rust's own prelude gives, so that an import of it is spare.
+# What Rust's own prelude gives, with its derives, so that it needs no import.
 _IN_SCOPE = re.compile(
-    r"drop|Box|Clone|Default|Into|IntoIterator|Iterator|(?:DoubleEnded|ExactSize)Iterator|As(?:Ref|Mut)|Future"
+    r"drop|Box|Clone|Debug|Hash|Default|Into|IntoIterator|Iterator|(?:DoubleEnded|ExactSize)Iterator|As(?:Ref|Mut)|Future"
     r"|Option|Some|None|Result|Ok|Err|String|Vec"
 )
 

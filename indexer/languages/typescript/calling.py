@@ -11,9 +11,15 @@ from ..calling import Calling, Fault, Invocation, Signature, check_count, listed
 _TYPED = (".ts", ".tsx", ".mts", ".cts")
 _GLOBALS = re.compile(
     r"fetch|crypto|console|process|performance|structuredClone|queueMicrotask|atob|btoa|(?:set|clear)(?:Timeout|Interval)"
-    r"|URL|URLSearchParams|Request|Response|Headers|FormData|Blob|File|(?:Input|Keyboard|Mouse|Pointer|Touch|Wheel|Focus|Drag)?Event"
-    r"|(?:Animation|Clipboard|Composition|Custom|Message|Submit|Transition|UI)Event|HTML\w*Element|EventTarget|Buffer|Promise|Map|Set|Error"
+    r"|URL|URLSearchParams|Request|Response|Headers|FormData|Blob|File|Event|EventTarget|Buffer|Promise|Map|Set|Error"
     r"|Awaited|Omit|Pick|Partial|Record|Text(?:En|De)coder|Abort(?:Controller|Signal)|\w+Stream|describe|it|test|expect"
+)
+# A browser has these too, but a repository often has its own.
+_OF_A_BROWSER = re.compile(
+    r"(?:Animation|Clipboard|Composition|Custom|Drag|Focus|Input|Keyboard|Message|Mouse|Pointer|Submit|Touch|Transition"
+    r"|UI|Wheel)Event|(?:HTML|SVG)\w*Element|Animation|Attr|Audio|Cache|Clipboard|Comment|Document|Element|History|Image"
+    r"|Location|Navigator|Node|Notification|Option|Range|Screen|Selection|Storage|Text|Touch|WebSocket|Window|Worker"
+    r"|alert|close|confirm|event|focus|history|location|open|origin|print|prompt|screen|scroll|scrollTo|stop"
 )
 
 
@@ -49,4 +55,5 @@ CALLING = Calling(
     awaits_anything=True,
     is_typed=_is_typed,
     infers_results=True,
+    may_be_global=lambda name: bool(_OF_A_BROWSER.fullmatch(name)),
 )
