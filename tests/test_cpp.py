@@ -77,7 +77,10 @@ def test_googletest_runs_the_chosen_tests(project, tmp_path):
     ("edits", "expected"),
     [
         ({"store.h store.cc": ("int value", "int value, int seed")}, {("main.cc", 8, "missing-argument")}),
-        ({"store.h store.cc": ("(int value)", "()")}, {("main.cc", 8, "surplus-argument")}),
+        (
+            {"store.h": ("(int value)", "()"), "store.cc": ("(int value) { return value; }", "() { return 1; }")},
+            {("main.cc", 8, "surplus-argument")},
+        ),
         ({"store.h store.cc": ("int size", "int size, int limit")}, {("main.cc", 6, "missing-argument")}),
         ({"store.h store.cc": ("checksum", "digest")}, {("main.cc", 8, "gone")}),
         ({"store.h": ("int value", "int value, int seed")}, {("store.h", 8, "prototype")}),

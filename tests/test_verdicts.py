@@ -485,6 +485,25 @@ BREAKS = {
         "a.js": "export «default →»function pad() {}\n",
         "b.js": 'import pad from "./a.js"; !!\n',
     },
+    "names that are bound in ways that are easy to miss": {
+        **RUST,
+        "src/lib.rs": "mod a;\nmod b;\n«→#[derive(Debug)]»\nstruct A;\n",
+        "src/a.rs": "pub struct Debug;\npub fn dir() {}\n",
+        "src/b.rs": "macro_rules! m { () => { «→let dir = 1; drop(dir);» }; }\n",
+        "a.py": "import threading\n",
+        "b.py": "from a import *\n«→threading.Lock()»\n",
+        "c.py": 'def f():\n    class B:\n        def make(self)«→ -> "A"»: ...\n    class A: ...\n',
+        "d.py": "class D:\n    def sign(op): ...\n«→    less = sign(1)»\n",
+    },
+    "a name that a browser has too": {
+        "a.ts": "export interface Location { city: string }\n",
+        "b.ts": "export let here: «string→Location»; ?!\n",
+    },
+    "a module that git ignores": {
+        ".gitignore": "shop/local.py\n",
+        "shop/__init__.py": "size = 1\n",
+        "a.py": "from shop import «size→local» ?!\n",
+    },
     "a getter that Lombok wrote": {
         "A.java": "@lombok.Data class A { private int «size→count»; }\n",
         "B.java": "class B { int f(A a) { return a.getSize(); } } !!\n",
@@ -554,6 +573,16 @@ def test_a_name_that_is_gone_and_still_spelled_is_unverified(project, files):
 @cases(BREAKS)
 def test_what_can_be_known_is_a_break(project, files):
     check(project, files)
+
+
+def test_a_doubt_names_both_types(project):
+    diff, _ = judged(project, {"a.ts": "export let size: «string→number»;\nsize.length;\n"})
+    assert "(`string` is now `number`)" in diff.unverified[0].reason
+
+
+def test_an_import_for_its_effect_is_a_change_beside_a_member_of_its_name(project):
+    diff, _ = judged(project, {"signals.py": "a = 1\n", "a.py": "«→import signals»\ndef f(o):\n    return o.signals\n"})
+    assert [each.id for each in diff.changes] == ["a.py"]
 
 
 def test_a_break_says_when_it_may_be_the_grammar(project):

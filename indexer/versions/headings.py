@@ -39,6 +39,7 @@ class Visibility(IntEnum):
 class Heading(Struct):
     parameters: list[Type] = field(default_factory=list)  # with the receiver, where that is written
     declared: Type | None = None  # of its value or its result
+    spelled: str = ""  # the same as it is written
     infer: Callable[[], Type] = lambda: ANY  # the same by the looks of what it holds or returns
     clauses: set[str] = field(default_factory=set)  # each base, type parameter, bound and exception
     optional_clauses: set[str] = field(default_factory=set)  # those that no user has to mind when they are new
@@ -145,7 +146,7 @@ class Headings:
                 heading.clauses |= embedded
                 heading.optional_clauses |= embedded if kind == "struct_type" else set()
             elif text(node) not in ("var", "auto", "Final"):
-                heading.declared = self._types.written(node)
+                heading.declared, heading.spelled = self._types.written(node), text(node).removeprefix(":")
         elif kind in self._syntax.parameter_lists and role != "receiver":
             entries = (each for each in children(node) if each.type not in self._syntax.marks)
             receivers = (text(each) for each in children(node) if each.type == "self_parameter")

@@ -122,9 +122,11 @@ def _rebound(old: _Side, new: _Side, path: str, carried: Collection[str]) -> set
         {each.name for each in set(one.imports) - set(other.imports) if each.name not in followed}
         for one, other in ((before, after), (after, before))
     )
-    tokens = {name: after.own(name) for name in new.view.file(path).facts.places} if gone or come else {}
-    found = {name for name, own in tokens.items() if (gone | come) & _names_in(own)}
-    is_unused = come.difference(*tokens.values()) or (gone and gone.difference(before.whole(MODULE)))
+    names = (
+        {symbol: _names_in(after.own(symbol)) for symbol in new.view.file(path).facts.places} if gone or come else {}
+    )
+    found = {symbol for symbol, own in names.items() if (gone | come) & own}
+    is_unused = come.difference(*names.values()) or (gone and gone - _names_in(before.whole(MODULE)))
     nameless = [[each for each in side.imports if not each.name] for side in (before, after)]
     return found | {MODULE} if is_unused or gone & come or nameless[0] != nameless[1] else found
 

@@ -21,6 +21,7 @@ from .changes import Edit
 from .gone import calls_its_base
 
 _COMPARED = (*WITH_CODE, *CLASSES, Kind.TYPE, Kind.FIELD, Kind.VARIABLE, Kind.CONSTANT)
+_LONGEST_TYPE = 40  # that a reason quotes
 _ORDINAL = re.compile(r"#\d+")
 _HAS_A_DEFAULT = re.compile(
     r"__(?:init|new|post_init|repr|str|del|eq|ne|hash|setattr|init_subclass|[gs]etstate|reduce(?:_ex)?|(?:deep)?copy)__"
@@ -98,7 +99,7 @@ class Interfaces:
         name = f"`{now.qualified_name}()`"
         if old.declared is not None and new.declared is not None:
             if not can_be_read_as(new.declared, old.declared):
-                yield InterfaceChange(Aspect.RESULT, was, now, f"{name} returns another type")
+                yield InterfaceChange(Aspect.RESULT, was, now, f"{name} returns another type{_which(old, new)}")
         elif not now.file.language.calling().infers_results:
             if old.declared != new.declared:
                 yield InterfaceChange(Aspect.RESULT, was, now, f"{name} returns another type")
@@ -132,7 +133,7 @@ class Interfaces:
             ):
                 what = "is another type now" if now.kind in (*CLASSES, Kind.TYPE) else "has another type"
                 if now.kind != Kind.TYPE or not (_is_one_object(old) and _is_one_object(new)):
-                    yield InterfaceChange(Aspect.TYPE, was, now, f"{name} {what}")
+                    yield InterfaceChange(Aspect.TYPE, was, now, f"{name} {what}{_which(old, new)}")
         elif lost := keys_of(old.infer()) - keys_of(new.infer()):
             reason = f"{name} no longer has {listed(sorted(lost)[:3])}"
             yield InterfaceChange(Aspect.KEYS, was, now, reason, frozenset(lost))
@@ -156,6 +157,8 @@ class Interfaces:
         owner = method and hierarchy.owner_of(method)
         if method is None or owner is None or _HAS_A_DEFAULT.fullmatch(method.name) or calls_its_base(method):
             return
+        if any(not each.file.is_prelude for each in hierarchy.overridden(method)):
+            return  # the rules judge what the repository's own interfaces require
         extended = hierarchy.extended_by(owner) if owner.definition.extends and owner.definition.bases else None
         was = extended.declaration if extended else owner
         is_implied = extended or method.file.language.syntax().conventional.fullmatch(method.name)
@@ -229,6 +232,11 @@ def _has_moved_among_namesakes(was: Declaration, now: Declaration) -> bool:
     )
     is_same = now.file.facts.places[now.qualified_name].signature == signature
     return not is_same and any(place.signature == signature for place in others)
+
+
+def _which(old: Heading, new: Heading) -> str:
+    is_short = all(0 < len(each.spelled) <= _LONGEST_TYPE and "`" not in each.spelled for each in (old, new))
+    return f" (`{old.spelled}` is now `{new.spelled}`)" if is_short and old.spelled != new.spelled else ""
 
 
 def _is_one_object(alias: Heading) -> bool:

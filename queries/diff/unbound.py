@@ -165,9 +165,14 @@ class _NewNames:
         return None
 
     def _may_be_bound_unseen(self, reference: Reference) -> bool:
-        """By a header or a wildcard import from outside the repository, or as a member of a base from there."""
+        """By a header or a wildcard import from outside the repository, or as a member of a base from there.
+
+        The variables of a macro are not followed either.
+        """
         file, view, hierarchy = self._file, self._after.view, self._evaluator.hierarchy
         if file.language.syntax().macros or _has_open_wildcard(self._evaluator, file):
+            return True
+        if (place := file.facts.places.get(reference.source)) and "macro_rules!" in place.signature:
             return True
         if type(node := file.nodes.get(reference.expr)) is not First:
             return False
@@ -182,6 +187,12 @@ class _NewNames:
 
     def _find_name(self, name: str) -> _Finding | None:
         file = self._file
+        definitions, modules = file.facts.definitions.values(), self._evaluator.modules
+        if any(each.name == name and each.kind == Kind.CLASS and each.traits & Trait.LOCAL for each in definitions):
+            return None  # an annotation may name a class that comes later in its function
+        starred = (place for star in file.facts.stars for place in modules.places(file, star) or ())
+        if file.rules.submodules and any(modules.member(file.language, place, name) for place in starred):
+            return None  # a star also takes what its module imports
         habits = self._habits(name)
         if "global" in habits:
             return None

@@ -99,7 +99,8 @@ class Leftovers:
         places = self._evaluator.modules.places(file, node.module) if type(node) is Import else ()
         if any(type(each) is Declaration for each in self._evaluator.lookup(file, expr)):
             # An import may lead to several files, such as a module and its types, and needs the name in each.
-            needs_it = not names.is_member and names.symbol.file.path in (places or ())
+            is_its_name = type(node) is Import and node.name == names.symbol.name
+            needs_it = is_its_name and not names.is_member and names.symbol.file.path in (places or ())
             return LIKELY if needs_it else 0, "this import finds it only in another file of that module"
         if type(node) is Import:
             is_lost = places is None or (not places and re.split(r"[./]", node.module)[-1] == names.module)

@@ -13,6 +13,7 @@ from ....indexer.languages import is_source, language_of
 from ....indexer.languages.calling import Invocation, Signature
 from ....indexer.resolver.view import FUNCTIONS, Declaration
 from ....indexer.versions.version import Version
+from ...migrations import is_migration
 from ..compared import Compared
 from ..interfaces import Aspect, InterfaceChange
 from .doubt import LIKELY, POSSIBLE, REMOTE, Doubt, in_code, in_text
@@ -31,7 +32,7 @@ def unresolved_uses(compared: Compared, edges: Edges, change: InterfaceChange, n
         confidence = guessed.get(at, 0)
         if confidence >= CLAIMED or site.confidence >= _SURE or not names.can_be_seen_from(site.path, file.is_test):
             continue
-        if not site.is_call and symbol.kind in FUNCTIONS:
+        if (not site.is_call and symbol.kind in FUNCTIONS) or is_migration(site.path):
             continue
         reference = next(each for each in file.facts.references if (each.line, each.byte) == at[1:])
         call = file.nodes.get(reference.call)

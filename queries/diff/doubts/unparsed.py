@@ -15,6 +15,7 @@ from .namesakes import Namesakes
 
 _USES_NO_CODE = re.compile(
     r"""(?ix) .*(?: \.(?:lock|sum|map|svg|css|s[ac]ss|less|log|csv|tsv|patch|diff|snap|pem|crt|ipynb_checkpoints)
+                  | \.(?:cd|drawio|puml)
                   | [-.]lock\.(?:json|ya?ml) | \.min\.\w+ | \.git\w+ | ignore )
     | (?:.*/)? (?:node_modules|vendor|third_party|locales?|i18n|translations) / .*"""
 )
