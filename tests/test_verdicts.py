@@ -173,6 +173,11 @@ SHAPES = {
         "a.py": "from vendor import cache, contextmanager\n«@contextmanager\n→»def f(): ...\n«@cache\n→»def g(): ...\n",
         "b.py": "from a import f, g\nwith f(): ... ?!\ng()\n",
     },
+    "a task that is called later": {
+        "a.py": "from celery import shared_task\n@shared_task\ndef send(a«→, b»): ...\n",
+        "b.py": "from a import send\nsend.delay(1) ?!\nprint(send.name)\n",
+    },
+    "what a macro expands to": {**RUST, "src/lib.rs": "macro_rules! m { () => { «1→2» }; }\nfn f() { m!(); }\n"},
     "a receiver that must be mutable": {
         **RUST,
         "src/lib.rs": "struct A;\nimpl A { fn go(&«→mut »self) {} }\nfn f(a: &A) { a.go(); } ?!\n",
@@ -350,6 +355,27 @@ NAMES = {
         "Basket.java": "«→class Basket { int size; }»",
         "Shop.java": "class Shop { «Cart→Basket» held; int size() { return held.size; } }\n",
     },
+    "a parameter that a route captures": {
+        **CSHARP,
+        "A.cs": """
+            class A {
+              [HttpGet("a/{num}")] int Show(int «num→number») => 1; ?!
+              [HttpGet("b/{num}")] int Hide(«int num→») => 2;
+            }
+        """,
+    },
+    "a view and a setting of Flask": {
+        "app.py": """
+            from flask import Flask
+            app = Flask(__name__)
+            class Config:
+                «MAX_ITEMS→LIMIT» = 1
+            @app.get("/")
+            def «index→home»():
+                return app.config["MAX_ITEMS"] ?!
+        """,
+        "templates/a.html": "{{ url_for('index') }} ?!\n<p>index</p>\n",
+    },
     "a capture that an annotation still names": {
         "A.java": """
             import org.springframework.web.bind.annotation.*;
@@ -504,6 +530,13 @@ BREAKS = {
         "shop/__init__.py": "size = 1\n",
         "a.py": "from shop import «size→local» ?!\n",
     },
+    "well-known names of standard libraries": {
+        **GO,
+        **RUST,
+        "a.go": "package m\nfunc F() { «→fmt.Println()» } !!\n",
+        "A.java": "class A { «int→List<String>» a; } !!\n",
+        "src/lib.rs": "fn f(a: «u8→HashMap<u8, u8>») {} !!\n",
+    },
     "a getter that Lombok wrote": {
         "A.java": "@lombok.Data class A { private int «size→count»; }\n",
         "B.java": "class B { int f(A a) { return a.getSize(); } } !!\n",
@@ -583,6 +616,11 @@ def test_a_doubt_names_both_types(project):
 def test_an_import_for_its_effect_is_a_change_beside_a_member_of_its_name(project):
     diff, _ = judged(project, {"signals.py": "a = 1\n", "a.py": "«→import signals»\ndef f(o):\n    return o.signals\n"})
     assert [each.id for each in diff.changes] == ["a.py"]
+
+
+def test_breaks_between_two_states_sees_files_that_are_not_parsed(project):
+    project.write({"a.css": "a {}\n", "b.ts": 'import "./a.css";\n'}).commit()
+    assert project.index().breaks({}, {"a.css": None}).verdict == "unverified"
 
 
 def test_a_break_says_when_it_may_be_the_grammar(project):

@@ -54,6 +54,7 @@ class Calling(NamedTuple):
     closed_extensions: bool = False  # one that names an interface has all that it requires, and nothing else
     is_typed: Callable[[str], bool] = lambda path: True  # a compiler checks the types in that file
     knows_globals: bool = False  # `is_builtin` has them all, so any other name must be bound in its file
+    needs_import: Callable[[str], bool] = lambda name: False  # a well-known name of the standard library
     may_be_global: Callable[[str], bool] = lambda name: False  # where the code runs decides that
     rejects_unused_imports: bool = False
     infers_results: bool = False  # a function that declares no result gives what its body returns

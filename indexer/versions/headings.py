@@ -136,6 +136,9 @@ class Headings:
         elif kind in _DECORATORS:
             heading.decorators.append(text(node))
             heading.modifiers.update(re.findall(r"\b(frozen)=True", text(node)))
+        elif kind == "macro_rule":  # what it expands to is its body
+            heading.clauses.add(pattern := text(node.child_by_field_name("left")))
+            heading.optional_clauses.add(pattern)
         elif kind in _MODIFIERS:
             self._read_modifiers(heading, node)
         elif not node.is_named or kind in _WORDS:

@@ -53,9 +53,9 @@ def diff_ahead(snapshot: Snapshot, after: Mapping[str, bytes | None], may_ask: b
 
 def breaks_between(snapshot: Snapshot, before: Mapping[str, bytes | None], after: Mapping[str, bytes | None]) -> Breaks:
     """A file that is in only one of the two is as it is saved in the other."""
-    covered = _indexable(snapshot, {*before, *after})
-    old, new = Tree(snapshot, before), Tree(snapshot, after)
-    changed = sorted(path for path in covered if (old.has(path), old.text(path)) != (new.has(path), new.text(path)))
+    paths, old, new = {*before, *after}, Tree(snapshot, before), Tree(snapshot, after)
+    covered = _indexable(snapshot, paths)
+    changed = sorted(path for path in paths if (old.has(path), old.text(path)) != (new.has(path), new.text(path)))
     return _judged(snapshot, _limited(before), _limited(after), changed, covered, may_ask=False).found
 
 

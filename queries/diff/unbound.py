@@ -82,10 +82,8 @@ class _NewNames:
             return self._of_string(reference)
         if type(node) is Import:
             return self._of_import(node, reference.expr) if reference.mention == Mention.IMPORT else None
-        if self._has_lost_its_import(reference):
-            has_glob = any(map(_GLOB.match, self._after.lines(file.path)))
-            reason = f"`{written_name(file, reference)}` is no longer imported"
-            return _Finding("missing-import", reason, file.path, is_certain=not has_glob)
+        if finding := self._of_scoped_name(reference):
+            return finding
         if not (name := _unbound_name(self._evaluator, file, reference)):
             return None
         is_sure = not self._may_be_bound_unseen(reference)
@@ -110,20 +108,22 @@ class _NewNames:
         reason = f"this string names `{written_name(file, reference)}`, which is not found"
         return _Finding("gone", reason, file.path, is_certain=False)
 
-    def _has_lost_its_import(self, reference: Reference) -> bool:
+    def _of_scoped_name(self, reference: Reference) -> _Finding | None:
         """Where a name is looked up by its scope, as in Rust, we find the standard library's without an import."""
-        file, node = self._file, self._file.nodes.get(reference.expr)
-        if (
-            type(node) is not Provided
-            or not node.provider.startswith("scope")
-            or node.name not in self._dropped_imports
-        ):
-            return False
-        if any(name == node.name and reference.source.startswith(scope) for scope, name in _imports(file)):
-            return False
+        file, node, calling = self._file, self._file.nodes.get(reference.expr), self._file.language.calling()
+        if type(node) is not Provided or not node.provider.startswith("scope") or calling.is_builtin(node.name):
+            return None
+        is_dropped = node.name in self._dropped_imports
+        if not (is_dropped or calling.needs_import(node.name)):
+            return None
+        is_imported = any(name == node.name and reference.source.startswith(scope) for scope, name in _imports(file))
         found = self._evaluator.lookup(file, reference.expr)
-        is_unbound = all(type(each) is Declaration and each.file.is_prelude for each in found)
-        return is_unbound and not file.language.calling().is_builtin(node.name)
+        has_glob = any(map(_GLOB.match, self._after.lines(file.path)))
+        if is_imported or not all(type(each) is Declaration and each.file.is_prelude for each in found):
+            return None
+        if has_glob and not is_dropped:
+            return None
+        return _Finding("missing-import", f"`{node.name}` is not imported", file.path, is_certain=not has_glob)
 
     def _was_local(self, name: str, source: str) -> bool:
         """Whether the symbol declared it, as after a rename that missed a use."""
@@ -172,7 +172,8 @@ class _NewNames:
         file, view, hierarchy = self._file, self._after.view, self._evaluator.hierarchy
         if file.language.syntax().macros or _has_open_wildcard(self._evaluator, file):
             return True
-        if (place := file.facts.places.get(reference.source)) and "macro_rules!" in place.signature:
+        place = file.facts.places.get(reference.source)
+        if place and reference.source != MODULE and "macro_rules!" in self._after.lines(file.path)[place.line - 1]:
             return True
         if type(node := file.nodes.get(reference.expr)) is not First:
             return False
@@ -204,6 +205,8 @@ class _NewNames:
             return _Finding("missing-import", f"`{name}` is not imported", file.path)
         if file.language.calling().knows_globals and not is_embedded(file.path):
             return _Finding("missing-import", f"`{name}` is not defined or imported", file.path)
+        if file.language.calling().needs_import(name):
+            return _Finding("missing-import", f"`{name}` is not imported", file.path)
         return None
 
     def _habits(self, name: str) -> set[str]:

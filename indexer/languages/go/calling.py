@@ -27,10 +27,16 @@ def _check_override(override: Signature, base: Signature) -> Fault | None:
     return None if override.shape == base.shape else Fault("override", "its types differ")
 
 
+_STANDARD = re.compile(
+    r"bufio|bytes|context|errors|filepath|fmt|http|io|json|log|maps|math|os|regexp|slices|slog|sort|strconv|strings"
+    r"|sync|testing|time"
+)
+
 CALLING = Calling(
     _check_call,
     _check_override,
     lambda name: name in ("_", "min", "max", "clear", "any"),
     re.compile("(?!)"),
     rejects_unused_imports=True,
+    needs_import=lambda name: bool(_STANDARD.fullmatch(name)),
 )

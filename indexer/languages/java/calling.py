@@ -19,6 +19,11 @@ def _check_override(override: Signature, base: Signature) -> Fault | None:
     return None if shapes_agree(override.shape, base.shape, "Object") else Fault("override", "its types differ")
 
 
+_STANDARD = re.compile(
+    r"(?:Array|Linked)?List|(?:Hash|Tree|LinkedHash)?(?:Map|Set)|Arrays|Collections?|Collectors|Objects|Optional|Stream"
+    r"|BigDecimal|Duration|Instant|LocalDate(?:Time)?|IOException|UUID"
+)
+
 CALLING = Calling(
     _check_call,
     _check_override,
@@ -26,4 +31,5 @@ CALLING = Calling(
     re.compile("(?!)"),
     checks_types=True,
     declares_abstract=True,
+    needs_import=lambda name: bool(_STANDARD.fullmatch(name)),
 )

@@ -36,10 +36,13 @@ _IN_SCOPE = re.compile(
     r"|Option|Some|None|Result|Ok|Err|String|Vec"
 )
 
+_STANDARD = re.compile(r"(?:Hash|BTree)(?:Map|Set)|VecDeque|Arc|Rc|RefCell|Mutex|RwLock|Cow|Path(?:Buf)?|Duration")
+
 CALLING = Calling(
     _check_call,
     _check_override,
     lambda name: bool(_IN_SCOPE.fullmatch(name)),
     re.compile("(?!)"),
     closed_extensions=True,
+    needs_import=lambda name: bool(_STANDARD.fullmatch(name)),
 )

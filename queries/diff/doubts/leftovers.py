@@ -175,15 +175,17 @@ class Leftovers:
         before, after, symbol = found.text[: found.start], found.text[found.end :], names.symbol
         if not (_LOOKUP_BEFORE.search(before) and _LOOKUP_AFTER.match(after)) or re.search(r"/[\w.-]*$", before):
             return 0
+        is_setting = symbol.name.isupper() and re.search(r"(?i)(?:config|settings)\w*\W+(?:get\W+)?$", before)
         is_dotted = re.search(r"(\w+)[.:]$", before)
         if not names.is_member:
             if is_dotted and is_dotted[1] == names.module:
                 return LIKELY
             is_registered = symbol.definition.decorators or symbol.kind in CLASSES or _REFLECTION.search(found.text)
             is_alone = before.endswith(('"', "'", "`")) or is_dotted
-            is_setting = symbol.name.isupper() and re.search(r"(?i)(?:config|settings)\w*\W+(?:get\W+)?$", before)
             is_meant = (is_registered and (names.is_telling or names.is_near(found.path))) or is_setting
             return POSSIBLE if is_alone and is_meant and not names.rivals else 0
+        if is_setting and not names.rivals:
+            return POSSIBLE
         if is_dotted and re.search(r"\{[^}]*$", before):  # a template or a format in a string
             return names.likelihood(found.path, is_dotted[1])
         is_looked_up = _REFLECTION.search(found.text) or names.home in found.text or self._is_read_by_outside(names)

@@ -40,6 +40,7 @@ def route_doubts(compared: Compared) -> Iterator[Doubt]:
         addresses[f"{prefix}/*"] = re.escape(f"{prefix}/"), None
     yield from _addresses(compared, addresses)
     yield from _names(compared, paths)
+    yield from _renamed_captures(compared)
     for shape in old.keys() & new.keys():
         yield from _new_captures(compared, old[shape], new[shape])
 
@@ -135,6 +136,20 @@ def _new_captures(compared: Compared, was: SymbolRow, route: SymbolRow) -> Itera
         if len(re.findall(rf"\b{name}\b", text)) < 2:
             reason = f"`{route.entry_point}` now captures `{name}`, which its handler may not take"
             yield in_code(compared.after, (route.path, route.line, 0), reason, route.id, LIKELY)
+
+
+def _renamed_captures(compared: Compared) -> Iterator[Doubt]:
+    """In Java and C#, the name of a parameter matters to nothing but the annotation that captures it."""
+    for edit in (each for each in compared.edits if each.change == "signature" and each.before):
+        was, now = compared.before.view.symbol(edit.row.id), compared.after.view.symbol(edit.row.id)
+        if not (was and now and now.file.rules.overloads):
+            continue
+        old, new = ([each.name for each in one.definition.parameters] for one in (was, now))
+        heading = "\n".join(compared.after.lines(edit.row.path)[edit.row.first_line - 1 : edit.row.line])
+        for name in sorted(set(old) - set(new)) if len(old) == len(new) else ():
+            if re.search(rf"\{{{name}\b", heading) and f'"{name}"' not in heading + edit.row.signature:
+                reason = f"`{now.qualified_name}()` no longer takes `{name}`, which its route captures"
+                yield in_code(compared.after, (edit.row.path, edit.row.line, 0), reason, now.id, LIKELY)
 
 
 def _captures(route: str) -> set[str]:

@@ -23,7 +23,7 @@ _LONGEST_LINE = 2000  # a longer one is data, or was written by a tool
 _RECEIVER = re.compile(r"([\w$]*)(?:\([^()]*\)|\[[^\[\]]*\])?(?:[?!]?\.|->|::)$")
 # Within `{{ }}`, `{% %}`, `${ }`, `<% %>` or the value of an attribute such as `(click)`, `:size` or `asp-for`.
 _IN_AN_EXPRESSION = re.compile(r"""(?:\{\{|\{%|[$*#]\{|<%)[^}%]*$|(?:[\])]|[\s:@*][\w-]*[:@*-][\w.-]+)=["'][^"']*$""")
-_FILTER_OR_TAG = re.compile(r"(?:\w\s?\||\{%-?\s*)$")
+_NAMES_A_DECORATED = re.compile(r"""(?:\w\s?\||\{%-?\s*|url_for\(["']\.?)$""")  # a filter, a tag or a view
 MARKUP = re.compile(r"(?i).*\.(?:x?html?|jinja2?|j2|njk|cshtml|razor|vue|svelte|astro|jsp|ftl|erb|ejs|hbs|tmpl|tpl)")
 
 
@@ -56,7 +56,7 @@ def likelihood_in_text(names: Namesakes, found: Found) -> int:
     is_code = (
         is_telling
         or (symbol.kind in CLASSES and (receiver or re.search(r"(?:@\w+ |<|new |: )$", before)))
-        or (symbol.definition.decorators and _FILTER_OR_TAG.search(before))
+        or (symbol.definition.decorators and _NAMES_A_DECORATED.search(before))
         or (after.startswith("(") and (names.is_near(found.path) or _IN_AN_EXPRESSION.search(before)))
     )
     if not is_code or (names.rivals and not names.is_near(found.path)):

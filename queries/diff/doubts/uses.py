@@ -248,7 +248,9 @@ class Uses:
         if edge.kind != Use.REFERENCE or (edge.evidence == Rule.STRING and self._after.view.file(edge.path).is_test):
             return False
         rest = self._after.lines(edge.path)[edge.line - 1].encode()[edge.byte :]
-        return (edge.evidence == Rule.STRING or bool(mentions - _NOT_PASSED)) and not re.match(rb"\w+\.\w", rest)
+        return (edge.evidence == Rule.STRING or bool(mentions - _NOT_PASSED)) and not re.match(
+            rb"\w+\.(?!(?:delay|apply_async|bind|call|apply)\()\w", rest
+        )
 
     def _implements(self, edge: EdgeRow, member: Declaration) -> bool:
         """Whether it is the key of an object that gives a function for a method of an interface."""
