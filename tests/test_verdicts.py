@@ -346,6 +346,12 @@ NAMES = {
               private void «help→assist»() { int a; }
             }
         """,
+        "a.py": """
+            from vendor import View
+            class Page(View):
+                def «post→submit»(self): ... ?!
+                def «label→title»(self): return 1
+        """,
     },
     "a method in a component's own template": {
         "A.vue": '<script>\nexport default { methods: { «save→store»() {} } }\n</script>\n<template><a @click="save" /></template> ?!\n',
@@ -515,7 +521,8 @@ BREAKS = {
         **RUST,
         "src/lib.rs": "mod a;\nmod b;\n«→#[derive(Debug)]»\nstruct A;\n",
         "src/a.rs": "pub struct Debug;\npub fn dir() {}\n",
-        "src/b.rs": "macro_rules! m { () => { «→let dir = 1; drop(dir);» }; }\n",
+        "src/b.rs": "macro_rules! m { () => { «→let dir = 1; drop(dir);» }; }\n"
+        'fn f() { «→format!("{dir}", dir = 1);» }\n',
         "a.py": "import threading\n",
         "b.py": "from a import *\n«→threading.Lock()»\n",
         "c.py": 'def f():\n    class B:\n        def make(self)«→ -> "A"»: ...\n    class A: ...\n',

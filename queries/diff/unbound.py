@@ -165,15 +165,11 @@ class _NewNames:
         return None
 
     def _may_be_bound_unseen(self, reference: Reference) -> bool:
-        """By a header or a wildcard import from outside the repository, or as a member of a base from there.
-
-        The variables of a macro are not followed either.
-        """
+        """By a header or a wildcard import from outside the repository, or as a member of a base from there."""
         file, view, hierarchy = self._file, self._after.view, self._evaluator.hierarchy
         if file.language.syntax().macros or _has_open_wildcard(self._evaluator, file):
             return True
-        place = file.facts.places.get(reference.source)
-        if place and reference.source != MODULE and "macro_rules!" in self._after.lines(file.path)[place.line - 1]:
+        if self._is_of_a_macro(reference):
             return True
         if type(node := file.nodes.get(reference.expr)) is not First:
             return False
@@ -185,6 +181,15 @@ class _NewNames:
         owner = source and hierarchy.owner_of(source)
         is_inherited = reference.mention != Mention.TYPE and owner and hierarchy.lineage(owner).has_foreign_base
         return len(outside) > 1 or bool(is_inherited)  # one is the language's own
+
+    def _is_of_a_macro(self, reference: Reference) -> bool:
+        """The variables in a macro's definition are not followed, and `path = ...` in its arguments is a keyword."""
+        at = reference.line - 1, reference.byte
+        node = self._after.root(self._file.path).named_descendant_for_point_range(at, at)
+        is_keyword = node and node.next_sibling and node.next_sibling.type == "="
+        while node is not None and node.type != "macro_definition" and not (is_keyword and node.type == "token_tree"):
+            node = node.parent
+        return node is not None
 
     def _find_name(self, name: str) -> _Finding | None:
         file = self._file

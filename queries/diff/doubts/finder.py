@@ -51,7 +51,7 @@ def find_doubts(
         ),
         lambda: Leftovers(compared).doubts([(names_of(symbol), what) for symbol, what in _gone(compared)]),
         lambda: _behind_lost_imports(snapshot, compared, changes),
-        lambda: renamed_hooks(compared, edges),
+        lambda: renamed_hooks(compared),
         lambda: route_doubts(compared),
         lambda: prop_doubts(compared),
         lambda: template_doubts(compared),

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 
 from ....graph.model import CLAIMED, Kind, OpenSiteRow
 from ....indexer.expressions import Call
-from ....indexer.facts import Trait
 from ....indexer.languages import is_source, language_of
 from ....indexer.languages.calling import Invocation, Signature
 from ....indexer.resolver.view import FUNCTIONS, Declaration
@@ -22,6 +21,10 @@ from .namesakes import Namesakes
 from .unparsed import likelihood_in_text, may_use_code
 
 _SURE = 0.9
+_HOOK = re.compile(
+    r"On[A-Z]\w*|component[A-Z]\w*|get|post|put|patch|delete|dispatch|handle|save|clean|run|render|forward"
+    r"|get_(?:queryset|context_data|object|absolute_url)|form_(?:in)?valid"
+)
 
 
 def unresolved_uses(compared: Compared, edges: Edges, change: InterfaceChange, names: Namesakes) -> Iterator[Doubt]:
@@ -107,8 +110,8 @@ def framework_calls(compared: Compared, edges: Edges, change: InterfaceChange) -
         yield in_code(after, (symbol.file.path, place.line, place.byte), reason, symbol.id, POSSIBLE)
 
 
-def renamed_hooks(compared: Compared, edges: Edges) -> Iterator[Doubt]:
-    """A base from outside calls an override by its old name. So it may a method that nothing here calls."""
+def renamed_hooks(compared: Compared) -> Iterator[Doubt]:
+    """A base from outside still calls an override, or a hook of its framework, by the old name."""
     after = compared.after
     for edit in compared.edits:
         is_method = edit.change == "renamed" and edit.row.kind == Kind.METHOD
@@ -116,8 +119,7 @@ def renamed_hooks(compared: Compared, edges: Edges) -> Iterator[Doubt]:
         if edit.before and symbol and _may_be_a_hook(after, symbol):
             place = symbol.file.facts.places[symbol.qualified_name]
             heading = "\n".join(after.lines(symbol.file.path)[place.first_line - 1 : place.line])
-            is_idle = not (symbol.definition.decorators or symbol.traits & Trait.PRIVATE or edges.to(symbol))
-            if is_idle or re.search(r"@[Oo]verride\b|\boverride ", heading):
+            if _HOOK.fullmatch(edit.before.name) or re.search(r"@[Oo]verride\b|\boverride ", heading):
                 reason = f"`{symbol.qualified_name}` was `{edit.before.name}`, and a base from outside may call it so"
                 yield in_code(after, (symbol.file.path, place.line, place.byte), reason, symbol.id, POSSIBLE)
 
