@@ -544,6 +544,11 @@ BREAKS = {
         "A.java": "class A { «int→List<String>» a; } !!\n",
         "src/lib.rs": "fn f(a: «u8→HashMap<u8, u8>») {} !!\n",
     },
+    "a package of the repository in Go": {
+        **GO,
+        "text/a.go": "package text\nfunc Tidy() {}\n",
+        "b.go": "package m\nfunc F() { «→text.Tidy()» } !!\n",
+    },
     "a getter that Lombok wrote": {
         "A.java": "@lombok.Data class A { private int «size→count»; }\n",
         "B.java": "class B { int f(A a) { return a.getSize(); } } !!\n",

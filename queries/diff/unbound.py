@@ -14,6 +14,7 @@ from ...graph.evidence import Rule
 from ...graph.model import Kind, Role, SymbolRow, symbol_id
 from ...indexer.expressions import Builtin, Expr, First, Free, Import, Provided, Shared
 from ...indexer.facts import MODULE, Mention, Reference, Trait
+from ...indexer.folders import folder_of
 from ...indexer.languages import is_embedded, is_source, language_of
 from ...indexer.languages.calling import Fault
 from ...indexer.resolver import listings
@@ -210,7 +211,10 @@ class _NewNames:
             return _Finding("missing-import", f"`{name}` is not imported", file.path)
         if file.language.calling().knows_globals and not is_embedded(file.path):
             return _Finding("missing-import", f"`{name}` is not defined or imported", file.path)
-        if file.language.calling().needs_import(name):
+        is_a_package = file.rules.package_wide and any(
+            f"/{folder_of(path)}".rstrip("/").endswith(f"/{name}") for path in self._after.digests if is_source(path)
+        )
+        if is_a_package or file.language.calling().needs_import(name):
             return _Finding("missing-import", f"`{name}` is not imported", file.path)
         return None
 
