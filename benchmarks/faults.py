@@ -29,7 +29,7 @@ import psutil
 import impact
 
 IMPACT = [sys.executable, "-P", "-m", "impact"]
-GRAPH = ("symbols", "edges", "slots", "open_sites", "blind_spots", "summaries")
+GRAPH = ("symbols", "edges", "slots", "unresolved", "blind_spots", "summaries")
 KEPT = {"index.duckdb", "index.duckdb.wal", "index.lock", "update.lock"}
 GRACE = 10  # seconds for the children of a killed process to end
 

@@ -33,10 +33,10 @@ from seeded_breaks import descendants
 import impact
 from impact.edits.errors import EditRefused
 from impact.graph.model import CLAIMED, Kind, Use
-from impact.indexer.extraction import extract, lowering_for, parse
-from impact.indexer.facts import FileFacts, Parameter, Passing
+from impact.indexer.facts import FileFacts, Parameter, ParameterKind
 from impact.indexer.languages import is_source, language_of
-from impact.indexer.settings import matcher
+from impact.indexer.sources.extraction import extract, lowering_for, parse
+from impact.indexer.sources.settings import matcher
 
 GREEN, GREEN_WARNED, RED_WARNED, REFUSED, RED, FAILED = OUTCOMES = (
     "green",
@@ -156,11 +156,11 @@ class Population:
 
     def _reorder(self, symbol: impact.Symbol, chance: random.Random) -> Trial | None:
         """Swaps two that may trade places: an optional one cannot go before a required one."""
-        parameters = [each for each in self._parameters(symbol.id) if each.passing <= Passing.EITHER_WAY]
+        parameters = [each for each in self._parameters(symbol.id) if each.kind <= ParameterKind.POSITIONAL_OR_KEYWORD]
         pairs = [
             {one.name: other.name, other.name: one.name}
             for one, other in itertools.combinations(parameters, 2)
-            if (one.passing, one.optional) == (other.passing, other.optional)
+            if (one.kind, one.optional) == (other.kind, other.optional)
         ]
         if not pairs or not all(map(_is_named, parameters)):
             return None
@@ -236,7 +236,7 @@ def _is_constructor(symbol: impact.Symbol) -> bool:
 
 
 def _is_named(parameter: Parameter) -> bool:
-    return parameter.name.isidentifier() and parameter.name != "_" and parameter.passing < Passing.REST
+    return parameter.name.isidentifier() and parameter.name != "_" and parameter.kind < ParameterKind.REST
 
 
 def attempt(trial: Trial, index: impact.Index, copy: Copy) -> tuple[str, list[str]]:

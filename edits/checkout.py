@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from ..indexer.checkout.repository import Repository
 from ..indexer.checkout.worktree import WorkTree
-from ..indexer.repository import Repository
 from .errors import EditRefused
 
 

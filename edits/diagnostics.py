@@ -10,16 +10,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..graph.model import CLAIMED
-from ..indexer.freshness import candidates
 from ..indexer.languages import LANGUAGES, is_source, language_of
-from ..indexer.languages.language import Language
+from ..indexer.languages.base.language import Language
+from ..indexer.pipeline.versions.version import Version
 from ..indexer.servers.checking import Check, Finding
 from ..indexer.servers.choice import how_to_name_one
 from ..indexer.servers.conversation import converse
 from ..indexer.servers.mirror import mirrored, sources_of
 from ..indexer.servers.session import Dialogue
-from ..indexer.text import Unreadable, source_text
-from ..indexer.versions.version import Version
+from ..indexer.sources.freshness import candidates
+from ..indexer.sources.text import Unreadable, source_text
 from ..queries.answers import Diagnostic
 from ..queries.snapshot import Snapshot
 from ..queries.wording import counted

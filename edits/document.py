@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from ..indexer.text import Unreadable, encoding_of
+from ..indexer.sources.text import Unreadable, encoding_of
 from .errors import EditRefused
 
 _MARKS = {

@@ -10,7 +10,7 @@ from typing import Concatenate, ParamSpec
 from msgspec.structs import asdict, replace
 
 from ..graph.errors import ImpactError
-from ..indexer.repository import Repository
+from ..indexer.checkout.repository import Repository
 from ..queries.answers import Break, Diff, Mention, Preview, Problem, Unverified
 from ..queries.diff.judging import ServersFirst, waits
 from ..queries.diff.report import diff_ahead

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..graph.model import key_of
-from ..indexer.repository import Repository
+from ..indexer.checkout.repository import Repository
 
 
 class Records:

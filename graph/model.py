@@ -127,7 +127,7 @@ class SlotRow(NamedTuple):
     confidence: float
 
 
-class OpenSiteRow(NamedTuple):
+class UnresolvedRow(NamedTuple):
     """A use of a name that the repository defines, which nothing but a guess ties to a definition."""
 
     path: str
@@ -157,7 +157,7 @@ class AnswerRow(NamedTuple):
     path: str
     site: Key
     targets: list[str]
-    outside: bool
+    external: bool
 
 
 class PostingRow(NamedTuple):

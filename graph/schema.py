@@ -101,7 +101,7 @@ Table(
 )
 
 Table(
-    "open_sites",
+    "unresolved",
     metadata,
     Column("path", Text),
     Column("line", Integer),
@@ -130,7 +130,7 @@ Table(
     Column("path", Text),
     Column("site", BigInteger),
     Column("targets", ARRAY(Text)),
-    Column("outside", Boolean),
+    Column("external", Boolean),
 )
 
 Table(

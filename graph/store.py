@@ -16,7 +16,7 @@ from .locks import Lock
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-FORMAT_VERSION = 6
+FORMAT_VERSION = 7
 """Raise it with any change to the tables, to the facts, or to what is derived from them."""
 
 _CONFIGURATION: dict[str, Any] = {

@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from .edits.errors import EditRefused
     from .graph.errors import ImpactError, SettingsError
     from .index import Index
-    from .indexer.indexer import Work
-    from .indexer.progress import Progress
+    from .indexer.pipeline.indexer import Work
+    from .indexer.sources.progress import Progress
     from .queries.answers import (
         Affected,
         Arrow,
@@ -138,8 +138,8 @@ _HOMES = {
     **dict.fromkeys(("AmbiguousSymbol", "SymbolNotFound"), ".queries.lookup"),
     "EditRefused": ".edits.errors",
     "Index": ".index",
-    "Progress": ".indexer.progress",
-    "Work": ".indexer.indexer",
+    "Progress": ".indexer.sources.progress",
+    "Work": ".indexer.pipeline.indexer",
     "runner_arguments": ".queries.arguments",
 }
 

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, TypeVar
 from .edits.records import Records
 from .graph.errors import ImpactError, SettingsError
 from .graph.store import StoreError
-from .indexer.indexer import Indexer, Reading, Work
-from .indexer.progress import Progress
+from .indexer.pipeline.indexer import Indexer, Reading, Work
+from .indexer.sources.progress import Progress
 from .queries import edges, impact, lookup, status, tests
 from .queries.answers import (
     Breaks,
@@ -132,7 +132,7 @@ class Index:
 
         It is compared with HEAD, or with its merge base with `base`. `base` may also be `A..B` or `A...B`.
         """
-        from .indexer.versions.revisions import compare_revisions
+        from .indexer.pipeline.versions.revisions import compare_revisions
         from .queries.diff.report import diff
 
         repository = self._indexer.repository
@@ -379,7 +379,7 @@ class Index:
 
         The command shares this process's standard streams. Only this and `probe` run the repository's code.
         """
-        from .indexer.traces import running
+        from .indexer.runs.traces import running
 
         if not command or isinstance(command, str):
             raise ValueError("command must be a list of a program and its arguments")
@@ -405,7 +405,7 @@ class Index:
 
         With None for `at`, it stops at an uncaught exception or a failing test. The command is then ended.
         """
-        from .indexer.probes import running
+        from .indexer.runs.probes import running
         from .queries import probe
 
         if not command or isinstance(command, str) or not timeout > 0:

@@ -36,7 +36,7 @@ def runner_arguments(
 
 
 def command(tests: Sequence[Test], name: str, root: Path, scope: str, start: Path) -> Command:
-    from ..indexer.languages.running import LONGEST_COMMAND, Checkout, Selected, length
+    from ..indexer.languages.base.running import LONGEST_COMMAND, Checkout, Selected, length
 
     if name not in RUNNERS:
         raise ValueError(f"unknown runner {name!r}; the runners are {', '.join(RUNNERS)}")

@@ -17,7 +17,7 @@ _CODE = (Kind.FUNCTION, Kind.METHOD, Kind.CLASS)
 def unresolved(snapshot: Snapshot, symbol: SymbolRow, limit: int | None) -> tuple[list[Mention], int]:
     """Uses of the symbol's name that may mean it, likeliest first, and how many there are."""
     language = language_of(symbol.path)
-    query = "SELECT path, line, byte, is_call, confidence FROM open_sites WHERE name = ? AND language = ?"
+    query = "SELECT path, line, byte, is_call, confidence FROM unresolved WHERE name = ? AND language = ?"
     sites = snapshot.database.rows(query, symbol.name, language and language.name)
     guessed = _edges_to(snapshot, symbol) if sites else {}
     # One that is likely to mean something else comes last.
@@ -37,7 +37,7 @@ def _edges_to(snapshot: Snapshot, symbol: SymbolRow) -> dict[tuple[str, int, int
 def unresolved_within(snapshot: Snapshot, symbol: SymbolRow) -> list[Mention]:
     """The symbol's own calls whose target is not known."""
     rows = snapshot.database.rows(
-        """SELECT DISTINCT path, line FROM open_sites o WHERE source = $1 AND is_call AND NOT EXISTS (
+        """SELECT DISTINCT path, line FROM unresolved o WHERE source = $1 AND is_call AND NOT EXISTS (
              SELECT 1 FROM edges e WHERE e.source = $1 AND e.line = o.line AND e.byte = o.byte AND e.confidence >= $2)
            ORDER BY line""",
         symbol.key,

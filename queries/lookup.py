@@ -11,7 +11,7 @@ from pathlib import Path
 from ..graph.errors import ImpactError
 from ..graph.model import CLAIMED, EdgeRow, Kind, Role, SymbolRow, Use
 from ..graph.store import Store, StoreError
-from ..indexer.repository import Repository
+from ..indexer.checkout.repository import Repository
 from .answers import Symbol
 from .snapshot import Snapshot, as_symbol
 

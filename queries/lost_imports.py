@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 
 from ..graph.model import key_of
 from ..indexer.languages import is_source, language_of
-from ..indexer.languages.language import Language
+from ..indexer.languages.base.language import Language
 from ..indexer.resolver.listings import LOST_IMPORTS
 from .answers import LostImport
 from .snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from ..indexer.versions.version import Version
+    from ..indexer.pipeline.versions.version import Version
 
 _WORDS = re.compile(r"[\w-]+")
 _Word = tuple[Language | None, str]

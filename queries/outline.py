@@ -9,7 +9,7 @@ from ..graph.errors import ImpactError
 from ..graph.model import Key, Kind, Role, SymbolRow
 from ..graph.store import among
 from ..graph.summary import decode_summary
-from ..indexer.text import Unreadable, source_text
+from ..indexer.sources.text import Unreadable, source_text
 from .answers import Declaration, Outline
 from .context.page import ALL, LARGER_BUDGET, Block, Row, Section, fit, remarks
 from .context.quoting import LEGEND, inert, named
@@ -74,7 +74,7 @@ def declarations(snapshot: Snapshot, symbol: SymbolRow) -> list[Declaration]:
     query = "SELECT * FROM symbols WHERE path = ? AND kind <> ? ORDER BY first_line, last_line DESC, qualified_name"
     rows = {row.key: row for row in snapshot.database.select(SymbolRow, query, symbol.path, Kind.MODULE)}
     if symbol.kind != Kind.MODULE:
-        rows = {key: row for key, row in rows.items() if symbol.key in _lineage(row, rows)}
+        rows = {key: row for key, row in rows.items() if symbol.key in _mro(row, rows)}
     summaries = snapshot.database.rows(f"SELECT key, data FROM summaries WHERE key IN {among(rows)}")
     counts = {key: decode_summary(data) for key, data in summaries}
     return [
@@ -85,7 +85,7 @@ def declarations(snapshot: Snapshot, symbol: SymbolRow) -> list[Declaration]:
             line=row.line,
             first_line=row.first_line,
             last_line=row.last_line,
-            depth=len(_lineage(row, rows)) - 1,
+            depth=len(_mro(row, rows)) - 1,
             signature=row.signature,
             users=counts[key].direct,
             tests=counts[key].test_count,
@@ -96,7 +96,7 @@ def declarations(snapshot: Snapshot, symbol: SymbolRow) -> list[Declaration]:
     ]
 
 
-def _lineage(row: SymbolRow, rows: dict[Key, SymbolRow]) -> list[Key]:
+def _mro(row: SymbolRow, rows: dict[Key, SymbolRow]) -> list[Key]:
     keys = [row.key]
     while row.parent in rows and row.parent not in keys:
         keys.append((row := rows[row.parent]).key)

@@ -88,25 +88,27 @@ class _Suites:
         database = snapshot.database
         query = "SELECT * FROM symbols WHERE kind = ? AND roles & ? <> 0"
         self._classes = {row.key: row for row in database.select(SymbolRow, query, Kind.CLASS, Role.TEST_CODE)}
-        self._heirs: dict[Key, list[Key]] = defaultdict(list)
-        for heir, base in database.rows(
+        self._subclasses: dict[Key, list[Key]] = defaultdict(list)
+        for subclass, base in database.rows(
             "SELECT DISTINCT source, target FROM edges WHERE kind = ? ORDER BY ALL", Use.INHERIT
         ):
-            self._heirs[base].append(heir)
+            self._subclasses[base].append(subclass)
         query = "SELECT key FROM symbols WHERE roles & ? <> 0"
-        self._collected = self._with_heirs([key for (key,) in database.rows(query, Role.SUITE)], lambda key: True)
+        self._collected = self._with_subclasses([key for (key,) in database.rows(query, Role.SUITE)], lambda key: True)
         self._own = set(database.rows("SELECT parent, name FROM symbols WHERE roles & ? <> 0", Role.TEST))
 
-    def _with_heirs(self, keys: list[Key], inherits: Callable[[Key], bool]) -> dict[Key, None]:
+    def _with_subclasses(self, keys: list[Key], inherits: Callable[[Key], bool]) -> dict[Key, None]:
         found = dict.fromkeys(keys)
         for key in keys:
-            new = [heir for heir in self._heirs.get(key, ()) if heir not in found and inherits(heir)]
+            new = [
+                subclass for subclass in self._subclasses.get(key, ()) if subclass not in found and inherits(subclass)
+            ]
             found.update(dict.fromkeys(new))
             keys += new
         return found
 
     def ids(self, method: SymbolRow) -> list[str]:
-        having = self._with_heirs([method.parent], lambda heir: (heir, method.name) not in self._own)
+        having = self._with_subclasses([method.parent], lambda subclass: (subclass, method.name) not in self._own)
         return [
             f"{self._classes[key].path}::{_name_of(self._classes[key])}::{method.name}"
             for key in having

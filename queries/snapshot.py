@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 
 from ..graph.model import EdgeRow, Key, SymbolRow
 from ..graph.store import among
-from ..indexer.freshness import Contents, Outdated, read_as_indexed
-from ..indexer.indexer import Reading
-from ..indexer.text import Unreadable, column_of, source_text
-from ..indexer.traces.file import TraceFile
+from ..indexer.pipeline.indexer import Reading
+from ..indexer.runs.traces.file import TraceFile
+from ..indexer.sources.freshness import Contents, Outdated, read_as_indexed
+from ..indexer.sources.text import Unreadable, column_of, source_text
 from .answers import Symbol
 
 if TYPE_CHECKING:
-    from ..indexer.library import Cache
-    from ..indexer.versions.version import Version
+    from ..indexer.pipeline.versions.version import Version
+    from ..indexer.sources.library import Cache
 
 _LONGEST_LINE = 200
 
@@ -51,8 +51,8 @@ class Snapshot:
 
     def version(self, contents: Contents | None = None, cache: Cache | None = None) -> Version:
         """The repository for the resolver to look at, with `contents` in place of some files."""
-        from ..indexer.library import Cache
-        from ..indexer.versions.version import Version
+        from ..indexer.pipeline.versions.version import Version
+        from ..indexer.sources.library import Cache
 
         return Version(self.database, self.worktree, self.settings, self.servers, contents or {}, cache or Cache())
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..graph.evidence import Rule
 from ..indexer.languages import LANGUAGES, is_source
-from ..indexer.languages.language import Language
+from ..indexer.languages.base.language import Language
 from ..indexer.servers.choice import how_to_name_one
 from .answers import Problem, ServerStatus, Status
 from .snapshot import Snapshot
@@ -20,7 +20,7 @@ def status(snapshot: Snapshot) -> Status:
     indexed = [language for path, language, skipped, _ in files if is_source(path) and not skipped]
     languages = {name: indexed.count(name) for name in LANGUAGES if name in indexed}
     [(symbols, edges, unresolved)] = database.rows(
-        "SELECT (SELECT count(*) FROM symbols), (SELECT count(*) FROM edges), (SELECT count(*) FROM open_sites)"
+        "SELECT (SELECT count(*) FROM symbols), (SELECT count(*) FROM edges), (SELECT count(*) FROM unresolved)"
     )
     return Status(
         root=str(snapshot.root),
@@ -41,7 +41,7 @@ def status(snapshot: Snapshot) -> Status:
 def server_status(snapshot: Snapshot, language: Language) -> ServerStatus:
     server = snapshot.servers.of(language)
     [(waiting, failure)] = snapshot.database.rows(
-        """SELECT (SELECT count(*) FROM open_sites WHERE waiting AND language = ?),
+        """SELECT (SELECT count(*) FROM unresolved WHERE waiting AND language = ?),
                   (SELECT value FROM meta WHERE key = ?)""",
         language.name,
         server.failure_key if server else "",

@@ -4,7 +4,7 @@ import re
 import subprocess
 
 import impact
-from impact.indexer.languages import running
+from impact.indexer.languages.base import running
 
 
 def arguments(project, runner, symbol=None, start=""):

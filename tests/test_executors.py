@@ -7,7 +7,7 @@ import faults
 import pytest
 
 import impact
-from impact.indexer import parsing, summarizing, update, workers
+from impact.indexer.pipeline import parsing, summarizing, update, workers
 
 
 def graph(project, **options):

@@ -10,7 +10,7 @@ import pytest
 from support import Project, runs
 
 import impact
-from impact.indexer import freshness
+from impact.indexer.sources import freshness
 from impact.queries import edges
 
 

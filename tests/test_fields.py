@@ -18,7 +18,7 @@ def uses_and_namesakes(project, symbol):
 
 def assert_equals_a_clean_build(project, paths, tmp_path):
     clean = Project(tmp_path / "clean").write({path: project.read(path) for path in paths})
-    tables = ("edges", "open_sites", "postings", "summaries")
+    tables = ("edges", "unresolved", "postings", "summaries")
     assert project.tables(*tables) == clean.tables(*tables)
 
 

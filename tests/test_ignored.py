@@ -13,7 +13,7 @@ from support import POSIX, Project
 
 import impact
 from impact.indexer.checkout.ignores import Rules
-from impact.indexer.repository import Repository
+from impact.indexer.checkout.repository import Repository
 
 IGNORED = ["a.env", "local.py", "mine.py", "build/out.py", "build/kept.py", "deep/er/b.env", "lib/inner.py", ":c.env"]
 KEPT = ["app.py", "example.env", "deep/inner.py", "lib/local.py", "lib/core.py"]

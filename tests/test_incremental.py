@@ -11,9 +11,9 @@ import generators
 import pytest
 from support import CASES, Project, unpack
 
-from impact.indexer import resolving, summarizing, update
+from impact.indexer.pipeline import resolving, summarizing, update
 
-TABLES = ("symbols", "edges", "slots", "open_sites", "blind_spots", "postings", "summaries")
+TABLES = ("symbols", "edges", "slots", "unresolved", "blind_spots", "postings", "summaries")
 STEPS = 12 if "SEEDS" in os.environ else 8
 GENERATORS = {each.name: import_module(f"generators.{each.name}") for each in pkgutil.iter_modules(generators.__path__)}
 
@@ -140,7 +140,7 @@ def test_shifted_lines_make_no_summary_stale(shop):
 
 def test_an_edit_that_keeps_size_and_mtime_is_seen(project, monkeypatch):
     project.write({"a.py": "def f(): pass\ndef g(): pass\ndef h(): f()\n"})
-    monkeypatch.setattr("impact.indexer.freshness.TOO_RECENT", 0)
+    monkeypatch.setattr("impact.indexer.sources.freshness.TOO_RECENT", 0)
     assert project.users("f") == {"h"}
     before = (project.root / "a.py").stat()
     time.sleep(0.02)

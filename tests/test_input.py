@@ -7,7 +7,7 @@ import pytest
 from support import Project
 
 import impact
-from impact.indexer import extraction
+from impact.indexer.sources import extraction
 
 CLEAN = {
     "a.py": "# café\ndef größe():\n    return 'é'\n\n\ndef main():\n    größe()\n",

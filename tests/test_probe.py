@@ -9,7 +9,7 @@ import pytest
 from support import eventually
 
 from impact.indexer.languages.python.debugger import DEBUGPY
-from impact.indexer.probes.origins import Origins, Place
+from impact.indexer.runs.probes.origins import Origins, Place
 
 FILES = {
     "users.py": """

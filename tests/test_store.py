@@ -19,7 +19,7 @@ ROWS = {
     "symbols": model.SymbolRow,
     "edges": model.EdgeRow,
     "slots": model.SlotRow,
-    "open_sites": model.OpenSiteRow,
+    "unresolved": model.UnresolvedRow,
     "blind_spots": model.BlindSpotRow,
     "answers": model.AnswerRow,
     "postings": model.PostingRow,
@@ -91,7 +91,9 @@ def test_a_query_on_a_fresh_index_loads_nothing_heavy(shop):
         [sys.executable, "-c", script], cwd=shop.root, capture_output=True, text=True, check=True
     ).stdout.split()
     assert "duckdb" in loaded
-    assert not {"sqlalchemy", "networkx", "pygls", "tree_sitter", "pathspec", "impact.indexer.update"} & set(loaded)
+    assert not {"sqlalchemy", "networkx", "pygls", "tree_sitter", "pathspec", "impact.indexer.pipeline.update"} & set(
+        loaded
+    )
     assert not [each for each in loaded if each.startswith(("impact.indexer.resolver", "impact.indexer.facts"))]
     assert not [each for each in loaded if re.search(r"lsp|mcp|probe|psutil|survey|picture|cli\.view|editing", each)]
 

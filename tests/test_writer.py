@@ -16,7 +16,7 @@ from impact import EditRefused, ImpactError
 from impact.edits.records import Records
 from impact.edits.workspace import Workspace
 from impact.edits.writer import Writer
-from impact.indexer.repository import Repository
+from impact.indexer.checkout.repository import Repository
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork, and the modes of POSIX")
 STEPS = ("open", "fsync", "replace", "unlink", "mkdir", "rmdir", "chmod")  # all by which the writer changes the disk

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from ...indexer.text import Unreadable, encoding_of, source_text
+from ...indexer.sources.text import Unreadable, encoding_of, source_text
 
 _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 _WORD = re.compile(r"[#$\w]+")

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 from platformdirs import user_data_path
 
-from ...indexer.repository import Repository
+from ...indexer.checkout.repository import Repository
 from .agents import AGENTS, Target
 from .entries import LeftAlone
 from .files import SettingsFile

@@ -37,8 +37,8 @@ _PRELOADED = (
     "cli.hook.answering",
     "cli.hook.before",
     "cli.hook.news",
-    "indexer.extraction",
-    "indexer.update",
+    "indexer.sources.extraction",
+    "indexer.pipeline.update",
     "queries.context.answer",
     "queries.diff.report",
 )

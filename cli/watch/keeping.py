@@ -13,10 +13,10 @@ from pathlib import Path
 import watchfiles
 
 from ... import ImpactError, Index
-from ...indexer import workers
+from ...indexer.checkout.repository import Repository
 from ...indexer.folders import folders_of
 from ...indexer.languages import language_of
-from ...indexer.repository import Repository
+from ...indexer.pipeline import workers
 from ..indexes import open_index
 from ..terminal import note
 from .client import installation

@@ -7,9 +7,9 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from ...indexer.extraction import lowering_for, parse
 from ...indexer.languages import is_source
-from ...indexer.text import Unreadable
+from ...indexer.sources.extraction import lowering_for, parse
+from ...indexer.sources.text import Unreadable
 from .alignment import indent_of
 from .matcher import Matcher
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from tree_sitter import Node
 
-from ...indexer.facts import Passing
+from ...indexer.facts import ParameterKind
 from .calls import Reshaping
 from .source import Source
 
@@ -23,7 +23,7 @@ def adapt(source: Source, name: Node, change: Reshaping, values: Mapping[str, st
     )
     # Keywords beside it may be meant for it, as with `partial`, and would get their old names.
     is_applied = holder is not None and any(map(syntax.is_keyword, holder.named_children))
-    is_plain = all(each.passing <= Passing.EITHER_WAY and not each.optional for each in change.old)
+    is_plain = all(each.kind <= ParameterKind.POSITIONAL_OR_KEYWORD and not each.optional for each in change.old)
     words = set(source.text(node).replace(".", " ").split())
     if (
         not (is_value and is_plain)

@@ -8,10 +8,10 @@ from tree_sitter import Node
 
 from ...graph.evidence import Flag, Rule
 from ...graph.model import EdgeRow, Key, Use
-from ...indexer.facts import Mention, Passing
+from ...indexer.facts import Mention, ParameterKind
 from ...indexer.folders import folder_of
 from ...indexer.languages import is_source
-from ...indexer.languages.lowering import children
+from ...indexer.languages.base.lowering import children
 from ...indexer.resolver.focus import Focus, written_name
 from . import leftovers
 from .adapters import adapt
@@ -33,7 +33,11 @@ class Callers:
         """`changes` has one for each member, the one that was asked for first."""
         self._refactoring, self._request, self._changes, self._dropped = refactoring, request, changes, dropped
         self._own = next(iter(changes.values()))
-        named = {each.name for each in self._own.old if each.passing in (Passing.EITHER_WAY, Passing.BY_KEYWORD)}
+        named = {
+            each.name
+            for each in self._own.old
+            if each.kind in (ParameterKind.POSITIONAL_OR_KEYWORD, ParameterKind.KEYWORD_ONLY)
+        }
         self._keywords = named & {*request.rename, *request.remove}
         self._forwarders: list[Key] = []  # functions that hand their `**kwargs` on to one that changes
 
@@ -124,7 +128,7 @@ class Callers:
             raise Unfit("it is a decorator without arguments")
         around = self._changes.get(edge.source)
         is_all_unpacked = children(listed) and all(each.type in source.syntax.spreads for each in children(listed))
-        if around and is_all_unpacked and any(each.passing >= Passing.REST for each in around.old):
+        if around and is_all_unpacked and any(each.kind >= ParameterKind.REST for each in around.old):
             return  # an override that passes on whatever it gets
         # An override passes its own new parameter on.
         passed_on = {each.name for each in around.new} if around else set()
@@ -138,7 +142,7 @@ class Callers:
         """Whether the call unpacks just the `**kwargs` of the function that it is in."""
         caller = self._refactoring.snapshot.symbols([edge.source])[edge.source]
         parameters = self._refactoring.declaration(caller).definition.parameters
-        rest = [f"**{each.name}" for each in parameters if each.passing == Passing.KEYWORD_REST]
+        rest = [f"**{each.name}" for each in parameters if each.kind == ParameterKind.KEYWORD_REST]
         if not rest or _unpacked_names(source, listed) != rest:
             return False
         is_reached = self._keywords - {each.name for each in parameters} - keywords_in(source, listed).keys()

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from ...indexer.facts import Parameter, Passing
-from ...indexer.languages.lowering import children
+from ...indexer.facts import Parameter, ParameterKind
+from ...indexer.languages.base.lowering import children
 from .lists import Item, between_brackets, relist
 from .source import Source, ancestors
 
@@ -26,7 +26,10 @@ class Reshaping(NamedTuple):
 
     def moves_from(self) -> int:
         """The first position that takes something else than before."""
-        old, new = ([each.name for each in side if each.passing <= Passing.EITHER_WAY] for side in (self.old, self.new))
+        old, new = (
+            [each.name for each in side if each.kind <= ParameterKind.POSITIONAL_OR_KEYWORD]
+            for side in (self.old, self.new)
+        )
         new = [self.origins.get(name) for name in new]
         same = next((at for at, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), None)
         return same if same is not None else min(len(old), len(new)) if len(old) != len(new) else _NEVER
@@ -62,7 +65,7 @@ def reshape_call(source: Source, listed: Node, skip: int, change: Reshaping, val
     keywords = keywords_in(source, listed)
     unnamed = [each for each in nodes if not syntax.is_keyword(each)]
     counted = next((at for at, each in enumerate(unnamed) if each.type in syntax.spreads), len(unnamed))
-    positional = [each.name for each in change.old if each.passing <= Passing.EITHER_WAY]
+    positional = [each.name for each in change.old if each.kind <= ParameterKind.POSITIONAL_OR_KEYWORD]
     given = dict(zip(positional, unnamed[skip:counted], strict=False))
     rest = unnamed[skip + len(given) :]
     if any(not source.text(each).startswith("**") for each in rest[:1] if each.type in syntax.spreads):
@@ -70,10 +73,10 @@ def reshape_call(source: Source, listed: Node, skip: int, change: Reshaping, val
             raise Unfit("it unpacks arguments, which cannot be counted")
     elif not rest and any(not each.optional and each.name not in (*given, *keywords) for each in change.old):
         raise Unfit("it does not pass what the function takes, so something else fills in")
-    lost = {each.passing for each in change.old} - {each.passing for each in change.new}
-    if Passing.REST in lost:
+    lost = {each.kind for each in change.old} - {each.kind for each in change.new}
+    if ParameterKind.REST in lost:
         rest = [each for each in rest if source.text(each).startswith("**")]
-    if Passing.KEYWORD_REST in lost:
+    if ParameterKind.KEYWORD_REST in lost:
         keywords = {name: node for name, node in keywords.items() if name in change.origins.values()}
     ordered = [each for each in rest if not source.text(each).startswith("**")]
     items, named = _by_position(source, change, given, values, is_followed=bool(ordered))
@@ -101,7 +104,11 @@ def reshape_call(source: Source, listed: Node, skip: int, change: Reshaping, val
 
 def _given_up(change: Reshaping) -> set[str]:
     """The names by which a parameter can no longer be given."""
-    names = {each.name for each in change.old if each.passing in (Passing.EITHER_WAY, Passing.BY_KEYWORD)}
+    names = {
+        each.name
+        for each in change.old
+        if each.kind in (ParameterKind.POSITIONAL_OR_KEYWORD, ParameterKind.KEYWORD_ONLY)
+    }
     return names - {new for new, old in change.origins.items() if new == old}
 
 
@@ -113,15 +120,17 @@ def _by_position(
     items: list[Item] = []
     named: list[Item] = []
     skipped = 0
-    for parameter in (each for each in change.new if each.passing < Passing.REST):
+    for parameter in (each for each in change.new if each.kind < ParameterKind.REST):
         node = given.get(change.origins.get(parameter.name, ""))
         item = Item.kept(node) if node else Item([values[parameter.name]]) if values.get(parameter.name) else None
         if item is None:
-            skipped += parameter.passing <= Passing.EITHER_WAY
-        elif parameter.passing == Passing.BY_KEYWORD or (skipped and parameter.passing == Passing.EITHER_WAY):
+            skipped += parameter.kind <= ParameterKind.POSITIONAL_OR_KEYWORD
+        elif parameter.kind == ParameterKind.KEYWORD_ONLY or (
+            skipped and parameter.kind == ParameterKind.POSITIONAL_OR_KEYWORD
+        ):
             before, _, after = syntax.keyword_form.format(name=parameter.name, value="\0").partition("\0")
             named.append(Item([before, *item.pieces, after], item.was))
-            if is_followed and parameter.passing != Passing.BY_KEYWORD:
+            if is_followed and parameter.kind != ParameterKind.KEYWORD_ONLY:
                 raise Unfit("an argument would need a keyword, and others follow by position")
         elif skipped and not syntax.omitted_argument:
             raise Unfit("it leaves out an argument that now comes before another")

@@ -5,8 +5,8 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from ...graph.model import SymbolRow
-from ...indexer.languages.lowering import children
-from ...indexer.languages.syntax import Declarator
+from ...indexer.languages.base.lowering import children
+from ...indexer.languages.base.syntax import Declarator
 from .source import Source, ancestors, descendants
 
 

@@ -10,7 +10,7 @@ from tree_sitter import Node
 from ...graph.model import CLAIMED, EdgeRow, Kind, SymbolRow, Use
 from ...graph.store import among
 from ...indexer.languages import is_source
-from ...indexer.languages.lowering import children
+from ...indexer.languages.base.lowering import children
 from ...queries.answers import Mention
 from ...queries.blind_spots import is_exported
 from ...queries.lookup import resolve

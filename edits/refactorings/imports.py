@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from tree_sitter import Node
 
 from ...indexer.facts import MODULE
-from ...indexer.languages.lowering import children
+from ...indexer.languages.base.lowering import children
 from ...indexer.resolver.view import member_key
 from .lists import Item, relist
 from .refactoring import Refactoring

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ...graph.model import CLAIMED, BlindSpotRow, Kind, Role, SymbolRow, key_of
-from ...indexer.expressions import Attribute, Super
 from ...indexer.facts import Mention, Trait
+from ...indexer.facts.expressions import Attribute, Super
 from ...indexer.languages import is_embedded, is_source, language_of
 from ...indexer.resolver.guesses import MOST_FAMILIES
 from ...indexer.resolver.values import is_informative
@@ -39,7 +39,7 @@ class Spelling(NamedTuple):
     kind: str  # "comment", "string", "text" in a file that is not parsed, or a "reference" that leads nowhere
 
 
-def check_outside_bases(refactoring: Refactoring, family: Family, verb: str) -> None:
+def check_external_bases(refactoring: Refactoring, family: Family, verb: str) -> None:
     """What a base outside the repository declares cannot follow."""
     hierarchy = refactoring.evaluator.hierarchy
     for member in family.members:
@@ -48,10 +48,10 @@ def check_outside_bases(refactoring: Refactoring, family: Family, verb: str) -> 
         if owner is None or member.name in file.rules.constructors:
             continue
         inherited = hierarchy.overridden(declaration)
-        lineage = hierarchy.lineage(owner)
+        mro = hierarchy.mro(owner)
         # The prelude writes several overloads as one.
-        is_standard = any(each.file.is_prelude for each in hierarchy.definers(list(lineage.types), member.name))
-        may_override = (lineage.has_foreign_base or is_standard) and not inherited and not member.name.startswith("_")
+        is_standard = any(each.file.is_prelude for each in hierarchy.definers(list(mro.types), member.name))
+        may_override = (mro.has_external_base or is_standard) and not inherited and not member.name.startswith("_")
         calls_base = not inherited and any(
             each.source == member.qualified_name
             and type(node := file.nodes.get(each.expr)) is Attribute
@@ -60,8 +60,8 @@ def check_outside_bases(refactoring: Refactoring, family: Family, verb: str) -> 
             for each in file.facts.references
         )
         is_required = file.language.calling().closed_extensions and owner.definition.bases and not owner.is_symbol
-        is_outside = (is_required and not inherited) or (calls_base and hierarchy.lineage(owner).is_open)
-        if is_outside or any(each.file.is_prelude for each in inherited):
+        is_external = (is_required and not inherited) or (calls_base and hierarchy.mro(owner).is_open)
+        if is_external or any(each.file.is_prelude for each in inherited):
             raise refactoring.refusal(
                 f"`{member.qualified_name}` overrides a member from outside the repository, so it cannot be {verb}",
                 [here],
@@ -90,7 +90,7 @@ def note_guesses(
     # With no guess at all, either too many classes have the name, or the receiver is from outside.
     [(namesakes,)] = database.rows("SELECT count(*) FROM symbols WHERE name = ?", symbol.name)
     is_common = namesakes - len(family.members) >= MOST_FAMILIES and not is_builtin(refactoring, file, symbol.name)
-    query = "SELECT path, line, byte, confidence FROM open_sites WHERE name = ? AND language = ? AND confidence < ?"
+    query = "SELECT path, line, byte, confidence FROM unresolved WHERE name = ? AND language = ? AND confidence < ?"
     for path, line, byte, best in database.rows(query, symbol.name, language.name, CLAIMED):
         guessed.setdefault((path, line, byte), _PLAUSIBLE if is_common and not best else 0)
     for at, confidence in guessed.items():

@@ -37,7 +37,7 @@ def note_stored(refactoring: Refactoring, symbol: SymbolRow) -> None:
     model = declaration if symbol.kind == Kind.CLASS else hierarchy.owner_of(declaration)
     if symbol.kind not in (Kind.CLASS, Kind.FIELD, Kind.PROPERTY) or model is None or model.kind != Kind.CLASS:
         return
-    is_mapped = hierarchy.lineage(model).has_foreign_base or model.definition.decorators
+    is_mapped = hierarchy.mro(model).has_external_base or model.definition.decorators
     tree = Tree(refactoring.snapshot)
     paths = [
         path for path in tree.paths if is_migration(path) and (is_mapped or language_of(path) is model.file.language)

@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 from ...graph.evidence import Rule
 from ...graph.model import CLAIMED, symbol_id
-from ...indexer.extraction import lowering_for, parse
 from ...indexer.folders import folder_of
-from ...indexer.freshness import candidates
 from ...indexer.languages import is_source, language_of
-from ...indexer.languages.language import Language
-from ...indexer.languages.moving import CannotMove, Mend, Move
-from ...indexer.library import Cache
+from ...indexer.languages.base.language import Language
+from ...indexer.languages.base.moving import CannotMove, Move, TextEdit
+from ...indexer.pipeline.versions.version import Resolved, Version
 from ...indexer.servers.choice import Servers
-from ...indexer.versions.version import Resolved, Version
+from ...indexer.sources.extraction import lowering_for, parse
+from ...indexer.sources.freshness import candidates
+from ...indexer.sources.library import Cache
 from ...queries.snapshot import Snapshot
 from ...queries.tree import Tree
 from ..diagnostics import users_of
@@ -87,7 +87,7 @@ class _Mover:
 
     def splices(self) -> _Splices:
         """What the server would change besides is taken too, unless more goes astray with it."""
-        ours = self._mended()
+        ours = self._fixed()
         problems = self._problems(ours)
         if (both := _merged(self._workspace, ours, self._asked())) != ours:
             others = self._problems(both)
@@ -111,23 +111,25 @@ class _Mover:
         indexed = {path: data for path, data in contents.items() if language_of(path)}
         return Version(snapshot.database, snapshot.worktree, snapshot.settings, self._no_servers, indexed, self._cache)
 
-    def _mended(self) -> _Splices:
+    def _fixed(self) -> _Splices:
         if (moving := self._language.moving) is None:
             return {}
-        mender = moving(self._move)
+        fixer = moving(self._move)
         paths = sorted({*self._may_name_it(), *self._move.further})
-        manifests = self._spliced([path for path in paths if not is_source(path)], mender.manifest)
+        manifests = self._spliced([path for path in paths if not is_source(path)], fixer.manifest)
         if manifests:
-            mender = moving(self._move._replace(after=self._version(manifests)))
+            fixer = moving(self._move._replace(after=self._version(manifests)))
 
-        def mend_code(path: str, code: bytes) -> Iterable[Mend]:
-            return mender.code(path, parse(lowering_for(path), code))
+        def fix_code(path: str, code: bytes) -> Iterable[TextEdit]:
+            return fixer.code(path, parse(lowering_for(path), code))
 
-        return manifests | self._spliced(filter(is_source, paths), mend_code)
+        return manifests | self._spliced(filter(is_source, paths), fix_code)
 
-    def _spliced(self, paths: Iterable[str], mend: Callable[[str, bytes], Iterable[Mend]]) -> dict[str, list[Splice]]:
+    def _spliced(
+        self, paths: Iterable[str], edit: Callable[[str, bytes], Iterable[TextEdit]]
+    ) -> dict[str, list[Splice]]:
         codes = ((path, self._workspace.document(path).text.encode(errors="replace")) for path in paths)
-        return {path: splices for path, code in codes if (splices := _as_splices(code, mend(path, code)))}
+        return {path: splices for path, code in codes if (splices := _as_splices(code, edit(path, code)))}
 
     def _may_name_it(self) -> list[str]:
         """The graph does not hold every import, so each file that has the name in its text is read too."""
@@ -143,7 +145,7 @@ class _Mover:
 
     def _asked(self) -> _Splices:
         snapshot, move, server = self._snapshot, self._move, self._snapshot.servers.on(self._language)
-        if server is None or not server.mends_moves or (program := server.find(snapshot.root)) is None:
+        if server is None or not server.fixes_imports or (program := server.find(snapshot.root)) is None:
             return {}
         from ...indexer.servers.conversation import converse
         from ...indexer.servers.mirror import sources_of
@@ -225,10 +227,10 @@ def _lost(old: list[tuple[int, str]], new: list[tuple[int, str]]) -> list[tuple[
     return list(first.values())
 
 
-def _as_splices(code: bytes, mends: Iterable[Mend]) -> list[Splice]:
+def _as_splices(code: bytes, edits: Iterable[TextEdit]) -> list[Splice]:
     return [
         Splice(len(code[:start].decode()), len(code[:end].decode()), text)
-        for start, end, text in dict.fromkeys(mends)
+        for start, end, text in dict.fromkeys(edits)
         if code[start:end] != text.encode()
     ]
 

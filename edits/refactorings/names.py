@@ -47,7 +47,7 @@ def _namesakes(refactoring: Refactoring, member: SymbolRow, new: str) -> Iterato
     file, found = declaration.file, []
     if owner := evaluator.hierarchy.owner_of(declaration):
         stored = evaluator.hierarchy.stored_name(declaration).removesuffix(member.name) + new
-        members = (evaluator.hierarchy.member(each, stored) for each in [owner, *_heirs(refactoring, owner)])
+        members = (evaluator.hierarchy.member(each, stored) for each in [owner, *_subclasses(refactoring, owner)])
         found += [item for each in members if each for item in each.items]
     elif not declaration.traits & Trait.LOCAL:
         found += evaluator.modules.free(file, new)
@@ -59,7 +59,7 @@ def _namesakes(refactoring: Refactoring, member: SymbolRow, new: str) -> Iterato
             yield member.path, member.line
 
 
-def _heirs(refactoring: Refactoring, owner: Declaration) -> list[Declaration]:
+def _subclasses(refactoring: Refactoring, owner: Declaration) -> list[Declaration]:
     keys = {owner.key}
     query = "SELECT DISTINCT source FROM edges WHERE kind = ? AND target IN "
     while new := {key for (key,) in refactoring.snapshot.database.rows(query + among(keys), Use.INHERIT)} - keys:

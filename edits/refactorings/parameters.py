@@ -8,9 +8,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from ...indexer.facts import Parameter, Passing
-from ...indexer.languages.lowering import children
-from ...indexer.languages.syntax import Declarator
+from ...indexer.facts import Parameter, ParameterKind
+from ...indexer.languages.base.lowering import children
+from ...indexer.languages.base.syntax import Declarator
 from ..errors import EditRefused
 from .calls import Reshaping
 from .declarations import declarators_in
@@ -28,8 +28,8 @@ class Addition(NamedTuple):
 
 def placed(additions: Sequence[Addition], parameters: Sequence[Parameter]) -> list[Addition]:
     """As late as the language allows, and at that same position in every overload and override."""
-    optional = [each.optional for each in parameters if each.passing <= Passing.EITHER_WAY]
-    has_rest = any(each.passing == Passing.REST for each in parameters)
+    optional = [each.optional for each in parameters if each.kind <= ParameterKind.POSITIONAL_OR_KEYWORD]
+    has_rest = any(each.kind == ParameterKind.REST for each in parameters)
     found = []
     for addition in additions:
         required = max((at + 1 for at, each in enumerate(optional) if not each), default=0)
@@ -73,9 +73,9 @@ class Request(NamedTuple):
 
 
 def _insert(parameters: list[Parameter], addition: Addition) -> None:
-    positional = [each for each in parameters if each.passing <= Passing.EITHER_WAY]
+    positional = [each for each in parameters if each.kind <= ParameterKind.POSITIONAL_OR_KEYWORD]
     at = min(addition.position, len(positional))
-    follows = parameters[at].passing if at < len(positional) else Passing.EITHER_WAY
+    follows = parameters[at].kind if at < len(positional) else ParameterKind.POSITIONAL_OR_KEYWORD
     parameters.insert(at, Parameter(addition.name, follows, bool(addition.default)))
 
 
@@ -84,12 +84,12 @@ def check_order(change: Reshaping, name: str, has_keywords: bool) -> None:
         [each for each in side if each.name in change.origins or each.name in change.origins.values()]
         for side in (change.old, change.new)
     )
-    if [each.passing for each in new] != sorted(
-        (each.passing for each in new), key=[each.passing for each in old].index
-    ):
+    if [each.kind for each in new] != sorted((each.kind for each in new), key=[each.kind for each in old].index):
         raise EditRefused(f"in that order, `{name}` would take a parameter in another way than it does")
-    positional = [each.optional for each in change.new if each.passing <= Passing.EITHER_WAY]
-    was_ordered = (before := [each.optional for each in old if each.passing <= Passing.EITHER_WAY]) == sorted(before)
+    positional = [each.optional for each in change.new if each.kind <= ParameterKind.POSITIONAL_OR_KEYWORD]
+    was_ordered = (
+        before := [each.optional for each in old if each.kind <= ParameterKind.POSITIONAL_OR_KEYWORD]
+    ) == sorted(before)
     if positional != sorted(positional) and (was_ordered or has_keywords):
         raise EditRefused(f"in `{name}`, a required parameter would follow an optional one")
 
@@ -111,9 +111,9 @@ def redeclare(
     is_named = not entries or any(each.name for each in entries) or not syntax.needs_types
     marks = [each for each in entries if each.node.type in syntax.marks]
     chosen: list[Declarator | str] = [*[each for each in entries if each not in marks][:receivers]]
-    passings = [each.passing for each in change.new]
+    passings = [each.kind for each in change.new]
     for index, parameter in enumerate(change.new):
-        if parameter.passing == Passing.BY_KEYWORD and Passing.BY_KEYWORD not in passings[:index]:
+        if parameter.kind == ParameterKind.KEYWORD_ONLY and ParameterKind.KEYWORD_ONLY not in passings[:index]:
             chosen += [each for each in marks if source.text(each.node) == "*"]
         if parameter.name in change.origins:
             chosen.append(own[change.origins[parameter.name]])
@@ -124,7 +124,10 @@ def redeclare(
             chosen.append(
                 text + (f" = {default}" if is_typed or not syntax.keyword_form else f"={default}") * bool(default)
             )
-        if parameter.passing == Passing.BY_POSITION and Passing.BY_POSITION not in passings[index + 1 :]:
+        if (
+            parameter.kind == ParameterKind.POSITIONAL_ONLY
+            and ParameterKind.POSITIONAL_ONLY not in passings[index + 1 :]
+        ):
             chosen += [each for each in marks if source.text(each.node) == "/"]
     items = [_item(source, each, following) for each, following in zip(chosen, [*chosen[1:], None], strict=False)]
     if listed.type in syntax.parameter_lists:

@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from ...graph.model import SymbolRow
-from ...indexer.freshness import digest_of
-from ...indexer.library import Cache
+from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver.view import Declaration
-from ...indexer.versions.version import Version
+from ...indexer.sources.freshness import digest_of
+from ...indexer.sources.library import Cache
 from ...queries.answers import Mention
 from ...queries.snapshot import Snapshot
 from ..errors import EditRefused

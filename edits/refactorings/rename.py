@@ -9,11 +9,11 @@ from tree_sitter import Node
 
 from ...graph.evidence import Rule
 from ...graph.model import EdgeRow, Kind, SymbolRow, Use
-from ...indexer.expressions import Union
 from ...indexer.facts import MODULE, Mention, Reference
+from ...indexer.facts.expressions import Union
 from ...indexer.folders import folder_of
 from ...indexer.languages import is_source, language_of
-from ...indexer.languages.lowering import children
+from ...indexer.languages.base.lowering import children
 from ...indexer.resolver.focus import written_name
 from ...indexer.resolver.values import Instance
 from ...indexer.resolver.view import CLASSES, Declaration
@@ -100,7 +100,7 @@ class _Rename:
         refactoring, family = self._refactoring, self._family
         check_name(refactoring, self._symbol, self._new)
         check_collisions(refactoring, family, self._new)
-        leftovers.check_outside_bases(refactoring, family, "renamed")
+        leftovers.check_external_bases(refactoring, family, "renamed")
         for member in family.members:
             self._declaration(member)
         for edge in family.uses:

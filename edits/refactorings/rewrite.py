@@ -117,7 +117,7 @@ def _replace(
 def _sites(snapshot: Snapshot, symbol: SymbolRow) -> dict[str, list[_Site]]:
     """Where the symbol or one of its override family is used, or may be."""
     language = language_of(symbol.path)
-    query = "SELECT path, line, byte FROM open_sites WHERE name = ? AND language = ? AND confidence < ?"
+    query = "SELECT path, line, byte FROM unresolved WHERE name = ? AND language = ? AND confidence < ?"
     is_guess = dict.fromkeys(snapshot.database.rows(query, symbol.name, language and language.name, CLAIMED), True)
     family = family_of(snapshot, symbol)
     for edges, is_weak in ((family.guesses, True), (family.uses, False)):

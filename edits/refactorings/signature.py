@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from ...graph.model import Key, SymbolRow
-from ...indexer.expressions import Call, Expr
-from ...indexer.facts import Parameter, Passing, Trait
+from ...indexer.facts import Parameter, ParameterKind, Trait
+from ...indexer.facts.expressions import Call, Expr
 from ...indexer.resolver.view import CLASSES, FUNCTIONS, Declaration, File
 from ...queries.lookup import resolve
 from ...queries.snapshot import Snapshot
@@ -101,7 +101,7 @@ class _Signature:
         self._check_request()
         refactoring = self._refactoring
         if self._request.moves_arguments:
-            leftovers.check_outside_bases(refactoring, self._family, "given other parameters")
+            leftovers.check_external_bases(refactoring, self._family, "given other parameters")
         for member in self._family.members:
             self._declaration(member)
         if self._symbol.key not in self._changes:
@@ -168,7 +168,7 @@ class _Signature:
             if type(found) is Declaration and found.is_symbol and found.kind in FUNCTIONS:
                 definitions = found.file.facts.definitions.items()
                 inner = [each.parameters for name, each in definitions if name.startswith(f"{found.qualified_name}.")]
-                return bool(inner) and not any(each.passing == Passing.REST for own in inner for each in own)
+                return bool(inner) and not any(each.kind == ParameterKind.REST for own in inner for each in own)
         return not file.language.syntax().plain_decorators.fullmatch(getattr(file.nodes.get(expr), "name", ""))
 
     def _parameters(
@@ -198,10 +198,13 @@ class _Signature:
         has_defaults: bool,
     ) -> Reshaping:
         refactoring, function, here = self._refactoring, function_around(listed), (source.path, position(listed)[0])
-        ours, theirs = ([each.name for each in side if each.passing <= Passing.EITHER_WAY] for side in (self._own, old))
+        ours, theirs = (
+            [each.name for each in side if each.kind <= ParameterKind.POSITIONAL_OR_KEYWORD]
+            for side in (self._own, old)
+        )
         request = self._request.translated(dict(zip(ours, theirs, strict=False)))
         if len(theirs) < len(ours) and not is_overload and self._change.moves_from() >= len(theirs):
-            if any(each.passing >= Passing.REST for each in old) or source.file.rules.surplus_arguments:
+            if any(each.kind >= ParameterKind.REST for each in old) or source.file.rules.surplus_arguments:
                 request = request._replace(add=[])  # it passes on, or ignores, whatever comes after its own
         elif len(theirs) < len(ours) and request.order:
             refactoring.warn("it takes only some of the parameters, so their order was left as it is", *here)

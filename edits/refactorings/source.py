@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from ...indexer.extraction import lowering_for, syntax_tree
 from ...indexer.facts import Mention, Reference
 from ...indexer.resolver.view import File
+from ...indexer.sources.extraction import lowering_for, syntax_tree
 from ..document import Document, Splice
 
 Span = tuple[int, int]

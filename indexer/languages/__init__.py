@@ -5,7 +5,7 @@ import re
 
 from ..folders import suffix_of, with_usual_suffix
 from . import cpp, csharp, go, java, python, rust, typescript
-from .language import Language
+from .base.language import Language
 
 LANGUAGES = {each.LANGUAGE.name: each.LANGUAGE for each in (python, typescript, go, java, rust, cpp, csharp)}
 

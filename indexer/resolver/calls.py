@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..expressions import INDEX, UNKNOWN, Call
-from ..facts import Passing, Trait
+from ..facts import ParameterKind, Trait
+from ..facts.expressions import INDEX, UNKNOWN, Call
 from .generics import bind, holes, instance_of, substitute
 from .memo import INFERENCE, memoized
 from .signatures import explicit_receivers, fits, match, parameter_at
 from .values import (
     ANYTHING,
     CLOSED,
+    EXTERNAL_CLASS,
+    EXTERNAL_INSTANCE,
     OPAQUE,
-    OUTSIDE_CLASS,
-    OUTSIDE_INSTANCE,
     UNKNOWN_VALUE,
     Class,
-    Foreign,
+    External,
     Function,
     Instance,
     Module,
@@ -64,8 +64,10 @@ class Calls:
                 results.append(self._constructed(callee, file, call))
             elif type(callee) is Variable:
                 results.append(instance_of(callee, Origin.DECLARED))
-            elif type(callee) is Foreign and callee is not UNKNOWN_VALUE:
-                results.append(OUTSIDE_INSTANCE if callee is OUTSIDE_CLASS else callee if callee is CLOSED else OPAQUE)
+            elif type(callee) is External and callee is not UNKNOWN_VALUE:
+                results.append(
+                    EXTERNAL_INSTANCE if callee is EXTERNAL_CLASS else callee if callee is CLOSED else OPAQUE
+                )
             else:
                 results.append(UNKNOWN_VALUE)
         return distinct(results)
@@ -205,7 +207,7 @@ class Calls:
     def parameter_of(self, functions: Values, position: int) -> Values:
         callables = (each for each in self.callable(functions) if type(each) is Function)
         found = [value for each in callables for value in self._argument_type(each, position)]
-        if not found and any(type(each) is Foreign and each is not UNKNOWN_VALUE for each in functions):
+        if not found and any(type(each) is External and each is not UNKNOWN_VALUE for each in functions):
             return (OPAQUE,)
         return distinct(found) if is_informative(found) else ANYTHING
 
@@ -215,7 +217,7 @@ class Calls:
         if index is None:
             return ()
         values = substitute(self.parameter_type(declaration, index), dict(function.bindings))
-        if declaration.definition.parameters[index].passing == Passing.REST and declaration.file.rules.typed_rest:
+        if declaration.definition.parameters[index].kind == ParameterKind.REST and declaration.file.rules.typed_rest:
             return self.evaluator.element(values, INDEX, position - index, declaration.file)
         return values
 

@@ -7,8 +7,8 @@ from collections.abc import Collection
 
 from ...graph.evidence import Rule
 from ...graph.model import BlindSpotRow
-from ..expressions import HOLE, Attribute, Expr
 from ..facts import MODULE, Mention, Reference
+from ..facts.expressions import HOLE, Attribute, Expr
 from .targets import Named, Target, Targets
 from .values import Class, Instance, Module, Origin
 from .view import Declaration, File
@@ -24,7 +24,7 @@ def computed_name(
     is_unknown = False
     for receiver in evaluator.receivers(file, node.of):
         if type(receiver) is Instance or type(receiver) is Class:
-            owners += [each for each in evaluator.hierarchy.lineage(receiver.declaration).types if each.is_symbol]
+            owners += [each for each in evaluator.hierarchy.mro(receiver.declaration).types if each.is_symbol]
         elif type(receiver) is Module:
             owners += [each for each in evaluator.modules.files_of(file.language, receiver.place) if each.is_symbol]
         else:

@@ -5,16 +5,16 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ...graph.model import Kind
-from .. import expressions as e
 from ..facts import Trait
-from .values import OPAQUE, OUTSIDE_INSTANCE, Function, Instance, Value, Values, Variable
+from ..facts import expressions as e
+from .values import EXTERNAL_INSTANCE, OPAQUE, Function, Instance, Value, Values, Variable
 from .view import Declaration, File
 
 if TYPE_CHECKING:
     from .evaluator import Evaluator
 
 MISFIT = 10_000
-_BOTH_FOREIGN, _ADAPTED, _MAY_FIT, _GENERIC, _UNLIKELY, _CONVERTED = 20, 60, 70, 80, 150, 300
+_BOTH_EXTERNAL, _ADAPTED, _MAY_FIT, _GENERIC, _UNLIKELY, _CONVERTED = 20, 60, 70, 80, 150, 300
 _FARTHEST_NAME = 6
 
 
@@ -39,19 +39,19 @@ class Conversions:
         actual = self.evaluator.evaluate(file, argument)
         if not file.rules.top_type:
             actual = self.evaluator.receivers(file, argument)
-        if actual == declared == (OUTSIDE_INSTANCE,):
+        if actual == declared == (EXTERNAL_INSTANCE,):
             # Of two types from outside, only the names are known.
             given = self._type_name(file, argument)
             wanted = self._type_name(function.file, function.definition.parameters[index].type)
             if given and wanted:
                 return 0 if given == wanted else _MAY_FIT
-        if actual == (OPAQUE,) and OUTSIDE_INSTANCE in declared and (maker := _class_before(file, argument)):
+        if actual == (OPAQUE,) and EXTERNAL_INSTANCE in declared and (maker := _class_before(file, argument)):
             # `Instant.now()` most likely gives an `Instant`.
             return -(maker == self._type_name(function.file, function.definition.parameters[index].type))
         return self.of_values(file, actual, declared)
 
     def of_values(self, file: File, actual: Values, declared: Values) -> float:
-        known = [each for each in actual if type(each) in (Instance, Function, Variable) or each is OUTSIDE_INSTANCE]
+        known = [each for each in actual if type(each) in (Instance, Function, Variable) or each is EXTERNAL_INSTANCE]
         costs = [min((self._cost(file, value, wanted) for wanted in declared), default=0) for value in known]
         # Of `c ? a : b`, both must fit. Where types are less sure, one is enough.
         return (max if file.rules.top_type else min)(costs, default=0)
@@ -79,7 +79,7 @@ class Conversions:
             return 1
         # Code compiles only if one of the types is below the others, and that one has the most ancestors.
         return 1 / (
-            1 + (len(self.evaluator.hierarchy.lineage(wanted.declaration).types) if type(wanted) is Instance else 1)
+            1 + (len(self.evaluator.hierarchy.mro(wanted.declaration).types) if type(wanted) is Instance else 1)
         )
 
     def _is_top(self, value: Value) -> bool:
@@ -119,25 +119,25 @@ class Conversions:
         if self._is_top(wanted):
             return 0 if self._is_top(value) else _MAY_FIT
         if type(wanted) is not Instance:
-            return self._to_foreign(file, value) if wanted is OUTSIDE_INSTANCE else _GENERIC + 1
+            return self._to_external(file, value) if wanted is EXTERNAL_INSTANCE else _GENERIC + 1
         declaration = wanted.declaration
         may_be_extended = declaration.file.is_prelude and not declaration.traits & (Trait.SEALED | Trait.VALUE)
         if type(value) is not Instance:
             return _MAY_FIT if may_be_extended else MISFIT
         if value.declaration is declaration and declaration.name == file.rules.tuple_type and file.rules.top_type:
             return self._of_items(file, value, wanted)
-        lineage = self.evaluator.hierarchy.lineage(value.declaration)
-        if declaration in lineage.types:
-            return list(lineage.types).index(declaration)
-        return _MAY_FIT if may_be_extended and lineage.has_foreign_base else MISFIT
+        mro = self.evaluator.hierarchy.mro(value.declaration)
+        if declaration in mro.types:
+            return list(mro.types).index(declaration)
+        return _MAY_FIT if may_be_extended and mro.has_external_base else MISFIT
 
-    def _to_foreign(self, file: File, value: Value) -> float:
+    def _to_external(self, file: File, value: Value) -> float:
         if type(value) is not Instance:
-            return _BOTH_FOREIGN
-        lineage = self.evaluator.hierarchy.lineage(value.declaration)
-        if not (lineage.is_open or value.declaration.file.is_prelude) or self._is_top(value):
+            return _BOTH_EXTERNAL
+        mro = self.evaluator.hierarchy.mro(value.declaration)
+        if not (mro.is_open or value.declaration.file.is_prelude) or self._is_top(value):
             return MISFIT
-        return _UNLIKELY if file.rules.top_type and not lineage.has_foreign_base else _MAY_FIT
+        return _UNLIKELY if file.rules.top_type and not mro.has_external_base else _MAY_FIT
 
     def _of_items(self, file: File, array: Instance, wanted: Instance) -> float:
         """An array of objects may stand for one of their base, but the items of no array are converted."""
@@ -150,24 +150,30 @@ class Conversions:
                 }
                 for values in (ours, theirs)
             ]
-            is_known = any(type(each) in (Instance, Variable) or each is OUTSIDE_INSTANCE for each in ours)
+            is_known = any(type(each) in (Instance, Variable) or each is EXTERNAL_INSTANCE for each in ours)
             return MISFIT if is_known and plain[0] != plain[1] else self.of_values(file, ours, theirs) / 2
         return 0
 
     def _of_callback(self, callback: Function, wanted: Value) -> float:
         if type(wanted) is not Instance and type(wanted) is not Function:
-            return _BOTH_FOREIGN
-        takers = [each.declaration for each in self.evaluator.calls.callable((wanted,)) if type(each) is Function]
+            return _BOTH_EXTERNAL
+        functional_methods = [
+            each.declaration for each in self.evaluator.calls.callable((wanted,)) if type(each) is Function
+        ]
         if type(wanted) is Instance and wanted.declaration.kind != Kind.INTERFACE:
             # A class that implements a function's interface is no function type.
-            owners = {each: self.evaluator.hierarchy.owner_of(each) for each in takers}
-            takers = [each for each, owner in owners.items() if not (owner and owner.kind == Kind.INTERFACE)]
+            owners = {each: self.evaluator.hierarchy.owner_of(each) for each in functional_methods}
+            functional_methods = [
+                each for each, owner in owners.items() if not (owner and owner.kind == Kind.INTERFACE)
+            ]
         given, result = callback.declaration, self.evaluator.view.value
-        fitting = [each for each in takers if len(each.definition.parameters) == len(given.definition.parameters)]
+        fitting = [
+            each for each in functional_methods if len(each.definition.parameters) == len(given.definition.parameters)
+        ]
         if fitting:
             gives_nothing = result(given) == e.NOTHING or (not given.name and not self.evaluator.value_of(given))
             return min((result(each) == e.NOTHING) != gives_nothing for each in fitting)
-        if takers and not given.traits & Trait.ANONYMOUS:
+        if functional_methods and not given.traits & Trait.ANONYMOUS:
             return _ADAPTED
-        is_open = type(wanted) is Instance and self.evaluator.hierarchy.lineage(wanted.declaration).has_foreign_base
-        return _MAY_FIT if is_open and not takers else MISFIT
+        is_open = type(wanted) is Instance and self.evaluator.hierarchy.mro(wanted.declaration).has_external_base
+        return _MAY_FIT if is_open and not functional_methods else MISFIT

@@ -8,10 +8,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from ...graph.model import Kind
-from .. import expressions as e
-from ..expressions import Expr
 from ..facts import NAMESPACE, Trait
-from ..languages.language import Language
+from ..facts import expressions as e
+from ..facts.expressions import Expr
+from ..languages.base.language import Language
 from .calls import Calls
 from .generics import Substitutions, bind, class_of, holes, instance_of, substitute
 from .hierarchy import Hierarchy, Member
@@ -21,13 +21,13 @@ from .overloads import Overloads
 from .values import (
     ANYTHING,
     CLOSED,
+    EXTERNAL_CLASS,
+    EXTERNAL_INSTANCE,
+    EXTERNAL_NAME,
     OPAQUE,
-    OUTSIDE_CLASS,
-    OUTSIDE_INSTANCE,
-    OUTSIDE_NAME,
     UNKNOWN_VALUE,
     Class,
-    Foreign,
+    External,
     Function,
     Instance,
     Items,
@@ -39,8 +39,8 @@ from .values import (
     Variable,
     applied,
     distinct,
+    external,
     is_informative,
-    outside,
 )
 from .view import CLASSES, FUNCTIONS, Declaration, File, View
 
@@ -49,7 +49,7 @@ _DEEPEST_POINTER = 4
 
 Provider = Callable[["Evaluator", File, e.Provided], Items]
 
-_CONSTANTS: dict[Expr, Values] = {e.UNKNOWN: ANYTHING, e.NOTHING: (), e.SCALAR: (OUTSIDE_INSTANCE,)}
+_CONSTANTS: dict[Expr, Values] = {e.UNKNOWN: ANYTHING, e.NOTHING: (), e.SCALAR: (EXTERNAL_INSTANCE,)}
 _ONLY_TYPES = (Kind.INTERFACE, Kind.TYPE)
 
 
@@ -112,7 +112,7 @@ class Evaluator:
     def _is_there(self, file: File, expr: Expr) -> bool:
         if type(node := file.nodes.get(expr)) is e.Attribute:
             return any(self.members_of(file.language, each, node.name) for each in self.holders(file, node))
-        return any(type(item) is not Foreign for item in self.lookup(file, expr))
+        return any(type(item) is not External for item in self.lookup(file, expr))
 
     def evaluate(self, file: File, expr: Expr) -> Values:
         if expr < len(_CONSTANTS):
@@ -217,7 +217,7 @@ class Evaluator:
             return self.modules.member(language, receiver.place, name)
         if type(receiver) is Function:
             return member.items if (member := self.member(receiver, name)) else ()
-        return () if receiver in (OUTSIDE_NAME, OUTSIDE_CLASS, OUTSIDE_INSTANCE, CLOSED) else None
+        return () if receiver in (EXTERNAL_NAME, EXTERNAL_CLASS, EXTERNAL_INSTANCE, CLOSED) else None
 
     def attribute(self, receiver: Instance | Class, name: str) -> Values:
         member = self.member(receiver, name)
@@ -248,7 +248,7 @@ class Evaluator:
         method = declaration.file.rules.missing_method
         if method and type(receiver) is Instance and self.member(receiver, method):
             return self.calls.result(self.attribute(receiver, method), declaration.file) or ANYTHING
-        return (OPAQUE,) if declaration.file.is_prelude or self.hierarchy.lineage(declaration).is_open else ANYTHING
+        return (OPAQUE,) if declaration.file.is_prelude or self.hierarchy.mro(declaration).is_open else ANYTHING
 
     def _through_descriptors(self, held: Values, field: Declaration, receiver: Instance | Class) -> list[Value]:
         method = field.file.rules.descriptor_method
@@ -271,10 +271,7 @@ class Evaluator:
         arguments = receiver.arguments if type(receiver) is Instance else ()
 
         def this(value: Instance | Class) -> Value:
-            if (
-                value.declaration is not declaration
-                and value.declaration not in self.hierarchy.lineage(declaration).types
-            ):
+            if value.declaration is not declaration and value.declaration not in self.hierarchy.mro(declaration).types:
                 # It is the `self` of another class, which leaves that class here.
                 return (
                     Class(value.declaration, Origin.INFERRED)
@@ -301,7 +298,7 @@ class Evaluator:
                 return (value,)
             if type(value) is Class:  # a generic class with its arguments, or the members of an enum
                 return (instance_of(value, Origin.INFERRED),) if value.declaration.kind == Kind.ENUM else (value,)
-            return (OPAQUE,) if type(value) is Foreign and value is not UNKNOWN_VALUE else ANYTHING
+            return (OPAQUE,) if type(value) is External and value is not UNKNOWN_VALUE else ANYTHING
         current: Values = (value,)
         for method in methods:
             functions = (each for step in current if type(step) is Instance for each in self.attribute(step, method))
@@ -321,13 +318,13 @@ class Evaluator:
             elif type(receiver) is Module or type(receiver) is Function:
                 is_standard = type(receiver) is Module and receiver.place.startswith((file.language.prelude, NAMESPACE))
                 items = self.members_of(file.language, receiver, node.name)
-                values += self.values_of(items) if items else (outside(node.name) if is_standard else OPAQUE,)
+                values += self.values_of(items) if items else (external(node.name) if is_standard else OPAQUE,)
             elif receiver is CLOSED:
                 values.append(CLOSED)
-            elif receiver is OUTSIDE_NAME or receiver is OUTSIDE_CLASS:
-                values.append(outside(node.name))
+            elif receiver is EXTERNAL_NAME or receiver is EXTERNAL_CLASS:
+                values.append(external(node.name))
             else:
-                values.append(OPAQUE if receiver is OUTSIDE_INSTANCE or receiver is OPAQUE else UNKNOWN_VALUE)
+                values.append(OPAQUE if receiver is EXTERNAL_INSTANCE or receiver is OPAQUE else UNKNOWN_VALUE)
         return distinct(values)
 
     def _call(self, file: File, node: e.Call, expr: Expr) -> Values:
@@ -366,13 +363,13 @@ class Evaluator:
     def _described_by(self, value: Value, arguments: tuple[Values, ...]) -> Value:
         if type(value) is Class or type(value) is Variable:
             return instance_of(value, Origin.DECLARED, arguments)
-        if value is OUTSIDE_NAME or value is OUTSIDE_CLASS or value is OUTSIDE_INSTANCE:
-            return OUTSIDE_INSTANCE
+        if value is EXTERNAL_NAME or value is EXTERNAL_CLASS or value is EXTERNAL_INSTANCE:
+            return EXTERNAL_INSTANCE
         return value if value is OPAQUE or value is CLOSED else UNKNOWN_VALUE
 
     def _class_of(self, file: File, node: e.ClassOf, expr: Expr) -> Values:
         values = self.evaluate(file, node.instance)
-        return distinct([OUTSIDE_CLASS if each is OUTSIDE_INSTANCE else class_of(each) for each in values])
+        return distinct([EXTERNAL_CLASS if each is EXTERNAL_INSTANCE else class_of(each) for each in values])
 
     def _self(self, file: File, node: e.Self | e.Super, expr: Expr) -> Values:
         origin = Origin.SELF if type(node) is e.Self else Origin.SUPER
@@ -417,7 +414,7 @@ class Evaluator:
 
     def _expected(self, file: File, node: e.Expected, expr: Expr) -> Values:
         callees = self.evaluate(file, node.callee)
-        if all(type(each) is Foreign for each in callees):
+        if all(type(each) is External for each in callees):
             return ANYTHING if UNKNOWN_VALUE in callees or not callees else (OPAQUE,)
         return self.calls.expected(callees, node.position, node.count)
 

@@ -13,8 +13,8 @@ from functools import cached_property
 
 from ...graph.evidence import Flag
 from ...graph.model import Kind
-from ..expressions import Attribute
 from ..facts import Mention, Reference
+from ..facts.expressions import Attribute
 from ..folders import folder_of
 from . import listings
 from .targets import CALLING, Named, Targets, question_of
@@ -105,7 +105,7 @@ class FieldEvidence:
     def _shows_all_members(self, value: Instance | Class) -> bool:
         fallback = value.declaration.file.rules.missing_method
         has_fallback = fallback and self._evaluator.member(value, fallback)
-        return not (has_fallback or self._evaluator.hierarchy.lineage(value.declaration).has_foreign_base)
+        return not (has_fallback or self._evaluator.hierarchy.mro(value.declaration).has_external_base)
 
     def _files_setting(self, name: str) -> list[str]:
         """Those that hand the name as a string to `setattr`, or to a function that calls it."""

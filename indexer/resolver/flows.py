@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..expressions import UNKNOWN, Call
 from ..facts import NAMESPACE
+from ..facts.expressions import UNKNOWN, Call
 from . import listings
 from .evaluator import Evaluator
 from .memo import STEP, memoized
@@ -73,7 +73,7 @@ class Flows:
             return (Function(declaration),) if for_test or not declaration.file.is_test else ()
         if declaration.file.is_test and not for_test:
             # Production code does not call a test's double. It calls what the double extends.
-            ancestors = self.evaluator.hierarchy.lineage(declaration).types
+            ancestors = self.evaluator.hierarchy.mro(declaration).types
             declaration = next((each for each in ancestors if each.is_symbol and not each.file.is_test), None)
             if declaration is None:
                 return ()

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import NamedTuple
 
-from ..expressions import Attribute, Declared, First, Import, Provided, Union
 from ..facts import Mention, Reference
+from ..facts.expressions import Attribute, Declared, First, Import, Provided, Union
 from .view import File
 
 

@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 from ...graph.evidence import Flag, Rule
 from ...graph.model import Kind
-from ..expressions import UNKNOWN, Call
 from ..facts import Trait
+from ..facts.expressions import UNKNOWN, Call
 from ..folders import folder_of
-from ..languages.language import Language
+from ..languages.base.language import Language
 from . import listings
 from .evaluator import Evaluator
 from .memo import STEP, memoized
@@ -35,7 +35,7 @@ class Candidate(NamedTuple):
     member: Declaration
     root: Declaration  # of its family of overrides
     owner: Declaration
-    lineage: frozenset[_TypeName]
+    mro: frozenset[_TypeName]
     is_open: bool
     is_restricted: bool  # only some files may use it
 
@@ -84,7 +84,7 @@ class Guesses:
             if not found and receiver.origin not in (Origin.SUPER, Origin.EXACT) and not site.file.rules.dereferences:
                 name = _type_name(declaration.file.language, declaration.file.path, declaration.qualified_name)
                 for each in self._usable(doubt.name, site):
-                    if name in each.lineage:
+                    if name in each.mro:
                         found.setdefault(each.root, Named(each.root, Rule.SUBCLASS, self._through(each.root)))
         named = [each for each in found.values() if each.declaration.is_symbol]
         several = len({self.hierarchy.root(each.declaration) for each in named}) > 1
@@ -110,7 +110,7 @@ class Guesses:
         if len(rivals) > MOST_FAMILIES:
             return []
         shared = [Flag.BUILTIN] * (doubt.name in self._builtin_members(language))
-        is_unlikely = doubt.is_opaque and not any(self._extends_outside(each.owner) for each in usable)
+        is_unlikely = doubt.is_opaque and not any(self._extends_external(each.owner) for each in usable)
         shared += [Flag.OPAQUE] * is_unlikely + [Flag.LACKING] * bool(doubt.lacking)
         shared += [Flag.RIVAL] if len(rivals) == 2 else [Flag.MANY] if len(rivals) > 2 else []
         shared += [Flag.CHOSEN] * (len(rivals) < len(missing))
@@ -126,7 +126,7 @@ class Guesses:
             guesses.append((Named(member, Rule.NAME, self._through(member)), shared + flags))
         return guesses
 
-    def _extends_outside(self, owner: Declaration) -> bool:
+    def _extends_external(self, owner: Declaration) -> bool:
         extended = self.hierarchy.extended_by(owner) if owner.definition.extends else None
         return extended is not None and not extended.declaration.is_symbol
 
@@ -140,10 +140,10 @@ class Guesses:
             return dict.fromkeys([each.root for each in candidates], 0)
         owners = [self._types_having(site.file.language, name) for name in site.companions]
         fewest: dict[Declaration, float] = {}
-        for _, root, _, lineage, is_open, _ in candidates:
+        for _, root, _, mro, is_open, _ in candidates:
             known = fewest.get(root)
             if known != 0:
-                count = sum(map(lineage.isdisjoint, owners)) / (2 if is_open else 1)
+                count = sum(map(mro.isdisjoint, owners)) / (2 if is_open else 1)
                 fewest[root] = count if known is None or count < known else known
         return fewest
 
@@ -164,14 +164,14 @@ class Guesses:
             found = [each for each in found if not each.member.file.is_test or each.member.file is file] or found
         if call is None:
             return found
-        takers = self._takers(file.language, name, len(call.arguments), tuple(dict(call.keywords)), call.spread)
-        if fitting := [each for each in found if each.member in takers]:
+        accepting = self._accepting(file.language, name, len(call.arguments), tuple(dict(call.keywords)), call.spread)
+        if fitting := [each for each in found if each.member in accepting]:
             return fitting
         callables = [each for each in found if each.member.kind in FUNCTIONS or each.member.kind in CLASSES]
         return callables * file.rules.surplus_arguments if callables else found
 
     @memoized()
-    def _takers(
+    def _accepting(
         self, language: Language, name: str, count: int, keywords: tuple[str, ...], spread: bool
     ) -> frozenset[Declaration]:
         call = Call(UNKNOWN, (UNKNOWN,) * count, tuple((each, UNKNOWN) for each in keywords), spread)
@@ -192,14 +192,12 @@ class Guesses:
             if member and owner and not (language.rules.static_prefix and member.traits & Trait.STATIC):
                 is_private = member.traits & (Trait.LOCAL | Trait.TEST_CODE | Trait.PRIVATE) or name[0] == "#"
                 is_restricted = bool(is_private or member.file.is_test or language.rules.package_wide)
-                found.append(
-                    Candidate(member, self.overrides.root(member), owner, *self._lineage(owner), is_restricted)
-                )
+                found.append(Candidate(member, self.overrides.root(member), owner, *self._mro(owner), is_restricted))
         return tuple(found)
 
     @memoized(STEP, when_cut=(frozenset(), True))
-    def _lineage(self, owner: Declaration) -> tuple[frozenset[_TypeName], bool]:
-        types, is_open, _ = self.hierarchy.lineage(owner)
+    def _mro(self, owner: Declaration) -> tuple[frozenset[_TypeName], bool]:
+        types, is_open, _ = self.hierarchy.mro(owner)
         return frozenset(_type_name(each.file.language, each.file.path, each.qualified_name) for each in types), is_open
 
     @memoized(STEP)

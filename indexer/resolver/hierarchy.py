@@ -19,17 +19,17 @@ from .view import Declaration, File
 if TYPE_CHECKING:
     from .evaluator import Evaluator
 
-LONGEST_LINEAGE = 60
+LONGEST_MRO = 60
 MOST_EXTENSIONS = 200
 BLANKETS = "blanket extensions"
 """The list of the extensions that are for a type variable. One that has no bound extends nothing in particular."""
 
 
-class Lineage(NamedTuple):
+class Mro(NamedTuple):
     # The type and its ancestors in look-up order, with their type parameters in terms of its own.
     types: dict[Declaration, Bindings]
     is_open: bool  # some base is not in the repository, so there are members that we cannot see
-    has_foreign_base: bool  # and it is none that the prelude describes
+    has_external_base: bool  # and it is none that the prelude describes
 
 
 class Member(NamedTuple):
@@ -45,30 +45,32 @@ class Hierarchy:
         self.view = evaluator.view
         self.memo = evaluator.memo
 
-    @memoized(STEP, when_cut=Lineage({}, True, True))
-    def lineage(self, declaration: Declaration) -> Lineage:
+    @memoized(STEP, when_cut=Mro({}, True, True))
+    def mro(self, declaration: Declaration) -> Mro:
         bindings: dict[Declaration, Bindings] = {declaration: ()}
         branches: list[list[Declaration]] = []
-        is_open = is_foreign = False
+        is_open = is_external = False
         extensions = self._extensions(declaration) if declaration.file.rules.extensible else {}
         bindings.update(extensions)
-        for heir in (declaration, *extensions):
-            written = [base for expr in heir.definition.bases for base in self.evaluator.evaluate(heir.file, expr)]
-            for base in substitute(tuple(written), dict(bindings[heir])):
+        for subclass in (declaration, *extensions):
+            written = [
+                base for expr in subclass.definition.bases for base in self.evaluator.evaluate(subclass.file, expr)
+            ]
+            for base in substitute(tuple(written), dict(bindings[subclass])):
                 if type(base) is not Instance:
-                    is_open = is_foreign = True
+                    is_open = is_external = True
                     continue
-                inherited = self.lineage(base.declaration)
+                inherited = self.mro(base.declaration)
                 is_open = is_open or inherited.is_open or base.declaration.file.is_prelude
-                is_foreign = is_foreign or inherited.has_foreign_base
+                is_external = is_external or inherited.has_external_base
                 arguments = bind(base)
                 for ancestor, theirs in inherited.types.items():
                     ours = tuple((name, substitute(values, dict(arguments))) for name, values in theirs)
                     bindings.setdefault(ancestor, arguments if ancestor is base.declaration else ours)
                 branches.append([each for each in inherited.types if each is not declaration])
         order = _by_depth(branches) if declaration.file.rules.embeds else _linearized(branches)
-        order = [declaration, *extensions, *order][: LONGEST_LINEAGE + len(extensions)]
-        return Lineage({each: bindings[each] for each in order}, is_open, is_foreign)
+        order = [declaration, *extensions, *order][: LONGEST_MRO + len(extensions)]
+        return Mro({each: bindings[each] for each in order}, is_open, is_external)
 
     @memoized(STEP, when_cut={})
     def _extensions(self, declaration: Declaration) -> dict[Declaration, Bindings]:
@@ -108,13 +110,13 @@ class Hierarchy:
 
     @memoized(STEP, when_cut=None)
     def member(self, declaration: Declaration, name: str, skip: int = 0) -> Member | None:
-        """The member `name` of a type, passing over the first `skip` types of its lineage."""
+        """The member `name` of a type, passing over the first `skip` types of its MRO."""
         if declaration.file.rules.overloads:
             return self._overloaded_member(declaration, name, skip)
         if declaration.file.rules.extensible:
             return self._extended_member(declaration, name)
         found: Member | None = None
-        for owner, bindings in list(self.lineage(declaration).types.items())[skip:]:
+        for owner, bindings in list(self.mro(declaration).types.items())[skip:]:
             if items := self.own_member(owner, name):
                 found = found._replace(items=found.items + items) if found else Member(items, owner, bindings)
                 # A field that a method assigns is the same field as a base's of that name.
@@ -123,13 +125,13 @@ class Hierarchy:
         return found
 
     def _extended_member(self, declaration: Declaration, name: str) -> Member | None:
-        if found := self._in_lineage(declaration, name):
+        if found := self._in_mro(declaration, name):
             return found
         return self._in_blankets(self.view.file(declaration.file.language.prelude), name)
 
-    def _in_lineage(self, declaration: Declaration, name: str) -> Member | None:
+    def _in_mro(self, declaration: Declaration, name: str) -> Member | None:
         """Extensions with the same bases may each have it: for other platforms, or for other type arguments."""
-        types = self.lineage(declaration).types
+        types = self.mro(declaration).types
         for owner, bindings in types.items():
             if items := self.own_member(owner, name):
                 twins = [each for each in types if _are_twins(each, owner)] if owner.definition.extends else []
@@ -142,14 +144,14 @@ class Hierarchy:
         is_built_in = any(name in members for members in prelude.facts.members.values())
         for each in self.view.posted(BLANKETS)[:MOST_EXTENSIONS]:
             bound = self.extended_by(each) if each.definition.extends else None
-            is_outside = bound is not None and bound.declaration.traits & Trait.ANONYMOUS and not is_built_in
-            if (is_outside or not each.definition.extends) and (found := self._in_lineage(each, name)):
+            is_external = bound is not None and bound.declaration.traits & Trait.ANONYMOUS and not is_built_in
+            if (is_external or not each.definition.extends) and (found := self._in_mro(each, name)):
                 return found
         return None
 
     def _overloaded_member(self, declaration: Declaration, name: str, skip: int) -> Member | None:
         """Bases add the overloads that nothing below them hides. Constructors are not inherited so."""
-        types = self.lineage(declaration).types
+        types = self.mro(declaration).types
         own = 1 + len(self._extensions(declaration) if declaration.file.rules.extensible else ())
         homes: dict[Value | Declaration, Declaration] = {}
         for at, owner in list(enumerate(types))[own if skip else 0 :]:
@@ -199,7 +201,7 @@ class Hierarchy:
         rules = member.file.rules
         if owner is None or rules.embeds or (rules.extensible and member.kind == Kind.FIELD):
             return ()
-        return self.replaced_by(member, list(self.lineage(owner).types)[1:])
+        return self.replaced_by(member, list(self.mro(owner).types)[1:])
 
     def replaced_by(self, member: Declaration, types: list[Declaration]) -> tuple[Declaration, ...]:
         found = self.definers(types, self.stored_name(member))
@@ -223,7 +225,7 @@ class Hierarchy:
         if not take_the_same(member, base):
             return False
         owner, theirs = (self.owner_of(each) if ANY_TYPE in base.definition.shape else None for each in (member, base))
-        bindings = self.lineage(owner).types.get(theirs) if owner and theirs else None
+        bindings = self.mro(owner).types.get(theirs) if owner and theirs else None
         return not bindings or agrees_with(member, base, dict(bindings))
 
     def definers(self, types: list[Declaration], name: str) -> tuple[Declaration, ...]:
@@ -237,7 +239,7 @@ class Hierarchy:
         """The same value as an instance of one of its bases, with that base's type arguments."""
         if instance.declaration is ancestor:
             return instance
-        bindings = self.lineage(instance.declaration).types.get(ancestor)
+        bindings = self.mro(instance.declaration).types.get(ancestor)
         if bindings is None:
             return None
         own = dict(bind(instance))

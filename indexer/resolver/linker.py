@@ -15,8 +15,8 @@ from msgspec.structs import replace
 from ...graph.confidence import confidence_of
 from ...graph.evidence import Flag
 from ...graph.model import BlindSpotRow, Key, PostingRow, SlotRow, Use, key_of, symbol_id
-from ..expressions import Call, Expr, First
 from ..facts import Mention, Reference, Trait
+from ..facts.expressions import Call, Expr, First
 from .computed import computed_name
 from .evaluator import Evaluator
 from .fields import import_postings
@@ -26,9 +26,9 @@ from .guesses import Guesses
 from .links import Links
 from .listings import LOST_IMPORTS
 from .lost_imports import lost_imports
-from .open_sites import OpenSites
 from .overrides import Overrides
 from .targets import Doubt, Target, Targets, question_of
+from .unresolved import UnresolvedReferences
 from .view import CLASSES, Declaration, File, View
 
 _RECURSION_LIMIT = 10_000  # the deepest expression, in each of the deepest look-ups
@@ -40,7 +40,7 @@ _MAY_BE_GUESSED = frozenset(
 class _Unfinished(NamedTuple):
     links: Links
     sources: dict[str, Key]
-    open_sites: list[tuple[Reference, Doubt]]
+    unresolved: list[tuple[Reference, Doubt]]
     ties: list[Reference]  # calls that several overloads fit
 
 
@@ -60,7 +60,7 @@ class Linker:
         """With `only`, what it does not cover is left out, and nothing is learned."""
         file, frame = self._view.file(path), self._view.memo.start()
         sources = {name: key_of(symbol_id(path, name)) for name in file.facts.places}
-        links, _, open_sites, ties = self._unfinished[path] = _Unfinished(into or Links(path), sources, [], [])
+        links, _, unresolved, ties = self._unfinished[path] = _Unfinished(into or Links(path), sources, [], [])
         found: dict[tuple[int, Expr, bool, Expr], tuple[list[Target], Doubt | None]] = {}
         calls: dict[Expr, list[Target]] = {}
         references = self._view.references(file)
@@ -92,10 +92,10 @@ class Linker:
                         self._targets.fields_given(targets[0], call),
                     )
             if doubt is not None and reference.mention in _MAY_BE_GUESSED:
-                open_sites.append((reference, doubt))
+                unresolved.append((reference, doubt))
         # `client.get("/orders")` is a request, whatever else has a method of that name.
         requests = {(each.line, each.byte) for each in references if each.mention == Mention.REQUEST}
-        open_sites[:] = [site for site in open_sites if (site[0].line, site[0].byte) not in requests]
+        unresolved[:] = [site for site in unresolved if (site[0].line, site[0].byte) not in requests]
         postings = self._postings(file, references, calls) if only is None else ()
         links.note_reads(frame.reads())
         return [PostingRow(path, key_of(listing), value, True) for listing, value in postings]
@@ -116,12 +116,12 @@ class Linker:
 
     def second_pass(self, path: str, changed: Collection[Key] = (), only: Collection[str] | None = None) -> Links:
         """With `only`, open references and members of other names are left out."""
-        links, sources, open_sites, ties = self._unfinished.pop(path)
+        links, sources, unresolved, ties = self._unfinished.pop(path)
         file = self._view.file(path)
         frame = self.evaluator.flow_frame = self._view.memo.start()
-        sites = OpenSites(self._targets, self._guesses, file, links, sources)
+        sites = UnresolvedReferences(self._targets, self._guesses, file, links, sources)
         sites.note_ties(ties, changed)
-        sites.settle(open_sites, changed, only)
+        sites.settle(unresolved, changed, only)
         for name in file.facts.places:
             definition = file.facts.definitions[name]
             is_wanted = definition.owner is not None and (only is None or definition.name in only)

@@ -8,14 +8,14 @@ from collections.abc import Iterable
 from msgspec import Struct, field
 
 from ...graph.confidence import confidence_of
-from ...graph.model import BlindSpotRow, EdgeRow, Key, OpenSiteRow, SlotRow, Use
+from ...graph.model import BlindSpotRow, EdgeRow, Key, SlotRow, UnresolvedRow, Use
 from .targets import Target
 
 
 class Question(Struct, array_like=True, gc=False):
     """An open site, with what it takes to put a language server's answer in its place."""
 
-    row: OpenSiteRow
+    row: UnresolvedRow
     site: Key  # stays the same when lines shift
     mention: int
     disturbed: bool  # something that its receiver read has changed

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...graph.model import Key, Kind, key_of
-from ..expressions import Attribute, Builtin, Call, Declared, Expr, Free, Import, Text
 from ..facts import MODULE, NAMESPACE, FileFacts, Trait
+from ..facts.expressions import Attribute, Builtin, Call, Declared, Expr, Free, Import, Text
 from ..folders import folder_of
-from ..languages.language import Language
+from ..languages.base.language import Language
 from .view import Declaration
 
 LOST_IMPORTS = "lost imports"

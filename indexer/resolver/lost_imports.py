@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Final
 
-from ..expressions import Attribute, Import, Shared
 from ..facts import MODULE, WHOLE_MODULE, Mention, Reference
+from ..facts.expressions import Attribute, Import, Shared
 from .modules import Modules
-from .values import Foreign
+from .values import External
 from .view import File
 
 ANY_NAME: Final = "*"
@@ -39,7 +39,7 @@ def _lost(modules: Modules, file: File, reference: Reference) -> tuple[str, str]
         case Import(module, name):
             is_found = bool(modules.places(file, module))
         case Shared(module, name) if name:
-            is_found = any(type(each) is not Foreign for each in modules.shared(file, module, name))
+            is_found = any(type(each) is not External for each in modules.shared(file, module, name))
         case _:
             return None
     return None if is_found or not modules.locator(file.language).is_own(file.path, module) else (module, name)

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from ..expressions import Call, Declared, Import
 from ..facts import MODULE, NAMESPACE, WHOLE_MODULE, Parameter, Reference, Trait
+from ..facts.expressions import Call, Declared, Import
 from ..folders import folder_of, folders_above
-from ..languages.language import Language, Locator
+from ..languages.base.language import Language, Locator
 from . import listings
 from .memo import STEP, memoized
 from .overloads import take_the_same, without_stand_ins
 from .signatures import fits
-from .values import ANYTHING, CLOSED, OPAQUE, OUTSIDE_NAME, Items, Module, outside
+from .values import ANYTHING, CLOSED, EXTERNAL_NAME, OPAQUE, Items, Module, external
 from .view import Declaration, File
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class Modules:
         if places is None:
             return ANYTHING
         if not places:
-            return (CLOSED if module in file.rules.closed_modules else outside(name),)
+            return (CLOSED if module in file.rules.closed_modules else external(name),)
         modules = tuple(map(Module, places))
         if not name:
             return modules
@@ -59,7 +59,7 @@ class Modules:
             return found
         if name in (WHOLE_MODULE, "default"):  # the two module systems of JavaScript, each importing the other
             return self.member(file.language, places[0], WHOLE_MODULE) or modules
-        return (outside(name) if places[0] == file.language.prelude or places[0].endswith("/") else OPAQUE,)
+        return (external(name) if places[0] == file.language.prelude or places[0].endswith("/") else OPAQUE,)
 
     @memoized(STEP)
     def member(self, language: Language, place: str, name: str) -> Items:
@@ -84,7 +84,7 @@ class Modules:
         items = self.member(file.language, NAMESPACE + namespace, name)
         found = [each for each in items if type(each) is Declaration and (file.is_test or not each.file.is_test)]
         if not found:
-            return tuple(each for each in items if type(each) is not Declaration) or (outside(name),)
+            return tuple(each for each in items if type(each) is not Declaration) or (external(name),)
 
         has_twins = len({each.file for each in found}) > 1 and file.rules.class_paths
         visible = (self.locator(file.language).locate(file.path, NAMESPACE) or ()) if has_twins else ()
@@ -129,7 +129,7 @@ class Modules:
         """All that is declared under its name in its type or its shared namespace, prototypes included."""
         file, hierarchy = declaration.file, self.evaluator.hierarchy
         if (owner := hierarchy.owner_of(declaration)) is not None and owner.is_symbol:
-            parts = [each for each in hierarchy.lineage(owner).types if each is owner or self._is_part(each, owner)]
+            parts = [each for each in hierarchy.mro(owner).types if each is owner or self._is_part(each, owner)]
             is_constructor = declaration.name == owner.name and file.rules.constructors
             return hierarchy.definers(parts, file.rules.constructors[0] if is_constructor else declaration.name)
         found: Items = ()
@@ -228,13 +228,13 @@ class Modules:
         found = self._own(self.view.file(language.prelude), name)
         if not found and language.rules.shared_globals:
             found = tuple(each for each in self.view.posted(listings.ambient_named(name)) if not each.file.is_test)
-        return found or (outside(name),)
+        return found or (external(name),)
 
     def is_undefined(self, file: File, node: object, items: Items) -> bool:
         """Whether a name leads nowhere, though the repository may well define it."""
         if type(node) is Import:
             return items == ANYTHING and bool(node.name)
-        return file.rules.shared_globals and items == (OUTSIDE_NAME,)
+        return file.rules.shared_globals and items == (EXTERNAL_NAME,)
 
     def files_of(self, language: Language, place: str) -> list[Declaration]:
         """The modules that an import of a place loads."""

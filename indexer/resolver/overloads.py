@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
-from ..expressions import NOTHING, UNKNOWN, Call, Expr, TypeVariable
-from ..facts import Passing, Trait
+from ..facts import ParameterKind, Trait
+from ..facts.expressions import NOTHING, UNKNOWN, Call, Expr, TypeVariable
 from .conversions import MISFIT, Conversions
 from .generics import bind, substitute
 from .signatures import explicit_receivers, fits, match, parameter_at
@@ -146,15 +146,15 @@ class Overloads:
         matched = match(function, call, skip)
         cost = 0.1 * (len(definition.parameters) > len(call.arguments))  # defaults lose a tie
         cost += 0.01 * bool(function.traits & Trait.READ_ONLY)
-        passing = [self.conversions.of_argument(file, value, function, index) for index, _, value in matched]
-        if any(each.passing == Passing.REST for each in definition.parameters):
+        costs = [self.conversions.of_argument(file, value, function, index) for index, _, value in matched]
+        if any(each.kind == ParameterKind.REST for each in definition.parameters):
             is_whole = len(matched) == len(definition.parameters) and self._is_array(file, matched[-1][2])
             # An argument that only its name speaks for would otherwise go to any overload without a rest.
-            is_hinted = len(matched) >= len(definition.parameters) and passing[-1] < 0
+            is_hinted = len(matched) >= len(definition.parameters) and costs[-1] < 0
             cost += 0 if is_whole else 0.5 if is_hinted else _AMONG_THE_REST
         is_constructor = f".{definition.owner}".endswith(f".{function.name}")  # the type arguments are its class's
         cost += MISFIT * (len(call.type_arguments) > len(definition.type_parameters) and not is_constructor)
-        return cost + sum(passing)
+        return cost + sum(costs)
 
     def _is_array(self, file: File, argument: Expr) -> bool:
         values = self.evaluator.evaluate(file, argument) if file.rules.top_type else ()
@@ -164,21 +164,21 @@ class Overloads:
         how, wanted = call.keywords[0]
         calls, skip = self.evaluator.calls, how == STANDS_FOR_WITH_RECEIVER and not function.traits & Trait.STATIC
         costs = []
-        for taker in calls.callable(self.evaluator.evaluate(file, wanted)):
-            if type(taker) is not Function:
+        for method in calls.callable(self.evaluator.evaluate(file, wanted)):
+            if type(method) is not Function:
                 continue
-            count = len(taker.declaration.definition.parameters) - skip
+            count = len(method.declaration.definition.parameters) - skip
             if count < 0 or not fits(function, Call(UNKNOWN, (UNKNOWN,) * count)):
                 costs.append(MISFIT)
                 continue
             pairs = (
                 (
-                    calls.parameter_of((taker,), at + skip),
+                    calls.parameter_of((method,), at + skip),
                     calls.parameter_type(function, parameter_at(function, at) or 0),
                 )
                 for at in range(count)
             )
-            is_spread = any(each.passing == Passing.REST for each in function.definition.parameters)
+            is_spread = any(each.kind == ParameterKind.REST for each in function.definition.parameters)
             costs.append(_AMONG_THE_REST * is_spread + sum(self.conversions.of_values(file, *each) for each in pairs))
         return min(costs, default=0)
 

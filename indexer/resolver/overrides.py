@@ -8,8 +8,8 @@ from typing import NamedTuple
 from ...graph import evidence
 from ...graph.evidence import Flag, Rule
 from ...graph.model import Key, Kind
-from ..expressions import UNKNOWN, Call
-from ..facts import Passing, Trait
+from ..facts import ParameterKind, Trait
+from ..facts.expressions import UNKNOWN, Call
 from . import listings
 from .evaluator import Evaluator
 from .memo import STEP, memoized
@@ -42,9 +42,9 @@ class Overrides:
             or host.kind == Kind.INTERFACE
         ):
             return
-        ancestors = [each for each in self.hierarchy.lineage(host).types if each.is_symbol][1:]
+        ancestors = [each for each in self.hierarchy.mro(host).types if each.is_symbol][1:]
         for at, ancestor in enumerate(ancestors):
-            known = self.hierarchy.lineage(ancestor).types
+            known = self.hierarchy.mro(ancestor).types
             if embeds or any(later not in known for later in ancestors[at + 1 :]):
                 yield listings.hosts_of(ancestor.id), host.qualified_name
 
@@ -54,8 +54,8 @@ class Overrides:
         return tuple(each for each in found if mixin.file.is_test or not each.file.is_test)[:MOST_HOSTS]
 
     def after(self, mixin: Declaration, host: Declaration) -> list[Declaration]:
-        """The types that follow a mixin in its host's lineage."""
-        types = list(self.hierarchy.lineage(host).types)
+        """The types that follow a mixin in its host's mro."""
+        types = list(self.hierarchy.mro(host).types)
         return types[types.index(mixin) + 1 :] if mixin in types else []
 
     def root(self, member: Declaration) -> Declaration:
@@ -84,7 +84,7 @@ class Overrides:
         found: dict[Declaration, Override] = {}
         if not rules.embeds:
             if self.hierarchy.overridden(member):
-                self._add(found, member, list(self.hierarchy.lineage(owner).types)[1:], Rule.INHERITED)
+                self._add(found, member, list(self.hierarchy.mro(owner).types)[1:], Rule.INHERITED)
             for host in self.hosts(owner):
                 self._add(found, member, self.after(owner, host), Rule.MIXIN)
         if member.kind == Kind.METHOD and (rules.embeds or owner.kind != Kind.INTERFACE):
@@ -115,7 +115,7 @@ class Overrides:
         if interface is owner or (interface.file.is_test and not method.file.is_test):
             return None
         rules = method.file.rules
-        if not rules.embeds and interface in self.hierarchy.lineage(owner).types:
+        if not rules.embeds and interface in self.hierarchy.mro(owner).types:
             return None
         # A method also counts for the types that embed its owner, which may have the rest.
         types = (owner, *self.hosts(owner)) if rules.embeds else (owner,)
@@ -129,7 +129,7 @@ class Overrides:
 
     @memoized(STEP)
     def _requirements(self, interface: Declaration) -> tuple[Declaration, ...]:
-        types = [each for each in self.hierarchy.lineage(interface).types if not each.file.is_prelude]
+        types = [each for each in self.hierarchy.mro(interface).types if not each.file.is_prelude]
         names = {name: None for each in types for name in self.view.member_names(each.file, each.qualified_name)}
         members = (self.hierarchy.definers(types, name)[:1] for name in names)
         return tuple(each for found in members for each in found if each.is_symbol and not each.traits & Trait.OPTIONAL)
@@ -151,7 +151,7 @@ def _can_stand_for(offered: Declaration, required: Declaration) -> bool:
         return offered.definition.shape == required.definition.shape
     if offered.kind not in FUNCTIONS or required.kind not in FUNCTIONS:
         return True
-    count = sum(each.passing <= Passing.EITHER_WAY for each in required.definition.parameters)
+    count = sum(each.kind <= ParameterKind.POSITIONAL_OR_KEYWORD for each in required.definition.parameters)
     if offered.file.rules.surplus_arguments:
         count = min(count, len(offered.definition.parameters))
     return fits(offered, Call(UNKNOWN, (UNKNOWN,) * count))

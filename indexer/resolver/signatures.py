@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ...graph.model import Kind
-from ..expressions import Call, Expr
-from ..facts import Parameter, Passing, Trait
+from ..facts import Parameter, ParameterKind, Trait
+from ..facts.expressions import Call, Expr
 from .values import Class, Function
 from .view import Declaration
 
@@ -20,7 +20,9 @@ def is_unbound(member: Declaration, receiver: object) -> bool:
 
 def parameter_at(declaration: Declaration, position: int) -> int | None:
     for index, parameter in enumerate(declaration.definition.parameters):
-        if parameter.passing == Passing.REST or (index == position and parameter.passing <= Passing.EITHER_WAY):
+        if parameter.kind == ParameterKind.REST or (
+            index == position and parameter.kind <= ParameterKind.POSITIONAL_OR_KEYWORD
+        ):
             return index
     return None
 
@@ -41,11 +43,15 @@ def fits(declaration: Declaration, call: Call, skip: int = 0) -> bool:
     count, keywords = len(call.arguments) - skip, {name for name, _ in call.keywords}
     if count > 0 and parameter_at(declaration, count - 1) is None:
         return False
-    if keywords and not any(parameter.passing == Passing.KEYWORD_REST for parameter in parameters):
-        named = {each.name for each in parameters if each.passing in (Passing.EITHER_WAY, Passing.BY_KEYWORD)}
+    if keywords and not any(parameter.kind == ParameterKind.KEYWORD_REST for parameter in parameters):
+        named = {
+            each.name
+            for each in parameters
+            if each.kind in (ParameterKind.POSITIONAL_OR_KEYWORD, ParameterKind.KEYWORD_ONLY)
+        }
         if not keywords <= named:
             return False
     return call.spread or all(
-        each.optional or each.name in keywords or (index < count and each.passing <= Passing.EITHER_WAY)
+        each.optional or each.name in keywords or (index < count and each.kind <= ParameterKind.POSITIONAL_OR_KEYWORD)
         for index, each in enumerate(parameters)
     )

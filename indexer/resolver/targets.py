@@ -7,8 +7,8 @@ from msgspec import Struct
 from ...graph import evidence
 from ...graph.evidence import Flag, Rule
 from ...graph.model import Key, Kind, Use, key_of
-from .. import expressions as e
 from ..facts import Mention, Reference, Trait
+from ..facts import expressions as e
 from .evaluator import Evaluator, types_among
 from .overloads import take_the_same
 from .signatures import is_unbound

@@ -66,24 +66,24 @@ class Passed(_Value, frozen=True):
     parameter: str
 
 
-class Foreign(_Value, frozen=True):
+class External(_Value, frozen=True):
     """Something that the repository does not define, or that cannot be told."""
 
     what: str
 
 
-Value = Module | Class | Instance | Function | Variable | Passed | Foreign
+Value = Module | Class | Instance | Function | Variable | Passed | External
 Values = tuple[Value, ...]
 Items = tuple[Value | Declaration, ...]
 """What a name stands for: declarations where it names some, and otherwise values."""
 Bindings = tuple[tuple[str, Values], ...]
 
-UNKNOWN_VALUE: Final = Foreign("unknown")
-OUTSIDE_NAME: Final = Foreign("a name from outside")
-OUTSIDE_CLASS: Final = Foreign("a class from outside")
-OUTSIDE_INSTANCE: Final = Foreign("an instance of a class from outside")
-CLOSED: Final = Foreign("from outside, and so is all that is got from it")
-OPAQUE: Final = Foreign("what outside code gave back, which may be one of ours")
+UNKNOWN_VALUE: Final = External("unknown")
+EXTERNAL_NAME: Final = External("a name from outside")
+EXTERNAL_CLASS: Final = External("a class from outside")
+EXTERNAL_INSTANCE: Final = External("an instance of a class from outside")
+CLOSED: Final = External("from outside, and so is all that is got from it")
+OPAQUE: Final = External("what outside code gave back, which may be one of ours")
 
 ANYTHING: Final[Values] = (UNKNOWN_VALUE,)
 
@@ -108,8 +108,8 @@ def is_hole(value: Value) -> bool:
     return type(value) is Variable or type(value) is Passed or type(value) is Function
 
 
-def outside(name: str) -> Foreign:
-    return OUTSIDE_CLASS if name[:1].isupper() and not name.isupper() else OUTSIDE_NAME
+def external(name: str) -> External:
+    return EXTERNAL_CLASS if name[:1].isupper() and not name.isupper() else EXTERNAL_NAME
 
 
 def distinct(values: list[Value]) -> Values:

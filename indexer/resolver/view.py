@@ -11,11 +11,11 @@ from functools import cached_property
 from typing import Any, Protocol, cast, final
 
 from ...graph.model import Key, Kind, key_of, symbol_id
-from ..expressions import NOTHING, Expr, Node
 from ..facts import Definition, FileFacts, Reference, Trait
+from ..facts.expressions import NOTHING, Expr, Node
 from ..folders import folders_of
 from ..languages import language_of
-from ..languages.language import Language
+from ..languages.base.language import Language
 from .memo import Memo
 
 Posting = tuple[str, str]

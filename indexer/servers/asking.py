@@ -7,14 +7,14 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from ...graph.model import AnswerRow, symbol_id
-from ..expressions import Provided
 from ..facts import Mention
+from ..facts.expressions import Provided
 from ..languages import language_of
-from ..languages.language import Language
-from ..library import Library
+from ..languages.base.language import Language
 from ..resolver.evaluator import Evaluator
 from ..resolver.links import Question
 from ..resolver.view import Declaration
+from ..sources.library import Library
 from .session import OPEN_AT_ONCE, Dialogue, Session
 
 _SLOWEST_RATE = 20  # answers a second, below which a server is given up even though it answers

@@ -12,9 +12,9 @@ import msgspec
 
 from ...graph.errors import SettingsError
 from ..languages import LANGUAGES
-from ..languages.language import Language
-from ..languages.server import Launch, Server, Stage, on_path
-from ..settings import Settings, read_toml, user_settings_file
+from ..languages.base.language import Language
+from ..languages.base.server import Launch, Server, Stage, on_path
+from ..sources.settings import Settings, read_toml, user_settings_file
 
 
 class _Named(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

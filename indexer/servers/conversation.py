@@ -11,7 +11,7 @@ from typing import Any
 
 from ...graph.errors import SettingsError
 from ..guardian import Guardian
-from ..languages.server import Server, Stage, Unusable
+from ..languages.base.server import Server, Stage, Unusable
 from ..resolver.view import View
 from .mirror import Sources, write_copy, write_source
 from .session import REFUSED, Dialogue, Session

@@ -9,7 +9,7 @@ from pathlib import Path
 from ..folders import folder_of, folders_above
 from ..guardian import Guardian
 from ..languages import is_source, language_of
-from ..languages.language import Language
+from ..languages.base.language import Language
 
 Sources = Iterable[tuple[str, str]]
 """The path and the text of each file."""

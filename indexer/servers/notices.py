@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ..languages.server import Launch, Unusable
+from ..languages.base.server import Launch, Unusable
 
 QUIET = 1  # seconds without work in progress, after which a server that tells nothing better counts as ready
 

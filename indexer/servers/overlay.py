@@ -21,15 +21,15 @@ from ...graph.evidence import Flag, Rule
 from ...graph.model import AnswerRow, Key, key_of
 from ...graph.store import Database
 from ..checkout.worktree import WorkTree
-from ..freshness import lines_as_parsed
 from ..languages import LANGUAGES, language_of
-from ..languages.language import Language
-from ..library import Library
-from ..progress import Progress
+from ..languages.base.language import Language
 from ..resolver.evaluator import Evaluator
 from ..resolver.links import Links, Question
 from ..resolver.targets import Named, Target, Targets
 from ..resolver.values import Instance, Origin
+from ..sources.freshness import lines_as_parsed
+from ..sources.library import Library
+from ..sources.progress import Progress
 from .choice import Servers
 
 if TYPE_CHECKING:
@@ -94,7 +94,7 @@ class Overlay:
         rows = [row for row in answered if self._switched or language_of(row[0]) in self._lapsed]
         if askable := [each.name for each, server in self._languages.items() if ask and server.find(self._root)]:
             rows += self._old.rows(
-                "SELECT DISTINCT path FROM open_sites WHERE waiting AND language IN (SELECT unnest(?))", askable
+                "SELECT DISTINCT path FROM unresolved WHERE waiting AND language IN (SELECT unnest(?))", askable
             )
         return {path for (path,) in rows}
 
@@ -153,7 +153,7 @@ class Overlay:
         answered = [
             (each, self.answers.get((links.path, each.site)) if each.row.waiting else None) for each in links.questions
         ]
-        given = [(question, answer) for question, answer in answered if answer and (answer.targets or answer.outside)]
+        given = [(question, answer) for question, answer in answered if answer and (answer.targets or answer.external)]
         for _, answer in given:
             self._overloads_key(answer)  # read, so that the file is resolved again when it changes
         settled = [(question, self._targets(question, answer)) for question, answer in given if not question.tied]

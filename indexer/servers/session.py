@@ -17,7 +17,7 @@ from pygls.client import JsonRPCClient
 from ..folders import suffix_of
 from ..guardian import Guardian, end_with_children
 from ..languages import language_of
-from ..languages.server import Launch, Server, Unusable, search_path
+from ..languages.base.server import Launch, Server, Unusable, search_path
 from .notices import Notices
 from .process import Log, PlainProtocol, exit_code, one_line
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from ...graph.model import Key
 from ..languages import is_embedded, is_source, language_of
-from ..languages.language import Language
-from ..languages.server import Server, Unusable
+from ..languages.base.language import Language
+from ..languages.base.server import Server, Unusable
 from ..resolver.view import View
 from .conversation import Conversation
 from .mirror import sources_of

@@ -17,7 +17,7 @@ _MARGIN = 1.05  # for text that is all rare words
 def estimate_tokens(text: str) -> int:
     """More than real tokenizers count for code and prose; `benchmarks/budgets.py` measures by how much."""
     # Outside ASCII, every byte may be a token.
-    foreign = 0 if text.isascii() else len(text.encode(errors="replace")) - len(text.encode("ascii", "ignore"))
+    external = 0 if text.isascii() else len(text.encode(errors="replace")) - len(text.encode("ascii", "ignore"))
     # A long run that is not in camel case is a key or an encoding, which no vocabulary has.
     noise = sum(len(run) // 3 for run in _LONG_RUN.findall(text) if not run.isalpha() or run.islower() or run.isupper())
-    return math.ceil(len(_TOKEN.findall(text)) * _MARGIN) + foreign + noise
+    return math.ceil(len(_TOKEN.findall(text)) * _MARGIN) + external + noise

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
-from ...indexer.expressions import AWAIT, Attribute, Call, Element, Expr, InstanceOf, Node, Union
 from ...indexer.facts import Trait
-from ...indexer.languages.calling import Fault
+from ...indexer.facts.expressions import AWAIT, Attribute, Call, Element, Expr, InstanceOf, Node, Union
+from ...indexer.languages.base.calling import Fault
 from ...indexer.resolver.view import Declaration, File
 from .sites import Site, Sites
 

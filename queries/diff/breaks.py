@@ -9,11 +9,11 @@ from msgspec.structs import replace
 from ...graph.confidence import confidence_of
 from ...graph.model import Kind, Use, symbol_id
 from ...graph.store import Database
-from ...indexer.languages.calling import Fault
+from ...indexer.languages.base.calling import Fault
+from ...indexer.pipeline.versions.version import Resolved, Version
 from ...indexer.resolver.targets import Target
 from ...indexer.resolver.view import CLASSES, Declaration
-from ...indexer.text import column_of
-from ...indexer.versions.version import Resolved, Version
+from ...indexer.sources.text import column_of
 from ..answers import Break
 from .calls import check_use
 from .changes import Edit
@@ -128,7 +128,7 @@ class BreakFinder:
                 yield fault, target
 
     def _is_only_a_base(self, owner: Declaration) -> bool:
-        """A class that is extended and never instantiated may leave methods to its heirs."""
+        """A class that is extended and never instantiated may leave methods to its subclasses."""
         kinds = {kind for (kind,) in self._database.rows("SELECT DISTINCT kind FROM edges WHERE target = ?", owner.key)}
         may_be_abstract = not (owner.file.rules.surplus_arguments or owner.file.language.calling().declares_abstract)
         return may_be_abstract and Use.INHERIT in kinds and Use.INSTANTIATE not in kinds

@@ -6,13 +6,13 @@ from msgspec.structs import replace
 
 from ...graph.evidence import Rule
 from ...graph.model import Kind
-from ...indexer.expressions import UNKNOWN, Call
-from ...indexer.facts import Mention, Parameter, Passing, Trait
-from ...indexer.languages.calling import Fault, Invocation, Signature
+from ...indexer.facts import Mention, Parameter, ParameterKind, Trait
+from ...indexer.facts.expressions import UNKNOWN, Call
+from ...indexer.languages.base.calling import Fault, Invocation, Signature
+from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver.evaluator import Evaluator
 from ...indexer.resolver.targets import Target
 from ...indexer.resolver.view import CLASSES, FUNCTIONS, Declaration
-from ...indexer.versions.version import Version
 from .awaiting import check_awaiting
 from .sites import Site, Sites, is_implied_call
 
@@ -23,8 +23,8 @@ def signatures(evaluator: Evaluator, declaration: Declaration) -> list[Signature
     if declaration.traits & Trait.RECORD and not declaration.file.rules.constructors:
         return [Signature(name, declaration.file.path, declaration.definition.parameters)]  # it inherits no field
     if declaration.kind in CLASSES:
-        lineage = evaluator.hierarchy.lineage(declaration)
-        for each in lineage.types:
+        mro = evaluator.hierarchy.mro(declaration)
+        for each in mro.types:
             own = evaluator.hierarchy.definers([each], next(iter(declaration.file.rules.constructors), ""))
             is_implied = own and own[0].file is declaration.file and own[0].name == declaration.name
             if own and (own[0].is_symbol or (is_implied and not own[0].traits & Trait.PROTOTYPE)):
@@ -32,16 +32,14 @@ def signatures(evaluator: Evaluator, declaration: Declaration) -> list[Signature
                 return [found._replace(name=name) for each in chosen for found in signatures(evaluator, each)]
             if each.traits & Trait.RECORD:
                 # A base from outside may have fields too. One of the prelude has none.
-                is_known = not lineage.has_foreign_base
-                return [Signature(name, declaration.file.path, _fields(list(lineage.types)))] * is_known
+                is_known = not mro.has_external_base
+                return [Signature(name, declaration.file.path, _fields(list(mro.types)))] * is_known
         is_plain = (
-            declaration.file.rules.constructors
-            and not lineage.is_open
-            and not evaluator.calls.constructors(declaration)
+            declaration.file.rules.constructors and not mro.is_open and not evaluator.calls.constructors(declaration)
         )
         return (
             [Signature(name, declaration.file.path, ())]
-            if is_plain and not any(each.definition.decorators for each in lineage.types)
+            if is_plain and not any(each.definition.decorators for each in mro.types)
             else []
         )
     if declaration.kind not in FUNCTIONS:
@@ -57,7 +55,7 @@ def signatures(evaluator: Evaluator, declaration: Declaration) -> list[Signature
 
 def _fields(types: list[Declaration]) -> tuple[Parameter, ...]:
     fields = {each.name: each for owner in reversed(types) for each in owner.definition.parameters}
-    return tuple(sorted(fields.values(), key=lambda each: each.passing))
+    return tuple(sorted(fields.values(), key=lambda each: each.kind))
 
 
 def check_use(
@@ -184,11 +182,11 @@ def _doubt(new: Signature, old: Signature, invocation: Invocation) -> Fault | No
     """The call fits, as far as it can be read."""
     call = invocation.call
     if call.spread:
-        kept = {(each.name, each.passing) for each in new.parameters}
+        kept = {(each.name, each.kind) for each in new.parameters}
         needed = {each.name for each in old.parameters if not each.optional} | {name for name, _ in call.keywords}
         asks_more = any(not each.optional and each.name not in needed for each in new.parameters[len(call.arguments) :])
-        takes_less = not new.has(Passing.KEYWORD_REST) and any(
-            (each.name, each.passing) not in kept for each in old.parameters
+        takes_less = not new.has(ParameterKind.KEYWORD_REST) and any(
+            (each.name, each.kind) not in kept for each in old.parameters
         )
         if asks_more or takes_less:
             return Fault(

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from ...graph.model import Kind, SymbolRow
 from ...indexer.facts import MODULE, Definition, Trait
 from ...indexer.languages import is_source
-from ...indexer.versions.tokens import Tokens
-from ...indexer.versions.version import Version
+from ...indexer.pipeline.versions.tokens import Tokens
+from ...indexer.pipeline.versions.version import Version
 
 _HEADED = (Kind.FUNCTION, Kind.METHOD, Kind.PROPERTY, Kind.CLASS, Kind.INTERFACE)
 _TRAITS_OF_SIGNATURE = Trait.ASYNC | Trait.STATIC | Trait.ABSTRACT | Trait.OPTIONAL
@@ -137,5 +137,5 @@ def _names_in(tokens: list[bytes]) -> set[bytes]:
 
 
 def _outline(definition: Definition) -> tuple[object, ...]:
-    parameters = [(each.name, each.passing, each.optional) for each in definition.parameters]
+    parameters = [(each.name, each.kind, each.optional) for each in definition.parameters]
     return definition.kind, definition.traits & _TRAITS_OF_SIGNATURE, parameters

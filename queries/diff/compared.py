@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
-from ...indexer.versions.version import Version
+from ...indexer.pipeline.versions.version import Version
 from ..tree import Tree
 from .changes import Edit
 

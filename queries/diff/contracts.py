@@ -8,7 +8,7 @@ from ...graph.confidence import confidence_of
 from ...graph.evidence import Rule
 from ...graph.model import Kind, symbol_id
 from ...indexer.facts import Trait
-from ...indexer.languages.calling import Fault, Signature
+from ...indexer.languages.base.calling import Fault, Signature
 from ...indexer.resolver.evaluator import Evaluator
 from ...indexer.resolver.overloads import take_the_same
 from ...indexer.resolver.view import FUNCTIONS, Declaration
@@ -45,7 +45,7 @@ def _became_overload(now: Sites, before: Sites, member: Declaration | None, base
         return False
     hierarchy = now.version.linker.evaluator.hierarchy
     owner = hierarchy.owner_of(member)
-    if owner is None or hierarchy.owner_of(base) not in hierarchy.lineage(owner).types or hierarchy.overridden(member):
+    if owner is None or hierarchy.owner_of(base) not in hierarchy.mro(owner).types or hierarchy.overridden(member):
         return False
 
     def count(sites: Sites) -> int:
@@ -87,7 +87,7 @@ def check_implementations(now: Sites, before: Sites, is_only_a_base: Callable[[D
         missing = _unimplemented(evaluator, owner) if owner and old else []
         if missing and owner and now.file.language.calling().declares_abstract:
             # What a base must have as well is missing there.
-            bases = list(evaluator.hierarchy.lineage(owner).types)[1:]
+            bases = list(evaluator.hierarchy.mro(owner).types)[1:]
             concrete = (each for each in bases if each.kind == Kind.CLASS and not each.traits & Trait.ABSTRACT)
             theirs = {member for each in concrete for member in _unimplemented(evaluator, each)}
             missing = [each for each in missing if each not in theirs]
@@ -129,7 +129,7 @@ def _in_extensions(now: Sites, before: Sites) -> Iterator[Breach]:
 
 def _contract(evaluator: Evaluator, extension: Declaration) -> list[dict[str, Declaration]]:
     """Its members and those of its interface, by their names."""
-    types = list(evaluator.hierarchy.lineage(extension).types)[:2]
+    types = list(evaluator.hierarchy.mro(extension).types)[:2]
     found: list[dict[str, Declaration]] = [{}, {}]
     for members, owner in zip(found, types, strict=False):
         names = evaluator.view.member_names(owner.file, owner.qualified_name)
@@ -139,20 +139,20 @@ def _contract(evaluator: Evaluator, extension: Declaration) -> list[dict[str, De
 
 
 def _unimplemented(evaluator: Evaluator, owner: Declaration) -> list[Declaration]:
-    lineage = evaluator.hierarchy.lineage(owner)
-    types = [each for each in lineage.types if each.is_symbol]
+    mro = evaluator.hierarchy.mro(owner)
+    types = [each for each in mro.types if each.is_symbol]
     missing = []
     for name in {name: None for each in types for name in evaluator.view.member_names(each.file, each.qualified_name)}:
         definers = evaluator.hierarchy.definers(types, name)
         if owner.file.rules.overloads:
-            missing += _unimplemented_overloads(evaluator, list(lineage.types), name)
+            missing += _unimplemented_overloads(evaluator, list(mro.types), name)
             continue
         # An interface says what there must be, wherever it stands among the bases. An abstract method hides the rest.
         real = [each for each in definers if not _is_of_an_interface(evaluator, each)] or definers
         if real and real[0].traits & Trait.ABSTRACT and not real[0].traits & Trait.OPTIONAL:
             missing.append(real[0])
     # A base from outside may supply anything.
-    return [] if lineage.has_foreign_base else missing
+    return [] if mro.has_external_base else missing
 
 
 def _is_of_an_interface(evaluator: Evaluator, member: Declaration) -> bool:
@@ -191,13 +191,13 @@ def _by_signatures(evaluator: Evaluator, before: Sites) -> Iterator[Breach]:
             if (
                 had
                 and not evaluator.hierarchy.member(owner, required.name)
-                and not evaluator.hierarchy.lineage(owner).has_foreign_base
+                and not evaluator.hierarchy.mro(owner).has_external_base
             ):
                 yield owner, required, _lacks(owner, required), confidence_of(Rule.SIGNATURES)
 
 
 def _methods(evaluator: Evaluator, interface: Declaration) -> list[Declaration]:
-    types = [each for each in evaluator.hierarchy.lineage(interface).types if each.is_symbol]
+    types = [each for each in evaluator.hierarchy.mro(interface).types if each.is_symbol]
     names = (name for each in types for name in evaluator.view.member_names(each.file, each.qualified_name))
     return [found for name in dict.fromkeys(names) for found in evaluator.hierarchy.definers(types, name)[:1]]
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ...graph.evidence import Rule
-from ...indexer.expressions import Attribute, Builtin, Expr, First, Free, Import, Provided, Shared, Super
 from ...indexer.facts import MODULE, NAMESPACE, WHOLE_MODULE, Mention, Trait
-from ...indexer.languages.calling import Fault
+from ...indexer.facts.expressions import Attribute, Builtin, Expr, First, Free, Import, Provided, Shared, Super
+from ...indexer.languages.base.calling import Fault
 from ...indexer.resolver.evaluator import Evaluator
 from ...indexer.resolver.modules import Modules
 from ...indexer.resolver.targets import Target
-from ...indexer.resolver.values import Class, Foreign, Instance, Module
+from ...indexer.resolver.values import Class, External, Instance, Module
 from ...indexer.resolver.view import Declaration, File
 from .sites import Site, Sites
 
@@ -36,7 +36,7 @@ def is_gone(now: Sites, site: Site, before: Sites, was: Target, has_successor: b
         owner = hierarchy.owner_of(was.declaration)
         owner = owner and evaluator.view.symbol(owner.id)
         if owner and not evaluator.hierarchy.member(owner, was.declaration.name):
-            is_open = evaluator.hierarchy.lineage(owner).has_foreign_base
+            is_open = evaluator.hierarchy.mro(owner).has_external_base
             return not is_open or (False if is_inherited else None)
     return found
 
@@ -127,10 +127,10 @@ class _Lookup(NamedTuple):
         ):
             return False
         missing = self.file.rules.missing_method
-        has_foreign_base = any(self.evaluator.hierarchy.lineage(each.declaration).has_foreign_base for each in ours)
-        if has_foreign_base and self.is_inherited:
+        has_external_base = any(self.evaluator.hierarchy.mro(each.declaration).has_external_base for each in ours)
+        if has_external_base and self.is_inherited:
             return False
-        is_open = (has_foreign_base and self.is_inherited is None) or any(
+        is_open = (has_external_base and self.is_inherited is None) or any(
             self.evaluator.member(each, missing) for each in ours
         )
         return None if is_open or len(ours) < len(receivers) else True
@@ -166,7 +166,9 @@ class _Lookup(NamedTuple):
 
 def _is_nothing(items: tuple[object, ...]) -> bool:
     """A prototype without its definition leads nowhere."""
-    return all(type(each) is Foreign or (type(each) is Declaration and each.traits & Trait.PROTOTYPE) for each in items)
+    return all(
+        type(each) is External or (type(each) is Declaration and each.traits & Trait.PROTOTYPE) for each in items
+    )
 
 
 def gone_fault(was: Declaration, successor: str | None, still_exists: bool, is_certain: bool) -> Fault:

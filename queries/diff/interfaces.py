@@ -11,12 +11,12 @@ from typing import NamedTuple
 from ...graph.model import WITH_CODE, Kind, symbol_id
 from ...indexer.facts import Trait
 from ...indexer.languages import is_source
-from ...indexer.languages.calling import Signature, listed
+from ...indexer.languages.base.calling import Signature, listed
+from ...indexer.pipeline.versions.headings import Heading, Headings, Visibility
+from ...indexer.pipeline.versions.types import NONE, Record, can_be_read_as, keys_of, takes_all_of
+from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver.values import Instance
 from ...indexer.resolver.view import CLASSES, FUNCTIONS, Declaration
-from ...indexer.versions.headings import Heading, Headings, Visibility
-from ...indexer.versions.types import NONE, Record, can_be_read_as, keys_of, takes_all_of
-from ...indexer.versions.version import Version
 from .changes import Edit
 from .gone import calls_its_base
 
@@ -190,7 +190,7 @@ class Interfaces:
             not field.file.language.calling().is_typed(field.file.path)
             and heading.declared is not None
             and not heading.value
-            and hierarchy.lineage(owner).is_open
+            and hierarchy.mro(owner).is_open
             and all(self._new(owner.file.path).of(each).declared is not None for each in self._own_fields(owner))
             and not self._after.linker.evaluator.calls.constructors(owner)
         )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...graph.errors import ImpactError
 from ...indexer.languages import LANGUAGES, is_source, language_of
-from ...indexer.versions.version import Version
+from ...indexer.pipeline.versions.version import Version
 from ..answers import Break, Breaks, Problem
 from ..snapshot import Snapshot
 from ..status import server_status
@@ -148,7 +148,7 @@ def _as_break(compared: Compared, flaw: Flaw) -> Break:
 
 def waits(snapshot: Snapshot, names: Collection[str] | None = None) -> bool:
     """Whether a language server has yet to be asked about a site: any site, or one with these names."""
-    query = "SELECT DISTINCT language FROM open_sites WHERE waiting"
+    query = "SELECT DISTINCT language FROM unresolved WHERE waiting"
     if names is None:
         rows = snapshot.database.rows(query)
     else:

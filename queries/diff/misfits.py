@@ -8,15 +8,15 @@ from collections.abc import Iterator
 from ...graph.confidence import confidence_of
 from ...graph.evidence import Rule
 from ...graph.model import Use, symbol_id
-from ...indexer.expressions import Attribute, Call, Import
 from ...indexer.facts import Mention, Reference, Trait
+from ...indexer.facts.expressions import Attribute, Call, Import
 from ...indexer.languages import is_source, language_of
-from ...indexer.languages.calling import Fault
+from ...indexer.languages.base.calling import Fault
+from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver.focus import Focus, written_name
 from ...indexer.resolver.values import Module
 from ...indexer.resolver.view import FUNCTIONS, Declaration, File
-from ...indexer.text import column_of
-from ...indexer.versions.version import Version
+from ...indexer.sources.text import column_of
 from ..answers import Break
 from .calls import invocation_of, shape_of, signatures
 from .compared import Compared
@@ -97,7 +97,7 @@ def _wrong_arguments(sites: Sites, site: Site) -> Fault | None:
         return None
     owner = evaluator.hierarchy.owner_of(callee)
     if len(evaluator.lookup(sites.file, site.reference.expr)) != 1 or (
-        owner and callee.file.rules.overloads and evaluator.hierarchy.lineage(owner).has_foreign_base
+        owner and callee.file.rules.overloads and evaluator.hierarchy.mro(owner).has_external_base
     ):
         return None
     invocation = invocation_of(sites, site, call, target)

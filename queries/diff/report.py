@@ -7,13 +7,13 @@ from types import MappingProxyType
 
 from msgspec.structs import asdict, replace
 
+from ...indexer.checkout.repository import Repository
 from ...indexer.folders import suffix_of
-from ...indexer.freshness import LARGEST_FILE, TOO_LARGE, Contents, candidates
 from ...indexer.languages import UNREAD, language_of
-from ...indexer.library import Cache
-from ...indexer.repository import Repository
-from ...indexer.settings import Settings
-from ...indexer.versions.revisions import Comparison, read_objects
+from ...indexer.pipeline.versions.revisions import Comparison, read_objects
+from ...indexer.sources.freshness import LARGEST_FILE, TOO_LARGE, Contents, candidates
+from ...indexer.sources.library import Cache
+from ...indexer.sources.settings import Settings
 from ..answers import Breaks, Change, Diff, Unverified, Widening
 from ..owners import owners
 from ..snapshot import Snapshot

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from ...graph.confidence import confidence_of
 from ...graph.model import CLAIMED, Kind, Use
 from ...indexer.facts import Mention, Reference
+from ...indexer.pipeline.versions.version import Resolved, Version
 from ...indexer.resolver.focus import Focus, written_name
 from ...indexer.resolver.targets import USES, Target
 from ...indexer.resolver.view import Declaration
-from ...indexer.versions.version import Resolved, Version
 
 
 class Site(NamedTuple):

@@ -11,11 +11,11 @@ from ...graph.model import Key, Kind, SymbolRow, Use, symbol_id
 from ...graph.store import Database, among
 from ...indexer.facts import FileFacts, Trait
 from ...indexer.languages import language_of
+from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver.changes import lost_keys, lost_names
 from ...indexer.resolver.focus import Focus
 from ...indexer.resolver.listings import keys_of_namesakes
 from ...indexer.resolver.view import CLASSES, Declaration
-from ...indexer.versions.version import Version
 from .changes import Edit
 
 
@@ -68,7 +68,7 @@ class Suspects:
         return not self._lost and all(
             each.change == "signature"
             and each.row.kind in (Kind.METHOD, Kind.PROPERTY)
-            and not (each.row.name.endswith("__") or _reaches_heirs(each))
+            and not (each.row.name.endswith("__") or _reaches_subclasses(each))
             and len({symbol.traits for symbol in self._declarations(each)}) == 1
             for each in self._edits
         )
@@ -87,9 +87,9 @@ class Suspects:
             return set()
         found = self._database.rows(f"SELECT DISTINCT path FROM edges WHERE target IN {self._keys}")
         found += self._database.rows(
-            "SELECT DISTINCT path FROM open_sites WHERE name IN (SELECT unnest(?::TEXT[]))", self.names
+            "SELECT DISTINCT path FROM unresolved WHERE name IN (SELECT unnest(?::TEXT[]))", self.names
         )
-        found += self._users_of_heirs() if any(map(_reaches_heirs, self._edits)) else []
+        found += self._users_of_subclasses() if any(map(_reaches_subclasses, self._edits)) else []
         keys.update(key for each in self._edits for key in self._listings(each))
         keys |= self._before.changed_layout() | self._after.changed_layout()  # a whole package may be gone
         return {*(path for (path,) in found), *self._after.readers(keys), *self._before.replaced, *self._after.replaced}
@@ -105,12 +105,12 @@ class Suspects:
     def _keys(self) -> str:
         return among({row.key for row in self._rows})
 
-    def _users_of_heirs(self) -> list[tuple[str]]:
+    def _users_of_subclasses(self) -> list[tuple[str]]:
         types = among({key for row in self._rows for key in (row.key, row.parent)})
-        query = f"""WITH RECURSIVE heirs(key) AS (
+        query = f"""WITH RECURSIVE subclasses(key) AS (
                       SELECT key FROM symbols WHERE key IN {types} AND kind IN ($1, $2)
-                      UNION SELECT e.source FROM edges e JOIN heirs ON e.target = heirs.key WHERE e.kind = $3)
-                    SELECT DISTINCT path FROM edges WHERE kind IN ($3, $4) AND target IN (SELECT key FROM heirs)"""
+                      UNION SELECT e.source FROM edges e JOIN subclasses ON e.target = subclasses.key WHERE e.kind = $3)
+                    SELECT DISTINCT path FROM edges WHERE kind IN ($3, $4) AND target IN (SELECT key FROM subclasses)"""
         return self._database.rows(query, Kind.CLASS, Kind.INTERFACE, Use.INHERIT, Use.INSTANTIATE)
 
     def _listings(self, edit: Edit) -> list[Key]:
@@ -129,8 +129,8 @@ def _is_constructor(row: SymbolRow) -> bool:
     return rules is not None and (row.name in rules.constructors or (rules.overloads and is_named_like_type))
 
 
-def _reaches_heirs(edit: Edit) -> bool:
-    """The heirs of a type have its constructor and its requirements."""
+def _reaches_subclasses(edit: Edit) -> bool:
+    """The subclasses of a type have its constructor and its requirements."""
     is_decorated_anew = bool(edit.before and edit.after and edit.before.signature == edit.after.signature)
     return (
         edit.row.kind in (*CLASSES, Kind.FIELD) or edit.before is None or is_decorated_anew or _is_constructor(edit.row)

@@ -12,15 +12,15 @@ from tree_sitter import Node
 
 from ...graph.evidence import Rule
 from ...graph.model import Kind, Role, SymbolRow, symbol_id
-from ...indexer.expressions import Builtin, Expr, First, Free, Import, Provided, Shared
 from ...indexer.facts import MODULE, Mention, Reference, Trait
+from ...indexer.facts.expressions import Builtin, Expr, First, Free, Import, Provided, Shared
 from ...indexer.folders import folder_of
 from ...indexer.languages import is_embedded, is_source, language_of
-from ...indexer.languages.calling import Fault
+from ...indexer.languages.base.calling import Fault
 from ...indexer.resolver import listings
 from ...indexer.resolver.evaluator import Evaluator
 from ...indexer.resolver.focus import written_name
-from ...indexer.resolver.values import OUTSIDE_CLASS, OUTSIDE_NAME
+from ...indexer.resolver.values import EXTERNAL_CLASS, EXTERNAL_NAME
 from ...indexer.resolver.view import Declaration, File
 from ..lost_imports import lost_imports
 from ..snapshot import Snapshot
@@ -180,7 +180,7 @@ class _NewNames:
         ]
         source = view.declaration(file, reference.source)
         owner = source and hierarchy.owner_of(source)
-        is_inherited = reference.mention != Mention.TYPE and owner and hierarchy.lineage(owner).has_foreign_base
+        is_inherited = reference.mention != Mention.TYPE and owner and hierarchy.mro(owner).has_external_base
         return len(outside) > 1 or bool(is_inherited)  # one is the language's own
 
     def _is_of_a_macro(self, reference: Reference) -> bool:
@@ -286,5 +286,5 @@ def _unbound_name(evaluator: Evaluator, file: File, reference: Reference) -> str
     items = evaluator.lookup(file, reference.expr)
     if type(node) is Provided:
         is_bare = (not items and node.provider.startswith("scope")) or node.provider == "unqualified name"
-    is_unbound = is_bare and all(each is OUTSIDE_NAME or each is OUTSIDE_CLASS for each in items)
+    is_unbound = is_bare and all(each is EXTERNAL_NAME or each is EXTERNAL_CLASS for each in items)
     return node.name if is_unbound and not file.language.calling().is_builtin(node.name) else ""

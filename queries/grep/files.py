@@ -9,8 +9,8 @@ from pathlib import Path
 
 from ...graph.errors import ImpactError
 from ...indexer.checkout.worktree import WorkTree
-from ...indexer.settings import matcher
-from ...indexer.text import Unreadable, source_text
+from ...indexer.sources.settings import matcher
+from ...indexer.sources.text import Unreadable, source_text
 
 
 def selected(root: Path, folder: Path, paths: Sequence[str], wanted: Sequence[str]) -> list[str]:

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 from ...indexer.checkout.objects import NOT_FETCHED
 from ...indexer.checkout.worktree import WorkTree
-from ...indexer.freshness import LARGEST_FILE, TOO_LARGE
+from ...indexer.sources.freshness import LARGEST_FILE, TOO_LARGE
 from ..answers import Problem
 from .files import text_in
 

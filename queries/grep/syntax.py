@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from ...indexer.extraction import lowering_for, parse
-from ...indexer.languages.lowering import Lowering
+from ...indexer.languages.base.lowering import Lowering
+from ...indexer.sources.extraction import lowering_for, parse
 from .search import Found
 
 _CODE_IN_A_STRING = ("interpolation", "template_substitution")

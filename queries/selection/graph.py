@@ -13,7 +13,7 @@ from ...graph.evidence import Rule
 from ...graph.model import CLAIMED, Key, Kind, Role, SymbolRow, Use, key_of
 from ...indexer.folders import folder_of
 from ...indexer.languages import language_of
-from ...indexer.versions.version import Resolved
+from ...indexer.pipeline.versions.version import Resolved
 from ..diff.compared import Compared
 from ..snapshot import Snapshot
 from ..tests import WEAKEST_EDGE
@@ -177,7 +177,7 @@ class BothGraphs:
     @cached_property
     def namesakes(self) -> dict[str, set[Key]]:
         """By name, the symbols with a call of it that has no likely target."""
-        query = "SELECT DISTINCT name, source FROM open_sites WHERE is_call AND confidence < ?"
+        query = "SELECT DISTINCT name, source FROM unresolved WHERE is_call AND confidence < ?"
         sites = (each.row for links in self._resolved for each in links.questions)
         found = defaultdict(set)
         for name, source in (

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from ...indexer.folders import folder_of, folders_above, suffix_of
 from ...indexer.languages import LANGUAGES, UNREAD, is_source, language_of
-from ...indexer.languages.language import Language
-from ...indexer.settings import Settings
+from ...indexer.languages.base.language import Language
+from ...indexer.sources.settings import Settings
 from ..tree import Tree, is_prose
 
 _FOR_TOOLS = re.compile(

@@ -10,9 +10,9 @@ from functools import cached_property
 
 from ...graph.model import Kind, Role, SymbolRow, key_of
 from ...indexer.folders import folder_of
-from ...indexer.freshness import candidates
 from ...indexer.languages import language_of
-from ...indexer.settings import Settings
+from ...indexer.sources.freshness import candidates
+from ...indexer.sources.settings import Settings
 from ..diff.compared import Compared
 from ..lost_imports import LostImports, lost_imports
 from ..snapshot import Snapshot

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from msgspec import Struct
 
 from ...graph.model import Key
-from ...indexer.languages.language import Language
+from ...indexer.languages.base.language import Language
 from .layout import Package
 
 

@@ -7,10 +7,10 @@ from collections.abc import Collection, Iterator
 from functools import cache
 
 from ...graph.model import CLAIMED, Key, Kind, Role, SymbolRow, key_of
-from ...indexer.expressions import Call, Declared
 from ...indexer.facts import MODULE
+from ...indexer.facts.expressions import Call, Declared
 from ...indexer.languages import language_of
-from ...indexer.versions.version import Version
+from ...indexer.pipeline.versions.version import Version
 from ..diff.compared import Compared
 from .files import runs_unasked
 from .graph import MEMBERS, BothGraphs

@@ -7,8 +7,8 @@ from collections import defaultdict
 from itertools import pairwise
 from typing import NamedTuple
 
-from ...indexer.expressions import Attribute, Import
 from ...indexer.facts import MODULE, FileFacts, Mention
+from ...indexer.facts.expressions import Attribute, Import
 
 # These hold for a whole file, though they may stand right above its first symbol.
 _PRAGMA = re.compile(r"(?m)^[ \t]*(?:#!/|[/* ]*@(?:jest|vitest)-environment|[/* ]*@jsx).*")

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import networkx
 from tree_sitter import Node
 
-from ...indexer.expressions import Import
-from ...indexer.extraction import lowering_for, parse
 from ...indexer.facts import NAMESPACE, Mention, Reference
+from ...indexer.facts.expressions import Import
 from ...indexer.folders import folder_of
+from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver.values import Module
 from ...indexer.resolver.view import Declaration, File
-from ...indexer.versions.version import Version
+from ...indexer.sources.extraction import lowering_for, parse
 from ..answers import Cycle, Cycles, ImportStep
 from ..snapshot import Snapshot
 

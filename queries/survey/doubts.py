@@ -11,8 +11,8 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from ...graph.model import CLAIMED, BlindSpotRow, Key, Kind, Role, SymbolRow, Use, key_of
-from ...indexer.expressions import Expr, First
 from ...indexer.facts import Trait
+from ...indexer.facts.expressions import Expr, First
 from ...indexer.languages import is_source, language_of
 from ...indexer.resolver.view import CLASSES, Declaration, File
 from ..context.mentions import TELLING
@@ -105,7 +105,7 @@ class Doubts:
             yield f"the language or a library may call `{row.name}`"
         if name := _registering_decorator(declaration):
             yield f"the decorator `{name}` may register it"
-        if row.kind in CLASSES and self._hierarchy.lineage(declaration).has_foreign_base:
+        if row.kind in CLASSES and self._hierarchy.mro(declaration).has_external_base:
             yield "it has a base from outside the repository, by which a framework may find it"
 
     def _spelled(self, row: SymbolRow, is_member: bool) -> Iterator[Doubt]:
@@ -131,16 +131,16 @@ class Doubts:
             yield Doubt("a computed name may spell it", spot.path, spot.line, is_faint=True)
 
     def _as_member(self, row: SymbolRow, member: Declaration, owner: Declaration) -> Iterator[Doubt]:
-        lineage, here, is_public = self._hierarchy.lineage(owner), (row.path, row.line), _is_public(member)
+        mro, here, is_public = self._hierarchy.mro(owner), (row.path, row.line), _is_public(member)
         is_static = member.file.language.syntax().needs_types and not member.file.rules.embeds
         is_data = row.kind in _DATA or len(_names_of(row)) > 1
         if not owner.is_symbol and owner.definition.bases:
             yield Doubt("it implements an interface", *here, is_faint=bool(self._hierarchy.overridden(member)))
-        elif lineage.has_foreign_base and not member.traits & Trait.PRIVATE:
+        elif mro.has_external_base and not member.traits & Trait.PRIVATE:
             yield Doubt("a base from outside the repository may use it", *here, is_faint=not is_public)
-        elif lineage.is_open and is_public:
+        elif mro.is_open and is_public:
             yield Doubt("a base from outside the repository may use it", *here, is_faint=True)
-        for spot in filter(None, (self._reflected.get(each.key) for each in lineage.types)):
+        for spot in filter(None, (self._reflected.get(each.key) for each in mro.types)):
             yield Doubt("a computed name may spell it", spot.path, spot.line, is_faint=True, label="computed")
         if row.kind == Kind.METHOD and is_public and member.file.rules.embeds:  # a type need not name its interfaces
             yield Doubt("an interface from outside may require it", *here, is_faint=True, label="public")
@@ -163,7 +163,7 @@ class Doubts:
             if (declaration := self.version.view.symbol(row.id)) is None or row.roles & Role.TEST_CODE:
                 continue
             outer = self._hierarchy.owner_of(declaration)
-            if any(each and self._hierarchy.lineage(each).has_foreign_base for each in (declaration, outer)):
+            if any(each and self._hierarchy.mro(each).has_external_base for each in (declaration, outer)):
                 yield Doubt(f"a base from outside may use it through `{row.name}`", row.path, row.line)
             if name := _registering_decorator(declaration):
                 reason = f"the decorator `{name}` may hand `{row.name}` to a framework"

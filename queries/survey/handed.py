@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from ...graph.model import CLAIMED, Key, Use, key_of
 from ...graph.store import among
-from ...indexer.expressions import Builtin, Call, Free
 from ...indexer.facts import Mention
+from ...indexer.facts.expressions import Builtin, Call, Free
 from ...indexer.languages import is_source
+from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver.focus import written_name
-from ...indexer.resolver.values import UNKNOWN_VALUE, Class, Foreign, Instance, Module, Value
+from ...indexer.resolver.values import UNKNOWN_VALUE, Class, External, Instance, Module, Value
 from ...indexer.resolver.view import File
-from ...indexer.versions.version import Version
 from ..snapshot import Snapshot
 
 _CALLS = (Mention.CALL, Mention.DECORATE)
@@ -62,7 +62,7 @@ class Handed:
         for name, place in file.facts.places.items():
             member = self._view.declaration(file, name)
             owner = member and self._evaluator.hierarchy.owner_of(member)
-            if member and owner and self._evaluator.hierarchy.lineage(owner).has_foreign_base:
+            if member and owner and self._evaluator.hierarchy.mro(owner).has_external_base:
                 classes = (each for each in self._evaluator.value_of(member) if type(each) is not Instance)
                 yield from _handovers(classes, file.path, place.line)
 
@@ -74,8 +74,8 @@ class Handed:
         if all(each is UNKNOWN_VALUE for each in callees):
             return not self._database.rows("SELECT 1 FROM symbols WHERE name = ? LIMIT 1", name)
         return any(
-            type(each) is Foreign
-            or (type(each) is Class and self._evaluator.hierarchy.lineage(each.declaration).has_foreign_base)
+            type(each) is External
+            or (type(each) is Class and self._evaluator.hierarchy.mro(each.declaration).has_external_base)
             for each in callees
         )
 

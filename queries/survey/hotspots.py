@@ -12,8 +12,8 @@ from ...graph.adjacency import Adjacency
 from ...graph.model import WITH_CODE, Role, SymbolRow, key_of
 from ...graph.store import among
 from ...graph.summary import decode_summary
-from ...indexer.repository import Repository
-from ...indexer.versions.churn import Span, churn
+from ...indexer.checkout.repository import Repository
+from ...indexer.pipeline.versions.churn import Span, churn
 from ..answers import Hotspot, Hotspots
 from ..snapshot import Snapshot, as_symbol
 from ..tests import WEAKEST_EDGE, TestFinder

@@ -10,7 +10,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from ...indexer.languages import is_embedded, is_source, language_of
-from ...indexer.languages.language import Language
+from ...indexer.languages.base.language import Language
 from ..diff.doubts.unparsed import may_use_code
 from ..grep.search import Found
 from ..grep.syntax import Syntax

@@ -7,12 +7,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from ...graph.model import Key, Kind, Role, SymbolRow, Use
-from ...indexer.expressions import Attribute
 from ...indexer.facts import Trait
+from ...indexer.facts.expressions import Attribute
 from ...indexer.folders import folder_of
 from ...indexer.languages import language_of
+from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver.view import CLASSES
-from ...indexer.versions.version import Version
 from ..answers import Unused, UnusedSymbol
 from ..blind_spots import is_exported
 from ..snapshot import Snapshot, as_symbol
@@ -93,7 +93,7 @@ class _Implied:
     def __init__(self, snapshot: Snapshot, version: Version) -> None:
         self._version, database = version, snapshot.database
         self._overrides = {key for (key,) in database.rows("SELECT source FROM edges WHERE kind = ?", Use.OVERRIDE)}
-        self._names = {name for (name,) in database.rows("SELECT DISTINCT name FROM open_sites")}
+        self._names = {name for (name,) in database.rows("SELECT DISTINCT name FROM unresolved")}
         # Such as a macro's argument, or a member of a type from outside that one of ours may stand in for.
         resolved = set(database.rows("SELECT DISTINCT path, line, byte FROM edges"))
         for file in version.source_files():

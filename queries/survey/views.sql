@@ -16,7 +16,7 @@ ORDER BY e.path, e.line, t.id, s.id, e.kind;
 
 CREATE TABLE memory.unresolved AS
 SELECT s.id AS source, o.name, o.path, o.line, o.is_call
-FROM store.open_sites o JOIN ids s ON s.key = o.source WHERE o.name <> '' ORDER BY o.path, o.line, o.byte;
+FROM store.unresolved o JOIN ids s ON s.key = o.source WHERE o.name <> '' ORDER BY o.path, o.line, o.byte;
 
 CREATE TABLE memory.files AS
 SELECT path, language, size, skipped, nullif(problem, '') AS problem

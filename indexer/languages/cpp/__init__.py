@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from ..harness import Harness
-from ..language import Language, Locator, Rules
+from ..base.harness import Harness
+from ..base.language import Language, Locator, Rules
 from .server import CLANGD
 
 if TYPE_CHECKING:
     from ...resolver.evaluator import Provider
     from ...resolver.view import View
-    from ..calling import Calling
-    from ..lowering import Lowering
-    from ..moving import Mender, Move
-    from ..syntax import Syntax
+    from ..base.calling import Calling
+    from ..base.lowering import Lowering
+    from ..base.moving import ImportFixer, Move
+    from ..base.syntax import Syntax
 
 CONSTRUCTOR = "<init>"
 _SOURCES = (".cpp", ".cc", ".cxx", ".c")
@@ -46,10 +46,10 @@ def _syntax() -> Syntax:
     return SYNTAX
 
 
-def _moving(move: Move) -> Mender:
-    from .moving import IncludeMender
+def _moving(move: Move) -> ImportFixer:
+    from .moving import IncludeFixer
 
-    return IncludeMender(move)
+    return IncludeFixer(move)
 
 
 def _providers() -> Mapping[str, Provider]:

@@ -6,8 +6,8 @@ import re
 
 from tree_sitter import Node, Parser
 
-from ..lowering import blanked, children
-from ..moving import nodes_of
+from ..base.lowering import blanked, children
+from ..base.moving import nodes_of
 from .declarators import taken_apart
 from .statements import CppLowering
 

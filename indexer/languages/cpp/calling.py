@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ...resolver.overloads import ANY_TYPE
-from ..calling import Calling, Fault, Invocation, Signature, check_count
+from ..base.calling import Calling, Fault, Invocation, Signature, check_count
 
 
 def _check_call(now: Signature, before: Signature, invocation: Invocation) -> Fault | None:

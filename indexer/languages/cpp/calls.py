@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from ...expressions import INDEX, UNKNOWN, Argument, Attribute, Call, Element, Expr, First, InstanceOf, Provided
 from ...facts import FileFacts, Mention
-from ...scopes import Variable
-from ..lowering import children, only_child, point
+from ...facts.expressions import INDEX, UNKNOWN, Argument, Attribute, Call, Element, Expr, First, InstanceOf, Provided
+from ...facts.scopes import Variable
+from ..base.lowering import children, only_child, point
 from .declarators import TEMPLATES, bare, last_name, qualified_parts
 from .expressions import CppExpressions
 from .stores import STORED, stores_at, stores_in

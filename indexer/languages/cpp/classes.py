@@ -5,10 +5,10 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...builder import Draft
-from ...expressions import UNKNOWN, Expr, InstanceOf, Self, TypeVariable
 from ...facts import Mention, Trait
-from ..lowering import children, point
+from ...facts.builder import Draft
+from ...facts.expressions import UNKNOWN, Expr, InstanceOf, Self, TypeVariable
+from ..base.lowering import children, point
 from .declarators import TEMPLATES, bare, qualified_parts, taken_apart
 from .names import Context
 from .preprocessor import CppPreprocessor

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ...expressions import Provided, Tuple
 from ...facts import NAMESPACE
+from ...facts.expressions import Provided, Tuple
 from ...resolver import listings
 from ...resolver.memo import STEP, memoized
-from ...resolver.values import OUTSIDE_NAME, Instance, Items
+from ...resolver.values import EXTERNAL_NAME, Instance, Items
 from ...resolver.view import FUNCTIONS, Declaration, File
 
 if TYPE_CHECKING:
@@ -28,19 +28,19 @@ class DependentLookup:
         arguments = file.nodes[node.context]
         assert type(arguments) is Tuple
         if not self.view.postings(listings.globals_named(file.language, node.name)):
-            return (OUTSIDE_NAME,)
+            return (EXTERNAL_NAME,)
         types = [self._types(file, each) for each in arguments.items]
         namespaces = {name: None for own in types for each in own for name in self._namespaces(each)}
         found = (each for name in namespaces for each in self.linkage.find(file, name, node.name, False))
         functions = [each for each in dict.fromkeys(found) if type(each) is Declaration and each.kind in FUNCTIONS]
         if node.name.startswith("operator"):  # without one of ours, it is a built-in one
             functions = [each for each in functions if self._takes(each, types)]
-        return tuple(functions) or (OUTSIDE_NAME,)
+        return tuple(functions) or (EXTERNAL_NAME,)
 
     def _types(self, file: File, argument: int) -> list[Declaration]:
         values = (each for each in self.evaluator.receivers(file, argument) if type(each) is Instance)
-        lineages = (self.evaluator.hierarchy.lineage(each.declaration).types for each in values)
-        return [each for lineage in lineages for each in lineage if each.is_symbol]
+        mros = (self.evaluator.hierarchy.mro(each.declaration).types for each in values)
+        return [each for mro in mros for each in mro if each.is_symbol]
 
     def _takes(self, function: Declaration, types: list[list[Declaration]]) -> bool:
         """Each parameter that is of a class gets one, and at least one is."""

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...expressions import (
+from ...facts import Mention
+from ...facts.expressions import (
     DEREFERENCE,
     INDEX,
     NOTHING,
@@ -21,8 +22,7 @@ from ...expressions import (
     Text,
     Tuple,
 )
-from ...facts import Mention
-from ..lowering import children, only_child, point
+from ..base.lowering import children, only_child, point
 from .declarators import bare, qualified_parts
 from .dependent import BESIDE_ARGUMENTS
 from .types import CppTypes

@@ -5,14 +5,14 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...builder import Draft
-from ...expressions import UNKNOWN, Call, Expr, Provided, Self
 from ...facts import Mention, Trait
-from ...frameworks import gtest
-from ..lowering import children, only_child, point, rows
+from ...facts.builder import Draft
+from ...facts.expressions import UNKNOWN, Call, Expr, Provided, Self
+from ..base.lowering import children, only_child, point, rows
 from . import CONSTRUCTOR
 from .classes import CppClasses
 from .declarators import Declarator, bare, last_name, qualified_parts, taken_apart
+from .frameworks import gtest
 from .linkage import CONSTRUCTED, DEFINITION
 from .names import CONST
 

@@ -8,12 +8,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from ...expressions import Provided, Text
 from ...facts import NAMESPACE, Trait
+from ...facts.expressions import Provided, Text
 from ...resolver import listings
 from ...resolver.memo import STEP, memoized
 from ...resolver.overloads import take_the_same, without_stand_ins
-from ...resolver.values import ANYTHING, OUTSIDE_INSTANCE, OUTSIDE_NAME, Class, Instance, Items, Module
+from ...resolver.values import ANYTHING, EXTERNAL_INSTANCE, EXTERNAL_NAME, Class, Instance, Items, Module
 from ...resolver.view import FUNCTIONS, Declaration, File
 from .dependent import BESIDE_ARGUMENTS, DependentLookup
 from .locator import nearness
@@ -38,19 +38,19 @@ class Linkage:
     def unqualified(self, file: File, node: Provided) -> Items:
         searched = file.nodes[node.context]
         assert type(searched) is Text
-        return self.find(file, searched.value, node.name) or (OUTSIDE_NAME,)
+        return self.find(file, searched.value, node.name) or (EXTERNAL_NAME,)
 
     def qualified(self, file: File, node: Provided) -> Items:
         """It has no receiver, so `Base::run()` reaches no override."""
         found: Items = ()
         for scope in self.evaluator.evaluate(file, node.context):
             if type(scope) is Module:
-                found += self.find(file, scope.place.removeprefix(NAMESPACE), node.name, False) or (OUTSIDE_NAME,)
+                found += self.find(file, scope.place.removeprefix(NAMESPACE), node.name, False) or (EXTERNAL_NAME,)
             elif type(scope) is Class or type(scope) is Instance:
                 member = self.evaluator.hierarchy.member(scope.declaration, node.name)
-                found += member.items if member else (OUTSIDE_NAME,)
+                found += member.items if member else (EXTERNAL_NAME,)
             else:
-                found += (OUTSIDE_NAME,) if scope in (OUTSIDE_NAME, OUTSIDE_INSTANCE) else ANYTHING
+                found += (EXTERNAL_NAME,) if scope in (EXTERNAL_NAME, EXTERNAL_INSTANCE) else ANYTHING
         return tuple(dict.fromkeys(found))
 
     def constructed(self, file: File, node: Provided) -> Items:
@@ -96,16 +96,16 @@ class Linkage:
         elsewhere = (_external(file, list(self._declared(file, namespace, name))) for namespace in searched)
         return _nearest(file, next(filter(None, elsewhere), []))
 
-    def _linked(self, file: File, seen: Items, external: list[Declaration]) -> Items:
+    def _linked(self, file: File, seen: Items, extern: list[Declaration]) -> Items:
         """Puts definitions in the place of the prototypes that a file sees."""
         # A macro may stand in for the function in some builds only.
         found: Items = tuple(each for each in seen if type(each) is Declaration and each.definition.shape == MACRO)
         seen = tuple(each for each in seen if each not in found)
         for item in without_stand_ins(seen):
             if type(item) is Declaration and item.traits & Trait.PROTOTYPE and not item.file.is_prelude:
-                matching = self._meant_by(item, [each for each in external if _matches(each, item)])
-                is_alone = len(seen) == 1 and len({each.definition.shape for each in external}) == 1
-                found += _nearest(file, matching or external * is_alone) or (item,)
+                matching = self._meant_by(item, [each for each in extern if _matches(each, item)])
+                is_alone = len(seen) == 1 and len({each.definition.shape for each in extern}) == 1
+                found += _nearest(file, matching or extern * is_alone) or (item,)
             else:
                 found += (item,)
         return tuple(dict.fromkeys(found))

@@ -8,26 +8,26 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from ...folders import folder_of
-from ..moving import CannotMove, Mend, Move, relative_path
+from ..base.moving import CannotMove, Move, TextEdit, relative_path
 from .locator import IncludeLocator
 from .preprocessor import INCLUDE
 
 
-class IncludeMender:
+class IncludeFixer:
     def __init__(self, move: Move) -> None:
         self._move = move
         self._before = IncludeLocator(move.before.view)
 
-    def manifest(self, path: str, code: bytes) -> list[Mend]:
+    def manifest(self, path: str, code: bytes) -> list[TextEdit]:
         return []  # the build writes it anew
 
-    def code(self, path: str, root: Node) -> Iterator[Mend]:
+    def code(self, path: str, root: Node) -> Iterator[TextEdit]:
         """The tree lacks the includes that were set aside, so the text is searched."""
         for include in INCLUDE.finditer(self._move.before.text(path).encode(errors="replace")):
             module = include[1].decode()[:-1]
             places = self._before.locate(path, module)
             if places and self._move.source in (path, places[0]):
-                yield Mend(*include.span(1), self._respelled(path, module, places[0]))
+                yield TextEdit(*include.span(1), self._respelled(path, module, places[0]))
 
     def _respelled(self, importer: str, module: str, header: str) -> str:
         name, target = module[1:].replace("\\", "/"), self._move.moved(header)

@@ -9,11 +9,11 @@ from typing import ClassVar, NamedTuple
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...builder import Draft
-from ...expressions import UNKNOWN, Attribute, Expr, First, Provided, Shared, Text
 from ...facts import MODULE, Mention, Trait
-from ...scopes import Scope, Variable
-from ..lowering import Lowering, point
+from ...facts.builder import Draft
+from ...facts.expressions import UNKNOWN, Attribute, Expr, First, Provided, Shared, Text
+from ...facts.scopes import Scope, Variable
+from ..base.lowering import Lowering, point
 from .declarators import bare, qualified_parts
 from .linkage import QUALIFIED, UNQUALIFIED
 

@@ -10,9 +10,9 @@ from functools import cached_property
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...expressions import UNKNOWN, Call, Expr, Import
-from ...facts import Mention, Parameter, Passing, Point, Trait
-from ..lowering import blanked, point
+from ...facts import Mention, Parameter, ParameterKind, Point, Trait
+from ...facts.expressions import UNKNOWN, Call, Expr, Import
+from ..base.lowering import blanked, point
 from .calls import CppCalls
 from .linkage import MACRO
 from .masking import COMMENT_OR_LITERAL
@@ -80,7 +80,9 @@ class CppPreprocessor(CppCalls):
                 self.passing_macros.setdefault(draft.name, []).append(draft.expr)
             for word in re.findall(r"\w*\.\.\.|\w+", self.text(listed)):
                 is_rest = word.endswith("...")
-                draft.parameters.append(Parameter(word, Passing.REST if is_rest else Passing.BY_POSITION, is_rest))
+                draft.parameters.append(
+                    Parameter(word, ParameterKind.REST if is_rest else ParameterKind.POSITIONAL_ONLY, is_rest)
+                )
             draft.shape = MACRO
             self.context = around._replace(classes=(), owner=None)
             hidden = {draft.name, *(each.name.rstrip(".") for each in draft.parameters)}

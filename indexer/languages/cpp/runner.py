@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from ..running import Runner, Selected
+from ..base.running import Runner, Selected
 
 # A parameterized test runs as `Prefix/Suite.Name/0`, and a typed one as `Prefix/Suite/0.Name`.
 _NAMES = ("{}.{}", "{}.{}/*", "*/{}.{}/*", "{}/*.{}", "*/{}/*.{}")

@@ -6,7 +6,7 @@ import os
 import re
 from pathlib import Path
 
-from ..server import Launch, Server, Stage, on_path, search_path
+from ..base.server import Launch, Server, Stage, on_path, search_path
 
 _VERSIONED = re.compile(r"clangd-(\d+)")
 _OPTIONS = (
@@ -52,7 +52,7 @@ CLANGD = Server(
     _launch,
     {".c": "c"},
     sees_copy=True,
-    mends_moves=False,
+    fixes_imports=False,
     patience=60,
     caveat="does not link, so it misses a definition that is gone",
 )

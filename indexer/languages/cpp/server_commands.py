@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from ...folders import suffix_of
-from ..server import Stage
+from ..base.server import Stage
 from .locator import IncludeLocator
 
 _DATABASES = ("compile_commands.json", "*/compile_commands.json")  # git ignores most, so they are not in the index

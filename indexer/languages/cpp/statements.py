@@ -8,11 +8,11 @@ from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...builder import Draft
-from ...expressions import ITERATE, UNKNOWN, Element, Expr
 from ...facts import Mention, Trait
-from ...frameworks.framework import Hooks
-from ..lowering import children, only_child
+from ...facts.builder import Draft
+from ...facts.expressions import ITERATE, UNKNOWN, Element, Expr
+from ..base.framework import Hooks
+from ..base.lowering import children, only_child
 from .calls import is_designated
 from .declarators import Declarator, bare, last_name, qualified_parts, taken_apart
 from .functions import CppFunctions

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ....graph.model import Kind
-from ...expressions import Provided
+from ...facts.expressions import Provided
 from ...resolver.memo import INFERENCE, memoized
 from ...resolver.values import Function, Instance, Items
 from ...resolver.view import Declaration, File

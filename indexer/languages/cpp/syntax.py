@@ -6,7 +6,7 @@ import re
 
 from tree_sitter import Node
 
-from ..syntax import Declarator, Syntax, type_first
+from ..base.syntax import Declarator, Syntax, type_first
 from .arguments import distant_arguments
 from .declarators import taken_apart
 from .words import KEYWORDS

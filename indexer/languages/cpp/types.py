@@ -6,12 +6,12 @@ import re
 
 from tree_sitter import Node
 
-from ...builder import Draft
-from ...expressions import UNKNOWN, Call, Expr, InstanceOf, TypeVariable
-from ...facts import Mention, Parameter, Passing
+from ...facts import Mention, Parameter, ParameterKind
+from ...facts.builder import Draft
+from ...facts.expressions import UNKNOWN, Call, Expr, InstanceOf, TypeVariable
+from ...facts.scopes import Variable
 from ...resolver.overloads import ANY_TYPE
-from ...scopes import Variable
-from ..lowering import children, only_child
+from ..base.lowering import children, only_child
 from .declarators import PARAMETERS, TEMPLATES, Declarator, last_name, qualified_parts, taken_apart
 from .names import CppNames
 
@@ -113,7 +113,7 @@ class CppTypes(CppNames):
         """Declares them in the current scope."""
         for entry in listed.children if listed is not None else ():
             if entry.type in _DOTS:
-                draft.parameters.append(Parameter("...", Passing.REST, True))
+                draft.parameters.append(Parameter("...", ParameterKind.REST, True))
             elif entry.type in PARAMETERS and self.text(entry) != "void":
                 written = entry.child_by_field_name("declarator")
                 declarator = taken_apart(written)
@@ -123,11 +123,14 @@ class CppTypes(CppNames):
                 self.declare_local(declarator, declared := self.layered(base, declarator.layers))
                 self.visit(default := entry.child_by_field_name("default_value"))
                 is_pack = entry.type == "variadic_parameter_declaration"
-                passing, is_optional = Passing.REST if is_pack else Passing.BY_POSITION, is_pack or default is not None
-                draft.parameters.append(Parameter(self.text(declarator.name) or "_", passing, is_optional, declared))
+                kind, is_optional = (
+                    ParameterKind.REST if is_pack else ParameterKind.POSITIONAL_ONLY,
+                    is_pack or default is not None,
+                )
+                draft.parameters.append(Parameter(self.text(declarator.name) or "_", kind, is_optional, declared))
             elif entry.type == "identifier":  # of a definition in the style before C89
                 self.scope.declare(self.text(entry)).value = UNKNOWN
-                draft.parameters.append(Parameter(self.text(entry), Passing.BY_POSITION))
+                draft.parameters.append(Parameter(self.text(entry), ParameterKind.POSITIONAL_ONLY))
 
     def shape_of(self, listed: Node | None) -> str:
         entries = [each for each in children(listed) if each.type in PARAMETERS and self.text(each) != "void"]

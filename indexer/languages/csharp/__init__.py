@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from ..harness import Harness
-from ..language import Language, Locator, Rules
+from ..base.harness import Harness
+from ..base.language import Language, Locator, Rules
 
 if TYPE_CHECKING:
     from ...resolver.evaluator import Provider
     from ...resolver.overloads import Chooser
     from ...resolver.view import View
-    from ..calling import Calling
-    from ..lowering import Lowering
-    from ..syntax import Syntax
+    from ..base.calling import Calling
+    from ..base.lowering import Lowering
+    from ..base.syntax import Syntax
 
 CONSTRUCTOR = "<init>"
 INDEXER = "this[]"

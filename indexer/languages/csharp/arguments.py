@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ...expressions import Call, Provided
+from ...facts.expressions import Call, Provided
 from ...resolver.generics import bind, holes, substitute
 from ...resolver.signatures import explicit_receivers, match, parameter_at
 from ...resolver.values import ANYTHING, OPAQUE, UNKNOWN_VALUE, Class, Function, Items, Values, Variable, distinct

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import re
 
-from ...facts import Passing
+from ...facts import ParameterKind
 from ...resolver.overloads import shapes_agree
-from ..calling import Calling, Fault, Invocation, Signature, lacking, listed, surplus
+from ..base.calling import Calling, Fault, Invocation, Signature, lacking, listed, surplus
 
 
 def _check_call(now: Signature, before: Signature, invocation: Invocation) -> Fault | None:
     call, name = invocation.call, f"`{now.name}()`"
     count, keywords = len(call.arguments), [keyword for keyword, _ in call.keywords]
-    if count > len(now.positional) and not now.has(Passing.REST):
+    if count > len(now.positional) and not now.has(ParameterKind.REST):
         return surplus(now, before, count)
     if unknown := [each for each in keywords if all(each != one.name for one in now.parameters)]:
         return Fault("unknown-keyword", f"{name} no longer takes {listed(unknown)}")

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from ...expressions import (
+from ...facts import Mention, Point
+from ...facts.expressions import (
     ITERATE,
     UNKNOWN,
     Attribute,
@@ -23,9 +24,8 @@ from ...expressions import (
     Tuple,
     TypeVariable,
 )
-from ...facts import Mention, Point
 from ...resolver.overloads import STANDS_FOR
-from ..lowering import Callee, children, point
+from ..base.lowering import Callee, children, point
 from . import INDEXER
 from .functions import LAMBDAS, CSharpFunctions
 from .names import SIMPLE_NAMES, name_of, part

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final
 
 from ...facts import Trait
 from ...resolver.generics import substitute
-from ...resolver.values import ANYTHING, OUTSIDE_INSTANCE, Function, Instance, Origin, Value, Values, Variable
+from ...resolver.values import ANYTHING, EXTERNAL_INSTANCE, Function, Instance, Origin, Value, Values, Variable
 from ...resolver.view import Declaration
 from .vocabulary import IMPLICIT_CONVERSION, LAMBDA_GIVES_NOTHING, LAMBDA_GIVES_VALUE, LAMBDA_TAKES_ANYTHING
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 # A base costs its distance.
 SAME: Final = 0
-FOREIGN: Final = 30  # between types from outside
+EXTERNAL: Final = 30  # between types from outside
 MAYBE: Final = 40  # a base from outside may be that type
 CONVERTED: Final = 60  # by an operator, or as a constant
 BOXED: Final = 90
@@ -30,7 +30,7 @@ def is_standard(value: Value | None, name: str) -> bool:
 
 
 def is_known(value: Value) -> bool:
-    return isinstance(value, Instance | Function | Variable) or value is OUTSIDE_INSTANCE
+    return isinstance(value, Instance | Function | Variable) or value is EXTERNAL_INSTANCE
 
 
 class Conversion:
@@ -71,7 +71,7 @@ class Conversion:
             return self._to_variable(value, wanted)
         if is_standard(wanted, "Object"):
             return SAME if is_standard(value, "Object") else NEVER if is_standard(value, "Brackets") else BOXED
-        if type(wanted) is not Instance and wanted is not OUTSIDE_INSTANCE:
+        if type(wanted) is not Instance and wanted is not EXTERNAL_INSTANCE:
             self.is_unsure = True
             return SAME
         if type(value) is Function:
@@ -80,19 +80,19 @@ class Conversion:
             bounds = tuple(each for each in value.bound if type(each) is not Variable)
             return 1 + self.cost(bounds, (wanted,)) if bounds else NEVER
         if type(wanted) is not Instance:
-            return self._to_foreign(value)
+            return self._to_external(value)
         is_open = wanted.declaration.file.is_prelude and not wanted.declaration.traits & (Trait.SEALED | Trait.VALUE)
         if type(value) is not Instance:
             return MAYBE if is_open and not self.evaluator.member(wanted, "Invoke") else NEVER
         if is_standard(value, "Brackets"):
             return self._of_brackets(wanted)
-        lineage = self.hierarchy.lineage(value.declaration)
+        mro = self.hierarchy.mro(value.declaration)
         if seen := self.hierarchy.view_as(value, wanted.declaration):
-            distance = sum(not each.definition.extends for each in _before(lineage.types, wanted.declaration))
+            distance = sum(not each.definition.extends for each in _before(mro.types, wanted.declaration))
             return distance + self._of_arguments(seen, wanted)
         if self._has_operator(value, wanted):
             return CONVERTED
-        return MAYBE if is_open and lineage.has_foreign_base else NEVER
+        return MAYBE if is_open and mro.has_external_base else NEVER
 
     def _to_variable(self, value: Value, wanted: Variable) -> float:
         if wanted.name in self.given:
@@ -104,17 +104,17 @@ class Conversion:
         if (earlier := self.inferred.get(wanted.name)) is not None:
             return min(self._plainly((value,), earlier), self._plainly(earlier, (value,)))
         self.inferred[wanted.name] = (value,)
-        bounds = (each for each in wanted.bound if type(each) is Instance or each is OUTSIDE_INSTANCE)
+        bounds = (each for each in wanted.bound if type(each) is Instance or each is EXTERNAL_INSTANCE)
         return NEVER if any(self.cost((value,), (each,)) >= NEVER for each in bounds) else SAME
 
-    def _to_foreign(self, value: Value) -> float:
+    def _to_external(self, value: Value) -> float:
         if type(value) is not Instance:
-            return FOREIGN
-        lineage = self.hierarchy.lineage(value.declaration)
-        if lineage.has_foreign_base:
+            return EXTERNAL
+        mro = self.hierarchy.mro(value.declaration)
+        if mro.has_external_base:
             return MAYBE
         # The prelude does not list every base of its types.
-        return CONVERTED + MAYBE if lineage.is_open or value.declaration.file.is_prelude else NEVER
+        return CONVERTED + MAYBE if mro.is_open or value.declaration.file.is_prelude else NEVER
 
     def _of_brackets(self, wanted: Instance) -> float:
         is_collection = self.evaluator.member(wanted, "item") and not is_standard(wanted, "String")
@@ -124,7 +124,7 @@ class Conversion:
         """Code compiles only if one of the types is below the others, and that one has the most ancestors."""
         if is_standard(wanted, "Object"):
             return BOXED
-        return 1 / len(self.hierarchy.lineage(wanted.declaration).types or [0]) if type(wanted) is Instance else 1
+        return 1 / len(self.hierarchy.mro(wanted.declaration).types or [0]) if type(wanted) is Instance else 1
 
     def _of_arguments(self, value: Instance, wanted: Instance) -> float:
         """Only interfaces, delegates and arrays vary, and only with classes."""
@@ -142,7 +142,7 @@ class Conversion:
 
     def _has_operator(self, value: Instance, wanted: Instance) -> bool:
         if is_standard(value, "Int32"):
-            types = self.hierarchy.lineage(wanted.declaration).types
+            types = self.hierarchy.mro(wanted.declaration).types
             if wanted.declaration.name in _NARROWER or any(each.name == "Enum" for each in types):
                 return True
         operators = self.hierarchy.definers([value.declaration, wanted.declaration], IMPLICIT_CONVERSION)
@@ -154,14 +154,14 @@ class Conversion:
         )
 
     def _is_near(self, value: Value, wanted: Values) -> bool:
-        types = self.hierarchy.lineage(value.declaration).types if type(value) is Instance else ()
+        types = self.hierarchy.mro(value.declaration).types if type(value) is Instance else ()
         return type(value) is not Instance or any(
             type(each) is not Instance or each.declaration in types for each in wanted
         )
 
     def _of_function(self, function: Function, wanted: Value) -> float:
         if type(wanted) is not Instance:
-            return FOREIGN
+            return EXTERNAL
         member = self.evaluator.member(wanted, "Invoke")
         invoke = member.items[0] if member else None
         if type(invoke) is not Declaration or not invoke.traits & Trait.ANONYMOUS:
@@ -172,8 +172,8 @@ class Conversion:
             return NEVER
         taken = [calls.parameter_of((wanted,), at) for at in range(count)]
         cost = sum(self._of_parameter(function, at, each) for at, each in enumerate(taken))
-        taker = next(each for each in calls.callable((wanted,)) if type(each) is Function)
-        return cost + self._of_result(function, substituted(self.evaluator.value_of(invoke), taker))
+        method = next(each for each in calls.callable((wanted,)) if type(each) is Function)
+        return cost + self._of_result(function, substituted(self.evaluator.value_of(invoke), method))
 
     def _of_parameter(self, function: Function, position: int, passed: Values) -> float:
         given = function.declaration
@@ -192,7 +192,7 @@ class Conversion:
         # A lambda that names no types fits only where its body compiles.
         used = self.evaluator.view.member_names(given.file, f"{given.qualified_name} {position}")
         receivers = [each for each in self.settled(passed) if type(each) is Instance]
-        return sum(FOREIGN for name in used for each in receivers if not self.evaluator.member(each, name))
+        return sum(EXTERNAL for name in used for each in receivers if not self.evaluator.member(each, name))
 
     def _of_result(self, function: Function, wanted: Values) -> float:
         given, wants_nothing = function.declaration, any(is_standard(each, "Void") for each in wanted)

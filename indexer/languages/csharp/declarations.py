@@ -9,12 +9,12 @@ from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...builder import Draft
-from ...expressions import UNKNOWN, Expr, InstanceOf, Provided, Self, Shared, Super, Tuple
 from ...facts import MODULE, NAMESPACE, FileFacts, Mention, Trait
-from ...frameworks import hooks_of
-from ...scopes import Scope
-from ..lowering import children, only_child, rows
+from ...facts.builder import Draft
+from ...facts.expressions import UNKNOWN, Expr, InstanceOf, Provided, Self, Shared, Super, Tuple
+from ...facts.scopes import Scope
+from ..base.hooks import hooks_of
+from ..base.lowering import children, only_child, rows
 from . import CONSTRUCTOR, LANGUAGE
 from .conditionals import with_all_branches
 from .members import RECEIVER, CSharpMembers
@@ -28,7 +28,7 @@ _PRELUDE = "@__Prelude"  # the namespace of its types
 
 
 class CSharpLowering(CSharpMembers):
-    hooks = hooks_of(LANGUAGE.frameworks)
+    hooks = hooks_of(LANGUAGE)
     imports = frozenset({"using_directive"})
     punctuated = frozenset({"for_statement"})
     enumerations = frozenset({"enum_member_declaration_list"})
@@ -88,7 +88,7 @@ class CSharpLowering(CSharpMembers):
         *outer, name = self.text(written).partition("<")[0].removeprefix("global::").replace("@", "").split(".")
         namespaces = [each.namespace for each in map(self.nodes.get, self.places) if type(each) is Shared]
         options = [self._spelled_out(each, outer, name, written) for each in namespaces]
-        expr = self.or_foreign(options, self.text(written), name)
+        expr = self.or_external(options, self.text(written), name)
         self.refer(Mention.TYPE, expr, self.at(name_of(written)))
         return expr, self.expr(InstanceOf(expr, self.arguments_of(written)))
 

@@ -6,7 +6,8 @@ import re
 
 from tree_sitter import Node
 
-from ...expressions import (
+from ...facts import Mention
+from ...facts.expressions import (
     AWAIT,
     HOLE,
     NOTHING,
@@ -20,8 +21,7 @@ from ...expressions import (
     Self,
     Super,
 )
-from ...facts import Mention
-from ..lowering import Callee, children, only_child, point
+from ..base.lowering import Callee, children, only_child, point
 from .calls import CSharpCalls, arguments_in
 from .functions import LAMBDAS
 from .names import SIMPLE_NAMES, arity_of, name_of, part

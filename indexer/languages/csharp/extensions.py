@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...expressions import Attribute, Call, Expr, Provided, Tuple
 from ...facts import NAMESPACE
+from ...facts.expressions import Attribute, Call, Expr, Provided, Tuple
 from ...resolver import listings
 from ...resolver.memo import INFERENCE, STEP, memoized
 from ...resolver.signatures import fits
-from ...resolver.values import ANYTHING, OUTSIDE_INSTANCE, Class, Function, Instance, Items, Module, Values, Variable
+from ...resolver.values import ANYTHING, EXTERNAL_INSTANCE, Class, Function, Instance, Items, Module, Values, Variable
 from ...resolver.view import CLASSES, Declaration, File
 from .conversions import BOXED, CONVERTED, MAYBE, NEVER, Conversion, is_known, is_standard
 from .lookup import steps_outwards
@@ -20,7 +20,7 @@ from .vocabulary import BOUND_EXTENSION
 
 if TYPE_CHECKING:
     from ...resolver.evaluator import Evaluator
-    from ..language import Language
+    from ..base.language import Language
 
 _STANDARD = "Extensions"  # the prelude's class for LINQ and its like
 
@@ -123,7 +123,7 @@ def _apply(evaluator: Evaluator, file: File, call: Call, method: Declaration, re
     own, wanted = method.definition.type_parameters, _extended(evaluator, method)
     conversion = Conversion(evaluator, own)
     cost = conversion.cost(receivers, wanted)
-    is_unsure = not any(map(is_known, receivers)) or cost > BOXED or (cost == MAYBE and wanted != (OUTSIDE_INSTANCE,))
+    is_unsure = not any(map(is_known, receivers)) or cost > BOXED or (cost == MAYBE and wanted != (EXTERNAL_INSTANCE,))
     takes_anything = any(is_standard(each, "Object") or (type(each) is Variable and not each.bound) for each in wanted)
     if (
         cost >= NEVER
@@ -144,4 +144,4 @@ def _has_rivals(evaluator: Evaluator, method: Declaration, wanted: Values) -> bo
     if any(method.name in each for each in evaluator.view.file(language.prelude).facts.members.values()):
         return True
     members = evaluator.view.postings(listings.members_named(language, method.name))
-    return wanted != (OUTSIDE_INSTANCE,) and len(members) > len(_declared(evaluator, language, method.name))
+    return wanted != (EXTERNAL_INSTANCE,) and len(members) > len(_declared(evaluator, language, method.name))

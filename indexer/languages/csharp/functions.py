@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...builder import Draft
-from ...expressions import (
+from ...facts import Parameter, ParameterKind, Trait
+from ...facts.builder import Draft
+from ...facts.expressions import (
     AWAIT,
     INDEX,
     ITERATE,
@@ -21,10 +22,9 @@ from ...expressions import (
     ParameterOf,
     TypeVariable,
 )
-from ...facts import Parameter, Passing, Trait
+from ...facts.scopes import Scope
 from ...resolver.overloads import ANY_TYPE
-from ...scopes import Scope
-from ..lowering import children, point
+from ..base.lowering import children, point
 from .names import CSharpNames, part
 from .parameters import Entry, entries_of
 from .vocabulary import LAMBDA_GIVES_NOTHING, LAMBDA_GIVES_VALUE, LAMBDA_TAKES_ANYTHING
@@ -83,8 +83,11 @@ class CSharpFunctions(CSharpNames):
                 continue
             if entry.is_rest:
                 declared = self.expr(Element(declared, INDEX if entry.is_array else ITERATE))
-            passing, is_optional = Passing.REST if entry.is_rest else Passing.EITHER_WAY, entry.default is not None
-            draft.parameters.append(Parameter(self.word(entry.name), passing, is_optional or entry.is_rest, declared))
+            kind, is_optional = (
+                ParameterKind.REST if entry.is_rest else ParameterKind.POSITIONAL_OR_KEYWORD,
+                entry.default is not None,
+            )
+            draft.parameters.append(Parameter(self.word(entry.name), kind, is_optional or entry.is_rest, declared))
             shapes.append("&" * bool({"ref", "out"} & self.modifiers(entry.node)) + self._shape(entry.type, own))
         draft.shape = ",".join([*shapes, f"`{len(own)}"])
         draft.declared = self.annotation(written)

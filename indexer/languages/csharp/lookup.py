@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from ....graph.model import Kind
-from ...expressions import Attribute, Expr, InstanceOf, Provided, Self, Shared, Tuple
 from ...facts import NAMESPACE, Trait
+from ...facts.expressions import Attribute, Expr, InstanceOf, Provided, Self, Shared, Tuple
 from ...resolver.memo import STEP, memoized
 from ...resolver.overloads import take_the_same, without_stand_ins
 from ...resolver.values import Class, Instance, Items, Module
@@ -85,7 +85,7 @@ def _in_type(evaluator: Evaluator, owner: Declaration, name: str, arity: int) ->
     own = _types(evaluator.hierarchy.own_member(owner, name), arity)
     if own and not any(type(each) is Declaration and each.traits & Trait.PART for each in own):
         return own
-    found = evaluator.hierarchy.definers(list(evaluator.hierarchy.lineage(owner).types), name)
+    found = evaluator.hierarchy.definers(list(evaluator.hierarchy.mro(owner).types), name)
     return without_stand_ins(_types(found, arity))[:1]
 
 
@@ -96,11 +96,11 @@ def in_surroundings(evaluator: Evaluator, file: File, node: Provided) -> Items:
         for owner in evaluator.lookup(file, place.type) if type(place) is Self else ():
             if type(owner) is Declaration and (found := _in_type(evaluator, owner, node.name, len(written.arguments))):
                 return found
-    return _outside_types(evaluator, file, node, written)
+    return _external_types(evaluator, file, node, written)
 
 
 @memoized(STEP)
-def _outside_types(evaluator: Evaluator, file: File, node: Provided, written: InstanceOf) -> Items:
+def _external_types(evaluator: Evaluator, file: File, node: Provided, written: InstanceOf) -> Items:
     name, arity = node.name, len(written.arguments)
     places = map(file.nodes.get, _places(file, written.type))
     enclosing = [(each.namespace,) for each in places if type(each) is Shared]
@@ -159,7 +159,7 @@ def other_parts(evaluator: Evaluator, file: File, node: Provided) -> Items:
     hierarchy = evaluator.hierarchy
     for own in evaluator.lookup(file, node.context):
         if type(own) is Declaration and (whole := hierarchy.extended_by(own)):
-            types = hierarchy.lineage(whole.declaration).types
+            types = hierarchy.mro(whole.declaration).types
             parts = tuple(
                 each
                 for each in types
@@ -173,8 +173,8 @@ def attribute_class(evaluator: Evaluator, file: File, node: Provided) -> Items:
     """`[Route]` does not mean a class `Route` that is no attribute."""
     found = (item for each in _places(file, node.context) for item in evaluator.lookup(file, each))
     for each in found:
-        lineage = evaluator.hierarchy.lineage(each) if type(each) is Declaration else None
-        if lineage and (lineage.has_foreign_base or any(base.name == "Attribute" for base in lineage.types)):
+        mro = evaluator.hierarchy.mro(each) if type(each) is Declaration else None
+        if mro and (mro.has_external_base or any(base.name == "Attribute" for base in mro.types)):
             return (each,)
     return ()
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...builder import Draft
-from ...expressions import UNKNOWN, Call, Expr, InstanceOf, Provided, Self
 from ...facts import Mention, Trait
-from ...scopes import Scope
-from ..lowering import children, only_child, point, rows
+from ...facts.builder import Draft
+from ...facts.expressions import UNKNOWN, Call, Expr, InstanceOf, Provided, Self
+from ...facts.scopes import Scope
+from ..base.lowering import children, only_child, point, rows
 from . import CONSTRUCTOR, INDEXER
 from .calls import arguments_in
 from .names import part

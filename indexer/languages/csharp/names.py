@@ -8,8 +8,9 @@ from contextlib import contextmanager
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...builder import Draft
-from ...expressions import (
+from ...facts import Mention, Point
+from ...facts.builder import Draft
+from ...facts.expressions import (
     UNKNOWN,
     Builtin,
     ClassOf,
@@ -21,9 +22,8 @@ from ...expressions import (
     Tuple,
     TypeVariable,
 )
-from ...facts import Mention, Point
-from ...scopes import Scope
-from ..lowering import Lowering, children, only_child, point
+from ...facts.scopes import Scope
+from ..base.lowering import Lowering, children, only_child, point
 from .vocabulary import INNER_TYPE, NAME, TYPE
 from .words import PREDEFINED
 
@@ -119,15 +119,15 @@ class CSharpNames(Lowering):
             expr = self.simple_type(word, arity_of(node))
         else:
             declared = self.looked_up(INNER_TYPE, word, self._qualifier(node), arity_of(node))
-            expr = self.or_foreign([declared], self.text(node), word)
+            expr = self.or_external([declared], self.text(node), word)
         if mention is not None and type(self.nodes.get(expr)) is not TypeVariable:
             self.refer(mention, expr, self.at(name))
         return expr
 
-    def or_foreign(self, options: list[Expr], qualified: str, name: str) -> Expr:
+    def or_external(self, options: list[Expr], qualified: str, name: str) -> Expr:
         """The prelude has no namespaces, and stands for those of `System`."""
         is_standard = qualified.removeprefix("global::").startswith("System.")
-        return self.first([*options, self.expr(Builtin(name if is_standard else "Foreign"))])
+        return self.first([*options, self.expr(Builtin(name if is_standard else "External"))])
 
     def _qualifier(self, node: Node) -> Expr:
         written = node.child_by_field_name("qualifier") or node.child_by_field_name("expression")

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...expressions import NOTHING, Attribute, Call, Element, Expr, First, InstanceOf, Provided, TypeVariable
-from ...facts import Parameter, Passing, Trait
+from ...facts import Parameter, ParameterKind, Trait
+from ...facts.expressions import NOTHING, Attribute, Call, Element, Expr, First, InstanceOf, Provided, TypeVariable
 from ...resolver.signatures import fits, match
-from ...resolver.values import ANYTHING, OUTSIDE_INSTANCE, Class, Function, Instance, Values
+from ...resolver.values import ANYTHING, EXTERNAL_INSTANCE, Class, Function, Instance, Values
 from ...resolver.view import Declaration, File
 from .conversions import NEVER, Conversion, is_known
 from .vocabulary import UNREAD_LAMBDA
@@ -65,8 +65,8 @@ def best_of(evaluator: Evaluator, tried: list[Fit]) -> list[Declaration]:
     is_sure = not any(each.is_unsure for each in tried)
     if is_sure and len(tried) > 1:
         homes = {each: _home(evaluator, each.method) for each in tried}
-        lineages = (evaluator.hierarchy.lineage(each).types for each in set(homes.values()) if each)
-        bases = {base for types in lineages for base in list(types)[1:]}
+        mros = (evaluator.hierarchy.mro(each).types for each in set(homes.values()) if each)
+        bases = {base for types in mros for base in list(types)[1:]}
         tried = [each for each in tried if homes[each] not in bases] or tried
     best = min(each.rank(is_sure) for each in tried)
     return [each.method for each in tried if each.rank(is_sure) == best]
@@ -91,9 +91,9 @@ def fit(
     costs: list[float] = []
     if skip and call.arguments:
         costs.append(_of_argument(conversion, file, call.arguments[0], method, definition.extends))
-    is_expanded = bool(definition.parameters) and definition.parameters[-1].passing == Passing.REST
+    is_expanded = bool(definition.parameters) and definition.parameters[-1].kind == ParameterKind.REST
     for _, parameter, argument in matched:
-        if parameter.passing == Passing.REST and sum(each[1] is parameter for each in matched) == 1:
+        if parameter.kind == ParameterKind.REST and sum(each[1] is parameter for each in matched) == 1:
             whole = _as_a_whole(conversion, file, argument, method, parameter)
             if whole < NEVER:
                 costs.append(whole)
@@ -129,7 +129,7 @@ def _of_argument(conversion: Conversion, file: File, argument: Expr, method: Dec
         return NEVER if is_value else conversion.of_typeless(first)
     node, actual = file.nodes.get(argument), evaluator.evaluate(file, argument)
     conversion.reads_lambdas = not (type(node) is Provided and node.provider == UNREAD_LAMBDA)
-    if actual == wanted == (OUTSIDE_INSTANCE,):
+    if actual == wanted == (EXTERNAL_INSTANCE,):
         index = next((at for at, each in enumerate(method.definition.parameters) if each.type == declared), None)
         if index is not None:
             return evaluator.overloads.conversions.of_argument(file, argument, method, index) / 2

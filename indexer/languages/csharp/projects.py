@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from ...builder import FactsBuilder
-from ...expressions import Expr, Shared
 from ...facts import FileFacts
+from ...facts.builder import FactsBuilder
+from ...facts.expressions import Expr, Shared
 from ...folders import folder_of, folders_above, suffix_of
 from ...resolver.memo import memoized
 from ...resolver.view import Declaration, File, View

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from ...folders import folder_of, folders_above
-from ..running import Runner, Selected, paths_of
+from ..base.running import Runner, Selected, paths_of
 
 _SOLUTIONS = (".sln", ".slnx")
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...expressions import UNKNOWN, Expr
 from ...facts import Mention
-from ..lowering import children, only_child, point, rows
+from ...facts.expressions import UNKNOWN, Expr
+from ..base.lowering import children, only_child, point, rows
 from .calls import arguments_in
 from .expressions import CSharpExpressions, operands
 from .names import part

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..calling import Calling, Fault, Invocation, Signature, check_count
+from ..base.calling import Calling, Fault, Invocation, Signature, check_count
 
 
 def _result_count(signature: Signature) -> int:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...expressions import (
+from ...facts import Mention
+from ...facts.expressions import (
     HOLE,
     INDEX,
     ITERATE,
@@ -18,8 +19,7 @@ from ...expressions import (
     Expr,
     InstanceOf,
 )
-from ...facts import Mention
-from ..lowering import Callee, children, only_child, point
+from ..base.lowering import Callee, children, only_child, point
 from .types import GoTypes
 
 _NAMES = ("identifier", "type_identifier")

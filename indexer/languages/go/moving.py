@@ -9,8 +9,8 @@ from tree_sitter import Node
 
 from ...facts import MODULE
 from ...folders import folder_of
-from ...versions.version import Resolved
-from ..moving import CannotMove, Mend, Move, nodes_of, replacing, text_of
+from ...pipeline.versions.version import Resolved
+from ..base.moving import CannotMove, Move, TextEdit, nodes_of, replacing, text_of
 from .locator import GoLocator
 
 # The ends of a file's name that the go command reads: `go tool dist list`, and tests.
@@ -20,7 +20,7 @@ _CONSTRAINT = re.compile(
 )
 
 
-class GoMender:
+class GoImportFixer:
     def __init__(self, move: Move) -> None:
         self._move = move
         self._locator = GoLocator(move.before.view)
@@ -39,10 +39,10 @@ class GoMender:
         else:
             self._import_path = self._new_import_path()
 
-    def manifest(self, path: str, code: bytes) -> list[Mend]:
+    def manifest(self, path: str, code: bytes) -> list[TextEdit]:
         return []
 
-    def code(self, path: str, root: Node) -> Iterator[Mend]:
+    def code(self, path: str, root: Node) -> Iterator[TextEdit]:
         if path == self._move.source and self._old != self._new:
             if any(text_of(each).startswith("//go:embed") for each in nodes_of(root, "comment")):
                 raise CannotMove("it embeds files of its folder, which would stay behind")
@@ -54,7 +54,7 @@ class GoMender:
             for folder in (place.removeprefix("./") for place in places):
                 if self._import_path and folder == self._old:
                     self._check_import(path, self._new)
-                    yield Mend(literal.start_byte + 1, literal.end_byte - 1, self._import_path)
+                    yield TextEdit(literal.start_byte + 1, literal.end_byte - 1, self._import_path)
                 elif path == self._move.source and self._old != self._new:
                     self._check_import(path, folder)
 

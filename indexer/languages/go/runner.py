@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ....graph.model import key_of
 from ...folders import folder_of, joined_folder
-from ..running import Runner, Selected, coarser_folders, paths_of
+from ..base.running import Runner, Selected, coarser_folders, paths_of
 
 _SKIPPED_FOLDER = re.compile(r"(?:^|/)(?:testdata|vendor|[._][^/]*)/")
 _CONSTRAINT = re.compile(r"^//(?:go:build| \+build) ", re.MULTILINE)

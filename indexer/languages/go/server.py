@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..server import Launch, Server, Stage, on_path
+from ..base.server import Launch, Server, Stage, on_path
 
 # Otherwise `go list` may fetch and run another toolchain, run the C compiler or a driver, or rewrite go.mod.
 _INERT = {

@@ -11,12 +11,12 @@ from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...builder import Draft
-from ...expressions import ITERATE, UNKNOWN, Element, Expr, Free, Import, Self, TypeVariable
 from ...facts import MODULE, Mention, Point, Trait
-from ...frameworks import hooks_of
-from ...scopes import Scope
-from ..lowering import children, only_child, point
+from ...facts.builder import Draft
+from ...facts.expressions import ITERATE, UNKNOWN, Element, Expr, Free, Import, Self, TypeVariable
+from ...facts.scopes import Scope
+from ..base.hooks import hooks_of
+from ..base.lowering import children, only_child, point
 from . import LANGUAGE
 from .expressions import GoExpressions
 
@@ -25,7 +25,7 @@ _RECEIVER = re.compile(r"[(*\s]*(\w+)(?:\[(.*)\])?\)*")
 
 
 class GoLowering(GoExpressions):
-    hooks = hooks_of(LANGUAGE.frameworks)
+    hooks = hooks_of(LANGUAGE)
     imports = frozenset({"import_declaration"})
     punctuated = frozenset({"for_clause"})
     enumerations = frozenset({"const_declaration"})

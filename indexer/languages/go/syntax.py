@@ -6,8 +6,8 @@ import re
 
 from tree_sitter import Node
 
-from ..lowering import children
-from ..syntax import Declarator, Syntax
+from ..base.lowering import children
+from ..base.syntax import Declarator, Syntax
 from .statements import USUAL_NAME
 
 _KEYWORDS = """

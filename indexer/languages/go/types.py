@@ -7,11 +7,11 @@ import re
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...builder import Draft
-from ...expressions import SCALAR, UNKNOWN, Expr, InstanceOf, Tuple, TypeVariable
-from ...facts import Mention, Parameter, Passing, Trait
-from ...scopes import Scope
-from ..lowering import Lowering, children, only_child, point
+from ...facts import Mention, Parameter, ParameterKind, Trait
+from ...facts.builder import Draft
+from ...facts.expressions import SCALAR, UNKNOWN, Expr, InstanceOf, Tuple, TypeVariable
+from ...facts.scopes import Scope
+from ..base.lowering import Lowering, children, only_child, point
 
 _SCALARS = re.compile(r"u?int(?:8|16|32|64|ptr)?|float(?:32|64)|complex(?:64|128)|bool|byte|rune")
 _SPELLING = re.compile(r"\w+\.|\s+")  # a package qualifier depends on who writes it
@@ -131,7 +131,7 @@ class GoTypes(Lowering):
         for name, declared, written in parameters:
             is_rest = written.startswith("...")
             draft.parameters.append(
-                Parameter(name, Passing.REST if is_rest else Passing.BY_POSITION, is_rest, declared)
+                Parameter(name, ParameterKind.REST if is_rest else ParameterKind.POSITIONAL_ONLY, is_rest, declared)
             )
         for name, declared, written in [*parameters, *results]:
             variable = scope.declare(name)

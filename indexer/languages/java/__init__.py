@@ -5,20 +5,19 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from ..harness import Harness
-from ..language import Language, Locator, Rules
+from ..base.harness import Harness
+from ..base.language import Language, Locator, Rules
 from .server import JDTLS
 
 if TYPE_CHECKING:
     from ...resolver.evaluator import Provider
     from ...resolver.view import View
-    from ..calling import Calling
-    from ..lowering import Lowering
-    from ..moving import Mender, Move
-    from ..syntax import Syntax
+    from ..base.calling import Calling
+    from ..base.lowering import Lowering
+    from ..base.moving import ImportFixer, Move
+    from ..base.syntax import Syntax
 
 ARRAY, CALL_METHOD, CONSTRUCTOR = "$array", "()", "<init>"
-FRAMEWORKS = ("junit", "spring", "lombok")
 BOXES = {
     **{name: name.title() for name in ("boolean", "byte", "short", "long", "float", "double")},
     "int": "Integer",
@@ -56,10 +55,10 @@ def _syntax() -> Syntax:
     return SYNTAX
 
 
-def _moving(move: Move) -> Mender:
-    from .moving import JavaMender
+def _moving(move: Move) -> ImportFixer:
+    from .moving import JavaImportFixer
 
-    return JavaMender(move)
+    return JavaImportFixer(move)
 
 
 def _providers() -> Mapping[str, Provider]:
@@ -110,7 +109,7 @@ LANGUAGE = Language(
     moving=_moving,
     server=JDTLS,
     runners={"maven": "runners:Maven", "gradle": "runners:Gradle"},
-    frameworks=FRAMEWORKS,
+    frameworks=("junit", "spring", "lombok"),
     providers=_providers,
     public_exports=r"(?!(?:.*/)?internal/).*",
 )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ...resolver.overloads import shapes_agree
-from ..calling import Calling, Fault, Invocation, Signature, check_count
+from ..base.calling import Calling, Fault, Invocation, Signature, check_count
 from .words import OBJECT_METHODS
 
 

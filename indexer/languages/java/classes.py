@@ -11,16 +11,16 @@ from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...builder import Draft
-from ...expressions import UNKNOWN, Call, Expr, InstanceOf
-from ...facts import MODULE, Mention, Parameter, Passing, Trait
-from ...frameworks import hooks_of
-from ..lowering import blanked, children, only_child, point
-from . import BOXES, CALL_METHOD, CONSTRUCTOR, FRAMEWORKS, primitive
-from .heirs import offer_heir
+from ...facts import MODULE, Mention, Parameter, ParameterKind, Trait
+from ...facts.builder import Draft
+from ...facts.expressions import UNKNOWN, Call, Expr, InstanceOf
+from ..base.hooks import hooks_of
+from ..base.lowering import blanked, children, only_child, point
+from . import BOXES, CALL_METHOD, CONSTRUCTOR, LANGUAGE, primitive
 from .members import JavaMembers, Reader
 from .names import Body
 from .recovery import without_broken_blocks
+from .subclasses import offer_subclass
 from .types import bare, child_of, modifiers_of
 from .words import OBJECT_METHODS, TYPE_DECLARATIONS
 
@@ -47,7 +47,7 @@ def _entries(block: Node | None) -> list[Node]:
 
 
 class JavaLowering(JavaMembers):
-    hooks = hooks_of(FRAMEWORKS)
+    hooks = hooks_of(LANGUAGE)
     declaration_start = rb"(?:public|final|abstract|sealed|class|interface|enum|record|import)\b"
     imports = frozenset({"import_declaration"})
     punctuated = frozenset({"for_statement"})
@@ -130,7 +130,7 @@ class JavaLowering(JavaMembers):
             for clause in (each for each in children(node) if each.type in _BASES):
                 for base in children(child_of(clause, "type_list") or clause):
                     draft.bases.append(self.annotation(base, Mention.INHERIT))
-                    offer_heir(self, draft, self.text(self.segments(bare(base))[-1]))
+                    offer_subclass(self, draft, self.text(self.segments(bare(base))[-1]))
             self.visit(node.child_by_field_name("permits"))
             if draft.kind == Kind.ENUM:
                 self._imply_enum(body)
@@ -139,7 +139,7 @@ class JavaLowering(JavaMembers):
     def _imply_enum(self, body: Body) -> None:
         this, name = (
             self.expr(InstanceOf(body.draft.expr)),
-            Parameter("name", Passing.BY_POSITION, False, self.builtin("String")),
+            Parameter("name", ParameterKind.POSITIONAL_ONLY, False, self.builtin("String")),
         )
         body.draft.bases.append(self.builtin("Enum", this))
         self.implied_member(body, "values", Kind.METHOD, self.array_of(this)).traits |= Trait.STATIC

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...builder import Draft
-from ...expressions import (
+from ...facts import Mention, Parameter, ParameterKind
+from ...facts.builder import Draft
+from ...facts.expressions import (
     HOLE,
     INDEX,
     NOTHING,
@@ -25,9 +26,8 @@ from ...expressions import (
     Text,
     Tuple,
 )
-from ...facts import Mention, Parameter, Passing
 from ...resolver.overloads import STANDS_FOR, STANDS_FOR_WITH_RECEIVER
-from ..lowering import children, only_child, point
+from ..base.lowering import children, only_child, point
 from . import CONSTRUCTOR
 from .providers import CALLBACK, PROMOTED, REFERENCED
 from .types import JavaTypes, bare, child_of, dimensions_of
@@ -256,7 +256,7 @@ class JavaExpressions(JavaTypes):
             for at, entry in enumerate([listed] if listed and listed.type == "identifier" else children(listed)):
                 name = self.text(entry.child_by_field_name("name") or entry)
                 declared = self.array_of(self.annotation(entry.child_by_field_name("type")), dimensions_of(entry))
-                draft.parameters.append(Parameter(name, Passing.BY_POSITION, False, declared))
+                draft.parameters.append(Parameter(name, ParameterKind.POSITIONAL_ONLY, False, declared))
                 scope.declare(name).value = declared or (wanted and self.expr(ParameterOf(wanted, at)))
             body = node.child_by_field_name("body")
             self.results[draft] = result = wanted and self.expr(Call(wanted, spread=True))

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...builder import Draft
-from ...expressions import Call, Expr, InstanceOf, Super
-from ...facts import Mention, Parameter, Passing, Trait
-from ..lowering import children, point
+from ...facts import Mention, Parameter, ParameterKind, Trait
+from ...facts.builder import Draft
+from ...facts.expressions import Call, Expr, InstanceOf, Super
+from ..base.lowering import children, point
 from . import CONSTRUCTOR
 from .names import Body
 from .statements import JavaStatements
@@ -119,9 +119,9 @@ class JavaMembers(JavaStatements):
         name = self.text(declarator.child_by_field_name("name"))
         declared = self.array_of(self.annotation(type_of(entry)), dimensions_of(declarator))
         if entry.type != "spread_parameter":
-            return Parameter(name, Passing.BY_POSITION, False, declared), declared
+            return Parameter(name, ParameterKind.POSITIONAL_ONLY, False, declared), declared
         whole = self.array_of(declared)
-        return Parameter(name, Passing.REST, True, self.union([declared, whole])), whole
+        return Parameter(name, ParameterKind.REST, True, self.union([declared, whole])), whole
 
     def shape(self, node: Node) -> str:
         return ",".join(

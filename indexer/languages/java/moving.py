@@ -9,12 +9,12 @@ from pathlib import PurePosixPath
 
 from tree_sitter import Node
 
-from ...extraction import parse
 from ...facts import MODULE, NAMESPACE
 from ...folders import folder_of
 from ...resolver.view import Declaration
-from ..lowering import children
-from ..moving import CannotMove, Mend, Move, nodes_of, replacing, text_of
+from ...sources.extraction import parse
+from ..base.lowering import children
+from ..base.moving import CannotMove, Move, TextEdit, nodes_of, replacing, text_of
 from .classes import JavaLowering
 from .names import DOTTED
 from .types import child_of, modifiers_of
@@ -23,7 +23,7 @@ from .words import KEYWORDS
 _USUAL_ROOT = re.compile(r"(?:.*/)?src/[^/]+/java\d*/")
 
 
-class JavaMender:
+class JavaImportFixer:
     def __init__(self, move: Move) -> None:
         self._move, self._view = move, move.before.view
         self._tree = functools.cache(self._parse)
@@ -43,10 +43,10 @@ class JavaMender:
         if user := self._cut_off():
             raise CannotMove(f"it would be test code, which {user} cannot use")
 
-    def manifest(self, path: str, code: bytes) -> list[Mend]:
+    def manifest(self, path: str, code: bytes) -> list[TextEdit]:
         return []
 
-    def code(self, path: str, root: Node) -> Iterator[Mend]:
+    def code(self, path: str, root: Node) -> Iterator[TextEdit]:
         if self._new == self._old:
             return
         imports = [each for each in children(root) if each.type == "import_declaration"]
@@ -100,14 +100,14 @@ class JavaMender:
             if text_of(last) in self._types and _dotted(package) == self._old:
                 yield package
 
-    def _in_comments(self, root: Node) -> Iterator[Mend]:
+    def _in_comments(self, root: Node) -> Iterator[TextEdit]:
         """Javadoc's links are checked by its tool."""
         full_name = re.compile(
             rf"(?<![\w.]){re.escape(self._old)}(?=\.(?:{'|'.join(map(re.escape, self._types))})\b)".encode()
         )
         for comment in nodes_of(root, "block_comment") if self._old and self._new and self._types else ():
             for found in full_name.finditer(comment.text or b""):
-                yield Mend(comment.start_byte + found.start(), comment.start_byte + found.end(), self._new)
+                yield TextEdit(comment.start_byte + found.start(), comment.start_byte + found.end(), self._new)
 
     def _needed_imports(self, path: str, root: Node, imports: list[Node]) -> Iterator[str]:
         """The types across the move that a file names without a package, and does not import by name."""
@@ -152,7 +152,7 @@ class JavaMender:
 
     # The head of a file
 
-    def _heading(self, path: str, root: Node, imports: list[Node], needed: list[str]) -> Iterator[Mend]:
+    def _heading(self, path: str, root: Node, imports: list[Node], needed: list[str]) -> Iterator[TextEdit]:
         end = "\r\n" if b"\r\n" in (root.text or b"") else "\n"
         clause, lines = child_of(root, "package_declaration"), [f"import {each};" for each in needed]
         opening = ""
@@ -168,15 +168,15 @@ class JavaMender:
             after.setdefault(before[-1] if before else None, []).append(line)
         for neighbour, added in after.items():
             if neighbour is not None:
-                yield Mend(neighbour.end_byte, neighbour.end_byte, "".join(end + each for each in added))
+                yield TextEdit(neighbour.end_byte, neighbour.end_byte, "".join(end + each for each in added))
             elif plain:
-                yield Mend(plain[0].start_byte, plain[0].start_byte, "".join(each + end for each in added))
+                yield TextEdit(plain[0].start_byte, plain[0].start_byte, "".join(each + end for each in added))
             elif clause:
-                yield Mend(clause.end_byte, clause.end_byte, end * 2 + end.join(added))
+                yield TextEdit(clause.end_byte, clause.end_byte, end * 2 + end.join(added))
             else:
                 opening += end.join(added) + end * 2
         if opening:
-            yield Mend(0, 0, opening)
+            yield TextEdit(0, 0, opening)
 
 
 def _dotted(name: Node) -> str:

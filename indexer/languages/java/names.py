@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from ...builder import Draft
-from ...expressions import UNKNOWN, Expr, Provided, Self, Shared
 from ...facts import Mention
-from ...scopes import Scope
-from ..lowering import Lowering, children, point
+from ...facts.builder import Draft
+from ...facts.expressions import UNKNOWN, Expr, Provided, Self, Shared
+from ...facts.scopes import Scope
+from ..base.lowering import Lowering, children, point
 from .providers import FIELD, HAVING_FIELD, HAVING_METHOD, HAVING_TYPE
 from .words import looks_like_type
 

@@ -6,13 +6,13 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from ....graph.model import Kind
-from ...expressions import Call, Tuple
-from ...resolver.values import OPAQUE, OUTSIDE_CLASS, OUTSIDE_NAME, Class, Function, Instance, Origin
+from ...facts.expressions import Call, Tuple
+from ...resolver.values import EXTERNAL_CLASS, EXTERNAL_NAME, OPAQUE, Class, Function, Instance, Origin
 from ...resolver.view import CLASSES, FUNCTIONS, Declaration
 from . import primitive
 
 if TYPE_CHECKING:
-    from ...expressions import Provided
+    from ...facts.expressions import Provided
     from ...resolver.evaluator import Evaluator, Provider
     from ...resolver.values import Items
     from ...resolver.view import File
@@ -32,7 +32,7 @@ _PROMOTIONS = {
 def _field(evaluator: Evaluator, file: File, node: Provided) -> Items:
     """The value of a name that is not called. What outside code holds may be of any type."""
     values = (each for each in evaluator.evaluate(file, node.context) if type(each) is not Function)
-    return tuple(OPAQUE if each is OUTSIDE_NAME or each is OUTSIDE_CLASS else each for each in values) or (OPAQUE,)
+    return tuple(OPAQUE if each is EXTERNAL_NAME or each is EXTERNAL_CLASS else each for each in values) or (OPAQUE,)
 
 
 def _having(kinds: Collection[str]) -> Provider:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..lowering import blanked
+from ..base.lowering import blanked
 
 _NO_CODE = re.compile(rb'''//.*|/\*[\s\S]*?\*/|"""[\s\S]*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*\'''')
 

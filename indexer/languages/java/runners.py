@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ...folders import folder_of, folders_above
-from ..running import Checkout, Runner, Selected, outermost, paths_of
+from ..base.running import Checkout, Runner, Selected, outermost, paths_of
 from .locator import GRADLE_FILES, POM
 
 _PACKAGE = re.compile(r"^(?:\s|//.*|/\*[\s\S]*?\*/)*package\s+([^;]+);")

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..server import Launch, Server, Stage, Unusable, on_path
+from ..base.server import Launch, Server, Stage, Unusable, on_path
 
 _OFF = {"enabled": False}
 _SETTINGS = {

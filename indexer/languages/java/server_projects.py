@@ -9,7 +9,7 @@ from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
 from ...folders import folder_of
-from ..server import Stage
+from ..base.server import Stage
 
 _PACKAGE = re.compile(r"""/\*.*?\*/|//[^\n]*|"[^"\n]*"|\bpackage\s+([\w.$\s]+);|(\{)""", re.DOTALL)
 _PROJECT = """<?xml version="1.0" encoding="UTF-8"?>

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from ...expressions import ITERATE, NOTHING, UNKNOWN, Element, Expr, InstanceOf, Provided
 from ...facts import Mention
-from ..lowering import children, only_child, point
+from ...facts.expressions import ITERATE, NOTHING, UNKNOWN, Element, Expr, InstanceOf, Provided
+from ..base.lowering import children, only_child, point
 from .expressions import JavaExpressions
 from .providers import COMPONENT, HAVING_FIELD
 from .types import child_of, dimensions_of

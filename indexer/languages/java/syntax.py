@@ -6,7 +6,7 @@ import re
 
 from tree_sitter import Node
 
-from ..syntax import Declarator, Syntax, type_first
+from ..base.syntax import Declarator, Syntax, type_first
 from .members import declarator_of
 from .words import KEYWORDS
 

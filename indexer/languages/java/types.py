@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from ...builder import Draft
-from ...expressions import NOTHING, UNKNOWN, Builtin, Call, Expr, InstanceOf, Tuple, TypeVariable
 from ...facts import Mention
+from ...facts.builder import Draft
+from ...facts.expressions import NOTHING, UNKNOWN, Builtin, Call, Expr, InstanceOf, Tuple, TypeVariable
 from ...resolver.overloads import ANY_TYPE
-from ..lowering import children, only_child, point
+from ..base.lowering import children, only_child, point
 from . import ARRAY, primitive
 from .names import DOTTED, JavaNames
 from .words import ANNOTATIONS

@@ -6,18 +6,18 @@ import io
 import tokenize
 from typing import TYPE_CHECKING
 
-from ..harness import Harness
-from ..language import Language, Locator, Rules
+from ..base.harness import Harness
+from ..base.language import Language, Locator, Rules
 from .server import TY
 
 if TYPE_CHECKING:
-    from ...conventions import Conventions
     from ...resolver.view import View
-    from ..calling import Calling
-    from ..debugger import Adapter
-    from ..lowering import Lowering
-    from ..moving import Mender, Move
-    from ..syntax import Syntax
+    from ...sources.conventions import Conventions
+    from ..base.calling import Calling
+    from ..base.debugger import Adapter
+    from ..base.lowering import Lowering
+    from ..base.moving import ImportFixer, Move
+    from ..base.syntax import Syntax
 
 
 def _lowering(suffix: str) -> type[Lowering]:
@@ -54,10 +54,10 @@ def _syntax() -> Syntax:
     return SYNTAX
 
 
-def _moving(move: Move) -> Mender:
-    from .moving import PythonMender
+def _moving(move: Move) -> ImportFixer:
+    from .moving import PythonImportFixer
 
-    return PythonMender(move)
+    return PythonImportFixer(move)
 
 
 def _conventions(path: str, text: str) -> Conventions:

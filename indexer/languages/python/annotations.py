@@ -6,10 +6,10 @@ import ast
 
 from tree_sitter import Node
 
-from ...expressions import NOTHING, SCALAR, UNKNOWN, ClassOf, Expr, InstanceOf, Self, Tuple, TypeVariable
 from ...facts import Mention, Point
-from ...scopes import Scope
-from ..lowering import Lowering, children, only_child, point
+from ...facts.expressions import NOTHING, SCALAR, UNKNOWN, ClassOf, Expr, InstanceOf, Self, Tuple, TypeVariable
+from ...facts.scopes import Scope
+from ..base.lowering import Lowering, children, only_child, point
 
 _WRAPPERS = frozenset(
     {"Optional", "Annotated", "ClassVar", "Final", "Required", "NotRequired", "ReadOnly", "InitVar", "Mapped"}

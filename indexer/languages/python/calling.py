@@ -5,9 +5,9 @@ from __future__ import annotations
 import builtins
 import re
 
-from ...expressions import UNKNOWN, Call
-from ...facts import Passing
-from ..calling import Calling, Fault, Invocation, Signature, lacking, listed, surplus
+from ...facts import ParameterKind
+from ...facts.expressions import UNKNOWN, Call
+from ..base.calling import Calling, Fault, Invocation, Signature, lacking, listed, surplus
 
 # Those of modules and classes, of other platforms and versions, and of type checkers.
 _OTHER_GLOBALS = re.compile(r"__\w+__|WindowsError|PythonFinalizationError|exit|quit|help|reveal_(?:type|locals)")
@@ -16,18 +16,22 @@ _OTHER_GLOBALS = re.compile(r"__\w+__|WindowsError|PythonFinalizationError|exit|
 def _check_call(now: Signature, before: Signature, invocation: Invocation) -> Fault | None:
     call, positional, name = invocation.call, now.positional, f"`{now.name}()`"
     count, keywords = len(call.arguments), [keyword for keyword, _ in call.keywords]
-    passing = {each.name: each.passing for each in now.parameters if each.passing < Passing.REST}
-    if count > len(positional) and not now.has(Passing.REST):
-        if moved := [each.name for each in before.positional[:count] if passing.get(each.name) == Passing.BY_KEYWORD]:
+    kinds = {each.name: each.kind for each in now.parameters if each.kind < ParameterKind.REST}
+    if count > len(positional) and not now.has(ParameterKind.REST):
+        if moved := [
+            each.name for each in before.positional[:count] if kinds.get(each.name) == ParameterKind.KEYWORD_ONLY
+        ]:
             return Fault("keyword-only", f"{name} now takes {listed(moved)} by keyword only")
         return surplus(now, before, count)
-    if not now.has(Passing.KEYWORD_REST):
-        if unknown := [each for each in keywords if each not in passing]:
+    if not now.has(ParameterKind.KEYWORD_REST):
+        if unknown := [each for each in keywords if each not in kinds]:
             return Fault("unknown-keyword", f"{name} no longer takes {listed(unknown)}")
-        if unnamed := [each for each in keywords if passing[each] == Passing.BY_POSITION]:
+        if unnamed := [each for each in keywords if kinds[each] == ParameterKind.POSITIONAL_ONLY]:
             return Fault("positional-only", f"{name} now takes {listed(unnamed)} by position only")
     if twice := [
-        each.name for each in positional[:count] if each.name in keywords and each.passing == Passing.EITHER_WAY
+        each.name
+        for each in positional[:count]
+        if each.name in keywords and each.kind == ParameterKind.POSITIONAL_OR_KEYWORD
     ]:
         return Fault("surplus-argument", f"{name} now gets {listed(twice)} twice, by position and by keyword")
     given = {*keywords, *(each.name for each in positional[:count])}
@@ -39,10 +43,10 @@ def _check_override(override: Signature, base: Signature) -> Fault | None:
     """It must take the shortest call of its base, and the longest."""
     for with_optional in (False, True):
         chosen = [
-            each for each in base.parameters if each.passing < Passing.REST and (with_optional or not each.optional)
+            each for each in base.parameters if each.kind < ParameterKind.REST and (with_optional or not each.optional)
         ]
-        keywords = tuple((each.name, UNKNOWN) for each in chosen if each.passing == Passing.BY_KEYWORD)
-        call = Call(UNKNOWN, (UNKNOWN,) * (len(chosen) - len(keywords)), keywords, base.has(Passing.REST))
+        keywords = tuple((each.name, UNKNOWN) for each in chosen if each.kind == ParameterKind.KEYWORD_ONLY)
+        call = Call(UNKNOWN, (UNKNOWN,) * (len(chosen) - len(keywords)), keywords, base.has(ParameterKind.REST))
         if _check_call(override, override, Invocation(base.path, call)):
             theirs, ours = ({each.name for each in signature.parameters} for signature in (base, override))
             if lacks := [each.name for each in chosen if each.name not in ours]:
@@ -53,7 +57,7 @@ def _check_override(override: Signature, base: Signature) -> Fault | None:
     renamed = [
         theirs.name
         for theirs, ours in pairs
-        if theirs.passing == Passing.EITHER_WAY and theirs.name != ours.name.lstrip("_")
+        if theirs.kind == ParameterKind.POSITIONAL_OR_KEYWORD and theirs.name != ours.name.lstrip("_")
     ]
     return Fault("override", f"it does not take {listed(renamed)} by keyword", is_certain=False) if renamed else None
 

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ...folders import folder_of, folders_above
-from ..running import LONGEST_COMMAND, Checkout, Selected, length
+from ..base.running import LONGEST_COMMAND, Checkout, Selected, length
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _Definition = _Function | ast.ClassDef
@@ -25,9 +25,9 @@ _SKIP = re.compile(r"(?<!mark\.)\b(?:importorskip|skip|SkipTest)$")
 _DEEPEST_BASE = 20
 
 
-class Lineage(NamedTuple):
+class Mro(NamedTuple):
     classes: list[ast.ClassDef]  # the class, then its bases in the repository
-    outside: list[str]  # the names of the other bases
+    external: list[str]  # the names of the other bases
 
 
 class Module:
@@ -69,7 +69,7 @@ class Modules:
         self.at = functools.cache(lambda path: Module(checkout.read(path)))
         self.may_skip = functools.cache(self._may_skip)
         self._bindings = functools.cache(_bindings)
-        self._lineage = functools.cache(self._find_lineage)
+        self._mro = functools.cache(self._find_mro)
 
     def is_sure(self, test: Selected) -> bool:
         """Whether the test is there under its name, whatever the platform and the installed packages are."""
@@ -83,7 +83,7 @@ class Modules:
                 return False
             if not all(self._keeps_name(each, module.tree) for each in node.decorator_list):
                 return False
-            holders = self._lineage(test.path, node).classes if isinstance(node, ast.ClassDef) else []
+            holders = self._mro(test.path, node).classes if isinstance(node, ast.ClassDef) else []
         return True
 
     def _may_skip(self, path: str) -> bool:
@@ -101,27 +101,27 @@ class Modules:
             prefix, members = (f"{node.name}::", node.body) if isinstance(node, ast.ClassDef) else ("", [node])
             yield from (Selected(path, prefix + each.name) for each in members if isinstance(each, _Function))
 
-    def classes_of(self, test: Selected) -> list[Lineage]:
+    def classes_of(self, test: Selected) -> list[Mro]:
         """Those around a test, the outermost first, as far as they are found."""
         found, holder = [], self.at(test.path).tree
         for name in test.name.split("::")[:-1]:
             bound = self._bindings(holder).get(name, []) if holder else []
             if holder := next((each for each in bound if isinstance(each, ast.ClassDef)), None):
-                found.append(self._lineage(test.path, holder))
+                found.append(self._mro(test.path, holder))
         return found
 
-    def _find_lineage(self, path: str, node: ast.ClassDef) -> Lineage:
-        classes, outside, pending = [], [], [(path, node)]
+    def _find_mro(self, path: str, node: ast.ClassDef) -> Mro:
+        classes, external, pending = [], [], [(path, node)]
         while pending and len(classes) < _DEEPEST_BASE:
             path, node = pending.pop(0)
             classes.append(node)
             bases = {name: self._class_named(path, name) for name in map(_callee, node.bases)}
-            outside += [name for name, base in bases.items() if base is None or base[1] is node]
+            external += [name for name, base in bases.items() if base is None or base[1] is node]
             pending[:0] = [base for base in bases.values() if base and base[1] not in classes]
-        return Lineage(classes, outside)
+        return Mro(classes, external)
 
-    def defines(self, lineage: Lineage, name: str) -> bool:
-        return any(name in self._bindings(each) for each in lineage.classes)
+    def defines(self, mro: Mro, name: str) -> bool:
+        return any(name in self._bindings(each) for each in mro.classes)
 
     def importers(self, tests: Iterable[Selected], candidates: Iterable[str]) -> list[str]:
         """The files that take one of the tests over by importing it."""

@@ -14,7 +14,7 @@ from typing import Any
 from tree_sitter import Node
 
 from ....graph.errors import ImpactError
-from ..debugger import Adapter
+from ..base.debugger import Adapter
 
 _PYTHON = re.compile(r"(?:python|pypy)[\d.]*t?(?:\.exe)?", re.IGNORECASE)
 _TAKES_A_VALUE = ("-W", "-X", "--check-hash-based-pycs")

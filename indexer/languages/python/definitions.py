@@ -8,21 +8,11 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...builder import Draft
-from ...expressions import (
-    ITERATE,
-    NOTHING,
-    UNKNOWN,
-    Argument,
-    ClassOf,
-    Element,
-    Expr,
-    InstanceOf,
-    Self,
-)
-from ...facts import Mention, Parameter, Passing, Trait
-from ...scopes import Scope
-from ..lowering import children, only_child, point, rows
+from ...facts import Mention, Parameter, ParameterKind, Trait
+from ...facts.builder import Draft
+from ...facts.expressions import ITERATE, NOTHING, UNKNOWN, Argument, ClassOf, Element, Expr, InstanceOf, Self
+from ...facts.scopes import Scope
+from ..base.lowering import children, only_child, point, rows
 from .bindings import PythonBindings
 
 _IMPLICIT_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
@@ -136,17 +126,16 @@ class PythonDefinitions(PythonBindings):
 
     def _parameters(self, draft: Draft, node: Node | None, scope: Scope, receiver: Expr) -> str:
         """Declare the parameters, and give the receiver's annotation if it has one."""
-        passing, own_type = Passing.EITHER_WAY, ""
+        kind, own_type = ParameterKind.POSITIONAL_OR_KEYWORD, ""
         for parameter in children(node):
-            kind = parameter.type
-            if kind == "positional_separator":
-                draft.parameters = [replace(each, passing=Passing.BY_POSITION) for each in draft.parameters]
+            if parameter.type == "positional_separator":
+                draft.parameters = [replace(each, kind=ParameterKind.POSITIONAL_ONLY) for each in draft.parameters]
                 continue
-            if kind == "keyword_separator":
-                passing = Passing.BY_KEYWORD
+            if parameter.type == "keyword_separator":
+                kind = ParameterKind.KEYWORD_ONLY
                 continue
             target, hint, default = parameter, None, None
-            if kind in ("typed_parameter", "default_parameter", "typed_default_parameter"):
+            if parameter.type in ("typed_parameter", "default_parameter", "typed_default_parameter"):
                 target = parameter.named_children[0]
                 hint, default = parameter.child_by_field_name("type"), parameter.child_by_field_name("value")
             written = self.text(target)
@@ -160,11 +149,15 @@ class PythonDefinitions(PythonBindings):
             declared, follows = self.annotation(hint), False
             fallback = self.visit(default) if default is not None else NOTHING
             if written.startswith("**"):
-                how, variable.value = Passing.KEYWORD_REST, self.builtin("dict", self.builtin("str"), declared)
+                how, variable.value = ParameterKind.KEYWORD_REST, self.builtin("dict", self.builtin("str"), declared)
             elif written.startswith("*"):
-                how, passing, variable.value = Passing.REST, Passing.BY_KEYWORD, self.builtin("tuple", declared)
+                how, kind, variable.value = (
+                    ParameterKind.REST,
+                    ParameterKind.KEYWORD_ONLY,
+                    self.builtin("tuple", declared),
+                )
             else:
-                how, variable.declared = passing, declared
+                how, variable.declared = kind, declared
                 follows = not declared or "Callable[" in self.text(hint)
                 passed = [self.expr(Argument(draft.qualified_name, name)), fallback] if follows else []
                 variable.value = self.union([declared or NOTHING, *passed])
@@ -228,8 +221,12 @@ class PythonDefinitions(PythonBindings):
                 optional = bool(value) and not (
                     re.match(r"(\w+\.)?field\(", value) and "default" not in value and "factory" not in value
                 )
-                passing = Passing.BY_KEYWORD if by_keyword or "kw_only=True" in value else Passing.EITHER_WAY
-                draft.parameters.append(Parameter(self.text(field.named_children[0]), passing, optional))
+                kind = (
+                    ParameterKind.KEYWORD_ONLY
+                    if by_keyword or "kw_only=True" in value
+                    else ParameterKind.POSITIONAL_OR_KEYWORD
+                )
+                draft.parameters.append(Parameter(self.text(field.named_children[0]), kind, optional))
 
     def _base(self, draft: Draft, node: Node) -> None:
         if node.type in ("keyword_argument", "list_splat", "dictionary_splat"):

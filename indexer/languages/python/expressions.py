@@ -7,8 +7,9 @@ import re
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...builder import WIDEST_UNION
-from ...expressions import (
+from ...facts import Mention, Point
+from ...facts.builder import WIDEST_UNION
+from ...facts.expressions import (
     AWAIT,
     HOLE,
     INDEX,
@@ -28,9 +29,8 @@ from ...expressions import (
     Tuple,
     TypeVariable,
 )
-from ...facts import Mention, Point
-from ...scopes import Outcome, Scope
-from ..lowering import Callee, children, only_child, point
+from ...facts.scopes import Outcome, Scope
+from ..base.lowering import Callee, children, only_child, point
 from .annotations import PythonAnnotations
 
 _BINARY = {

@@ -6,7 +6,7 @@ import re
 
 from tree_sitter import Node
 
-from ..moving import Mend, text_of
+from ..base.moving import TextEdit, text_of
 
 
 def compact(node: Node | None) -> str:
@@ -42,20 +42,20 @@ def separator_after(statement: Node) -> str:
     return "; " if before.strip() else f"\n{before}"
 
 
-def statement_after(statement: Node, text: str) -> Mend:
+def statement_after(statement: Node, text: str) -> TextEdit:
     """A comment on the statement's line, such as `# noqa`, stays with it."""
     separator, last = separator_after(statement), statement
     if separator != "; " and (comment := statement.next_sibling) and comment.is_extra:
         last = comment if comment.start_point.row == statement.end_point.row else statement
-    return Mend(last.end_byte, last.end_byte, separator + text)
+    return TextEdit(last.end_byte, last.end_byte, separator + text)
 
 
-def removal(item: Node, items: list[Node]) -> Mend:
+def removal(item: Node, items: list[Node]) -> TextEdit:
     """Of one item of a list, with its comma."""
     at = items.index(item)
     if items[at + 1 :]:
-        return Mend(item.start_byte, items[at + 1].start_byte, "")
+        return TextEdit(item.start_byte, items[at + 1].start_byte, "")
     before, comma = item.prev_sibling, item.next_sibling
     if comma and comma.type == ",":
-        return Mend(before.end_byte if before else item.start_byte, comma.end_byte, "")
-    return Mend(before.start_byte if before and before.type == "," else item.start_byte, item.end_byte, "")
+        return TextEdit(before.end_byte if before else item.start_byte, comma.end_byte, "")
+    return TextEdit(before.start_byte if before and before.type == "," else item.start_byte, item.end_byte, "")

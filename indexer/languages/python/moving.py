@@ -9,11 +9,11 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from ...expressions import Attribute, Import
 from ...facts import Mention, Reference
+from ...facts.expressions import Attribute, Import
 from ...folders import folder_of
 from ...resolver.values import Module
-from ..moving import CannotMove, Mend, Move, nodes_of, replacing, text_of
+from ..base.moving import CannotMove, Move, TextEdit, nodes_of, replacing, text_of
 from .layout import compact, import_statement, is_in_all, is_variable, removal, separator_after, statement_after
 from .locator import module_parts
 from .spelling import Speller, joined, split
@@ -23,7 +23,7 @@ _ENTRY_POINT = re.compile(rb"""^[^#\n]*?=\s*["']?([\w.]+) *: *\w""", re.MULTILIN
 _DOTTED = re.compile(r"\w+(?:[.:]\w+)*")
 
 
-class PythonMender:
+class PythonImportFixer:
     def __init__(self, move: Move) -> None:
         self.move = move
         self.speller = Speller(move)
@@ -36,13 +36,13 @@ class PythonMender:
             ):
                 raise CannotMove(f"it stands for the package {folder}, whose other modules would stay behind")
 
-    def manifest(self, path: str, code: bytes) -> Iterator[Mend]:
+    def manifest(self, path: str, code: bytes) -> Iterator[TextEdit]:
         for match in _ENTRY_POINT.finditer(code):
             if self.speller.is_moved(path, module := match[1].decode()):
-                yield Mend(*match.span(1), self.speller.respelled(path, module))
+                yield TextEdit(*match.span(1), self.speller.respelled(path, module))
 
-    def code(self, path: str, root: Node) -> list[Mend]:
-        return _File(self, path, root).mends()
+    def code(self, path: str, root: Node) -> list[TextEdit]:
+        return _File(self, path, root).edits()
 
     def is_package_of_moved(self, place: str) -> bool:
         return self.speller.before.submodule(place, self.old_name) == (self.move.source,)
@@ -61,25 +61,25 @@ class PythonMender:
 
 
 class _File:
-    def __init__(self, mender: PythonMender, path: str, root: Node) -> None:
-        self._mender, self._speller, self._move = mender, mender.speller, mender.move
+    def __init__(self, fixer: PythonImportFixer, path: str, root: Node) -> None:
+        self._fixer, self._speller, self._move = fixer, fixer.speller, fixer.move
         self._path, self._root = path, root
-        self._file = mender.move.before.view.file(path)
-        self._evaluator = mender.move.before.linker.evaluator
+        self._file = fixer.move.before.view.file(path)
+        self._evaluator = fixer.move.before.linker.evaluator
         self._references = {(each.line - 1, each.byte): each for each in self._file.facts.references}
         self._statements = list(nodes_of(root, *_IMPORTS))
-        self._is_own_package = mender.is_package_of_moved(path)
+        self._is_own_package = fixer.is_package_of_moved(path)
         self._is_rebound = False  # the name that stands for the module here has changed
 
-    def mends(self) -> list[Mend]:
-        mends = [mend for statement in self._statements for mend in self._statement(statement)]
+    def edits(self) -> list[TextEdit]:
+        edits = [edit for statement in self._statements for edit in self._statement(statement)]
         if self._is_rebound:
-            mends += [replacing(each, self._mender.new_name) for each in self._variables(self._mender.old_name)]
-        return [*mends, *self._attributes(), *self._strings(), *self._listed()]
+            edits += [replacing(each, self._fixer.new_name) for each in self._variables(self._fixer.old_name)]
+        return [*edits, *self._attributes(), *self._strings(), *self._listed()]
 
     # Statements
 
-    def _statement(self, statement: Node) -> Iterator[Mend]:
+    def _statement(self, statement: Node) -> Iterator[TextEdit]:
         origin, items = statement.child_by_field_name("module_name"), statement.children_by_field_name("name")
         module = compact(origin)
         replacements = {item: new for item in items if (new := self._item(module, item))}
@@ -95,7 +95,7 @@ class _File:
             package = module and self._speller.respelled(self._path, module)
         if package != module:
             start = statement.start_byte
-            yield replacing(origin, package) if origin else Mend(start, start, f"from {package} ")
+            yield replacing(origin, package) if origin else TextEdit(start, start, f"from {package} ")
         for item, (new_package, text) in replacements.items():
             if new_package == package:
                 yield replacing(item, text)
@@ -128,7 +128,7 @@ class _File:
     def _imports_moved(self, package: str, name: str) -> bool:
         """A package may have a function of its submodule's name, which then wins."""
         return (
-            name == self._mender.old_name
+            name == self._fixer.old_name
             and self._speller.is_moved(self._path, joined(package, name))
             and self._evaluator.modules.imported(self._file, package, name) == (Module(self._move.source),)
         )
@@ -138,8 +138,8 @@ class _File:
     @cached_property
     def _may_rebind(self) -> bool:
         """Otherwise the module keeps its old name here, as an alias."""
-        old, new = self._mender.old_name, self._mender.new_name
-        is_exported = old in (self._file.facts.public or ()) or self._path in self._mender.asked_for_old_name
+        old, new = self._fixer.old_name, self._fixer.new_name
+        is_exported = old in (self._file.facts.public or ()) or self._path in self._fixer.asked_for_old_name
         imports = [each for each in self._bindings if each[0] in (old, new)]
         return (
             (self._is_own_package or not is_exported)
@@ -176,17 +176,17 @@ class _File:
     def _is_module(self, node: Node, imported: bool = False) -> bool:
         return self._places(node, imported) == [self._move.source]
 
-    def _attributes(self) -> Iterator[Mend]:
+    def _attributes(self) -> Iterator[TextEdit]:
         """`package.module`, written as an expression."""
         uses = {
             node: holder
             for node in nodes_of(self._root, "attribute")
-            if text_of(node.child_by_field_name("attribute")) == self._mender.old_name and self._is_module(node)
+            if text_of(node.child_by_field_name("attribute")) == self._fixer.old_name and self._is_module(node)
             if (holder := node.child_by_field_name("object"))
         }
-        uses = {node: of for node, of in uses.items() if any(map(self._mender.is_package_of_moved, self._places(of)))}
-        if self._mender.keeps_package:
-            yield from (replacing(node.named_children[-1], self._mender.new_name) for node in uses)
+        uses = {node: of for node, of in uses.items() if any(map(self._fixer.is_package_of_moved, self._places(of)))}
+        if self._fixer.keeps_package:
+            yield from (replacing(node.named_children[-1], self._fixer.new_name) for node in uses)
             return
         whole = [item for _, item in self._bindings if self._is_whole_import(item)]
         if not (uses or whole):
@@ -233,16 +233,16 @@ class _File:
             by_line[reference.line - 1].append(reference)
         return by_line
 
-    def _strings(self) -> Iterator[Mend]:
+    def _strings(self) -> Iterator[TextEdit]:
         for string in nodes_of(self._root, "string"):
-            if self._mender.old_name not in (text := text_of(string)) or not self._is_resolved(string):
+            if self._fixer.old_name not in (text := text_of(string)) or not self._is_resolved(string):
                 continue
             is_type = string in self._quoted_types
             for match in _DOTTED.finditer(text):
                 # A type is spelled with this file's names, and the other strings with absolute ones.
                 if (change := self._speller.dotted(self._path, match[0])) and ("." in change[0] or not is_type):
                     start = string.start_byte + len(text[: match.start()].encode())
-                    yield Mend(start, start + len(change[0].encode()), change[1])
+                    yield TextEdit(start, start + len(change[0].encode()), change[1])
 
     def _is_resolved(self, string: Node) -> bool:
         """The graph notes such a use at the string, or at the function whose first argument it is."""
@@ -253,15 +253,15 @@ class _File:
         at_callee = self._mentions_in(callee) - {Mention.TYPE} if callee else set()
         return bool((self._mentions_in(string) | at_callee) & {Mention.STRING, Mention.IMPORT, Mention.TYPE})
 
-    def _listed(self) -> Iterator[Mend]:
+    def _listed(self) -> Iterator[TextEdit]:
         """A package's `__all__` may name a submodule, with or without importing it."""
-        old = self._mender.old_name
+        old = self._fixer.old_name
         is_bound = any(name == old for name, _ in self._bindings) or self._variables(old)
         if not self._is_own_package or (is_bound and not self._is_rebound):
             return
         for content in nodes_of(self._root, "string_content"):
             if text_of(content) == old and (string := content.parent) and string.parent and is_in_all(string):
-                if self._is_rebound or self._mender.keeps_package:
-                    yield replacing(content, self._mender.new_name)
+                if self._is_rebound or self._fixer.keeps_package:
+                    yield replacing(content, self._fixer.new_name)
                 else:
                     yield removal(string, [each for each in string.parent.named_children if not each.is_extra])

@@ -6,8 +6,8 @@ import json
 import re
 from collections.abc import Iterator
 
-from ...text import Unreadable
-from ..lowering import blanked
+from ...sources.text import Unreadable
+from ..base.lowering import blanked
 from .statements import PythonLowering
 
 _JSON_TOKEN = re.compile(rb'"(?:[^"\\]+|\\.)*+"(\s*:)?|[\[\]{}]')

@@ -8,10 +8,10 @@ import functools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from ...conventions import is_named
 from ...folders import folder_of, folders_above, joined_folder
-from ..running import LONGEST_COMMAND, Checkout, Runner, Selected, coarser_folders, length, outermost, paths_of
-from .collected import Lineage, Modules, shortened
+from ...sources.conventions import is_named
+from ..base.running import LONGEST_COMMAND, Checkout, Runner, Selected, coarser_folders, length, outermost, paths_of
+from .collected import Modules, Mro, shortened
 from .pytest_settings import SETTINGS_FILES, PytestSettings, read_settings
 
 _MOST_FILES_TRIED = 50
@@ -97,14 +97,14 @@ class Pytest(Runner):
             return False
         settings, name = self._settings(folder_of(test.path)), test.name.rpartition("::")[2]
         classes = self._modules.classes_of(test)
-        if classes and any(base.endswith("TestCase") for base in classes[-1].outside):
+        if classes and any(base.endswith("TestCase") for base in classes[-1].external):
             return name.startswith("test") and len(classes) == 1
         return is_named(name, settings.python_functions) and all(self._is_suite(each, settings) for each in classes)
 
-    def _is_suite(self, lineage: Lineage, settings: PytestSettings) -> bool:
-        is_plain = all(base == "object" for base in lineage.outside) and not any(c.keywords for c in lineage.classes)
-        has_constructor = any(self._modules.defines(lineage, name) for name in ("__init__", "__new__"))
-        return is_plain and not has_constructor and is_named(lineage.classes[0].name, settings.python_classes)
+    def _is_suite(self, mro: Mro, settings: PytestSettings) -> bool:
+        is_plain = all(base == "object" for base in mro.external) and not any(c.keywords for c in mro.classes)
+        has_constructor = any(self._modules.defines(mro, name) for name in ("__init__", "__new__"))
+        return is_plain and not has_constructor and is_named(mro.classes[0].name, settings.python_classes)
 
     def _find_deciding_folder(self, path: str) -> str | None:
         """A `conftest.py` may skip or ignore a file, but only if pytest comes upon the file by itself."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ..server import Launch, Server, Stage
+from ..base.server import Launch, Server, Stage
 
 
 def _find(root: Path) -> str | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 
 from ...folders import folder_of, folders_above
-from ..moving import CannotMove, Move
+from ..base.moving import CannotMove, Move
 from .locator import PythonLocator, is_name, module_parts
 
 

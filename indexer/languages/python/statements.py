@@ -10,20 +10,21 @@ import tree_sitter_python
 from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
-from ...expressions import AWAIT, UNKNOWN, Element, Expr
 from ...facts import MODULE, FileFacts, Trait
-from ...frameworks import hooks_of, scripts
-from ...scopes import Outcome
-from ..lowering import Lowering, children, only_child, point
+from ...facts.expressions import AWAIT, UNKNOWN, Element, Expr
+from ...facts.scopes import Outcome
+from ..base.hooks import hooks_of
+from ..base.lowering import Lowering, children, only_child, point
 from . import LANGUAGE
 from .definitions import PythonDefinitions
+from .frameworks import scripts
 from .projects import PACKAGE_DIRS, package_dirs_in
 
 _JUMPS = frozenset({"return_statement", "raise_statement", "continue_statement"})
 
 
 class PythonLowering(PythonDefinitions):
-    hooks = hooks_of(LANGUAGE.frameworks)
+    hooks = hooks_of(LANGUAGE)
     declaration_start = rb"(?:async def|def|class|import|from)\s|@\w"
     normal_form = "NFKC"
     imports = frozenset({"import_statement", "import_from_statement", "future_import_statement"})

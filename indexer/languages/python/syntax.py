@@ -7,7 +7,7 @@ import re
 
 from tree_sitter import Node
 
-from ..syntax import Declarator, Syntax, last_word, with_annotation
+from ..base.syntax import Declarator, Syntax, last_word, with_annotation
 
 _PLAIN_DECORATORS = r"(?:static|class|abstract)method|overload|override|final|cache|lru_cache|.*manager"
 _NOT_ON_IMPORT = rb"(?:\w+\.)?TYPE_CHECKING|__name__ *== *.__main__."

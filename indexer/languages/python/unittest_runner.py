@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ...folders import folder_of, folders_above
-from ..running import LONGEST_COMMAND, Checkout, Runner, Selected, coarser_folders, length, paths_of
+from ..base.running import LONGEST_COMMAND, Checkout, Runner, Selected, coarser_folders, length, paths_of
 from .collected import Modules, shortened
 
 _DISCOVERED = re.compile(r"(?:.*/)?test\w*\.py")
@@ -91,7 +91,7 @@ class Unittest(Runner):
     def _is_of_a_case(self, test: Selected) -> bool:
         if test.name.count("::") != 1 or not test.name.partition("::")[2].startswith("test"):
             return False
-        return all(set(each.outside).difference(_PLAIN_BASES) for each in self._modules.classes_of(test))
+        return all(set(each.external).difference(_PLAIN_BASES) for each in self._modules.classes_of(test))
 
 
 class Django(Unittest):

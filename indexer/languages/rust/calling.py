@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import re
 
-from ...facts import Passing
-from ..calling import Calling, Fault, Invocation, Signature, check_count, listed
+from ...facts import ParameterKind
+from ..base.calling import Calling, Fault, Invocation, Signature, check_count, listed
 from .vocabulary import REST_OF_FIELDS
 
 
 def _check_call(now: Signature, before: Signature, invocation: Invocation) -> Fault | None:
     given, fields = (
         dict(invocation.call.keywords),
-        [each for each in now.parameters if each.passing == Passing.BY_KEYWORD],
+        [each for each in now.parameters if each.kind == ParameterKind.KEYWORD_ONLY],
     )
-    if not fields and not before.has(Passing.BY_KEYWORD):
+    if not fields and not before.has(ParameterKind.KEYWORD_ONLY):
         return check_count(now, before, invocation.call)
     if unknown := [name for name in given if name not in (REST_OF_FIELDS, *(each.name for each in fields))]:
         return Fault("surplus-argument", f"`{now.name}` no longer has {listed(unknown)}")

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...expressions import (
+from ...facts import Mention, Parameter, ParameterKind, Point
+from ...facts.expressions import (
     ITERATE,
     UNKNOWN,
     Attribute,
@@ -22,9 +23,8 @@ from ...expressions import (
     Provided,
     Tuple,
 )
-from ...facts import Mention, Parameter, Passing, Point
-from ...scopes import Scope
-from ..lowering import Callee, children, point
+from ...facts.scopes import Scope
+from ..base.lowering import Callee, children, point
 from .conversions import RustConversions
 from .names import SCOPED, SELF_TYPE
 from .vocabulary import BY_REFERENCE, CONVERSION, FILLED, TRY, Space, trait_key
@@ -170,7 +170,7 @@ class RustCalls(RustConversions):
                     each.child_by_field_name("pattern") if each.type == "parameter" else each,
                     self.fallback(declared, given),
                 )
-                draft.parameters.append(Parameter("_", Passing.BY_POSITION, False, declared))
+                draft.parameters.append(Parameter("_", ParameterKind.POSITIONAL_ONLY, False, declared))
             draft.declared = self.annotation(node.child_by_field_name("return_type"))
             draft.values.append(self.visit(node.child_by_field_name("body")))
         return draft.expr

@@ -6,9 +6,9 @@ import re
 
 from tree_sitter import Node
 
-from ...expressions import UNKNOWN, Builtin, Call, ClassOf, Element, Expr, Provided, Text, Tuple
 from ...facts import Mention, Point
-from ..lowering import children
+from ...facts.expressions import UNKNOWN, Builtin, Call, ClassOf, Element, Expr, Provided, Text, Tuple
+from ..base.lowering import children
 from .patterns import RustPatterns
 from .vocabulary import CONVERSION, KNOWN_CONVERSION, TRY, payload_key
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ....graph.model import Kind
-from ...expressions import Attribute, Call, Provided
-from ...resolver.values import OUTSIDE_INSTANCE, OUTSIDE_NAME, Class, Instance, Items, Value, Variable
+from ...facts.expressions import Attribute, Call, Provided
+from ...resolver.values import EXTERNAL_INSTANCE, EXTERNAL_NAME, Class, Instance, Items, Value, Variable
 from ...resolver.view import Declaration, File
 from .vocabulary import BY_REFERENCE, KNOWN_CONVERSION
 
@@ -25,11 +25,11 @@ def conversion(evaluator: Evaluator, file: File, node: Provided) -> Items:
     assert type(method) is Attribute
     hierarchy = evaluator.hierarchy
     types = [each.declaration for each in evaluator.receivers(file, method.of) if isinstance(each, Class | Instance)]
-    offered = [each for own in types for each in hierarchy.definers(list(hierarchy.lineage(own).types), node.name)]
+    offered = [each for own in types for each in hierarchy.definers(list(hierarchy.mro(own).types), node.name)]
     if not offered or len(call.arguments) != 1 or not all(each.definition.parameters for each in offered):
         return tuple(offered)
     values = evaluator.receivers(file, call.arguments[0])
-    given: list[Value] = [each for each in values if type(each) is Instance or each is OUTSIDE_INSTANCE]
+    given: list[Value] = [each for each in values if type(each) is Instance or each is EXTERNAL_INSTANCE]
     if given:
         costs = [_cost(evaluator, each, given) for each in offered]
         offered = [each for each, cost in zip(offered, costs, strict=True) if cost == min(costs) < _MISFIT]
@@ -39,7 +39,7 @@ def conversion(evaluator: Evaluator, file: File, node: Provided) -> Items:
         offered = [each for each in offered if each.definition.shape] or offered
     if given:  # values do not tell how many references lead to them, and the fewest are most likely
         offered = [each for each in offered if each.definition.shape == min(one.definition.shape for one in offered)]
-    return tuple(offered) or (OUTSIDE_NAME,)
+    return tuple(offered) or (EXTERNAL_NAME,)
 
 
 def _cost(evaluator: Evaluator, function: Declaration, given: list[Value]) -> int:
@@ -49,15 +49,15 @@ def _cost(evaluator: Evaluator, function: Declaration, given: list[Value]) -> in
 
 def _fit(evaluator: Evaluator, value: Value, wanted: Value) -> int:
     if type(wanted) is not Instance:
-        if wanted is OUTSIDE_INSTANCE:
-            return _MAY_FIT if value is OUTSIDE_INSTANCE else _MISFIT
+        if wanted is EXTERNAL_INSTANCE:
+            return _MAY_FIT if value is EXTERNAL_INSTANCE else _MISFIT
         return _GENERIC if type(wanted) is Variable or type(value) is Instance else _MAY_FIT
     declaration = wanted.declaration
     if type(value) is not Instance:
         is_number = declaration.file.is_prelude and declaration.kind == Kind.CLASS
-        return _MAY_FIT if value is OUTSIDE_INSTANCE and is_number and declaration.name not in _NO_NUMBERS else _MISFIT
+        return _MAY_FIT if value is EXTERNAL_INSTANCE and is_number and declaration.name not in _NO_NUMBERS else _MISFIT
     if value.declaration is not declaration:
-        return _GENERIC if declaration in evaluator.hierarchy.lineage(value.declaration).types else _MISFIT
+        return _GENERIC if declaration in evaluator.hierarchy.mro(value.declaration).types else _MISFIT
     pairs = zip(value.arguments, wanted.arguments, strict=False)
     known = [(ours[0], theirs[0]) for ours, theirs in pairs if ours and theirs and type(ours[0]) is Instance]
     return max((_fit(evaluator, *each) for each in known), default=_SAME)

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...builder import Draft
-from ...expressions import UNKNOWN, InstanceOf, Self, TypeVariable
-from ...facts import Mention, Parameter, Passing, Trait
-from ...scopes import Scope
-from ..lowering import children, point, rows
+from ...facts import Mention, Parameter, ParameterKind, Trait
+from ...facts.builder import Draft
+from ...facts.expressions import UNKNOWN, InstanceOf, Self, TypeVariable
+from ...facts.scopes import Scope
+from ..base.lowering import children, point, rows
 from .attributes import Attributes, with_attributes
 from .macros import RustMacros
 from .names import SELF_TYPE, visibility_of
@@ -103,10 +103,10 @@ class RustDeclarations(RustMacros):
                 own = self.scope.find(SELF_TYPE)
                 self.scope.declare("self").value = declared or (own.value if own else UNKNOWN)
             elif each.type == "variadic_parameter":
-                draft.parameters.append(Parameter("_", Passing.REST, True))
+                draft.parameters.append(Parameter("_", ParameterKind.REST, True))
             else:
                 name = self.name_of(pattern) if pattern and pattern.type == "identifier" else "_"
-                draft.parameters.append(Parameter(name, Passing.BY_POSITION, attributes.has("cfg"), declared))
+                draft.parameters.append(Parameter(name, ParameterKind.POSITIONAL_ONLY, attributes.has("cfg"), declared))
                 self.bind(pattern, declared)
                 if variable := self.scope.variables.get(name):
                     variable.declared = declared
@@ -174,13 +174,13 @@ class RustDeclarations(RustMacros):
         record.traits |= Trait.RECORD
         for position, written in enumerate(body.children_by_field_name("type") if body else ()):
             members[payload_key(record.name, str(position))] = declared = self.annotation(written)
-            record.parameters.append(Parameter("_", Passing.BY_POSITION, False, declared))
+            record.parameters.append(Parameter("_", ParameterKind.POSITIONAL_ONLY, False, declared))
             if owner is record:
                 members[field_key(str(position))] = declared
         for each in self.attributed(body):
             if each.type == "field_declaration":
                 name = self.name_of(each.child_by_field_name("name"))
-                record.parameters.append(Parameter(name, Passing.BY_KEYWORD, self.attributes.has("cfg")))
+                record.parameters.append(Parameter(name, ParameterKind.KEYWORD_ONLY, self.attributes.has("cfg")))
                 self.source = self.declare(each, Kind.FIELD) if owner is record else record
                 members[payload_key(record.name, name)] = declared = self.annotation(each.child_by_field_name("type"))
                 if owner is record:

@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...builder import Draft
-from ...expressions import NOTHING, UNKNOWN, Expr, InstanceOf, Provided
-from ...facts import Parameter, Passing, Trait
-from ..lowering import blanked, children, point, rows
+from ...facts import Parameter, ParameterKind, Trait
+from ...facts.builder import Draft
+from ...facts.expressions import NOTHING, UNKNOWN, Expr, InstanceOf, Provided
+from ..base.lowering import blanked, children, point, rows
 from .declarations import RustDeclarations
 from .formatting import split
 from .tokens import MACROS, opening
@@ -33,7 +33,7 @@ class RustDefinitions(RustDeclarations):
         name = node.child_by_field_name("name") or node
         draft = self.define_at(name, Kind.FUNCTION, node)
         draft.signature = f"{draft.name}!"
-        draft.parameters.append(Parameter("_", Passing.REST, True))
+        draft.parameters.append(Parameter("_", ParameterKind.REST, True))
         draft.traits |= self.source.traits & Trait.TEST_CODE | Trait.TEST_CODE * self.attributes.is_for_tests
         draft.traits |= Trait.EXPORTED * self.attributes.has("macro_export")
         self.add_member(self.holders()[0].qualified_name, macro_key(draft.name), draft.expr)

@@ -10,7 +10,7 @@ from tree_sitter import Parser, Range
 
 from ....graph.model import Kind
 from ...facts import MODULE, Mention, Point, Trait
-from ...scopes import Scope
+from ...facts.scopes import Scope
 from .impls import RustImpls
 from .vocabulary import DOCTEST
 

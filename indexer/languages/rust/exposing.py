@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tree_sitter import Node, Parser, Query, QueryCursor
 
-from ..lowering import blanked
+from ..base.lowering import blanked
 from .formatting import counts, format_string, placeholders
 from .items import RustLowering
 

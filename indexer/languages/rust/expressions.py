@@ -6,20 +6,9 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from ...expressions import (
-    AWAIT,
-    DEREFERENCE,
-    ITERATE,
-    NOTHING,
-    SCALAR,
-    UNKNOWN,
-    Call,
-    Element,
-    Expr,
-    Tuple,
-)
 from ...facts import Mention
-from ..lowering import children, only_child, point
+from ...facts.expressions import AWAIT, DEREFERENCE, ITERATE, NOTHING, SCALAR, UNKNOWN, Call, Element, Expr, Tuple
+from ..base.lowering import children, only_child, point
 from .calls import RustCalls
 from .vocabulary import REST_OF_FIELDS, TRY
 

@@ -7,11 +7,11 @@ import re
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...builder import Draft
-from ...expressions import UNKNOWN, Expr, InstanceOf, Provided, Tuple, TypeVariable
 from ...facts import Mention, Trait
+from ...facts.builder import Draft
+from ...facts.expressions import UNKNOWN, Expr, InstanceOf, Provided, Tuple, TypeVariable
 from ...resolver.hierarchy import BLANKETS
-from ..lowering import children
+from ..base.lowering import children
 from .definitions import RustDefinitions
 from .names import SELF_TYPE
 from .vocabulary import BY_REFERENCE, PLAIN, stand_ins_for, trait_key

@@ -10,11 +10,11 @@ from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...expressions import NOTHING, UNKNOWN, Expr, Import
 from ...facts import Mention, Trait
-from ...frameworks.framework import Hooks
-from ...scopes import Scope
-from ..lowering import children, point
+from ...facts.expressions import NOTHING, UNKNOWN, Expr, Import
+from ...facts.scopes import Scope
+from ..base.framework import Hooks
+from ..base.lowering import children, point
 from .attributes import Attributes, with_attributes
 from .crates import RUST_FILES
 from .doctests import RustDoctests

@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence
 
 from tree_sitter import Node, Parser, Range
 
-from ...expressions import ITERATE, NOTHING, UNKNOWN, Element, Expr, Provided, Tuple
 from ...facts import Mention, Point
-from ..lowering import children, only_child
+from ...facts.expressions import ITERATE, NOTHING, UNKNOWN, Element, Expr, Provided, Tuple
+from ..base.lowering import children, only_child
 from .formatting import counts, format_string, placeholders, split
 from .names import SCOPED
 from .tokens import RustTokens, opening

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from ...expressions import Import, Provided
+from ...facts.expressions import Import, Provided
 from ...folders import folder_of
 from ...resolver.values import Items, Module
 from ...resolver.view import Declaration
-from ..lowering import children
-from ..moving import CannotMove, Mend, Move, nodes_of, relative_path, replacing, text_of
+from ..base.lowering import children
+from ..base.moving import CannotMove, Move, TextEdit, nodes_of, relative_path, replacing, text_of
 from .crates import joined, libraries_of, package_of
 from .relocation import Relocation
 from .vocabulary import Reach
@@ -23,17 +23,17 @@ _MOST_PREFIX = 300  # bytes
 _INCLUDE = re.compile(rb'\binclude(?:_str|_bytes)?!\s*\(\s*"([^"\\/][^"\\]*)"')
 
 
-class RustMender:
+class RustImportFixer:
     def __init__(self, move: Move) -> None:
         self._move = move
         self._tree = Relocation(move)
         move.further.update(self._tree.new.files[-1:])
         self._evaluator = move.before.linker.evaluator
 
-    def manifest(self, path: str, code: bytes) -> list[Mend]:
+    def manifest(self, path: str, code: bytes) -> list[TextEdit]:
         return []
 
-    def code(self, path: str, root: Node) -> Iterator[Mend]:
+    def code(self, path: str, root: Node) -> Iterator[TextEdit]:
         move, tree = self._move, self._tree
         code = b" " * root.start_byte + (root.text or b"")
         if path in tree.addresses:
@@ -41,7 +41,7 @@ class RustMender:
         if path == move.source and folder_of(move.source) != folder_of(move.target):
             for match in _INCLUDE.finditer(code):
                 included = joined(folder_of(path), match[1].decode())
-                yield Mend(*match.span(1), relative_path(folder_of(move.target), included))
+                yield TextEdit(*match.span(1), relative_path(folder_of(move.target), included))
         if tree.old != tree.new:
             yield from self._paths_through_it(path, root, code)
         if tree.changes_parent and path == move.source:
@@ -49,14 +49,14 @@ class RustMender:
         if tree.changes_parent and path == tree.new.files[-1]:
             yield self._new_declaration(root)
 
-    def _path_attribute(self, path: str, code: bytes) -> Iterator[Mend]:
+    def _path_attribute(self, path: str, code: bytes) -> Iterator[TextEdit]:
         address = self._tree.addresses[path]
         if not address.startswith("./"):
             raise CannotMove(f"a `#[path]` in an inline module of {path} loads it")
         for match in re.finditer(rb'\bpath\s*=\s*r?#*"(%s)"' % re.escape(address[2:].encode()), code):
-            yield Mend(*match.span(1), relative_path(folder_of(path), self._move.target))
+            yield TextEdit(*match.span(1), relative_path(folder_of(path), self._move.target))
 
-    def _paths_through_it(self, path: str, root: Node, code: bytes) -> Iterator[Mend]:
+    def _paths_through_it(self, path: str, root: Node, code: bytes) -> Iterator[TextEdit]:
         file, tree = self._move.before.view.file(path), self._tree
         uses: dict[Node, Provided | Import] = {}
         for reference in file.facts.references:
@@ -91,7 +91,7 @@ class RustMender:
         holders = self._evaluator.lookup(self._move.before.view.file(path), segment.context)
         return Module(self._tree.old.files[-1]) in holders
 
-    def _rerouted(self, path: str, name: Node, code: bytes) -> Iterator[Mend]:
+    def _rerouted(self, path: str, name: Node, code: bytes) -> Iterator[TextEdit]:
         self._tree.check_reachable(path)
         prefix = _PREFIX.search(code, max(name.start_byte - _MOST_PREFIX, 0), name.start_byte)
         start = prefix.start() if prefix else name.start_byte
@@ -99,18 +99,18 @@ class RustMender:
         inner = "::".join(self._tree.new.segments)
         item = next((each for each in _ancestry(name) if each.parent and each.parent.type == "use_list"), None)
         if item is None or item.parent is None or (statement := _use_of(name)) is None:
-            yield Mend(start, name.end_byte, f"{crate}::{inner}")
+            yield TextEdit(start, name.end_byte, f"{crate}::{inner}")
         elif text_of(item.parent.parent).startswith(f"{crate}::{{"):
-            yield Mend(start, name.end_byte, inner)
+            yield TextEdit(start, name.end_byte, inner)
         else:
             # It leaves the list for a statement of its own, under the same attributes.
             comma = re.compile(rb"\s*,\s*").match(code, item.end_byte)
             before = len(code[: item.start_byte].rstrip().removesuffix(b","))
-            yield Mend(item.start_byte, comma.end(), "") if comma else Mend(before, item.end_byte, "")
+            yield TextEdit(item.start_byte, comma.end(), "") if comma else TextEdit(before, item.end_byte, "")
             argument = statement.child_by_field_name("argument") or statement
             head = code[_with_attributes(statement).start_byte : argument.start_byte].decode()
             rest, indent = code[name.end_byte : item.end_byte].decode(), " " * statement.start_point[1]
-            yield Mend(statement.end_byte, statement.end_byte, f"\n{indent}{head}{crate}::{inner}{rest};")
+            yield TextEdit(statement.end_byte, statement.end_byte, f"\n{indent}{head}{crate}::{inner}{rest};")
 
     def _crate_as_named_in(self, path: str) -> str:
         view, root = self._move.before.view, self._tree.old.files[0]
@@ -118,7 +118,7 @@ class RustMender:
             return "crate"
         return next((name for name, each in libraries_of(view, package.folder).items() if each == root), "crate")
 
-    def _paths_out_of_it(self, root: Node, code: bytes) -> Iterator[Mend]:
+    def _paths_out_of_it(self, root: Node, code: bytes) -> Iterator[TextEdit]:
         """A `super` that leads above the file is spelled from the crate's root."""
         segments = self._tree.old.segments
         for keyword in nodes_of(root, "super"):
@@ -129,7 +129,7 @@ class RustMender:
             if keyword.parent and keyword.parent.type == "visibility_modifier":
                 yield replacing(keyword, "crate")
             elif not re.compile(rf"\s*::\s*{segments[-1]}\b".encode()).match(code, match.end()):
-                yield Mend(*match.span(), "::".join(["crate", *segments[: depth - match[0].count(b"super")]]))
+                yield TextEdit(*match.span(), "::".join(["crate", *segments[: depth - match[0].count(b"super")]]))
 
     def _declaration_span(self, name: Node) -> tuple[int, int]:
         item = name.parent
@@ -137,7 +137,7 @@ class RustMender:
             raise CannotMove("its `mod` item is inside a macro or an inline module, and must be moved by hand")
         return _with_attributes(item).start_byte, item.end_byte
 
-    def _new_declaration(self, root: Node) -> Mend:
+    def _new_declaration(self, root: Node) -> TextEdit:
         """It stays visible to all who saw it."""
         old, new = self._tree.old, self._tree.new
         text = self._move.before.text(old.files[-1])
@@ -148,10 +148,10 @@ class RustMender:
         item = f"{match[1]}{visibility}mod {new.segments[-1]};"
         others = [each for each in children(root) if each.type == "mod_item" and text_of(each).endswith(";")]
         if others:
-            return Mend(others[-1].end_byte, others[-1].end_byte, f"\n{item}")
+            return TextEdit(others[-1].end_byte, others[-1].end_byte, f"\n{item}")
         first = next((each for each in children(root) if each.type != "inner_attribute_item"), None)
         at = _with_attributes(first).start_byte if first else root.end_byte
-        return Mend(at, at, f"{item}\n\n" if first else f"{item}\n")
+        return TextEdit(at, at, f"{item}\n\n" if first else f"{item}\n")
 
 
 def _ancestry(node: Node | None) -> Iterator[Node]:
@@ -179,6 +179,6 @@ def _with_attributes(item: Node) -> Node:
     return item
 
 
-def _removal(code: bytes, start: int, end: int) -> Mend:
+def _removal(code: bytes, start: int, end: int) -> TextEdit:
     rest = re.compile(rb"[ \t]*\n?").match(code, end)
-    return Mend(start, rest.end() if rest else end, "")
+    return TextEdit(start, rest.end() if rest else end, "")

@@ -6,11 +6,11 @@ import itertools
 
 from tree_sitter import Node
 
-from ...builder import Draft
-from ...expressions import NOTHING, UNKNOWN, Builtin, ClassOf, Expr, InstanceOf, Provided
 from ...facts import Mention
+from ...facts.builder import Draft
+from ...facts.expressions import NOTHING, UNKNOWN, Builtin, ClassOf, Expr, InstanceOf, Provided
 from ...resolver.listings import other_names_of
-from ..lowering import Lowering, children, only_child, point
+from ..base.lowering import Lowering, children, only_child, point
 from .vocabulary import ANCESTOR, GLOBS, Reach, Space, import_key, private_key, provider_of
 
 SCOPED = ("scoped_identifier", "scoped_type_identifier")

@@ -8,10 +8,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ....graph.model import Kind
-from ...expressions import Expr, Provided, Union
 from ...facts import MODULE, Trait
+from ...facts.expressions import Expr, Provided, Union
 from ...resolver.memo import STEP, memoized
-from ...resolver.values import ANYTHING, OPAQUE, OUTSIDE_NAME, Instance, Items, Module, Value, outside
+from ...resolver.values import ANYTHING, EXTERNAL_NAME, OPAQUE, Instance, Items, Module, Value, external
 from ...resolver.view import CLASSES, Declaration, File
 from .crates import libraries_of, package_of
 from .locator import RustLocator
@@ -79,11 +79,11 @@ class Paths:
             return found
         if (enclosing := self.view.member(file, scope.qualified_name, ENCLOSING)) is not None:
             around = self.find(file, Reach.SCOPE, space, name, enclosing)
-            return around or (self._outside(name) if self._has_outside_globs(scope) else ())
+            return around or (self._external(name) if self._has_external_globs(scope) else ())
         if space == Space.TYPE and name.islower():
             return self._built_in(file, name, space) or self._among_crates(file, scope, name, space)
-        is_outside = name in _ALWAYS_IN_SCOPE or self._has_outside_globs(scope)
-        return self._built_in(file, name, space) or (self._outside(name) if is_outside else ())
+        is_external = name in _ALWAYS_IN_SCOPE or self._has_external_globs(scope)
+        return self._built_in(file, name, space) or (self._external(name) if is_external else ())
 
     def _without_globs(self, file: File, scope: Value | Declaration, name: str, space: str) -> Items:
         found = self._own(scope, name, space) if type(scope) is Declaration else ()
@@ -96,14 +96,14 @@ class Paths:
             return found
         root = self._ancestry(scope)[-1] if type(scope) is Declaration else scope
         found = self._own(root, name, space) if type(root) is Declaration and root is not scope else ()
-        return found or (outside(name),)
+        return found or (external(name),)
 
     def _crate(self, file: File, name: str) -> Items:
         if name in _STANDARD:
             return (Module(file.language.prelude),)
         package = None if file.is_prelude else package_of(self.view, file.path)
         root = libraries_of(self.view, package.folder).get(name) if package else None
-        return () if root is None else (Module(root),) if root else (OUTSIDE_NAME,)
+        return () if root is None else (Module(root),) if root else (EXTERNAL_NAME,)
 
     @memoized(STEP, when_cut=ANYTHING)
     def _member(self, file: File, holder: Value | Declaration, name: str, space: str) -> Items:
@@ -111,24 +111,24 @@ class Paths:
             if holder in ANYTHING or holder is OPAQUE:
                 return ANYTHING
             # Other crates have a `Result` or a `HashMap` that works as the standard one does.
-            return (self._built_in(file, name, space) if name[:1].isupper() else ()) or self._outside(name)
+            return (self._built_in(file, name, space) if name[:1].isupper() else ()) or self._external(name)
         if holder.file.is_prelude and holder.kind in _MODULES:
             found = self._own(holder, name, space) or self._built_in(file, name, space)
             if space == Space.TYPE and name.islower():
                 # The prelude stands for every standard module that it does not have.
                 modules = [each for each in found if type(each) is Declaration and each.kind == Kind.NAMESPACE]
                 return tuple(modules) or (Module(holder.file.path),)
-            return found or self._outside(name)
+            return found or self._external(name)
         if holder.kind in _MODULES:
             found = self._own(holder, name, space) or self._globbed(holder, name, space)
-            return found or (self._outside(name) if self._has_outside_globs(holder) else ())
+            return found or (self._external(name) if self._has_external_globs(holder) else ())
         types = self.evaluator.values_of((holder,))
         return tuple(item for each in types for item in self.evaluator.members_of(file.language, each, name) or ())
 
-    def _outside(self, name: str) -> Items:
+    def _external(self, name: str) -> Items:
         """A type of another crate has a stand-in if one of our impls mentions it."""
         stand_ins = self.view.posted(stand_ins_for(name)) if name[:1].isupper() else []
-        return tuple(stand_ins[:1]) or (outside(name),)
+        return tuple(stand_ins[:1]) or (external(name),)
 
     def _built_in(self, file: File, name: str, space: str) -> Items:
         prelude = self.view.declaration(self.view.file(file.language.prelude), MODULE)
@@ -183,7 +183,7 @@ class Paths:
         return [each if type(each) is Declaration and not each.file.is_prelude else None for each in items]
 
     @memoized(STEP, when_cut=True)
-    def _has_outside_globs(self, module: Declaration) -> bool:
+    def _has_external_globs(self, module: Declaration) -> bool:
         modules = [(module, True), *self._sources(module)]
         return any(
             None in self._globs(each, GLOBS) or (is_inside and None in self._globs(each, private_key(GLOBS)))

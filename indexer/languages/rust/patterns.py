@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from ...expressions import INDEX, UNKNOWN, Call, Element, Expr, InstanceOf
 from ...facts import Mention
-from ..lowering import children, point
+from ...facts.expressions import INDEX, UNKNOWN, Call, Element, Expr, InstanceOf
+from ..base.lowering import children, point
 from .names import SCOPED, SELF_TYPE
 from .types import RustTypes
 from .vocabulary import Space, field_key, payload_key

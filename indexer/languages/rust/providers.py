@@ -8,15 +8,15 @@ from __future__ import annotations
 import functools
 from typing import TYPE_CHECKING
 
-from ...expressions import Expr, Provided, Tuple
+from ...facts.expressions import Expr, Provided, Tuple
 from ...resolver.generics import bind, substitute
 from ...resolver.memo import INFERENCE, memoized
 from ...resolver.values import (
     ANYTHING,
+    EXTERNAL_CLASS,
     OPAQUE,
-    OUTSIDE_CLASS,
     UNKNOWN_VALUE,
-    Foreign,
+    External,
     Instance,
     Items,
     Origin,
@@ -52,7 +52,7 @@ if TYPE_CHECKING:
 
 def _segment(reach: str, space: str, evaluator: Evaluator, file: File, node: Provided) -> Items:
     found = Paths(evaluator).find(file, reach, space, node.name, node.context)
-    if space == Space.TYPE and found == (OUTSIDE_CLASS,):
+    if space == Space.TYPE and found == (EXTERNAL_CLASS,):
         return tuple(evaluator.view.posted(stand_ins_for(node.name))[:1]) or found
     return found
 
@@ -76,13 +76,13 @@ def _bound(evaluator: Evaluator, file: File, node: Provided) -> Items:
 def _projected(evaluator: Evaluator, file: File, node: Provided) -> Items:
     holders = evaluator.receivers(file, node.context)
     found = (value for each in holders if type(each) is Instance for value in _associated(evaluator, each, node.name))
-    is_outside = all(type(each) is Foreign and each is not UNKNOWN_VALUE for each in holders)
-    return tuple(found) or ((OPAQUE,) if is_outside else ANYTHING)
+    is_external = all(type(each) is External and each is not UNKNOWN_VALUE for each in holders)
+    return tuple(found) or ((OPAQUE,) if is_external else ANYTHING)
 
 
 def _associated(evaluator: Evaluator, holder: Instance, name: str) -> Values:
     """What the holder gives it, or else its bounds."""
-    for trait in evaluator.hierarchy.lineage(holder.declaration).types:
+    for trait in evaluator.hierarchy.mro(holder.declaration).types:
         if name in trait.definition.type_parameters and (seen := evaluator.hierarchy.view_as(holder, trait)):
             return substitute(evaluator.values_of(evaluator.hierarchy.own_member(trait, name)), dict(bind(seen)))
     return ()

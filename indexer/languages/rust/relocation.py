@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from ....graph.model import Kind
 from ...facts import MODULE, Trait
+from ...pipeline.versions.version import Version
 from ...resolver.view import Declaration
-from ...versions.version import Version
-from ..moving import CannotMove, Move
+from ..base.moving import CannotMove, Move
 from .crates import package_of
 from .locator import RustLocator, stem_of, usual_parents
 from .syntax import SYNTAX

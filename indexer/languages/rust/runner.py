@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ...folders import folder_of, folders_above, joined_folder
-from ..running import Checkout, Runner, Selected, paths_of
+from ..base.running import Checkout, Runner, Selected, paths_of
 from .crates import MANIFEST, Package, parse_manifest, read_package
 from .locator import stem_of, usual_parents
 from .vocabulary import DOCTEST

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..server import Launch, Server, Stage, Unusable, all_on_path
+from ..base.server import Launch, Server, Stage, Unusable, all_on_path
 
 if TYPE_CHECKING:
     from .crates import Crate

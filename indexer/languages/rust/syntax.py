@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from ..lowering import children
-from ..syntax import Syntax, by_field, last_word, with_annotation
+from ..base.lowering import children
+from ..base.syntax import Syntax, by_field, last_word, with_annotation
 from .exposing import expose
 
 _KEYWORDS = """

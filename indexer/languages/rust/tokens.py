@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 
 from tree_sitter import Node
 
-from ...expressions import UNKNOWN, Call, ClassOf, Element, Expr, InstanceOf, Shared
 from ...facts import Mention, Point
-from ..lowering import point
+from ...facts.expressions import UNKNOWN, Call, ClassOf, Element, Expr, InstanceOf, Shared
+from ..base.lowering import point
 from .expressions import RustExpressions
 from .formatting import split
 from .names import SELF_TYPE
@@ -97,13 +97,13 @@ class RustTokens(RustExpressions):
         names = [self.name_of(each) for each in segments]
         return self._path_of(names, space, lambda at, expr: self.refer_to(segments[at], Mention.READ, expr))
 
-    def _path_of(self, names: Sequence[str], space: str, passing: Callable[[int, Expr], None]) -> Expr:
-        """`passing` is told what each segment but the last names."""
+    def _path_of(self, names: Sequence[str], space: str, tell: Callable[[int, Expr], None]) -> Expr:
+        """`tell` is given what each segment but the last names."""
         expr = self.start_of_path(names[0], space if len(names) == 1 else Space.TYPE)
         for at in range(1, len(names)):
             variable = self.scope.find(names[0]) if at == 1 and _is_type(names[0]) else None
             if not variable:
-                passing(at - 1, expr)
+                tell(at - 1, expr)
             if _is_type(names[at - 1]):
                 named = UNKNOWN if names[0] == SELF_TYPE else self.expr(InstanceOf(expr))
                 expr = self.attribute(self.expr(ClassOf(variable.value if variable else named)), names[at])

@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...expressions import NOTHING, UNKNOWN, ClassOf, Expr, InstanceOf, Provided, Tuple, TypeVariable
-from ...facts import Mention, Parameter, Passing
-from ..lowering import children, only_child, point
+from ...facts import Mention, Parameter, ParameterKind
+from ...facts.expressions import NOTHING, UNKNOWN, ClassOf, Expr, InstanceOf, Provided, Tuple, TypeVariable
+from ..base.lowering import children, only_child, point
 from .names import SCOPED, SELF_TYPE, RustNames
 from .vocabulary import BOUND, PROJECTED, Space
 
@@ -105,7 +105,7 @@ class RustTypes(RustNames):
         draft = self.define_anonymous(Kind.FUNCTION)
         for each in children(node.child_by_field_name("parameters")):
             declared = self.annotation(each.child_by_field_name("type") if each.type == "parameter" else each)
-            draft.parameters.append(Parameter("_", Passing.BY_POSITION, False, declared))
+            draft.parameters.append(Parameter("_", ParameterKind.POSITIONAL_ONLY, False, declared))
         draft.declared = self.annotation(node.child_by_field_name("return_type"))
         return draft.expr
 

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..harness import Harness
-from ..language import Language, Locator, Rules
+from ..base.harness import Harness
+from ..base.language import Language, Locator, Rules
 from .server import TSC
 
 if TYPE_CHECKING:
-    from ...conventions import Conventions
     from ...resolver.view import View
-    from ..calling import Calling
-    from ..lowering import Lowering
-    from ..moving import Mender, Move
-    from ..syntax import Syntax
+    from ...sources.conventions import Conventions
+    from ..base.calling import Calling
+    from ..base.lowering import Lowering
+    from ..base.moving import ImportFixer, Move
+    from ..base.syntax import Syntax
 
 _INDEX = r"(?:.*/)?(?:index|mod)\.[cm]?[jt]sx?"
 
@@ -47,10 +47,10 @@ def _syntax() -> Syntax:
     return SYNTAX
 
 
-def _moving(move: Move) -> Mender:
-    from .moving import NodeMender
+def _moving(move: Move) -> ImportFixer:
+    from .moving import NodeImportFixer
 
-    return NodeMender(move)
+    return NodeImportFixer(move)
 
 
 def _conventions(path: str, text: str) -> Conventions:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from ...facts import Passing
+from ...facts import ParameterKind
 from ...folders import suffix_of
-from ..calling import Calling, Fault, Invocation, Signature, check_count, listed
+from ..base.calling import Calling, Fault, Invocation, Signature, check_count, listed
 
 _TYPED = (".ts", ".tsx", ".mts", ".cts")
 _GLOBALS = re.compile(
@@ -36,10 +36,10 @@ def _check_call(now: Signature, before: Signature, invocation: Invocation) -> Fa
 
 def _check_override(override: Signature, base: Signature) -> Fault | None:
     needs = [each.name for each in override.positional[len(base.positional) :] if not each.optional]
-    if needs and not base.has(Passing.REST):
+    if needs and not base.has(ParameterKind.REST):
         return Fault("override", f"it needs {listed(needs)}", _is_typed(override.path))
     lacks = [each.name for each in base.positional[len(override.positional) :] if not each.optional]
-    if lacks and not override.has(Passing.REST):
+    if lacks and not override.has(ParameterKind.REST):
         return Fault("override", f"it ignores {listed(lacks)}", is_certain=False)
     return None
 

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from tree_sitter import Parser
 
-from ..lowering import blanked
+from ..base.lowering import blanked
 from .statements import TypeScriptLowering
 
 _ATTRIBUTES = rb"""(?:[^>"']|"[^"]*"|'[^']*')*+"""

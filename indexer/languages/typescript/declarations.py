@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...builder import Draft
-from ...expressions import NOTHING, UNKNOWN, Call, Expr, InstanceOf, Self
 from ...facts import MODULE, WHOLE_MODULE, Mention, Trait
-from ...scopes import Scope
-from ..lowering import children, only_child, point, rows
+from ...facts.builder import Draft
+from ...facts.expressions import NOTHING, UNKNOWN, Call, Expr, InstanceOf, Self
+from ...facts.scopes import Scope
+from ..base.lowering import children, only_child, point, rows
 from .expressions import FUNCTIONS, unwrapped
 from .functions import has_keyword, names_in
 from .members import STATIC, TypeScriptMembers

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from ...builder import LONGEST_TEXT
-from ...expressions import (
+from ...facts import WHOLE_MODULE, Mention, Point
+from ...facts.builder import LONGEST_TEXT
+from ...facts.expressions import (
     AWAIT,
     HOLE,
     INDEX,
@@ -26,9 +27,8 @@ from ...expressions import (
     Super,
     Tuple,
 )
-from ...facts import WHOLE_MODULE, Mention, Point
-from ...scopes import Outcome
-from ..lowering import Callee, children, only_child, point
+from ...facts.scopes import Outcome
+from ..base.lowering import Callee, children, only_child, point
 from .types import TypeScriptTypes
 
 FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})

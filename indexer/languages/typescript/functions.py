@@ -5,8 +5,9 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...builder import Draft
-from ...expressions import (
+from ...facts import Mention, Parameter, ParameterKind, Trait
+from ...facts.builder import Draft
+from ...facts.expressions import (
     AWAIT,
     ITERATE,
     NOTHING,
@@ -19,9 +20,8 @@ from ...expressions import (
     Import,
     ParameterOf,
 )
-from ...facts import Mention, Parameter, Passing, Trait
-from ...scopes import Scope, Variable
-from ..lowering import children, only_child, point, rows
+from ...facts.scopes import Scope, Variable
+from ..base.lowering import children, only_child, point, rows
 from .expressions import TypeScriptExpressions
 
 _NAMES = ("identifier", "shorthand_property_identifier_pattern")
@@ -149,7 +149,9 @@ class TypeScriptFunctions(TypeScriptExpressions):
             value = value if declared else self.union([value, initial])
         optional = is_rest or default is not None or node.type == "optional_parameter"
         draft.parameters.append(
-            Parameter(name, Passing.REST if is_rest else Passing.BY_POSITION, optional, declared, follows)
+            Parameter(
+                name, ParameterKind.REST if is_rest else ParameterKind.POSITIONAL_ONLY, optional, declared, follows
+            )
         )
         for each in names_in(pattern):
             self.scope.declare(self.text(each))

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ...folders import folder_of, folders_above
 from ...resolver.memo import memoized
 from ...resolver.view import View
-from ...settings import matcher
+from ...sources.settings import matcher
 from .aliases import ALIASES, CONFIGURATION, Alias, aliases_in_json
 
 _DEPENDENCIES = ("peerDependencies", "optionalDependencies", "devDependencies", "dependencies")

@@ -5,11 +5,11 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...builder import Draft
-from ...expressions import UNKNOWN, ClassOf, Expr, Import, InstanceOf, Self
-from ...facts import MODULE, Mention, Parameter, Passing, Trait
-from ...scopes import Scope
-from ..lowering import children, only_child, point, rows
+from ...facts import MODULE, Mention, Parameter, ParameterKind, Trait
+from ...facts.builder import Draft
+from ...facts.expressions import UNKNOWN, ClassOf, Expr, Import, InstanceOf, Self
+from ...facts.scopes import Scope
+from ..base.lowering import children, only_child, point, rows
 from .expressions import FUNCTIONS, unwrapped
 from .functions import TypeScriptFunctions, has_keyword
 
@@ -78,7 +78,7 @@ class TypeScriptMembers(TypeScriptFunctions):
                 self.add_member(owner.qualified_name, "()", draft.expr)
             elif kind == "index_signature":
                 draft = self.define_anonymous(Kind.METHOD)
-                draft.parameters = [Parameter("key", Passing.BY_POSITION, True)]
+                draft.parameters = [Parameter("key", ParameterKind.POSITIONAL_ONLY, True)]
                 draft.declared = self.annotation(member.child_by_field_name("type"))
                 self.add_member(owner.qualified_name, "$index", draft.expr)
             elif kind == "class_static_block":

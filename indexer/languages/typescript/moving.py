@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from ...folders import folder_of
-from ..moving import Mend, Move, nodes_of, relative_path, text_of
+from ..base.moving import Move, TextEdit, nodes_of, relative_path, text_of
 from .locator import NodeLocator
 
 _LOADER = re.compile(
@@ -22,30 +22,30 @@ _SUFFIX = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
 _EMITTED = {".ts": ".js", ".tsx": ".js", ".d.ts": ".js", ".mts": ".mjs", ".cts": ".cjs"}
 
 
-class NodeMender:
+class NodeImportFixer:
     def __init__(self, move: Move) -> None:
         self._move = move
         self._before, self._after = NodeLocator(move.before.view), NodeLocator(move.after.view)
 
-    def manifest(self, path: str, code: bytes) -> Iterator[Mend]:
+    def manifest(self, path: str, code: bytes) -> Iterator[TextEdit]:
         """A string that is the file's whole path: an alias of its own, an entry of `files`, a package's `main`."""
         folders = dict.fromkeys([folder_of(path), self._before.base_of(path)])
         for match in _JSON_STRING.finditer(code):
             written = match[1].decode(errors="replace")
             if found := [each for each in folders if _joined(each, written) == self._move.source]:
                 new = relative_path(found[0], self._move.target)
-                yield Mend(*match.span(1), _dotted(new) if written.startswith(".") else new)
+                yield TextEdit(*match.span(1), _dotted(new) if written.startswith(".") else new)
 
-    def code(self, path: str, root: Node) -> Iterator[Mend]:
+    def code(self, path: str, root: Node) -> Iterator[TextEdit]:
         for node in nodes_of(root, "string", "template_string", "comment"):
             if node.type == "comment":
                 if match := _REFERENCE.match(node.text or b""):
                     start, end = (node.start_byte + at for at in match.span(1))
-                    yield Mend(start, end, self._file(path, match[1].decode(errors="replace")))
+                    yield TextEdit(start, end, self._file(path, match[1].decode(errors="replace")))
             elif _is_specifier(node) or _is_url(node):
                 old, mark, query = text_of(node)[1:-1].partition("?")
                 new = self._specifier(path, old) if _is_specifier(node) else self._file(path, old)
-                yield Mend(node.start_byte + 1, node.end_byte - 1, new + mark + query)
+                yield TextEdit(node.start_byte + 1, node.end_byte - 1, new + mark + query)
 
     def _file(self, importer: str, written: str) -> str:
         """A relative path that is taken as it stands: a style sheet's, or a generated file's."""

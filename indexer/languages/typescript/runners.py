@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from ...builder import LONGEST_TEXT
+from ...facts.builder import LONGEST_TEXT
 from ...folders import folder_of, folders_above
-from ..running import Checkout, Runner, Selected, coarser_folders, paths_of
+from ..base.running import Checkout, Runner, Selected, coarser_folders, paths_of
 from .runner_settings import Settings, settings_files
 
 # An escape, or what is filled in: `%s`, `$name`, and all from the first `${` to the last `}`.

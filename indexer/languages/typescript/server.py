@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..server import Launch, Server, Stage, on_path
+from ..base.server import Launch, Server, Stage, on_path
 
 _LANGUAGE_IDS = {
     **dict.fromkeys((".js", ".mjs", ".cjs"), "javascript"),

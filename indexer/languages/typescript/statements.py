@@ -10,12 +10,12 @@ from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...expressions import AWAIT, ITERATE, UNKNOWN, Element, Expr, Import
 from ...facts import MODULE, WHOLE_MODULE, Mention, Trait
-from ...frameworks import hooks_of
+from ...facts.expressions import AWAIT, ITERATE, UNKNOWN, Element, Expr, Import
+from ...facts.scopes import Scope
 from ...resolver.listings import ambient_named
-from ...scopes import Scope
-from ..lowering import children, only_child, point, rows
+from ..base.hooks import hooks_of
+from ..base.lowering import children, only_child, point, rows
 from . import LANGUAGE
 from .aliases import ALIASES, aliases_in_code
 from .declarations import TypeScriptDeclarations, declaration_in, declared_names
@@ -39,7 +39,7 @@ _UNKNOWN_WORDS = re.compile(
 
 
 class TypeScriptLowering(TypeScriptDeclarations):
-    hooks = hooks_of(LANGUAGE.frameworks)
+    hooks = hooks_of(LANGUAGE)
     imports = frozenset({"import_statement"})
     punctuated = frozenset({"for_statement", "array", "array_pattern"})
     enumerations = frozenset({"enum_body"})

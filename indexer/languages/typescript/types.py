@@ -5,8 +5,9 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...builder import Draft
-from ...expressions import (
+from ...facts import Mention, Trait
+from ...facts.builder import Draft
+from ...facts.expressions import (
     AWAIT,
     INDEX,
     ITERATE,
@@ -22,9 +23,8 @@ from ...expressions import (
     Tuple,
     TypeVariable,
 )
-from ...facts import Mention, Trait
-from ...scopes import Scope
-from ..lowering import Lowering, children, only_child, point
+from ...facts.scopes import Scope
+from ..base.lowering import Lowering, children, only_child, point
 
 _TRANSPARENT = frozenset(
     {"type_annotation", "parenthesized_type", "readonly_type", "optional_type", "constraint", "default_type"}

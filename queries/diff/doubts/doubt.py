@@ -6,8 +6,8 @@ import re
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from ....indexer.text import column_of
-from ....indexer.versions.version import Version
+from ....indexer.pipeline.versions.version import Version
+from ....indexer.sources.text import column_of
 from ...answers import Break, Unverified
 from ...grep.search import Found, excerpt
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from functools import cache, cached_property
 
-from ....graph.model import CLAIMED, EdgeRow, Key, OpenSiteRow, key_of, symbol_id
+from ....graph.model import CLAIMED, EdgeRow, Key, UnresolvedRow, key_of, symbol_id
+from ....indexer.pipeline.versions.version import Resolved, Version
 from ....indexer.resolver.view import Declaration
-from ....indexer.versions.version import Resolved, Version
 from ...snapshot import Snapshot
 
 
@@ -20,11 +20,11 @@ class Edges:
         stored = (edge for edge in self._snapshot.edges_to(symbol.key) if edge.path not in self._version.replaced)
         return sorted(edge for edge in (*stored, *self._new_edges.get(symbol.key, ())) if edge.confidence >= weakest)
 
-    def open_sites(self, symbol: Declaration) -> list[OpenSiteRow]:
+    def unresolved(self, symbol: Declaration) -> list[UnresolvedRow]:
         """The uses of its name that nothing but a guess ties to a definition."""
         name, language = symbol.name, symbol.file.language.name
-        query = "SELECT * FROM open_sites WHERE name = ? AND language = ?"
-        stored = self._snapshot.database.select(OpenSiteRow, query, name, language)
+        query = "SELECT * FROM unresolved WHERE name = ? AND language = ?"
+        stored = self._snapshot.database.select(UnresolvedRow, query, name, language)
         new = (question.row for each in self._resolved for question in each.questions)
         return [
             *(each for each in stored if each.path not in self._version.replaced),

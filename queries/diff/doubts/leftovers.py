@@ -11,13 +11,13 @@ from tree_sitter import Node
 
 from ....graph.evidence import Rule
 from ....graph.model import Kind
-from ....indexer.expressions import Attribute, Import
-from ....indexer.extraction import lowering_for
 from ....indexer.facts import Mention, Reference, Trait
+from ....indexer.facts.expressions import Attribute, Import
 from ....indexer.languages import is_embedded, is_source, language_of
 from ....indexer.resolver.focus import Focus
-from ....indexer.resolver.values import CLOSED, Class, Foreign, Instance, Module
+from ....indexer.resolver.values import CLOSED, Class, External, Instance, Module
 from ....indexer.resolver.view import CLASSES, Declaration, File
+from ....indexer.sources.extraction import lowering_for
 from ...grep.search import Found
 from ...grep.syntax import kind_of
 from ...migrations import is_migration
@@ -70,9 +70,9 @@ class Leftovers:
         row = self._after.file(found.path) if is_source(found.path) else None
         if row is None or row.skipped:
             is_hidden = is_source(found.path) and not names.can_be_seen_from(found.path, is_test=False)
-            is_foreign = is_source(found.path) and language_of(found.path) is not names.symbol.file.language
+            is_external = is_source(found.path) and language_of(found.path) is not names.symbol.file.language
             is_ours_alone = names.symbol.file.is_test or names.symbol.traits & Trait.LOCAL
-            return 0 if is_hidden or is_foreign or is_ours_alone else likelihood_in_text(names, found), _IN_TEXT
+            return 0 if is_hidden or is_external or is_ours_alone else likelihood_in_text(names, found), _IN_TEXT
         file = self._after.view.file(found.path)
         if file.language is not names.symbol.file.language or not names.can_be_seen_from(file.path, file.is_test):
             return 0, ""
@@ -126,13 +126,13 @@ class Leftovers:
             return LIKELY if is_its_module or (is_setting and names.is_telling and not file.rules.overloads) else 0
         unknown = [each for each in receivers if self._evaluator.members_of(file.language, each, node.name) is None]
         typed = [each.declaration for each in unknown if isinstance(each, Instance | Class)]
-        ancestors = {base.id for each in typed for base in self._evaluator.hierarchy.lineage(each).types}
+        ancestors = {base.id for each in typed for base in self._evaluator.hierarchy.mro(each).types}
         if names.owner and names.owner.id in ancestors:
             return LIKELY
         if receivers and len(unknown) == len([each for each in typed if not each.traits & Trait.ANONYMOUS]):
             return 0
         if reference.mention == Mention.KEY or (
-            unknown and all(type(each) is not Foreign for each in unknown) and typed
+            unknown and all(type(each) is not External for each in unknown) and typed
         ):
             return self._of_loose_key(names, found, found.text)
         return names.likelihood(file.path, reference.receiver)
@@ -206,7 +206,7 @@ class Leftovers:
         owner = names.owner and self._after.view.symbol(names.owner.id)
         if not owner or names.symbol.traits & Trait.ASSIGNED:
             return False
-        return bool(owner.definition.decorators) or self._evaluator.hierarchy.lineage(owner).has_foreign_base
+        return bool(owner.definition.decorators) or self._evaluator.hierarchy.mro(owner).has_external_base
 
     def _hooks(self, names: Namesakes, what: str) -> Iterator[Doubt]:
         """Methods that a framework finds by a field's name, such as `clean_email`."""

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from ....indexer.languages import is_embedded
-from ....indexer.languages.lowering import children
-from ....indexer.versions.version import Version
+from ....indexer.languages.base.lowering import children
+from ....indexer.pipeline.versions.version import Version
 from ...grep.search import Found
 from ..compared import Compared
 from .doubt import LIKELY, Doubt, in_text

@@ -6,12 +6,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from ....graph.model import CLAIMED, Kind, OpenSiteRow
-from ....indexer.expressions import Call
+from ....graph.model import CLAIMED, Kind, UnresolvedRow
+from ....indexer.facts.expressions import Call
 from ....indexer.languages import is_source, language_of
-from ....indexer.languages.calling import Invocation, Signature
+from ....indexer.languages.base.calling import Invocation, Signature
+from ....indexer.pipeline.versions.version import Version
 from ....indexer.resolver.view import FUNCTIONS, Declaration
-from ....indexer.versions.version import Version
 from ...migrations import is_migration
 from ..compared import Compared
 from ..interfaces import Aspect, InterfaceChange
@@ -30,7 +30,7 @@ _HOOK = re.compile(
 def unresolved_uses(compared: Compared, edges: Edges, change: InterfaceChange, names: Namesakes) -> Iterator[Doubt]:
     after, symbol = compared.after, change.now
     guessed = {edge[:3]: edge.confidence for edge in edges.to(symbol, weakest=0)}
-    for site in edges.open_sites(symbol):
+    for site in edges.unresolved(symbol):
         at, file = site[:3], after.view.file(site.path)
         confidence = guessed.get(at, 0)
         if confidence >= CLAIMED or site.confidence >= _SURE or not names.can_be_seen_from(site.path, file.is_test):
@@ -48,7 +48,7 @@ def unresolved_uses(compared: Compared, edges: Edges, change: InterfaceChange, n
             yield in_code(after, at, reason, symbol.id, min(likelihood, POSSIBLE))
 
 
-def _may_be_hit(change: InterfaceChange, site: OpenSiteRow, call: Call) -> bool:
+def _may_be_hit(change: InterfaceChange, site: UnresolvedRow, call: Call) -> bool:
     """A call that did not fit before means something else. Where only the count can be wrong, it can be told."""
 
     def fits(function: Declaration) -> bool:
@@ -129,7 +129,7 @@ def _may_be_a_hook(version: Version, method: Declaration) -> bool:
     owner = hierarchy.owner_of(method)
     if method.file.is_test or not owner or method.name.startswith("_") or is_constructor(method):
         return False
-    return hierarchy.lineage(owner).has_foreign_base and not hierarchy.overridden(method)
+    return hierarchy.mro(owner).has_external_base and not hierarchy.overridden(method)
 
 
 def is_constructor(symbol: Declaration) -> bool:

@@ -11,14 +11,14 @@ from tree_sitter import Node
 
 from ....graph.evidence import Rule
 from ....graph.model import EdgeRow, Kind, Use
-from ....indexer.expressions import Call
-from ....indexer.facts import Mention, Passing, Reference, Trait
+from ....indexer.facts import Mention, ParameterKind, Reference, Trait
+from ....indexer.facts.expressions import Call
 from ....indexer.folders import folder_of
 from ....indexer.languages import is_source
-from ....indexer.languages.lowering import children
+from ....indexer.languages.base.lowering import children
+from ....indexer.pipeline.versions.headings import Visibility
 from ....indexer.resolver.focus import written_name
 from ....indexer.resolver.view import CLASSES, FUNCTIONS, Declaration
-from ....indexer.versions.headings import Visibility
 from ..compared import Compared
 from ..interfaces import Aspect, InterfaceChange
 from .doubt import LIKELY, POSSIBLE, Doubt, in_code
@@ -73,7 +73,7 @@ class Uses:
     def _of_arguments(self, change: InterfaceChange) -> Iterator[tuple[EdgeRow, str]]:
         parameters = change.now.definition.parameters
         positions = [at for at, each in enumerate(parameters) if each.name in change.names]
-        is_positional = any(parameters[at].passing != Passing.BY_KEYWORD for at in positions)
+        is_positional = any(parameters[at].kind != ParameterKind.KEYWORD_ONLY for at in positions)
         yield from self._lambdas_for(change.now)
         for edge in self._old_edges(change.now):
             if (call := self._call_at(edge)) is None:
@@ -119,9 +119,9 @@ class Uses:
                 yield edge, "this still reads it"
 
     def _of_requirement(self, change: InterfaceChange) -> Iterator[tuple[EdgeRow, str]]:
-        owner, takers = change.now, self._functions_over(change.now)
+        owner, functions = change.now, self._functions_over(change.now)
         edges = [edge for edge in self._edges.to(owner) if self._may_make(edge)]
-        edges += [edge for each in takers for edge in self._edges.to(each) if edge.kind in _CALLS]
+        edges += [edge for each in functions for edge in self._edges.to(each) if edge.kind in _CALLS]
         keys = (edge for each in self._fields(owner) for edge in self._edges.to(each))
         edges += [edge for edge in keys if Mention.KEY in {each.mention for each in self._references_at(edge)}]
         seen: set[Node] = set()

@@ -1,0 +1,229 @@
+"""The part of turning a syntax tree into facts that is the same in every language."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, ClassVar
+
+from tree_sitter import Language as Grammar
+from tree_sitter import Node
+
+from ....graph.model import Kind
+from ...channels import routes
+from ...facts import MODULE, FileFacts, Mention, Point, Trait
+from ...facts.builder import Draft, FactsBuilder
+from ...facts.expressions import UNKNOWN, Builtin, Call, Expr, Free
+from ...facts.scopes import Outcome, Scope
+from .framework import Block, CallSite, Hooks
+
+LONGEST_SIGNATURE = 200
+_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+
+Callee = tuple[Expr, str, Point, str, bool]
+"""What is called; its name, position and receiver as they are written; and whether that is a local alias."""
+
+
+class Lowering(FactsBuilder):
+    """Visits a tree. A method `on_<node type>` lowers that type, and gives its value if it is an expression."""
+
+    hooks: ClassVar[Hooks]
+    declaration_start: ClassVar[bytes]  # matches the start of a line at which reading can resume after an error
+    imports: ClassVar[frozenset[str]]  # node types
+    # Node types that formatters turn into each other. One that maps to "" adds nothing to its children.
+    spellings: ClassVar[Mapping[str, str]] = {"parenthesized_expression": ""}
+    punctuated: ClassVar[frozenset[str]] = frozenset()  # node types in which only `,` and `;` say what a child is
+    made_by_comma: ClassVar[frozenset[str]] = frozenset()  # those of them that `(a,)` is, and `(a)` is not
+    enumerations: ClassVar[frozenset[str]] = frozenset()  # node types whose children get their values by counting
+    # Comments that a compiler or a test runner acts on.
+    directives: ClassVar[re.Pattern[bytes] | None] = None
+    carves_out_data: ClassVar[bool] = False  # what `carve` blanks has no bearing on the code
+    unbound: ClassVar[type[Free | Builtin]] = Free  # what a name is that no scope binds
+    is_untyped: ClassVar[bool] = False  # a dialect that has no annotations
+    normal_form: ClassVar[Any] = "NFC"
+    _handlers: ClassVar[dict[str, Callable[[Any, Node], Expr | None]]]
+
+    def __init_subclass__(cls) -> None:
+        cls._handlers = {name[3:]: getattr(cls, name) for name in dir(cls) if name.startswith("on_")}
+
+    def __init__(self, code: bytes) -> None:
+        super().__init__()
+        self.code = code
+        self.unparsed: Sequence[tuple[int, bytes]] = ()  # what was set aside
+        self._ascii = code.decode() if code.isascii() else None  # then bytes and characters are in step
+
+    @staticmethod
+    def grammar() -> Grammar:
+        raise NotImplementedError
+
+    @staticmethod
+    def is_comment(node: Node) -> bool:
+        return node.is_extra and not node.is_error
+
+    @classmethod
+    def carve(cls, code: bytes) -> bytes:
+        """Of a file that holds code among other things, the code alone, byte for byte in the same places."""
+        return code
+
+    @staticmethod
+    def set_aside(code: bytes) -> Sequence[tuple[int, bytes]]:
+        """The stretches that `carve` blanks though they are code, each with its offset, in order."""
+        return ()
+
+    @staticmethod
+    def respell(code: bytes) -> bytes:
+        """The same code, byte for byte in the same places, without valid syntax that the grammar does not know."""
+        return code
+
+    @classmethod
+    def lower_manifest(cls, name: str, text: str) -> FileFacts:
+        facts = FactsBuilder().finish()
+        facts.manifest = text
+        return facts
+
+    def lower(self, statements: Sequence[Node]) -> FileFacts:
+        self.module.last_row = self.code.count(b"\n", 0, -1)
+        self.read_module(statements)
+        self.read_deferred()
+        return self.finish()
+
+    def read_module(self, statements: Sequence[Node]) -> None:
+        raise NotImplementedError
+
+    def visit(self, node: Node | None) -> Expr:
+        if node is None:
+            return UNKNOWN
+        if (handler := self._handlers.get(node.type)) is not None:
+            return handler(self, node) or UNKNOWN
+        for child in node.named_children:
+            self.visit(child)
+        return UNKNOWN
+
+    def visit_all(self, nodes: Iterable[Node]) -> list[Expr]:
+        return [self.visit(node) for node in nodes if not node.is_extra or node.is_error]
+
+    def text(self, node: Node | None) -> str:
+        if node is None:
+            return ""
+        if self._ascii is not None:
+            return self._ascii[node.start_byte : node.end_byte]
+        text = self.code[node.start_byte : node.end_byte].decode(errors="replace")
+        return text if text.isascii() else unicodedata.normalize(self.normal_form, text)
+
+    def spelled(self, text: str, node: Node) -> Expr:
+        """A string literal. One that could be a name is noted, since reflection may read it as one."""
+        if len(text) > 2 and text.isidentifier() and text not in self.facts.spellings:
+            self.facts.spellings[text] = node.start_point[0] + 1
+        return self.string(text)
+
+    def heading(self, start: int, end: int) -> str:
+        """A stretch of source on one line, as a signature is shown."""
+        words = " ".join(self.code[start : min(end, start + 4000)].decode(errors="replace").split())
+        text = words.replace("( ", "(").replace(", )", ")").replace(" )", ")").rstrip(":{;= ")
+        return text if len(text) <= LONGEST_SIGNATURE else text[: LONGEST_SIGNATURE - 3] + "..."
+
+    def first_line(self, start: int, end: int) -> str:
+        line_end = self.code.find(b"\n", start, end)
+        return self.heading(start, end) if line_end < 0 else self.heading(start, line_end) + " ..."
+
+    def read_name(self, name: str, at: Point, mention: int) -> Expr:
+        variable = self.scope.find(name)
+        expr = self.expr(self.unbound(name)) if variable is None else variable.value
+        if variable is None or variable.is_name:
+            self.refer(mention, expr, at)
+        return expr
+
+    def named_callee(self, node: Node) -> Callee:
+        variable = self.scope.find(name := self.text(node))
+        if variable is None:
+            return self.expr(self.unbound(name)), name, point(node), "", False
+        return variable.value, name, point(node), "", not variable.is_name
+
+    def is_parameter(self, node: Node) -> bool:
+        function = self.scope.function
+        return function is not None and any(each.name == self.text(node) for each in function.parameters)
+
+    def define_at(self, name: Node, kind: str, whole: Node, within: str | None = None) -> Draft:
+        return self.define(self.text(name), kind, point(name), rows(whole), within)
+
+    def announce(self, draft: Draft) -> None:
+        for hook in self.hooks.on_definition:
+            hook(self, draft)
+
+    def function_scope(self, draft: Draft, parent: Scope) -> Scope:
+        scope = Scope(parent)
+        scope.function = draft
+        return scope
+
+    def branch(self, body: Node | None, narrowed: Outcome | None = None) -> Outcome | None:
+        """Read code that may not run, with what its condition says about the types of variables."""
+        self.branches.enter()
+        for variable, value in (narrowed or {}).items():
+            self.branches.assign(variable, value)
+        self.visit(body)
+        return self.branches.leave(returns=body is not None and self.never_ends(body))
+
+    def choose(self, body: Node | None, otherwise: Node | None, if_true: Outcome, if_false: Outcome) -> None:
+        """Read an `if` and its `else`."""
+        taken, other = self.branch(body, if_true), self.branch(otherwise, if_false)
+        if taken and other is not None:
+            # What only the condition showed does not hold once the branches meet.
+            taken = {variable: value for variable, value in taken.items() if if_true.get(variable) != value}
+        self.branches.merge([taken, other])
+
+    def never_ends(self, body: Node) -> bool:
+        return False
+
+    def open_block(self, name: str, callee: Expr, title: str | None, callback: bool, node: Node) -> Draft | None:
+        """If a framework makes a symbol of this call, let the code that follows belong to it."""
+        if title is None:
+            return None
+        found = (hook(self, callee, title, callback) for hook in self.hooks.blocks.get(name, ()))
+        block: Block | None = next(filter(None, found), None)
+        if block is None:
+            return None
+        outer, at = self.source, point(node)
+        if block.kind == Kind.ROUTE:
+            draft = self.define(block.name, block.kind, at, rows(node), None if self.scope.function else MODULE)
+            draft.parent = outer.qualified_name
+            routes.offer_route(self, draft, block.name, block.address, block.router)
+            self.refer(Mention.REGISTER, draft.expr, at)
+        else:
+            prefix = f"{outer.qualified_name} > " if outer is not self.module else ""
+            draft = self.define_as(prefix + block.name, block.name, block.kind)
+            draft.at, (draft.first_row, draft.last_row) = at, rows(node)
+            draft.traits |= Trait.TEST if block.kind == Kind.TEST else 0
+            draft.traits |= Trait.TEST_CODE if block.is_test_code else 0
+            self.refer_from(draft, Mention.FIXTURE, outer.expr, at)
+        self.source = draft
+        return draft
+
+    def after_call(self, expr: Expr, call: Call, name: str, at: Point, arguments: Sequence[Node]) -> Expr:
+        """Show a call to the frameworks that know its name, and give its value."""
+        site = CallSite(expr, call, name, at, [point(argument) for argument in arguments])
+        for hook in self.hooks.on_call[name]:
+            expr = hook(self, site) or expr
+        return expr
+
+
+def blanked(code: bytes) -> bytes:
+    """The same lines, of the same lengths, with nothing in them."""
+    return code.translate(_BLANKS)
+
+
+def point(node: Node) -> Point:
+    return node.start_point  # pyright: ignore[reportReturnType]  # the same fields, and copying them costs
+
+
+def rows(node: Node) -> tuple[int, int]:
+    return node.start_point[0], node.end_point[0]
+
+
+def children(node: Node | None) -> list[Node]:
+    """The named children, without comments."""
+    return [child for child in node.named_children if not child.is_extra or child.is_error] if node is not None else []
+
+
+def only_child(node: Node | None) -> Node | None:
+    return next(iter(children(node)), None)

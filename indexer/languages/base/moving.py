@@ -1,0 +1,68 @@
+"""What a language is told about a file that moves, and what it answers."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Collection, Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from tree_sitter import Node
+
+if TYPE_CHECKING:
+    from ...pipeline.versions.version import Version
+
+
+class CannotMove(Exception):
+    """No change to imports makes this move right, for the reason given."""
+
+
+class Move(NamedTuple):
+    source: str
+    target: str
+    before: Version
+    after: Version  # the file is at its target, and no import is mended yet
+    users: Collection[str]  # the other files that use it
+    warnings: list[str]
+    further: set[str]  # a mender adds the files that it must mend though they do not name the one that moves
+
+    def moved(self, path: str) -> str:
+        return self.target if path == self.source else path
+
+
+class TextEdit(NamedTuple):
+    """Puts `text` in the place of these bytes of a file's code."""
+
+    start: int
+    end: int
+    text: str
+
+
+class ImportFixer(Protocol):
+    """Making one, or asking it, may raise `CannotMove`. Paths are those before the move."""
+
+    def manifest(self, path: str, code: bytes) -> Iterable[TextEdit]:
+        """Manifests are mended first, since they decide where imports lead."""
+        ...
+
+    def code(self, path: str, root: Node) -> Iterable[TextEdit]: ...
+
+
+def replacing(node: Node, text: str) -> TextEdit:
+    return TextEdit(node.start_byte, node.end_byte, text)
+
+
+def text_of(node: Node | None) -> str:
+    return (node.text or b"").decode(errors="replace") if node else ""
+
+
+def nodes_of(root: Node, *types: str) -> Iterator[Node]:
+    """In the order of the text."""
+    stack = [root]
+    while stack:
+        if (node := stack.pop()).type in types:
+            yield node
+        stack += reversed(node.named_children)
+
+
+def relative_path(folder: str, path: str) -> str:
+    return posixpath.relpath(path or ".", folder or ".")

@@ -1,0 +1,1 @@
+"""What libraries for C# do that their users' code does not show."""

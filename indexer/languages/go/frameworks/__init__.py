@@ -1,0 +1,1 @@
+"""What libraries for Go do that their users' code does not show."""

@@ -1,0 +1,1 @@
+"""What libraries for Java do that their users' code does not show."""

@@ -1,0 +1,205 @@
+"""Spring: routes and the requests of its test clients, listeners, and the beans that it injects."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from .....graph.model import Kind
+from ....channels.routes import METHODS, offer_route, request, route_name
+from ....facts import Mention, Point, Trait
+from ....facts.builder import Draft, FactsBuilder
+from ....facts.expressions import HOLE, UNKNOWN, Attribute, Call, Expr, InstanceOf, Provided, Tuple
+from ....resolver.memo import STEP, memoized
+from ....resolver.values import Instance
+from ....resolver.view import Declaration
+from ...base.framework import CallSite, Framework, argument, receiver_of
+from ..subclasses import with_subclasses
+
+if TYPE_CHECKING:
+    from ....resolver.evaluator import Evaluator
+    from ....resolver.values import Items
+    from ....resolver.view import File
+
+_Marks = dict[str, Call]
+
+_COMPONENTS = (
+    *("Component", "Service", "Repository", "Controller", "RestController", "ControllerAdvice", "RestControllerAdvice"),
+    *("Configuration", "AutoConfiguration", "TestConfiguration", "SpringBootApplication", "Named"),
+)
+_INJECTING = ("Autowired", "Inject", "Resource")
+_BY_LOMBOK = ("RequiredArgsConstructor", "AllArgsConstructor")
+_HOLDERS = ("List", "Set", "Collection", "Map", "Optional", "ObjectProvider", "Provider", "$array")
+_MAPPINGS = {"RequestMapping": [], **{f"{method.title()}Mapping": [method] for method in METHODS}}
+_LISTENER = re.compile(r"Scheduled|(?:Event|TransactionalEvent|Kafka|Rabbit|Jms)Listener|MessageMapping")
+_AROUND_HANDLERS = ("ModelAttribute", "InitBinder", "ExceptionHandler")
+_HANDLING = "<around handlers>"  # a member of a controller
+_MOST_BEANS = 12
+
+
+def _marks(builder: FactsBuilder, annotations: list[Expr]) -> _Marks:
+    calls = (each for each in map(builder.nodes.get, annotations) if type(each) is Call)
+    return {builder.last_name(call.callee): call for call in calls}
+
+
+def _items(builder: FactsBuilder, call: Call | None, *keywords: str) -> tuple[Expr, ...]:
+    value = next(filter(None, (argument(call, None, each) for each in keywords)), UNKNOWN) if call else UNKNOWN
+    node = builder.nodes.get(value)
+    return node.items if type(node) is Tuple else (value,) * bool(value)
+
+
+def _name_in(builder: FactsBuilder, marks: _Marks, *annotations: str) -> str:
+    given = (each for name in annotations for each in _items(builder, marks.get(name), "value", "name"))
+    return next(filter(None, map(builder.text_of, given)), "")
+
+
+def _on_definition(builder: FactsBuilder, draft: Draft) -> None:
+    owner = builder.drafts[draft.owner] if draft.owner else None
+    if not (draft.decorators or (owner and owner.decorators)):
+        return
+    marks, around = _marks(builder, draft.decorators), _marks(builder, owner.decorators if owner else [])
+    is_component = any(each in around for each in _COMPONENTS)
+    is_injected = any(each in marks for each in _INJECTING)
+    if draft.kind == Kind.CLASS and any(each in marks for each in _COMPONENTS):
+        _offer_bean(builder, draft, marks, draft.name, _name_in(builder, marks, *_COMPONENTS))
+    elif draft.kind == Kind.FIELD and (is_injected or (is_component and any(each in around for each in _BY_LOMBOK))):
+        _inject(builder, draft.declared, draft.name, marks, draft.at)
+    elif draft.kind == Kind.METHOD and owner:
+        if "Bean" in marks and type(made := builder.nodes.get(draft.declared)) is InstanceOf:
+            _offer_bean(builder, draft, marks, builder.last_name(made.type), _name_in(builder, marks, "Bean"))
+        for parameter in (
+            draft.parameters if is_injected or "Bean" in marks or (is_component and draft.name == owner.name) else ()
+        ):
+            own = _marks(builder, draft.parameter_decorators.get(parameter.name, []))
+            if "Value" not in own:
+                _inject(
+                    builder,
+                    parameter.type,
+                    parameter.name,
+                    marks | own,
+                    draft.parameter_points.get(parameter.name, draft.at),
+                )
+        _serve(builder, draft, owner, marks, around)
+
+
+# Routes
+
+
+def _addresses(builder: FactsBuilder, mapping: Call | None) -> list[str]:
+    """What another file's constant holds is not known."""
+    texts = map(builder.text_of, _items(builder, mapping, "value", "path"))
+    return [HOLE if each is None else each for each in texts] or [""]
+
+
+def _serve(builder: FactsBuilder, draft: Draft, owner: Draft, marks: _Marks, around: _Marks) -> None:
+    if listener := next(filter(_LISTENER.fullmatch, marks), None):
+        draft.entry_point = f"@{listener} {draft.name}"
+    if any(each in marks for each in _AROUND_HANDLERS):
+        builder.add_member(owner.qualified_name, _HANDLING, draft.expr)
+    for name in sorted(marks.keys() & _MAPPINGS.keys()) if "FeignClient" not in around else ():
+        written = (builder.last_name(_named(builder, each)) for each in _items(builder, marks[name], "method"))
+        methods = _MAPPINGS[name] or [each for each in written if each.lower() in METHODS]
+        for prefix in _addresses(builder, around.get("RequestMapping")):
+            for path in _addresses(builder, marks[name]):
+                address = "/" + "/".join(filter(None, (prefix.strip("/"), path.lstrip("/"))))
+                offer_route(builder, draft, route_name(methods, address), address, UNKNOWN)
+        builder.refer(Mention.IMPLICIT, builder.expr(Provided("spring handling", "", owner.expr)), draft.at)
+
+
+def _named(builder: FactsBuilder, value: Expr) -> Expr:
+    node = builder.nodes.get(value)
+    return node.context if type(node) is Provided else value
+
+
+def _handling(evaluator: Evaluator, file: File, node: Provided) -> Items:
+    controllers = (each for each in evaluator.lookup(file, node.context) if type(each) is Declaration)
+    return evaluator.hierarchy.definers(
+        [each for one in controllers for each in evaluator.hierarchy.mro(one).types], _HANDLING
+    )
+
+
+def _by_verb(builder: FactsBuilder, site: CallSite) -> None:
+    """MockMvc's `get("/owners")`, but not a map's."""
+    receiver = builder.nodes.get(receiver_of(builder, site.call.callee))
+    is_variable = type(receiver) is InstanceOf
+    if not is_variable or builder.last_name(receiver.type).endswith(("Template", "Client")):
+        request(builder, site.name, argument(site.call, 0), site.at)
+
+
+def _by_template(builder: FactsBuilder, site: CallSite) -> None:
+    method = (
+        builder.last_name(_named(builder, argument(site.call, 1)))
+        if site.name == "exchange"
+        else site.name.partition("For")[0]
+    )
+    request(builder, method if method.lower() in METHODS else "", argument(site.call, 0), site.at)
+
+
+def _by_uri(builder: FactsBuilder, site: CallSite) -> None:
+    """`client.get().uri("/owners")`."""
+    before = builder.nodes.get(receiver_of(builder, site.call.callee))
+    verb = builder.nodes.get(before.callee) if type(before) is Call else None
+    if type(verb) is Attribute and verb.name in METHODS:
+        request(builder, verb.name, argument(site.call, 0), site.at)
+
+
+# Beans
+
+
+def _offer_bean(builder: FactsBuilder, draft: Draft, marks: _Marks, type_name: str, name: str) -> None:
+    name = _name_in(builder, marks, "Qualifier") or name or draft.name[:1].lower() + draft.name[1:]
+    builder.offer(f"spring beans of {type_name}", f"{name}\t{'Primary' * ('Primary' in marks)}\t{draft.qualified_name}")
+
+
+def _inject(builder: FactsBuilder, declared: Expr, name: str, marks: _Marks, at: Point) -> None:
+    """The name of what is provided is how to choose: all of them, the one of a name, or else by preference."""
+    node = builder.nodes.get(declared)
+    if type(node) is not InstanceOf:
+        return
+    qualifier = _name_in(builder, marks, "Qualifier", "Named", "Resource")
+    choice = f"only {qualifier}" if qualifier else f"rather {name}"
+    if (holder := builder.last_name(node.type)) in _HOLDERS and node.arguments:
+        declared, choice = (
+            node.arguments[-1],
+            choice if qualifier or "Provider" in holder or holder == "Optional" else "all ",
+        )
+    builder.refer(Mention.INJECT, builder.expr(Provided("spring beans", choice, declared)), at)
+
+
+@memoized(STEP)
+def _beans_of(evaluator: Evaluator, wanted: Declaration) -> tuple[tuple[Declaration, str, bool], ...]:
+    """Each with its name, and whether it is preferred."""
+    view, found = evaluator.view, []
+    for subclass in with_subclasses(evaluator, wanted):
+        for path, offered in view.postings(f"spring beans of {subclass.name}"):
+            name, primary, qualified_name = offered.split("\t")
+            bean = view.declaration(view.file(path), qualified_name)
+            made = evaluator.value_of(bean) if bean and bean.kind == Kind.METHOD else ()
+            if bean and (
+                bean is subclass or any(type(each) is Instance and each.declaration is subclass for each in made)
+            ):
+                found.append((bean, name, bool(primary)))
+    return tuple(found)
+
+
+def _beans(evaluator: Evaluator, file: File, node: Provided) -> Items:
+    how, _, name = node.name.partition(" ")
+    types = (each.declaration for each in evaluator.evaluate(file, node.context) if type(each) is Instance)
+    beans = [each for wanted in types if wanted.is_symbol for each in _beans_of(evaluator, wanted)]
+    beans = [each for each in beans if file.is_test or not each[0].file.is_test]
+    named = [each for each in beans if each[1] == name]
+    if how != "all":
+        beans = named if how == "only" else [each for each in beans if each[2]] or named or beans
+    return tuple(bean for bean, _, _ in beans[:_MOST_BEANS] if not bean.traits & Trait.ABSTRACT)
+
+
+FRAMEWORK = Framework(
+    on_definition=_on_definition,
+    on_call={
+        **dict.fromkeys(METHODS, _by_verb),
+        **{f"{verb}For{what}": _by_template for verb in ("get", "post", "patch") for what in ("Object", "Entity")},
+        "exchange": _by_template,
+        "uri": _by_uri,
+    },
+    providers={"spring beans": _beans, "spring handling": _handling},
+)

@@ -1,0 +1,1 @@
+"""What libraries for Python do that their users' code does not show."""

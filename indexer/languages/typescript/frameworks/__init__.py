@@ -1,0 +1,1 @@
+"""What libraries for TypeScript and JavaScript do that their users' code does not show."""

@@ -1,0 +1,211 @@
+"""Keeps the index of one repository fresh. This is on the path of every query, so it imports little."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+import msgspec
+
+from ...graph.errors import ImpactError
+from ...graph.model import FileRow
+from ...graph.store import FORMAT_VERSION, Database, Store, StoreError
+from ..checkout.places import is_writable
+from ..checkout.repository import Repository
+from ..checkout.worktree import WorkTree
+from ..runs.traces.file import TraceFile
+from ..servers.choice import Servers
+from ..sources.conventions import Conventions, find_conventions
+from ..sources.freshness import Changes, Contents, Outdated, candidates, compare
+from ..sources.progress import Progress
+from ..sources.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from ..servers.warm import WarmServers
+
+_FEW_FILES = 20
+_TRIES = 4
+_Answer = TypeVar("_Answer")
+
+
+class Work(msgspec.Struct, frozen=True):
+    """What an update did."""
+
+    rebuilt: bool = False
+    parsed: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+    resolved: tuple[str, ...] = ()
+    summaries: int = 0
+
+
+class Stored(NamedTuple):
+    meta: dict[str, str]
+    files: dict[str, FileRow]
+
+    @property
+    def conventions(self) -> Conventions:
+        """They are read from indexed files, so they hold while the index is fresh."""
+        is_ours = self.meta.get("format") == str(FORMAT_VERSION)
+        return msgspec.json.decode(self.meta["settings"], type=Settings).conventions if is_ours else Conventions()
+
+
+class Inputs(NamedTuple):
+    """What an index depends on, besides the files."""
+
+    settings: Settings
+    servers: Servers
+    trace: str  # the stamp of the file of traces
+
+    def given(self, conventions: Conventions) -> Inputs:
+        return self._replace(settings=msgspec.structs.replace(self.settings, conventions=conventions))
+
+    def as_meta(self) -> dict[str, str]:
+        settings = msgspec.structs.replace(self.settings, exclude=(), servers=True)
+        return {
+            "format": str(FORMAT_VERSION),
+            "settings": msgspec.json.encode(settings).decode(),
+            "servers": " ".join(self.servers),
+            "trace": self.trace,
+        }
+
+
+class Reading(NamedTuple):
+    """What a question is asked of."""
+
+    database: Database
+    inputs: Inputs
+    worktree: WorkTree
+    files: Mapping[str, FileRow]
+    is_last_try: bool  # otherwise the question is put again if it raises `Outdated`
+    ahead: Contents  # the files that the index was allowed to stay behind in, as they are now
+
+
+class _Comparison(NamedTuple):
+    stored: Stored
+    settings: Settings
+    changes: Changes
+
+
+class Indexer:
+    def __init__(self, folder: Path, use_servers: bool, progress: Progress, executor: Executor | None) -> None:
+        self.repository = Repository(folder)
+        self.store = Store(self.repository.index_folder)
+        self.traces = TraceFile(self.repository.data_folder, self.repository.read_only_data_folders())
+        self.progress = progress
+        self.executor = executor
+        self.warm_servers: WarmServers | None = None
+        self._use_servers = use_servers
+        self._last_read: Stored | None = None
+
+    def inputs(self) -> Inputs:
+        settings = load_settings(self.repository.root)
+        return Inputs(settings, Servers(settings, self._use_servers), self.traces.stamp())
+
+    def answer(self, question: Callable[[Reading], _Answer], *, is_quick: bool, may_lag: Collection[str]) -> _Answer:
+        """Put a question to the index, brought up to date. It may stay behind in the files of `may_lag`."""
+        self.store.sweep()
+        for _ in range(_TRIES - 1):
+            with contextlib.suppress(Outdated):
+                return self._answer(question, is_quick, may_lag, is_last_try=False)
+        return self._answer(question, is_quick, may_lag, is_last_try=True)
+
+    def _answer(
+        self, question: Callable[[Reading], _Answer], is_quick: bool, may_lag: Collection[str], is_last_try: bool
+    ) -> _Answer:
+        inputs, found = self.inputs(), None
+        store = next((each for each in (self.store, *self._read_only_stores()) if each.path.exists()), self.store)
+        with store.reader() as database, self.repository.worktree() as worktree:
+            has_answered = self._last_read is not None
+            if stored := self._read(database):
+                inputs = inputs.given(stored.conventions)
+            if stored and inputs.as_meta().items() <= stored.meta.items():
+                reading, early = Reading(database, inputs, worktree, stored.files, is_last_try, {}), []
+                # In a new process, git lists the files while DuckDB is imported. Later it does during the question.
+                if is_quick and has_answered:
+                    with contextlib.suppress(Exception):  # it will fail again, unless a stale index was the cause
+                        early.append(question(reading))
+                changes = compare(worktree, inputs.settings, stored.files)
+                # Hashing a few files again is cheaper than noting their times.
+                if not changes and (len(changes.touched) < _FEW_FILES or not is_writable(store.folder)):
+                    return early[0] if early else question(reading)
+                if changes and all(path in may_lag for path in (*changes.edited, *changes.removed)):
+                    return question(reading._replace(ahead=changes.contents()))
+                found = _Comparison(stored, inputs.settings, changes)
+            database.close()
+            self._update(full=False, ask=False, found=found)
+            with self.store.reader() as updated:
+                if (stored := self._read(updated)) is None:
+                    raise StoreError(f"the index at {self.store.folder} could not be read after its update")
+                inputs = inputs.given(stored.conventions)
+                return question(Reading(updated, inputs, worktree, stored.files, is_last_try, {}))
+
+    def update(self, *, full: bool, ask: bool) -> Work:
+        """Language servers are asked if `ask` is set, on a first build, and when one is newly switched on."""
+        self.store.sweep()
+        return self._update(full=full, ask=ask, found=None)
+
+    def _update(self, *, full: bool, ask: bool, found: _Comparison | None) -> Work:
+        from .update import Update
+
+        if not is_writable(self.store.folder):
+            remedy = "name a writable folder in IMPACT_DIR"
+            raise ImpactError(f"the index needs an update, and {self.store.folder} could not be written: {remedy}")
+        with self.store.updating(), self.repository.worktree() as worktree:
+            inputs = self.inputs()
+            inputs = inputs.given(find_conventions(worktree, candidates(worktree.paths(), inputs.settings)))
+            is_borrowed = not (full or self.store.path.exists()) and self._borrow()
+            stored = None if full else self._usable(inputs, is_quiet=is_borrowed)
+            if found and found.stored is stored and found.settings == inputs.settings:
+                changes = found.changes
+            else:
+                changes = compare(worktree, inputs.settings, stored.files if stored else {})
+            try:
+                work, self._last_read = Update(self, worktree, inputs, stored, changes, ask or is_borrowed).run()
+            finally:
+                self.progress.finish()
+            return work
+
+    def _borrow(self) -> bool:
+        """Another worktree has mostly the same files, so its index is a better start than none."""
+        others = [Store(folder) for folder in self.repository.neighbours_index_folders()]
+        others.sort(key=Store.last_change, reverse=True)
+        return any(map(self.store.copy_from, (*self._read_only_stores(), *others)))
+
+    def _read_only_stores(self) -> list[Store]:
+        """In a sandbox, the usual index answers for as long as it is fresh. Then a copy of it is updated."""
+        return [Store(folder) for folder in self.repository.read_only_index_folders()]
+
+    def _usable(self, inputs: Inputs, is_quiet: bool) -> Stored | None:
+        """What is stored, if an update can start from it."""
+        from ..sources.toolchain import toolchain
+
+        with self.store.reader() as database:
+            stored = self._read(database)
+        if stored and (stored.meta.get("format"), stored.meta.get("toolchain")) == (str(FORMAT_VERSION), toolchain()):
+            return stored if stored.meta["settings"] == inputs.as_meta()["settings"] else None
+        if self.store.path.exists() and not is_quiet:
+            cause = "from another version of impact" if stored else "damaged"
+            self.progress.note(f"the index is {cause}, and is rebuilt")
+        return None
+
+    def _read(self, database: Database) -> Stored | None:
+        self._last_read = _read(database, self._last_read)
+        return self._last_read
+
+
+def _read(database: Database, last: Stored | None) -> Stored | None:
+    """Every update leaves another `stamp`, so with the same meta the files are the same too."""
+    if not database.path.exists():
+        return None
+    try:
+        meta = dict(database.rows("SELECT * FROM meta"))
+        if last and last.meta == meta:
+            return last
+        files = database.select(FileRow, "SELECT * FROM files") if meta.get("format") == str(FORMAT_VERSION) else []
+    except StoreError:
+        return None
+    return Stored(meta, {file.path: file for file in files})

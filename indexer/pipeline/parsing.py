@@ -1,0 +1,150 @@
+"""Runs extraction on all cores, and gives each file's facts with the rows that follow from them and its path."""
+
+from __future__ import annotations
+
+import contextlib
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Executor, Future
+
+from msgspec import Struct, msgpack
+
+from ...graph.errors import ImpactError
+from ...graph.model import FileRow, Kind, PostingRow, Role, SymbolRow, key_of, symbol_id
+from ..facts import MODULE, FileFacts, Trait, encode_facts
+from ..languages import LANGUAGES, is_source
+from ..resolver.listings import postings_of
+from ..sources.freshness import Source
+from ..sources.settings import Settings
+from ..sources.text import Unreadable
+from ..sources.toolchain import toolchain
+from . import workers
+
+_BATCH_BYTES = 150_000
+
+
+class Parsed(Struct, array_like=True):
+    file: FileRow
+    facts: bytes
+    symbols: list[SymbolRow]
+    postings: list[PostingRow]
+
+
+_decode = msgpack.Decoder(list[Parsed]).decode
+
+
+def parse_batch(batch: Sequence[Source], settings: Settings, version: str | None = None) -> bytes:
+    """A pure function, for any executor. On another machine, `version` keeps other releases from mixing in."""
+    if version is not None and version != toolchain():
+        raise ImpactError("a worker has another version of impact or of a grammar")
+    return msgpack.encode([_parse(source, settings) for source in batch])
+
+
+def _parse(source: Source, settings: Settings) -> Parsed:
+    from ..sources.extraction import extract, lowering_for, nothing
+
+    row, path = source.row, source.row.path
+    try:
+        facts = nothing() if row.skipped else extract(path, source.data, settings.conventions)
+        row = row._replace(problem=row.problem or facts.problem)
+    except Unreadable as reason:
+        facts, row = nothing(), row._replace(skipped=True, problem=str(reason))
+    except Exception as error:  # a fault of ours on one odd file must not cost the others
+        facts, row = nothing(), row._replace(skipped=True, problem=f"reading it failed: {error!r}")
+    language = LANGUAGES[row.language]
+    if path == language.prelude:
+        return Parsed(row, encode_facts(facts), [], [])
+    by_path = {name: entry for hook in lowering_for(path).hooks.by_path for name, entry in hook(path, facts).items()}
+    symbols = list(_symbols(path, facts, settings.test_matcher()(path, facts), by_path))
+    postings = [
+        PostingRow(path, key_of(listing), value, False) for listing, value in set(postings_of(path, language, facts))
+    ]
+    return Parsed(row, encode_facts(facts), symbols, postings)
+
+
+def _symbols(path: str, facts: FileFacts, is_test: bool, entry_points: dict[str, str]) -> Iterator[SymbolRow]:
+    for qualified_name, place in facts.places.items():
+        definition = facts.definitions[qualified_name]
+        entry_point = entry_points.get(qualified_name, place.entry_point)
+        roles = Role.ENTRY_POINT * bool(entry_point) | Role.EXPORTED * bool(definition.traits & Trait.EXPORTED)
+        if is_test or definition.traits & Trait.TEST_CODE:
+            roles |= (
+                Role.TEST_CODE
+                | Role.TEST * bool(definition.traits & Trait.TEST)
+                | Role.SUITE * bool(definition.traits & Trait.SUITE)
+            )
+        is_module = qualified_name == MODULE
+        if not is_module or is_source(path) or len(facts.places) > 1:
+            yield SymbolRow(
+                key_of(symbol_id(path, qualified_name)),
+                path,
+                qualified_name,
+                path.rpartition("/")[2] if is_module else definition.name,
+                Kind.MODULE if is_module else definition.kind,
+                0 if is_module else key_of(symbol_id(path, place.parent)),
+                place.line,
+                place.first_line,
+                place.last_line,
+                place.signature,
+                roles,
+                entry_point,
+            )
+
+
+@contextlib.contextmanager
+def parsing(
+    sources: Sequence[Source], settings: Settings, executor: Executor | None = None
+) -> Iterator[Iterator[Parsed]]:
+    """Starts at once, so that the caller can do other work before it takes the results."""
+    batches, version = list(_batches(sources)), toolchain() if executor else None
+    with contextlib.ExitStack() as stack:
+        executor = executor or stack.enter_context(workers.pool(max(1, min(workers.core_count(), len(batches)))))
+        started = deque((batch, _submit(executor, batch, settings, version)) for batch in batches)
+        stack.callback(lambda: [future.cancel() for _, future in started])
+        yield _results(started, settings)
+
+
+def _submit(executor: Executor, batch: list[Source], settings: Settings, version: str | None) -> Future[bytes]:
+    try:
+        return executor.submit(parse_batch, batch, settings, version)
+    except BrokenExecutor as error:
+        failed: Future[bytes] = Future()
+        failed.set_exception(error)
+        return failed
+
+
+def _results(started: deque[tuple[list[Source], Future[bytes]]], settings: Settings) -> Iterator[Parsed]:
+    lost: list[Source] = []
+    while started:
+        batch, future = started.popleft()
+        try:
+            yield from _decode(future.result())
+        except ImpactError:
+            raise
+        except Exception:  # each executor has its own way of saying that a worker died
+            lost += batch
+    # Going on one file at a time shows which file did it.
+    while lost:
+        with workers.pool(1) as executor:
+            while lost:
+                source = lost.pop()
+                try:
+                    yield from _decode(_submit(executor, [source], settings, None).result())
+                except BrokenExecutor:
+                    crashed = source.row._replace(skipped=True, problem="it crashes the parser")
+                    yield _parse(Source(crashed, b""), settings)
+                    break
+
+
+def _batches(sources: Sequence[Source]) -> Iterator[list[Source]]:
+    """The largest files first, so that no core is left alone with one at the end."""
+    batch: list[Source] = []
+    size = 0
+    for source in sorted(sources, key=lambda each: -len(each.data)):
+        batch.append(source)
+        size += len(source.data) + 500
+        if size >= _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,227 @@
+"""One update of the index. A build from nothing is the same update, of an empty index."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ...graph.errors import ImpactError
+from ...graph.evidence import Rule
+from ...graph.model import FileRow, Key, PostingRow
+from ...graph.store import Database
+from ..checkout.worktree import WorkTree
+from ..resolver.changes import changed_keys, changed_layout
+from ..resolver.links import Links
+from ..runs.traces.file import Trace
+from ..runs.traces.overlay import observe
+from ..servers.overlay import Overlay
+from ..sources.freshness import Changes, lines_as_parsed
+from ..sources.library import Library
+from ..sources.toolchain import toolchain
+from . import workers
+from .indexer import Inputs, Stored, Work
+from .parsing import Parsed, parsing
+from .resolving import FAILED, MANY_FILES, resolving
+from .summarizing import Summaries
+
+if TYPE_CHECKING:
+    from .indexer import Indexer
+
+_TABLES_OF_LINKS = ("edges", "slots", "unresolved", "blind_spots", "answers", "reads")
+
+
+class Update:
+    def __init__(
+        self, indexer: Indexer, worktree: WorkTree, inputs: Inputs, stored: Stored | None, changes: Changes, ask: bool
+    ) -> None:
+        self._indexer = indexer
+        self._worktree = worktree
+        self._progress = indexer.progress
+        self._inputs = inputs
+        self._stored = stored or Stored({}, {})
+        self._is_first = stored is None
+        self._changes = changes
+        self._ask = ask or not set(inputs.servers) <= set(self._stored.meta.get("servers", "").split())
+        self._digests = {path: file.digest for path, file in self._stored.files.items()}
+        for path in changes.removed:
+            del self._digests[path]
+        self._digests.update({path: source.row.digest for path, source in changes.edited.items()})
+
+    def run(self) -> tuple[Work, Stored]:
+        store, sources = self._indexer.store, list(self._changes.edited.values())
+        with workers.collector_paused(), contextlib.ExitStack() as stack:
+            self._progress.start("Parsing", len(self._changes.edited))
+            with parsing(sources, self._inputs.settings, self._indexer.executor) as results:
+                database = stack.enter_context(store.rebuilding() if self._is_first else store.writer())
+                parsed = []
+                for each in results:
+                    parsed.append(each)
+                    self._progress.advance(1)
+            old = None if self._is_first else database
+            library = Library(old, self._digests, self._inputs.settings)
+            for each in parsed:
+                library.add_facts(each.file.digest, each.facts)
+            overlay = Overlay(old, library, self._worktree, self._inputs.servers, self._stored.meta)
+            resolved, learned = self._resolve(
+                old, library, parsed, overlay.files_to_revisit(self._ask) | self._newly_traced(old)
+            )
+            self._spare_servers(resolved)
+            overlay.apply(resolved, self._ask, self._progress, self._indexer.warm_servers)
+            self._observe(resolved, library)
+            rows_of_files = self._file_rows(parsed, resolved, library)
+            summaries = Summaries(
+                old, resolved, {each.file.path: each.symbols for each in parsed}, set(self._changes.removed)
+            )
+            self._progress.start("Summarizing", len(summaries.stale))
+            with summaries.computing() as rows, database.transaction():
+                self._write_files(database, parsed, rows_of_files)
+                self._write_links(database, resolved, learned, overlay)
+                for links in resolved:  # their memory then serves the summaries that this process computes
+                    links.edges, links.questions, links.packed_reads = [], [], b""
+                for each in parsed:
+                    each.symbols, each.postings = [], []
+                if self._is_first:
+                    # Nobody sees this file yet, and packing it now overlaps with the workers.
+                    database.rows("COMMIT; CHECKPOINT; BEGIN")
+                database.delete("summaries", "key", summaries.gone)
+                database.append("summaries", rows, upsert=not self._is_first)
+                database.rows("DELETE FROM meta")
+                meta = {
+                    **self._inputs.as_meta(),
+                    **overlay.meta,
+                    "toolchain": toolchain(),
+                    "stamp": os.urandom(8).hex(),
+                }
+                database.append("meta", meta.items())
+        files = {path: file for path, file in (self._stored.files | rows_of_files).items() if path in self._digests}
+        work = Work(
+            self._is_first,
+            _users_files(self._changes.edited),
+            _users_files(self._changes.removed),
+            _users_files(links.path for links in resolved),
+            len(summaries.stale),
+        )
+        return work, Stored(meta, files)
+
+    def _resolve(
+        self, old: Database | None, library: Library, parsed: list[Parsed], revisited: set[str]
+    ) -> tuple[list[Links], list[PostingRow]]:
+        """Resolve the edited files, and those that read something which has changed."""
+        edited, removed = self._changes.edited, self._changes.removed
+        postings = [posting for each in parsed for posting in each.postings]
+        library.replace_postings([*edited, *removed], False, postings)
+        changed: set[Key] = set()
+        if old is not None:
+            changed = changed_layout(self._stored.files, self._digests) | _differing(
+                old, [*edited, *removed], False, postings
+            )
+            for path in edited.keys() & self._stored.files.keys():
+                changed |= changed_keys(
+                    path, library.facts_by_digest(self._stored.files[path].digest), library.facts(path)
+                )
+        paths = self._existing({*edited, *revisited, *_readers(old, changed)})
+        if in_workers := len(paths) > MANY_FILES:
+            library.detach()
+        elif old is not None and paths:
+            read_before = old.rows("SELECT DISTINCT unnest(keys) FROM reads WHERE path IN (SELECT unnest(?))", paths)
+            library.load_postings([key for (key,) in read_before])
+        self._progress.start("Resolving", 2 * len(paths))
+        with resolving(library, in_workers, self._progress.advance) as resolution:
+            learned = resolution.first_pass(paths)
+            if old is not None:
+                news = _differing(old, [*paths, *removed], True, learned)
+                others = self._existing(_readers(old, news) - paths)
+                learned += resolution.first_pass(others)
+                paths |= others
+            return resolution.second_pass([*paths, *removed], learned, changed), learned
+
+    def _spare_servers(self, resolved: list[Links]) -> None:
+        """A language server sees no file that a sparse checkout leaves out, so no site there waits for one."""
+        for links in resolved:
+            if links.path in self._worktree.left_out:
+                for question in links.questions:
+                    question.row = question.row._replace(waiting=False)
+
+    @cached_property
+    def _trace(self) -> Trace:
+        try:
+            return self._indexer.traces.read()
+        except ImpactError as error:
+            self._progress.note(f"traces are left out: {error}")
+            return Trace()
+
+    def _newly_traced(self, old: Database | None) -> set[str]:
+        if old is None or self._stored.meta["trace"] == self._inputs.trace:
+            return set()
+        observed = old.rows("SELECT DISTINCT path FROM edges WHERE evidence = ?", Rule.OBSERVED)
+        return {*self._trace.calls, *(path for (path,) in observed)}
+
+    def _observe(self, resolved: list[Links], library: Library) -> None:
+        traced = [links for links in resolved if links.path in self._trace.calls]
+        view = library.view()
+        for links in traced:
+            lines = lines_as_parsed(self._worktree, links.path, self._digests[links.path])
+            observe(links, self._trace.calls[links.path], lines, view)
+
+    def _existing(self, paths: set[str]) -> set[str]:
+        return {path for path in paths if path in self._digests and not path.startswith("/")}
+
+    def _file_rows(self, parsed: list[Parsed], resolved: list[Links], library: Library) -> dict[str, FileRow]:
+        """Those that are new or differ."""
+        rows = {file.path: file for file in (*self._changes.touched, *(each.file for each in parsed))}
+        for links in resolved:
+            row = rows.get(links.path) or self._stored.files[links.path]
+            if links.problem or row.problem.startswith(FAILED):
+                rows[row.path] = row._replace(problem=links.problem or library.facts(row.path).problem)
+        return rows
+
+    def _write_files(self, database: Database, parsed: list[Parsed], rows: dict[str, FileRow]) -> None:
+        changes = self._changes
+        known = {file.digest for file in self._stored.files.values()}
+        if not self._is_first:
+            replaced = [*changes.edited, *changes.removed]
+            database.delete("files", "path", [*changes.removed, *rows])
+            database.delete("symbols", "path", replaced)
+            database.delete("postings", "path", replaced)
+            database.delete("facts", "digest", known - set(self._digests.values()))
+        database.append("files", rows.values())
+        database.append(
+            "facts", {each.file.digest: each.facts for each in parsed if each.file.digest not in known}.items()
+        )
+        database.append("symbols", (symbol for each in parsed for symbol in each.symbols))
+        database.append("postings", (posting for each in parsed for posting in each.postings))
+
+    def _write_links(
+        self, database: Database, resolved: list[Links], learned: list[PostingRow], overlay: Overlay
+    ) -> None:
+        replaced = [*(links.path for links in resolved), *self._changes.removed]
+        if replaced and not self._is_first:
+            database.rows("DELETE FROM postings WHERE learned AND path IN (SELECT unnest(?))", replaced)
+            for table in _TABLES_OF_LINKS:
+                database.delete(table, "path", replaced)
+        database.append("postings", learned)
+        database.append("edges", (edge for links in resolved for edge in links.edges))
+        database.append("slots", (slot for links in resolved for slot in links.slots))
+        database.append("unresolved", (question.row for links in resolved for question in links.questions))
+        database.append("blind_spots", (spot for links in resolved for spot in links.blind_spots))
+        database.append("answers", overlay.rows())
+        database.append("reads", ((links.path, links.reads()) for links in resolved))
+
+
+def _differing(old: Database, paths: Collection[str], learned: bool, postings: list[PostingRow]) -> set[Key]:
+    """The lists to which these files now post something else."""
+    query = "SELECT * FROM postings WHERE learned = ? AND path IN (SELECT unnest(?))"
+    before = old.select(PostingRow, query, learned, paths) if paths else []
+    return {posting.key for posting in set(postings).symmetric_difference(before)}
+
+
+def _readers(old: Database | None, keys: set[Key]) -> set[str]:
+    query = "SELECT DISTINCT path FROM (SELECT path, unnest(keys) AS key FROM reads) WHERE key IN (SELECT unnest(?))"
+    return {path for (path,) in old.rows(query, keys)} if old is not None and keys else set()
+
+
+def _users_files(paths: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted(path for path in paths if not path.startswith("/")))

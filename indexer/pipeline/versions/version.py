@@ -1,0 +1,183 @@
+"""One version of the repository: the index, with some files taken from elsewhere."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from functools import cached_property
+
+from msgspec import field
+from tree_sitter import Node
+
+from ....graph.model import FileRow, Key, SymbolRow
+from ....graph.store import Database
+from ...checkout.worktree import WorkTree
+from ...languages import LANGUAGES, is_source, language_of
+from ...resolver.changes import changed_keys, changed_layout
+from ...resolver.focus import Focus
+from ...resolver.linker import Linker
+from ...resolver.links import Links
+from ...resolver.targets import Target
+from ...resolver.view import File
+from ...servers.choice import Servers
+from ...servers.overlay import Overlay
+from ...sources.extraction import SyntaxTree, lowering_for, syntax_tree
+from ...sources.freshness import Contents, Source, digest_of, read_as_indexed
+from ...sources.library import Cache, Library
+from ...sources.settings import Settings
+from ...sources.text import Unreadable, source_text
+from ..parsing import Parsed, parsing
+
+
+class Resolved(Links, array_like=True):
+    """Links that also keep their targets as the resolver had them."""
+
+    targets: list[tuple[int, int, Target]] = field(default_factory=list)
+
+    def add(self, line: int, byte: int, source: Key, targets: Iterable[Target]) -> None:
+        super().add(line, byte, source, targets := list(targets))
+        self.targets += [(line, byte, target) for target in targets]
+
+
+class Version:
+    def __init__(
+        self,
+        database: Database,
+        worktree: WorkTree,
+        settings: Settings,
+        servers: Servers,
+        contents: Contents,
+        cache: Cache,
+    ) -> None:
+        """`cache` is shared between versions, most of whose files are the same."""
+        self._database = database
+        self._worktree = worktree
+        self._servers = servers
+        self._stored = {file.path: file for file in database.select(FileRow, "SELECT * FROM files")}
+        self._contents = contents
+        self._lines: dict[str, list[str]] = {}
+        self._trees: dict[str, SyntaxTree] = {}
+        given = {path: _source(path, content) for path, content in contents.items() if content is not None}
+        self.digests = {
+            path: file.digest
+            for path, file in self._stored.items()
+            if path not in contents or (path in given and given[path].row.digest == file.digest)
+        }
+        self.replaced = contents.keys() - self.digests.keys()  # the files that are not as the index has them
+        sources = [source for path, source in given.items() if path in self.replaced]
+        languages = {LANGUAGES[source.row.language] for source in sources}
+        sources += [
+            _source(each.prelude, each.read_prelude()) for each in languages if each.prelude not in self.digests
+        ]
+        self._parsed: dict[str, Parsed] = {}
+        if sources:
+            for source in sources:
+                lowering_for(source.row.path)  # this process needs it too, and workers inherit it
+            with parsing(sources, settings) as results:
+                self._parsed = {each.file.path: each for each in results}
+        self.digests.update({path: each.file.digest for path, each in self._parsed.items()})
+        self.library = Library(database, self.digests, settings, cache)
+        for each in self._parsed.values():
+            self.library.add_facts(each.file.digest, each.facts)
+        self.library.replace_postings(
+            self.replaced, False, (posting for each in self._parsed.values() for posting in each.postings)
+        )
+        self.view = self.library.view()
+
+    @cached_property
+    def linker(self) -> Linker:
+        return Linker(self.view)
+
+    def file(self, path: str) -> FileRow | None:
+        return self._parsed[path].file if path in self._parsed else self._stored[path] if path in self.digests else None
+
+    def source_files(self) -> list[File]:
+        return [self.view.file(path) for path in sorted(self.digests) if is_source(path) and not path.startswith("/")]
+
+    def symbols(self, paths: Collection[str]) -> list[SymbolRow]:
+        query = "SELECT * FROM symbols WHERE path IN (SELECT unnest(?::TEXT[]))"
+        rows = self._database.select(SymbolRow, query, [path for path in paths if path not in self.replaced])
+        return rows + [row for path in paths if path in self._parsed for row in self._parsed[path].symbols]
+
+    def text(self, path: str) -> str:
+        """Empty for a file that is skipped or not there, and for a prelude."""
+        file = self.file(path)
+        if file is None or file.skipped or path.startswith("/"):
+            return ""
+        data = self._contents[path] if path in self._contents else read_as_indexed(self._worktree, path, file.digest)
+        try:
+            return source_text(path, data) if isinstance(data, bytes) else ""
+        except Unreadable:
+            return ""
+
+    def lines(self, path: str) -> list[str]:
+        if path not in self._lines:
+            self._lines[path] = self.text(path).split("\n")
+        return self._lines[path]
+
+    def syntax_tree(self, path: str) -> SyntaxTree:
+        """Of a source file."""
+        if path not in self._trees:
+            self._trees[path] = syntax_tree(lowering_for(path), self.text(path).encode(errors="replace"))
+        return self._trees[path]
+
+    def root(self, path: str) -> Node:
+        return self.syntax_tree(path).root
+
+    def readers(self, keys: Collection[Key]) -> set[str]:
+        """The files of the index that read one of these keys."""
+        query = (
+            "SELECT DISTINCT path FROM (SELECT path, unnest(keys) AS key FROM reads) WHERE key IN (SELECT unnest(?))"
+        )
+        return {path for (path,) in self._database.rows(query, keys)} if keys else set()
+
+    def changed_layout(self) -> set[Key]:
+        """The keys of the files and folders that only one of this version and the index has."""
+        return changed_layout(self._stored, self.digests)
+
+    def unlike_index(self) -> set[str]:
+        """The files whose edges may not be those in the index."""
+        keys = self.changed_layout()
+        for path in self._parsed.keys() & self._stored.keys():
+            keys |= changed_keys(
+                path, self.library.facts_by_digest(self._stored[path].digest), self.view.file(path).facts
+            )
+        return {*self.replaced, *self.readers(keys)}
+
+    def resolve(self, paths: Collection[str], only: Focus | None = None, whole: Collection[str] = ()) -> list[Resolved]:
+        """With the answers that language servers gave for the index, as far as their sites and targets are here.
+
+        `only` narrows the work to some names, in all files but those in `whole`. What callers pass to a function
+        is then taken from the index.
+        """
+        paths = sorted(path for path in paths if path in self.digests)
+        if paths and (only is None or only.may_be_aliased):
+            read = self._database.rows(
+                "SELECT DISTINCT unnest(keys) FROM reads WHERE path IN (SELECT unnest(?))", paths
+            )
+            self.library.load_postings([key for (key,) in read])
+        resolved = [Resolved(path) for path in paths]
+        learned = [
+            posting
+            for each in resolved
+            for posting in self.linker.first_pass(each.path, each, None if each.path in whole else only)
+        ]
+        if only is None:
+            self.library.replace_postings([*paths, *self.replaced], True, learned)
+        for each in resolved:
+            self.linker.second_pass(each.path, only=only and only.names)
+        Overlay(self._database, self.library, self._worktree, self._servers, None, self.linker.evaluator).apply(
+            resolved
+        )
+        return resolved
+
+
+def _source(path: str, content: bytes | str) -> Source:
+    data, problem = (content, "") if isinstance(content, bytes) else (b"", content)
+    language = language_of(path)
+    assert language is not None
+    return Source(
+        FileRow(
+            path, language.name, digest_of(path, data or problem.encode()), len(data), 0, 0, bool(problem), problem
+        ),
+        data,
+    )

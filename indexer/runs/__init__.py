@@ -1,0 +1,1 @@
+"""What is learned by running the user's command: traces and probes."""
