@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from ..graph.model import key_of
 from ..indexer.languages import is_source, language_of
 from ..indexer.languages.base.language import Language
-from ..indexer.resolver.listings import LOST_IMPORTS
+from ..indexer.resolver import LOST_IMPORTS
 from .answers import LostImport
 from .snapshot import Snapshot
 
@@ -73,10 +73,10 @@ def _words_for(path: str) -> list[_Word]:
 
 
 def _found_in(version: Version, path: str) -> list[str]:
-    from ..indexer.resolver import lost_imports as resolver
+    from ..indexer.resolver import find_lost_imports
 
     file = version.view.file(path)
-    return list(resolver.lost_imports(version.linker.evaluator.modules, file, file.facts.references))
+    return list(find_lost_imports(version.linker.evaluator.modules, file, file.facts.references))
 
 
 def _parsed(path: str, value: str) -> LostImport:

@@ -12,7 +12,7 @@ from ...indexer.facts import Mention, ParameterKind
 from ...indexer.folders import folder_of
 from ...indexer.languages import is_source
 from ...indexer.languages.base.lowering import children
-from ...indexer.resolver.focus import Focus, written_name
+from ...indexer.resolver import Focus, written_name
 from . import leftovers
 from .adapters import adapt
 from .calls import Reshaping, Unfit, arguments_at, keywords_in, reshape_call

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...graph.evidence import Rule
 from ...graph.model import Use
 from ...indexer.pipeline.versions.version import Version
-from ...indexer.resolver.focus import Focus
+from ...indexer.resolver import Focus
 from .refactoring import Line, Refactoring
 from .source import Source
 

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from ...indexer.facts import MODULE
 from ...indexer.languages.base.lowering import children
-from ...indexer.resolver.view import member_key
+from ...indexer.resolver import member_key
 from .lists import Item, relist
 from .refactoring import Refactoring
 from .removal import remove_statements

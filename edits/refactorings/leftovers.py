@@ -10,9 +10,7 @@ from ...graph.model import CLAIMED, BlindSpotRow, Kind, Role, SymbolRow, key_of
 from ...indexer.facts import Mention, Trait
 from ...indexer.facts.expressions import Attribute, Super
 from ...indexer.languages import is_embedded, is_source, language_of
-from ...indexer.resolver.guesses import MOST_FAMILIES
-from ...indexer.resolver.values import is_informative
-from ...indexer.resolver.view import Declaration, File
+from ...indexer.resolver import MOST_FAMILIES, Declaration, File, is_informative
 from ...queries.context.mentions import TELLING, Unparsed
 from ...queries.grep.search import Result, search
 from ...queries.grep.syntax import kind_of

@@ -9,7 +9,7 @@ from ...graph.store import among
 from ...indexer.facts import MODULE, Trait
 from ...indexer.folders import folder_of
 from ...indexer.languages import is_source, language_of
-from ...indexer.resolver.view import Declaration
+from ...indexer.resolver import Declaration
 from ..errors import EditRefused
 from .family import Family
 from .refactoring import Line, Refactoring

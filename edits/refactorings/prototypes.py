@@ -5,7 +5,7 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from ...graph.model import SymbolRow, Use
-from ...indexer.resolver.view import Declaration
+from ...indexer.resolver import Declaration
 from .declarations import parameters_of
 from .family import Family
 from .refactoring import Refactoring

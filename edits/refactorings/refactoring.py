@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 
 from ...graph.model import SymbolRow
 from ...indexer.pipeline.versions.version import Version
-from ...indexer.resolver.view import Declaration
+from ...indexer.resolver import Declaration
 from ...indexer.sources.freshness import digest_of
 from ...indexer.sources.library import Cache
 from ...queries.answers import Mention

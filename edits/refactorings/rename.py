@@ -14,9 +14,7 @@ from ...indexer.facts.expressions import Union
 from ...indexer.folders import folder_of
 from ...indexer.languages import is_source, language_of
 from ...indexer.languages.base.lowering import children
-from ...indexer.resolver.focus import written_name
-from ...indexer.resolver.values import Instance
-from ...indexer.resolver.view import CLASSES, Declaration
+from ...indexer.resolver import CLASSES, Declaration, Instance, written_name
 from ...queries.lookup import SymbolNotFound, resolve
 from ...queries.snapshot import Snapshot
 from ..document import Splice

@@ -11,7 +11,7 @@ from tree_sitter import Node
 from ...graph.model import Key, SymbolRow
 from ...indexer.facts import Parameter, ParameterKind, Trait
 from ...indexer.facts.expressions import Call, Expr
-from ...indexer.resolver.view import CLASSES, FUNCTIONS, Declaration, File
+from ...indexer.resolver import CLASSES, FUNCTIONS, Declaration, File
 from ...queries.lookup import resolve
 from ...queries.snapshot import Snapshot
 from ..errors import EditRefused

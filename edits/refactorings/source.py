@@ -11,7 +11,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from ...indexer.facts import Mention, Reference
-from ...indexer.resolver.view import File
+from ...indexer.resolver import File
 from ...indexer.sources.extraction import lowering_for, syntax_tree
 from ..document import Document, Splice
 

@@ -1,1 +1,60 @@
-"""From facts to edges. Nothing here parses, touches a disk, or knows a language by name."""
+"""From facts to edges. Nothing here parses, touches a disk, or knows a language by name.
+
+Code outside `indexer/` uses only the names below.
+"""
+
+from .changes import lost_keys, lost_names
+from .evaluator import Evaluator
+from .focus import Focus, written_name
+from .guesses import MOST_FAMILIES
+from .listings import LOST_IMPORTS, keys_of_namesakes, members_named, namespace_named
+from .lost_imports import find_lost_imports
+from .modules import Modules
+from .overloads import take_the_same
+from .targets import USES, Target
+from .values import (
+    CLOSED,
+    EXTERNAL_CLASS,
+    EXTERNAL_NAME,
+    UNKNOWN_VALUE,
+    Class,
+    External,
+    Instance,
+    Module,
+    Value,
+    is_informative,
+)
+from .view import CLASSES, FUNCTIONS, Declaration, File, member_key
+
+__all__ = [
+    "CLASSES",
+    "CLOSED",
+    "EXTERNAL_CLASS",
+    "EXTERNAL_NAME",
+    "FUNCTIONS",
+    "LOST_IMPORTS",
+    "MOST_FAMILIES",
+    "UNKNOWN_VALUE",
+    "USES",
+    "Class",
+    "Declaration",
+    "Evaluator",
+    "External",
+    "File",
+    "Focus",
+    "Instance",
+    "Module",
+    "Modules",
+    "Target",
+    "Value",
+    "find_lost_imports",
+    "is_informative",
+    "keys_of_namesakes",
+    "lost_keys",
+    "lost_names",
+    "member_key",
+    "members_named",
+    "namespace_named",
+    "take_the_same",
+    "written_name",
+]

@@ -25,7 +25,7 @@ from .focus import Focus
 from .guesses import Guesses
 from .links import Links
 from .listings import LOST_IMPORTS
-from .lost_imports import lost_imports
+from .lost_imports import find_lost_imports
 from .overrides import Overrides
 from .targets import Doubt, Target, Targets, question_of
 from .unresolved import UnresolvedReferences
@@ -103,7 +103,7 @@ class Linker:
     def _postings(
         self, file: File, references: list[Reference], calls: Mapping[Expr, list[Target]]
     ) -> set[tuple[str, str]]:
-        postings = {(LOST_IMPORTS, each) for each in lost_imports(self.evaluator.modules, file, references)}
+        postings = {(LOST_IMPORTS, each) for each in find_lost_imports(self.evaluator.modules, file, references)}
         postings.update(import_postings(self._targets, file, references))
         for expr, targets in calls.items():
             if type(call := file.nodes.get(expr)) is Call and (call.arguments or call.keywords):

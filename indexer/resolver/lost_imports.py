@@ -15,7 +15,7 @@ from .view import File
 ANY_NAME: Final = "*"
 
 
-def lost_imports(modules: Modules, file: File, references: Iterable[Reference]) -> Iterator[str]:
+def find_lost_imports(modules: Modules, file: File, references: Iterable[Reference]) -> Iterator[str]:
     """For each such module: its first line, its spelling and the names that are taken from it, with tabs between."""
     lines: dict[str, int] = {}
     names: dict[str, set[str]] = {}

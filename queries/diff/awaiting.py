@@ -8,7 +8,7 @@ from collections.abc import Collection
 from ...indexer.facts import Trait
 from ...indexer.facts.expressions import AWAIT, Attribute, Call, Element, Expr, InstanceOf, Node, Union
 from ...indexer.languages.base.calling import Fault
-from ...indexer.resolver.view import Declaration, File
+from ...indexer.resolver import Declaration, File
 from .sites import Site, Sites
 
 _WRAPPINGS = 2  # a union in a list

@@ -11,8 +11,7 @@ from ...graph.model import Kind, Use, symbol_id
 from ...graph.store import Database
 from ...indexer.languages.base.calling import Fault
 from ...indexer.pipeline.versions.version import Resolved, Version
-from ...indexer.resolver.targets import Target
-from ...indexer.resolver.view import CLASSES, Declaration
+from ...indexer.resolver import CLASSES, Declaration, Target
 from ...indexer.sources.text import column_of
 from ..answers import Break
 from .calls import check_use

@@ -10,9 +10,7 @@ from ...indexer.facts import Mention, Parameter, ParameterKind, Trait
 from ...indexer.facts.expressions import UNKNOWN, Call
 from ...indexer.languages.base.calling import Fault, Invocation, Signature
 from ...indexer.pipeline.versions.version import Version
-from ...indexer.resolver.evaluator import Evaluator
-from ...indexer.resolver.targets import Target
-from ...indexer.resolver.view import CLASSES, FUNCTIONS, Declaration
+from ...indexer.resolver import CLASSES, FUNCTIONS, Declaration, Evaluator, Target
 from .awaiting import check_awaiting
 from .sites import Site, Sites, is_implied_call
 

@@ -9,9 +9,7 @@ from ...graph.evidence import Rule
 from ...graph.model import Kind, symbol_id
 from ...indexer.facts import Trait
 from ...indexer.languages.base.calling import Fault, Signature
-from ...indexer.resolver.evaluator import Evaluator
-from ...indexer.resolver.overloads import take_the_same
-from ...indexer.resolver.view import FUNCTIONS, Declaration
+from ...indexer.resolver import FUNCTIONS, Declaration, Evaluator, take_the_same
 from .sites import Sites
 
 Breach = tuple[Declaration, Declaration, Fault, float]

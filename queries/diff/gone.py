@@ -8,11 +8,7 @@ from ...graph.evidence import Rule
 from ...indexer.facts import MODULE, NAMESPACE, WHOLE_MODULE, Mention, Trait
 from ...indexer.facts.expressions import Attribute, Builtin, Expr, First, Free, Import, Provided, Shared, Super
 from ...indexer.languages.base.calling import Fault
-from ...indexer.resolver.evaluator import Evaluator
-from ...indexer.resolver.modules import Modules
-from ...indexer.resolver.targets import Target
-from ...indexer.resolver.values import Class, External, Instance, Module
-from ...indexer.resolver.view import Declaration, File
+from ...indexer.resolver import Class, Declaration, Evaluator, External, File, Instance, Module, Modules, Target
 from .sites import Site, Sites
 
 GUESSED = (Rule.NAME, Rule.CHAINED, Rule.GLOBAL, Rule.SERVER, Rule.FLOW)

@@ -15,8 +15,7 @@ from ...indexer.languages.base.calling import Signature, listed
 from ...indexer.pipeline.versions.headings import Heading, Headings, Visibility
 from ...indexer.pipeline.versions.types import NONE, Record, can_be_read_as, keys_of, takes_all_of
 from ...indexer.pipeline.versions.version import Version
-from ...indexer.resolver.values import Instance
-from ...indexer.resolver.view import CLASSES, FUNCTIONS, Declaration
+from ...indexer.resolver import CLASSES, FUNCTIONS, Declaration, Instance
 from .changes import Edit
 from .gone import calls_its_base
 

@@ -13,9 +13,7 @@ from ...indexer.facts.expressions import Attribute, Call, Import
 from ...indexer.languages import is_source, language_of
 from ...indexer.languages.base.calling import Fault
 from ...indexer.pipeline.versions.version import Version
-from ...indexer.resolver.focus import Focus, written_name
-from ...indexer.resolver.values import Module
-from ...indexer.resolver.view import FUNCTIONS, Declaration, File
+from ...indexer.resolver import FUNCTIONS, Declaration, File, Focus, Module, written_name
 from ...indexer.sources.text import column_of
 from ..answers import Break
 from .calls import invocation_of, shape_of, signatures

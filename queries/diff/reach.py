@@ -9,7 +9,7 @@ from ...graph.adjacency import Adjacency
 from ...graph.model import CLAIMED, Key, Kind, Role, SymbolRow, Use, key_of
 from ...graph.store import among
 from ...graph.summary import BOUNDED, Search, Step
-from ...indexer.resolver.focus import Focus
+from ...indexer.resolver import Focus
 from ..answers import Affected, Breaks, EntryPoint, Site, Test, Widening
 from ..impact import Paths
 from ..runners import as_tests

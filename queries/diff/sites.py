@@ -10,9 +10,7 @@ from ...graph.confidence import confidence_of
 from ...graph.model import CLAIMED, Kind, Use
 from ...indexer.facts import Mention, Reference
 from ...indexer.pipeline.versions.version import Resolved, Version
-from ...indexer.resolver.focus import Focus, written_name
-from ...indexer.resolver.targets import USES, Target
-from ...indexer.resolver.view import Declaration
+from ...indexer.resolver import USES, Declaration, Focus, Target, written_name
 
 
 class Site(NamedTuple):

@@ -12,10 +12,7 @@ from ...graph.store import Database, among
 from ...indexer.facts import FileFacts, Trait
 from ...indexer.languages import language_of
 from ...indexer.pipeline.versions.version import Version
-from ...indexer.resolver.changes import lost_keys, lost_names
-from ...indexer.resolver.focus import Focus
-from ...indexer.resolver.listings import keys_of_namesakes
-from ...indexer.resolver.view import CLASSES, Declaration
+from ...indexer.resolver import CLASSES, Declaration, Focus, keys_of_namesakes, lost_keys, lost_names
 from .changes import Edit
 
 

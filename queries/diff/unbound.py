@@ -17,11 +17,15 @@ from ...indexer.facts.expressions import Builtin, Expr, First, Free, Import, Pro
 from ...indexer.folders import folder_of
 from ...indexer.languages import is_embedded, is_source, language_of
 from ...indexer.languages.base.calling import Fault
-from ...indexer.resolver import listings
-from ...indexer.resolver.evaluator import Evaluator
-from ...indexer.resolver.focus import written_name
-from ...indexer.resolver.values import EXTERNAL_CLASS, EXTERNAL_NAME
-from ...indexer.resolver.view import Declaration, File
+from ...indexer.resolver import (
+    EXTERNAL_CLASS,
+    EXTERNAL_NAME,
+    Declaration,
+    Evaluator,
+    File,
+    namespace_named,
+    written_name,
+)
 from ..lost_imports import lost_imports
 from ..snapshot import Snapshot
 from .compared import Compared
@@ -175,9 +179,7 @@ class _NewNames:
         if type(node := file.nodes.get(reference.expr)) is not First:
             return False
         namespaces = (each.namespace for option in node.options if type(each := file.nodes.get(option)) is Shared)
-        outside = [
-            each for each in namespaces if each and not view.postings(listings.namespace_named(file.language, each))
-        ]
+        outside = [each for each in namespaces if each and not view.postings(namespace_named(file.language, each))]
         source = view.declaration(file, reference.source)
         owner = source and hierarchy.owner_of(source)
         is_inherited = reference.mention != Mention.TYPE and owner and hierarchy.mro(owner).has_external_base

@@ -14,8 +14,7 @@ from ...indexer.facts import NAMESPACE, Mention, Reference
 from ...indexer.facts.expressions import Import
 from ...indexer.folders import folder_of
 from ...indexer.pipeline.versions.version import Version
-from ...indexer.resolver.values import Module
-from ...indexer.resolver.view import Declaration, File
+from ...indexer.resolver import Declaration, File, Module
 from ...indexer.sources.extraction import lowering_for, parse
 from ..answers import Cycle, Cycles, ImportStep
 from ..snapshot import Snapshot

@@ -14,7 +14,7 @@ from ...graph.model import CLAIMED, BlindSpotRow, Key, Kind, Role, SymbolRow, Us
 from ...indexer.facts import Trait
 from ...indexer.facts.expressions import Expr, First
 from ...indexer.languages import is_source, language_of
-from ...indexer.resolver.view import CLASSES, Declaration, File
+from ...indexer.resolver import CLASSES, Declaration, File
 from ..context.mentions import TELLING
 from ..lost_imports import LostImports, lost_imports
 from ..migrations import is_migration

@@ -11,9 +11,7 @@ from ...indexer.facts import Mention
 from ...indexer.facts.expressions import Builtin, Call, Free
 from ...indexer.languages import is_source
 from ...indexer.pipeline.versions.version import Version
-from ...indexer.resolver.focus import written_name
-from ...indexer.resolver.values import UNKNOWN_VALUE, Class, External, Instance, Module, Value
-from ...indexer.resolver.view import File
+from ...indexer.resolver import UNKNOWN_VALUE, Class, External, File, Instance, Module, Value, written_name
 from ..snapshot import Snapshot
 
 _CALLS = (Mention.CALL, Mention.DECORATE)

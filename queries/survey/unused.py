@@ -12,7 +12,7 @@ from ...indexer.facts.expressions import Attribute
 from ...indexer.folders import folder_of
 from ...indexer.languages import language_of
 from ...indexer.pipeline.versions.version import Version
-from ...indexer.resolver.view import CLASSES
+from ...indexer.resolver import CLASSES
 from ..answers import Unused, UnusedSymbol
 from ..blind_spots import is_exported
 from ..snapshot import Snapshot, as_symbol

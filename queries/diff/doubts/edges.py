@@ -7,7 +7,7 @@ from functools import cache, cached_property
 
 from ....graph.model import CLAIMED, EdgeRow, Key, UnresolvedRow, key_of, symbol_id
 from ....indexer.pipeline.versions.version import Resolved, Version
-from ....indexer.resolver.view import Declaration
+from ....indexer.resolver import Declaration
 from ...snapshot import Snapshot
 
 

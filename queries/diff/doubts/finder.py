@@ -7,7 +7,7 @@ from functools import cache, partial
 
 from ....graph.model import Kind, symbol_id
 from ....indexer.languages import is_source, language_of
-from ....indexer.resolver.view import Declaration
+from ....indexer.resolver import Declaration
 from ...lost_imports import lost_imports, may_mean
 from ...snapshot import Snapshot
 from ...wording import counted

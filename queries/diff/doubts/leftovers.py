@@ -14,9 +14,7 @@ from ....graph.model import Kind
 from ....indexer.facts import Mention, Reference, Trait
 from ....indexer.facts.expressions import Attribute, Import
 from ....indexer.languages import is_embedded, is_source, language_of
-from ....indexer.resolver.focus import Focus
-from ....indexer.resolver.values import CLOSED, Class, External, Instance, Module
-from ....indexer.resolver.view import CLASSES, Declaration, File
+from ....indexer.resolver import CLASSES, CLOSED, Class, Declaration, External, File, Focus, Instance, Module
 from ....indexer.sources.extraction import lowering_for
 from ...grep.search import Found
 from ...grep.syntax import kind_of

@@ -9,8 +9,7 @@ from pathlib import PurePosixPath
 from ....graph.model import Kind, Role, Use
 from ....indexer.facts import Trait
 from ....indexer.folders import folder_of
-from ....indexer.resolver import listings
-from ....indexer.resolver.view import Declaration
+from ....indexer.resolver import Declaration, members_named
 from ...context.mentions import TELLING
 from ...snapshot import Snapshot
 from ..compared import Compared
@@ -47,7 +46,7 @@ class Namesakes:
         """The names of the other types, or modules, that have a symbol of its name after the change."""
         symbol, after = self.symbol, self._compared.after
         if self.is_member:
-            posted = after.view.postings(listings.members_named(symbol.file.language, symbol.name))
+            posted = after.view.postings(members_named(symbol.file.language, symbol.name))
             owners = {(path, value.partition("\t")[0]) for path, value in posted if not after.view.file(path).is_test}
             return [owner.rpartition(".")[2] for _, owner in owners - {(symbol.file.path, symbol.definition.owner)}]
         query = "SELECT DISTINCT path FROM symbols WHERE qualified_name = ? AND roles & ? = 0 AND path <> ?"

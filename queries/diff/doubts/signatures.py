@@ -11,7 +11,7 @@ from ....indexer.facts.expressions import Call
 from ....indexer.languages import is_source, language_of
 from ....indexer.languages.base.calling import Invocation, Signature
 from ....indexer.pipeline.versions.version import Version
-from ....indexer.resolver.view import FUNCTIONS, Declaration
+from ....indexer.resolver import FUNCTIONS, Declaration
 from ...migrations import is_migration
 from ..compared import Compared
 from ..interfaces import Aspect, InterfaceChange

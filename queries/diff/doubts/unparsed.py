@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ....graph.model import Kind
-from ....indexer.resolver.view import CLASSES
+from ....indexer.resolver import CLASSES
 from ...context.mentions import TELLING
 from ...grep.search import Found
 from ...migrations import is_migration

@@ -17,8 +17,7 @@ from ....indexer.folders import folder_of
 from ....indexer.languages import is_source
 from ....indexer.languages.base.lowering import children
 from ....indexer.pipeline.versions.headings import Visibility
-from ....indexer.resolver.focus import written_name
-from ....indexer.resolver.view import CLASSES, FUNCTIONS, Declaration
+from ....indexer.resolver import CLASSES, FUNCTIONS, Declaration, written_name
 from ..compared import Compared
 from ..interfaces import Aspect, InterfaceChange
 from .doubt import LIKELY, POSSIBLE, Doubt, in_code
