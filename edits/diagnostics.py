@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..graph.model import CLAIMED
-from ..indexer.languages import LANGUAGES, is_source, language_of
+from ..indexer.languages import LANGUAGES
 from ..indexer.languages.base.language import Language
 from ..indexer.pipeline.versions.version import Version
 from ..indexer.servers.checking import Check, Finding
@@ -19,6 +19,7 @@ from ..indexer.servers.conversation import converse
 from ..indexer.servers.mirror import mirrored, sources_of
 from ..indexer.servers.session import Dialogue
 from ..indexer.sources.freshness import candidates
+from ..indexer.sources.kinds import is_source, language_of
 from ..indexer.sources.text import Unreadable, source_text
 from ..queries.answers import Diagnostic
 from ..queries.snapshot import Snapshot

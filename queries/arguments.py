@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ..indexer.languages import LANGUAGES, language_of
+from ..indexer.languages import LANGUAGES
+from ..indexer.sources.kinds import language_of
 from .answers import Test
 
 RUNNERS = {name: language for language in LANGUAGES.values() for name in language.runners}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ..graph.model import CLAIMED, BlindSpotRow, Kind, Role, SymbolRow, Use, key_of, symbol_id
-from ..indexer.languages import language_of
+from ..indexer.sources.kinds import language_of
 from .answers import Mention
 from .snapshot import Snapshot
 from .status import server_status

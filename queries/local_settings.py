@@ -8,7 +8,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from ..indexer.checkout.worktree import WorkTree
-from ..indexer.languages import is_source
+from ..indexer.sources.kinds import is_source
 from .answers import Affected, Break, Change, Diff, Unverified
 
 _Place = TypeVar("_Place", Affected, Break, Unverified)

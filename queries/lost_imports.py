@@ -9,9 +9,9 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from ..graph.model import key_of
-from ..indexer.languages import is_source, language_of
 from ..indexer.languages.base.language import Language
 from ..indexer.resolver import LOST_IMPORTS
+from ..indexer.sources.kinds import is_source, language_of
 from .answers import LostImport
 from .snapshot import Snapshot
 

@@ -9,10 +9,11 @@ from pathlib import Path
 
 from ..graph.errors import ImpactError
 from ..graph.model import CLAIMED, EdgeRow, Kind, SymbolRow, Use
-from ..indexer.languages import LANGUAGES, is_embedded, language_of
+from ..indexer.languages import LANGUAGES
 from ..indexer.languages.base.debugger import Adapter
 from ..indexer.runs.probes.origins import Origins, Place, Step
 from ..indexer.runs.probes.running import MOST_FRAMES, MOST_VARIABLES, Breakpoint, Run, Value
+from ..indexer.sources.kinds import is_embedded, language_of
 from .answers import Frame, Origin, Probe, Variable
 from .lookup import resolve
 from .snapshot import Snapshot

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from ..graph.evidence import Rule
-from ..indexer.languages import LANGUAGES, is_source
+from ..indexer.languages import LANGUAGES
 from ..indexer.languages.base.language import Language
 from ..indexer.servers.choice import how_to_name_one
+from ..indexer.sources.kinds import is_source
 from .answers import Problem, ServerStatus, Status
 from .snapshot import Snapshot
 

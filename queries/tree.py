@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
 from ..indexer.checkout.objects import NOT_FETCHED
-from ..indexer.languages import is_source
 from ..indexer.sources.freshness import Contents
+from ..indexer.sources.kinds import is_source
 from .grep.files import decoded, text_in
 from .grep.search import Found
 from .snapshot import Snapshot

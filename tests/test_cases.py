@@ -10,7 +10,7 @@ import re
 import pytest
 from support import CASES, needs_server, unpack
 
-from impact.indexer.languages import is_source, language_of
+from impact.indexer.sources.kinds import is_source, language_of
 
 # A server starts only if a case leaves a use open. jdtls then takes many seconds, so it gets few.
 MOST_WITH_SERVER = {"java": 2, "csharp": 0}

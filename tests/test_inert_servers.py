@@ -7,7 +7,8 @@ import sys
 import pytest
 from support import POSIX, needs_server
 
-from impact.indexer.languages import LANGUAGES, language_of
+from impact.indexer.languages import LANGUAGES
+from impact.indexer.sources.kinds import language_of
 
 pytestmark = POSIX
 

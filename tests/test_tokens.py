@@ -5,9 +5,9 @@ import re
 import pytest
 from support import CASES, unpack
 
-from impact.indexer.languages import is_embedded, is_source
 from impact.indexer.pipeline.versions.tokens import Tokens
 from impact.indexer.sources.extraction import extract, lowering_for, parse, syntax_tree
+from impact.indexer.sources.kinds import is_embedded, is_source
 
 _MARK = re.compile("«([^«»→]*)→([^«»]*)»")
 FILE = None  # the file's own code

@@ -11,8 +11,8 @@ from xxhash import xxh3_64_hexdigest
 
 from ... import Index
 from ...indexer.checkout.git import git
-from ...indexer.languages import is_source
 from ...indexer.sources.freshness import LARGEST_FILE
+from ...indexer.sources.kinds import is_source
 from ...queries.tree import is_prose
 from ..indexes import open_index
 from .background import Build

@@ -14,7 +14,7 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from ... import ImpactError, Index, SymbolNotFound
-from ...indexer.languages import is_source
+from ...indexer.sources.kinds import is_source
 from ..terminal import plain
 from .documents import Document
 from .workbench import Findings, OpenFile, Workbench

@@ -15,8 +15,8 @@ import watchfiles
 from ... import ImpactError, Index
 from ...indexer.checkout.repository import Repository
 from ...indexer.folders import folders_of
-from ...indexer.languages import language_of
 from ...indexer.pipeline import workers
+from ...indexer.sources.kinds import language_of
 from ..indexes import open_index
 from ..terminal import note
 from .client import installation

@@ -7,8 +7,8 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from ...indexer.languages import is_source
 from ...indexer.sources.extraction import lowering_for, parse
+from ...indexer.sources.kinds import is_source
 from ...indexer.sources.text import Unreadable
 from .alignment import indent_of
 from .matcher import Matcher

@@ -13,7 +13,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ...indexer.languages import is_source
+from ...indexer.sources.kinds import is_source
 from .abbreviated import is_marker
 from .alignment import common_lines, gaps, indent_of, reindenter
 from .blocks import Blocks

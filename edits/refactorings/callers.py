@@ -10,9 +10,9 @@ from ...graph.evidence import Flag, Rule
 from ...graph.model import EdgeRow, Key, Use
 from ...indexer.facts import Mention, ParameterKind
 from ...indexer.folders import folder_of
-from ...indexer.languages import is_source
 from ...indexer.languages.base.lowering import children
 from ...indexer.resolver import Focus, written_name
+from ...indexer.sources.kinds import is_source
 from . import leftovers
 from .adapters import adapt
 from .calls import Reshaping, Unfit, arguments_at, keywords_in, reshape_call

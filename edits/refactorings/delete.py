@@ -9,8 +9,8 @@ from tree_sitter import Node
 
 from ...graph.model import CLAIMED, EdgeRow, Kind, SymbolRow, Use
 from ...graph.store import among
-from ...indexer.languages import is_source
 from ...indexer.languages.base.lowering import children
+from ...indexer.sources.kinds import is_source
 from ...queries.answers import Mention
 from ...queries.blind_spots import is_exported
 from ...queries.lookup import resolve

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from ...graph.evidence import Rule
 from ...graph.model import CLAIMED, EdgeRow, Key, Kind, SymbolRow, Use
 from ...graph.store import among
-from ...indexer.languages import language_of
 from ...indexer.resolver import CLASSES
+from ...indexer.sources.kinds import language_of
 from ...queries.migrations import is_migration
 from ...queries.snapshot import Snapshot
 

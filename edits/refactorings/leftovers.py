@@ -9,8 +9,8 @@ from typing import NamedTuple
 from ...graph.model import CLAIMED, BlindSpotRow, Kind, Role, SymbolRow, key_of
 from ...indexer.facts import Mention, Trait
 from ...indexer.facts.expressions import Attribute, Super
-from ...indexer.languages import is_embedded, is_source, language_of
 from ...indexer.resolver import MOST_FAMILIES, Declaration, File, is_informative
+from ...indexer.sources.kinds import is_embedded, is_source, language_of
 from ...queries.context.mentions import TELLING, Unparsed
 from ...queries.grep.search import Result, search
 from ...queries.grep.syntax import kind_of

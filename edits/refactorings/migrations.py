@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ...graph.model import Kind, SymbolRow
-from ...indexer.languages import language_of
+from ...indexer.sources.kinds import language_of
 from ...queries.answers import Mention
 from ...queries.migrations import is_migration
 from ...queries.tree import Tree

@@ -11,13 +11,13 @@ from typing import NamedTuple
 from ...graph.evidence import Rule
 from ...graph.model import CLAIMED, symbol_id
 from ...indexer.folders import folder_of
-from ...indexer.languages import is_source, language_of
 from ...indexer.languages.base.language import Language
 from ...indexer.languages.base.moving import CannotMove, Move, TextEdit
 from ...indexer.pipeline.versions.version import Resolved, Version
 from ...indexer.servers.choice import Servers
 from ...indexer.sources.extraction import lowering_for, parse
 from ...indexer.sources.freshness import candidates
+from ...indexer.sources.kinds import is_source, language_of
 from ...indexer.sources.library import Cache
 from ...queries.snapshot import Snapshot
 from ...queries.tree import Tree

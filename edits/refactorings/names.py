@@ -8,8 +8,8 @@ from ...graph.model import Kind, SymbolRow, Use
 from ...graph.store import among
 from ...indexer.facts import MODULE, Trait
 from ...indexer.folders import folder_of
-from ...indexer.languages import is_source, language_of
 from ...indexer.resolver import Declaration
+from ...indexer.sources.kinds import is_source, language_of
 from ..errors import EditRefused
 from .family import Family
 from .refactoring import Line, Refactoring

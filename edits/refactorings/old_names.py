@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from pathlib import PurePosixPath
 
-from ...indexer.languages import language_of
+from ...indexer.sources.kinds import language_of
 from ...queries.answers import Mention
 from ...queries.snapshot import Snapshot
 from ...queries.survey.loading import loaders, module_name

@@ -12,8 +12,8 @@ from ast_grep_py import SgNode, SgRoot
 from tree_sitter import Language as Grammar
 from tree_sitter import Node, Parser
 
-from ...indexer.languages import language_of
 from ...indexer.sources.extraction import lowering_for
+from ...indexer.sources.kinds import language_of
 
 VARIABLE = re.compile(r"(?P<sigil>\${1,3})(?P<name>[A-Z_][A-Z0-9_]*)")
 _ANY_VARIABLE = re.compile(rf"{VARIABLE.pattern}|\$\$\$")

@@ -12,9 +12,9 @@ from ...graph.model import EdgeRow, Kind, SymbolRow, Use
 from ...indexer.facts import MODULE, Mention, Reference
 from ...indexer.facts.expressions import Union
 from ...indexer.folders import folder_of
-from ...indexer.languages import is_source, language_of
 from ...indexer.languages.base.lowering import children
 from ...indexer.resolver import CLASSES, Declaration, Instance, written_name
+from ...indexer.sources.kinds import is_source, language_of
 from ...queries.lookup import SymbolNotFound, resolve
 from ...queries.snapshot import Snapshot
 from ..document import Splice

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ast_grep_py import SgNode, SgRoot
 
 from ...graph.model import CLAIMED, SymbolRow, Use
-from ...indexer.languages import is_embedded, is_source, language_of
+from ...indexer.sources.kinds import is_embedded, is_source, language_of
 from ...queries import lookup
 from ...queries.grep import files
 from ...queries.migrations import is_migration

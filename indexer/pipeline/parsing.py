@@ -12,9 +12,10 @@ from msgspec import Struct, msgpack
 from ...graph.errors import ImpactError
 from ...graph.model import FileRow, Kind, PostingRow, Role, SymbolRow, key_of, symbol_id
 from ..facts import MODULE, FileFacts, Trait, encode_facts
-from ..languages import LANGUAGES, is_source
+from ..languages import LANGUAGES
 from ..resolver.listings import postings_of
 from ..sources.freshness import Source
+from ..sources.kinds import is_source
 from ..sources.settings import Settings
 from ..sources.text import Unreadable
 from ..sources.toolchain import toolchain

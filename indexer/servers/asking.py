@@ -9,11 +9,11 @@ from collections.abc import Callable, Sequence
 from ...graph.model import AnswerRow, symbol_id
 from ..facts import Mention
 from ..facts.expressions import Provided
-from ..languages import language_of
 from ..languages.base.language import Language
 from ..resolver.evaluator import Evaluator
 from ..resolver.links import Question
 from ..resolver.view import Declaration
+from ..sources.kinds import language_of
 from ..sources.library import Library
 from .session import OPEN_AT_ONCE, Dialogue, Session
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ..folders import folder_of, folders_above
 from ..guardian import Guardian
-from ..languages import is_source, language_of
 from ..languages.base.language import Language
+from ..sources.kinds import is_source, language_of
 
 Sources = Iterable[tuple[str, str]]
 """The path and the text of each file."""

@@ -21,13 +21,14 @@ from ...graph.evidence import Flag, Rule
 from ...graph.model import AnswerRow, Key, key_of
 from ...graph.store import Database
 from ..checkout.worktree import WorkTree
-from ..languages import LANGUAGES, language_of
+from ..languages import LANGUAGES
 from ..languages.base.language import Language
 from ..resolver.evaluator import Evaluator
 from ..resolver.links import Links, Question
 from ..resolver.targets import Named, Target, Targets
 from ..resolver.values import Instance, Origin
 from ..sources.freshness import lines_as_parsed
+from ..sources.kinds import language_of
 from ..sources.library import Library
 from ..sources.progress import Progress
 from .choice import Servers

@@ -16,8 +16,8 @@ from pygls.client import JsonRPCClient
 
 from ..folders import suffix_of
 from ..guardian import Guardian, end_with_children
-from ..languages import language_of
 from ..languages.base.server import Launch, Server, Unusable, search_path
+from ..sources.kinds import language_of
 from .notices import Notices
 from .process import Log, PlainProtocol, exit_code, one_line
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...graph.model import Key
-from ..languages import is_embedded, is_source, language_of
 from ..languages.base.language import Language
 from ..languages.base.server import Server, Unusable
 from ..resolver.view import View
+from ..sources.kinds import is_embedded, is_source, language_of
 from .conversation import Conversation
 from .mirror import sources_of
 from .session import Dialogue

@@ -13,9 +13,9 @@ from tree_sitter import Node, Parser, Range
 from ..facts import FileFacts
 from ..facts.builder import FactsBuilder
 from ..folders import suffix_of
-from ..languages import is_embedded, is_source, language_of
 from ..languages.base.lowering import Lowering
 from .conventions import Conventions
+from .kinds import is_embedded, is_source, language_of
 from .text import Unreadable, source_text
 
 SLOWEST_PARSE = 10  # seconds

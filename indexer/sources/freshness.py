@@ -17,7 +17,8 @@ from ...graph.model import FileRow, Key
 from ..checkout.objects import NOT_FETCHED, Entry, Objects
 from ..checkout.worktree import WorkTree
 from ..folders import suffix_of
-from ..languages import LANGUAGES, UNREAD, language_of
+from ..languages import LANGUAGES
+from .kinds import UNREAD, language_of
 from .settings import Settings, matcher
 from .text import Unreadable, source_text
 

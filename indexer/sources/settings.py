@@ -12,9 +12,10 @@ import msgspec
 
 from ...graph.errors import SettingsError
 from ..folders import joined_folder, with_usual_suffix
-from ..languages import LANGUAGES, language_of
+from ..languages import LANGUAGES
 from ..languages.base.language import Language
 from .conventions import Conventions
+from .kinds import language_of
 
 if TYPE_CHECKING:
     from ..facts import FileFacts

@@ -3,7 +3,7 @@
 import codecs
 import json
 
-from ..languages import is_source, language_of
+from .kinds import is_source, language_of
 
 # An edit keeps each byte that cannot be decoded as one character, so offsets agree only if we count them alike.
 _EACH_BYTE = "impact-replace-each-byte"

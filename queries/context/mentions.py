@@ -10,8 +10,8 @@ from pathlib import Path
 
 from ...graph.model import EdgeRow, Kind, Role, SymbolRow
 from ...indexer.checkout.worktree import File, WorkTree
-from ...indexer.languages import is_source
 from ...indexer.sources.freshness import TOO_RECENT
+from ...indexer.sources.kinds import is_source
 from ..grep.files import text_in
 from ..grep.search import Found, excerpt, search
 from ..lookup import SymbolNotFound

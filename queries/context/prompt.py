@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...graph.model import Kind, Role, SymbolRow
-from ...indexer.languages import is_source
+from ...indexer.sources.kinds import is_source
 from ..lookup import AmbiguousSymbol, SymbolNotFound, resolve
 from ..snapshot import Snapshot
 

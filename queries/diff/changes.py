@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from ...graph.model import Kind, SymbolRow
 from ...indexer.facts import MODULE, Definition, Trait
-from ...indexer.languages import is_source
 from ...indexer.pipeline.versions.tokens import Tokens
 from ...indexer.pipeline.versions.version import Version
+from ...indexer.sources.kinds import is_source
 
 _HEADED = (Kind.FUNCTION, Kind.METHOD, Kind.PROPERTY, Kind.CLASS, Kind.INTERFACE)
 _TRAITS_OF_SIGNATURE = Trait.ASYNC | Trait.STATIC | Trait.ABSTRACT | Trait.OPTIONAL

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from ...graph.model import WITH_CODE, Kind, symbol_id
 from ...indexer.facts import Trait
-from ...indexer.languages import is_source
 from ...indexer.languages.base.calling import Signature, listed
 from ...indexer.pipeline.versions.headings import Heading, Headings, Visibility
 from ...indexer.pipeline.versions.types import NONE, Record, can_be_read_as, keys_of, takes_all_of
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import CLASSES, FUNCTIONS, Declaration, Instance
+from ...indexer.sources.kinds import is_source
 from .changes import Edit
 from .gone import calls_its_base
 

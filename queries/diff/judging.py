@@ -6,8 +6,9 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from ...graph.errors import ImpactError
-from ...indexer.languages import LANGUAGES, is_source, language_of
+from ...indexer.languages import LANGUAGES
 from ...indexer.pipeline.versions.version import Version
+from ...indexer.sources.kinds import is_source, language_of
 from ..answers import Break, Breaks, Problem
 from ..snapshot import Snapshot
 from ..status import server_status

@@ -10,10 +10,10 @@ from ...graph.evidence import Rule
 from ...graph.model import Use, symbol_id
 from ...indexer.facts import Mention, Reference, Trait
 from ...indexer.facts.expressions import Attribute, Call, Import
-from ...indexer.languages import is_source, language_of
 from ...indexer.languages.base.calling import Fault
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import FUNCTIONS, Declaration, File, Focus, Module, written_name
+from ...indexer.sources.kinds import is_source, language_of
 from ...indexer.sources.text import column_of
 from ..answers import Break
 from .calls import invocation_of, shape_of, signatures

@@ -10,9 +10,9 @@ from ...graph.evidence import Rule
 from ...graph.model import Key, Kind, SymbolRow, Use, symbol_id
 from ...graph.store import Database, among
 from ...indexer.facts import FileFacts, Trait
-from ...indexer.languages import language_of
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import CLASSES, Declaration, Focus, keys_of_namesakes, lost_keys, lost_names
+from ...indexer.sources.kinds import language_of
 from .changes import Edit
 
 

@@ -14,9 +14,9 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from ...indexer.folders import suffix_of
-from ...indexer.languages import is_source
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.sources.freshness import LARGEST_FILE
+from ...indexer.sources.kinds import is_source
 from ..tree import Tree
 from .compared import Compared
 from .failures import Failures

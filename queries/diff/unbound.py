@@ -15,7 +15,6 @@ from ...graph.model import Kind, Role, SymbolRow, symbol_id
 from ...indexer.facts import MODULE, Mention, Reference, Trait
 from ...indexer.facts.expressions import Builtin, Expr, First, Free, Import, Provided, Shared
 from ...indexer.folders import folder_of
-from ...indexer.languages import is_embedded, is_source, language_of
 from ...indexer.languages.base.calling import Fault
 from ...indexer.resolver import (
     EXTERNAL_CLASS,
@@ -26,6 +25,7 @@ from ...indexer.resolver import (
     namespace_named,
     written_name,
 )
+from ...indexer.sources.kinds import is_embedded, is_source, language_of
 from ..lost_imports import lost_imports
 from ..snapshot import Snapshot
 from .compared import Compared

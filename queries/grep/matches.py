@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from ...graph.model import Kind, Role, symbol_id
 from ...indexer.checkout.worktree import WorkTree
-from ...indexer.languages import is_source
+from ...indexer.sources.kinds import is_source
 from ...indexer.sources.text import Unreadable
 from ..answers import Hit, Matches
 from ..context.page import ALL, Block, Row, Section, fit, remarks

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from ...graph.model import Kind, Role
 from ...indexer.folders import folder_of
-from ...indexer.languages import language_of
+from ...indexer.sources.kinds import language_of
 from ..migrations import is_migration
 from ..tree import Tree
 from .graph import BothGraphs

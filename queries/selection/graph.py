@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from ...graph.evidence import Rule
 from ...graph.model import CLAIMED, Key, Kind, Role, SymbolRow, Use, key_of
 from ...indexer.folders import folder_of
-from ...indexer.languages import language_of
 from ...indexer.pipeline.versions.version import Resolved
+from ...indexer.sources.kinds import language_of
 from ..diff.compared import Compared
 from ..snapshot import Snapshot
 from ..tests import WEAKEST_EDGE

@@ -10,8 +10,9 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from ...indexer.folders import folder_of, folders_above, suffix_of
-from ...indexer.languages import LANGUAGES, UNREAD, is_source, language_of
+from ...indexer.languages import LANGUAGES
 from ...indexer.languages.base.language import Language
+from ...indexer.sources.kinds import UNREAD, is_source, language_of
 from ...indexer.sources.settings import Settings
 from ..tree import Tree, is_prose
 

@@ -10,8 +10,8 @@ from functools import cached_property
 
 from ...graph.model import Kind, Role, SymbolRow, key_of
 from ...indexer.folders import folder_of
-from ...indexer.languages import language_of
 from ...indexer.sources.freshness import candidates
+from ...indexer.sources.kinds import language_of
 from ...indexer.sources.settings import Settings
 from ..diff.compared import Compared
 from ..lost_imports import LostImports, lost_imports

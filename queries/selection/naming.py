@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ...indexer.folders import folder_of, folders_above, folders_of
-from ...indexer.languages import is_source
+from ...indexer.sources.kinds import is_source
 from ..tree import Tree
 from .layout import is_harmless, is_manifest, is_template
 

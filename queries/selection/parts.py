@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...graph.model import Kind, Role, key_of, symbol_id
 from ...indexer.folders import folder_of
-from ...indexer.languages import is_source
+from ...indexer.sources.kinds import is_source
 from ..answers import Breaks
 from ..diff.changes import Edit
 from ..diff.compared import Compared

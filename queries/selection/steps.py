@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...indexer.languages import language_of
+from ...indexer.sources.kinds import language_of
 from ..diff.compared import Compared
 from ..snapshot import Snapshot
 from .files import FileSteps

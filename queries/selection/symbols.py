@@ -9,8 +9,8 @@ from functools import cache
 from ...graph.model import CLAIMED, Key, Kind, Role, SymbolRow, key_of
 from ...indexer.facts import MODULE
 from ...indexer.facts.expressions import Call, Declared
-from ...indexer.languages import language_of
 from ...indexer.pipeline.versions.version import Version
+from ...indexer.sources.kinds import language_of
 from ..diff.compared import Compared
 from .files import runs_unasked
 from .graph import MEMBERS, BothGraphs

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from ...graph.model import CLAIMED, BlindSpotRow, Key, Kind, Role, SymbolRow, Use, key_of
 from ...indexer.facts import Trait
 from ...indexer.facts.expressions import Expr, First
-from ...indexer.languages import is_source, language_of
 from ...indexer.resolver import CLASSES, Declaration, File
+from ...indexer.sources.kinds import is_source, language_of
 from ..context.mentions import TELLING
 from ..lost_imports import LostImports, lost_imports
 from ..migrations import is_migration

@@ -9,9 +9,9 @@ from ...graph.model import CLAIMED, Key, Use, key_of
 from ...graph.store import among
 from ...indexer.facts import Mention
 from ...indexer.facts.expressions import Builtin, Call, Free
-from ...indexer.languages import is_source
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import UNKNOWN_VALUE, Class, External, File, Instance, Module, Value, written_name
+from ...indexer.sources.kinds import is_source
 from ..snapshot import Snapshot
 
 _CALLS = (Mention.CALL, Mention.DECORATE)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
 from ...graph.model import CLAIMED, Kind, Role
-from ...indexer.languages import language_of
+from ...indexer.sources.kinds import language_of
 from ..snapshot import Snapshot
 from .spellings import Form, Medium, Places, Spelling
 

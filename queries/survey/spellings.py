@@ -9,8 +9,8 @@ from collections.abc import Collection, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from ...indexer.languages import is_embedded, is_source, language_of
 from ...indexer.languages.base.language import Language
+from ...indexer.sources.kinds import is_embedded, is_source, language_of
 from ..diff.doubts.unparsed import may_use_code
 from ..grep.search import Found
 from ..grep.syntax import Syntax

@@ -10,9 +10,9 @@ from ...graph.model import Key, Kind, Role, SymbolRow, Use
 from ...indexer.facts import Trait
 from ...indexer.facts.expressions import Attribute
 from ...indexer.folders import folder_of
-from ...indexer.languages import language_of
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import CLASSES
+from ...indexer.sources.kinds import language_of
 from ..answers import Unused, UnusedSymbol
 from ..blind_spots import is_exported
 from ..snapshot import Snapshot, as_symbol

@@ -11,7 +11,7 @@ from tree_sitter import Node
 from ....graph.model import FileRow, Key, SymbolRow
 from ....graph.store import Database
 from ...checkout.worktree import WorkTree
-from ...languages import LANGUAGES, is_source, language_of
+from ...languages import LANGUAGES
 from ...resolver.changes import changed_keys, changed_layout
 from ...resolver.focus import Focus
 from ...resolver.linker import Linker
@@ -22,6 +22,7 @@ from ...servers.choice import Servers
 from ...servers.overlay import Overlay
 from ...sources.extraction import SyntaxTree, lowering_for, syntax_tree
 from ...sources.freshness import Contents, Source, digest_of, read_as_indexed
+from ...sources.kinds import is_source, language_of
 from ...sources.library import Cache, Library
 from ...sources.settings import Settings
 from ...sources.text import Unreadable, source_text

@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from ...languages import language_of
 from ...languages.base.debugger import Adapter
 from ...languages.base.moving import nodes_of, text_of
 from ...languages.base.syntax import Syntax, last_word
 from ...sources.extraction import lowering_for, parse
+from ...sources.kinds import language_of
 
 _MOST_STEPS = 12
 

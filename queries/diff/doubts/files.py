@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 from ....graph.model import key_of
 from ....indexer.folders import suffix_of
-from ....indexer.languages import is_source
+from ....indexer.sources.kinds import is_source
 from ...migrations import is_migration
 from ...snapshot import Snapshot
 from ...tree import is_prose

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import cache, partial
 
 from ....graph.model import Kind, symbol_id
-from ....indexer.languages import is_source, language_of
 from ....indexer.resolver import Declaration
+from ....indexer.sources.kinds import is_source, language_of
 from ...lost_imports import lost_imports, may_mean
 from ...snapshot import Snapshot
 from ...wording import counted

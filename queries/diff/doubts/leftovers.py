@@ -13,9 +13,9 @@ from ....graph.evidence import Rule
 from ....graph.model import Kind
 from ....indexer.facts import Mention, Reference, Trait
 from ....indexer.facts.expressions import Attribute, Import
-from ....indexer.languages import is_embedded, is_source, language_of
 from ....indexer.resolver import CLASSES, CLOSED, Class, Declaration, External, File, Focus, Instance, Module
 from ....indexer.sources.extraction import lowering_for
+from ....indexer.sources.kinds import is_embedded, is_source, language_of
 from ...grep.search import Found
 from ...grep.syntax import kind_of
 from ...migrations import is_migration

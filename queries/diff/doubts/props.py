@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from ....indexer.languages import is_embedded
 from ....indexer.languages.base.lowering import children
 from ....indexer.pipeline.versions.version import Version
+from ....indexer.sources.kinds import is_embedded
 from ...grep.search import Found
 from ..compared import Compared
 from .doubt import LIKELY, Doubt, in_text

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from ....graph.model import Key, Role, SymbolRow, Use, key_of
 from ....indexer.facts import Mention
-from ....indexer.languages import is_source
 from ....indexer.pipeline.versions.version import Version
 from ....indexer.resolver import Focus
+from ....indexer.sources.kinds import is_source
 from ...grep.search import Found
 from ..compared import Compared
 from .doubt import LIKELY, POSSIBLE, Doubt, in_code, in_text

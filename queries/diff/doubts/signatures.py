@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 
 from ....graph.model import CLAIMED, Kind, UnresolvedRow
 from ....indexer.facts.expressions import Call
-from ....indexer.languages import is_source, language_of
 from ....indexer.languages.base.calling import Invocation, Signature
 from ....indexer.pipeline.versions.version import Version
 from ....indexer.resolver import FUNCTIONS, Declaration
+from ....indexer.sources.kinds import is_source, language_of
 from ...migrations import is_migration
 from ..compared import Compared
 from ..interfaces import Aspect, InterfaceChange

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
-from ....indexer.languages import is_source
+from ....indexer.sources.kinds import is_source
 from ...grep.search import Found
 from ...tree import Tree
 from ..compared import Compared
