@@ -7,7 +7,7 @@ import io
 import os
 import sys
 
-from .watch.client import hand_over
+from .handover import hand_over
 
 TYPE_CHECKING = False  # importing `typing` takes a tenth of a command that is handed over
 if TYPE_CHECKING:

@@ -11,9 +11,9 @@ from ..graph.store import among
 from ..graph.summary import decode_summary
 from ..indexer.sources.text import Unreadable, source_text
 from .answers import Declaration, Outline
-from .context.page import ALL, LARGER_BUDGET, Block, Row, Section, fit, remarks
-from .context.quoting import LEGEND, inert, named
-from .context.rows import declared
+from .pages.page import ALL, LARGER_BUDGET, Block, Row, Section, fit, remarks
+from .pages.quoting import LEGEND, inert, named
+from .pages.rows import declared
 from .snapshot import Snapshot, as_symbol
 from .wording import counted
 

@@ -6,8 +6,8 @@ import pytest
 
 import impact
 from impact.queries.context.changes import diff_block
-from impact.queries.context.page import fit
-from impact.queries.context.tokens import estimate_tokens
+from impact.queries.pages.page import fit
+from impact.queries.pages.tokens import estimate_tokens
 
 
 def diff_text(diff, budget):

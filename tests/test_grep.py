@@ -5,8 +5,8 @@ import pytest
 from support import Project
 
 import impact
-from impact.queries.context.tokens import estimate_tokens
 from impact.queries.grep import search
+from impact.queries.pages.tokens import estimate_tokens
 
 
 def places(matches):

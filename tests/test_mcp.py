@@ -15,7 +15,7 @@ from impact import Index
 from impact.cli.mcp.asker import Asker
 from impact.cli.mcp.tools import server
 from impact.graph.store import Store
-from impact.queries.context.tokens import estimate_tokens
+from impact.queries.pages.tokens import estimate_tokens
 
 pytestmark = pytest.mark.anyio
 COMMAND = [sys.executable, "-P", "-m", "impact", "mcp"]

@@ -3,7 +3,7 @@ import hashlib
 import pytest
 
 import impact
-from impact.queries.context.tokens import estimate_tokens
+from impact.queries.pages.tokens import estimate_tokens
 
 
 def test_a_file_has_declarations_with_ranges_and_users(shop):

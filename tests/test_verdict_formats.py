@@ -16,7 +16,7 @@ from impact.cli.reports import formatted
 from impact.cli.reports.markdown import LIMIT, markdown
 from impact.cli.terminal import Terminal
 from impact.queries.context.changes import diff_block
-from impact.queries.context.page import fit
+from impact.queries.pages.page import fit
 
 WIDENED = [impact.Widening(path="conftest.py", reason="it sets up every test")]
 

@@ -6,7 +6,8 @@ import textwrap
 
 import pytest
 
-from impact.queries.diff import breaks, changes, reach
+from impact.queries.comparison import changes
+from impact.queries.diff import breaks, reach
 
 GO = {"go.mod": "module example.com/m\n\ngo 1.22\n"}
 RUST = {"Cargo.toml": '[package]\nname = "m"\nversion = "0.1.0"\nedition = "2021"\n'}

@@ -114,7 +114,7 @@ def _why_not(index: Index, build: Build) -> str:
 
 
 def _after_edit(index: Index, memory: Memory, before: dict[str, Earlier]) -> str:
-    from ...queries.context.quoting import named
+    from ...queries.pages.quoting import named
     from .news import news
 
     diff = index.diff_since({path: each.content for path, each in before.items()})

@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 from ... import Index
-from ..watch.client import SOCKET
+from ..handover import SOCKET
 
 _PULSE = 2  # seconds between a build's signs of life
 _SILENCE = 20  # after which it is taken to be dead

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ... import Affected, Break, Diff, Unverified
 from ...queries.context.changes import diff_block
-from ...queries.context.page import fit
+from ...queries.pages.page import fit
 from ...queries.verdicts import other_unread, tests_to_list
 from .memory import Told
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from ... import Preview
 from ...queries.context.changes import diff_block
-from ...queries.context.page import ALL, LARGER_BUDGET, Block, Row, Section, fit
-from ...queries.context.quoting import clipped, inert, named, quoted
+from ...queries.pages.page import ALL, LARGER_BUDGET, Block, Row, Section, fit
+from ...queries.pages.quoting import clipped, inert, named, quoted
 from ...queries.verdicts import other_review, other_syntax_errors
 from ...queries.wording import counted
 

@@ -8,7 +8,7 @@ from mcp.types import CallToolResult
 from pydantic import Field
 
 from ... import Probe
-from ...queries.context.quoting import LEGEND, inert, named, quoted
+from ...queries.pages.quoting import LEGEND, inert, named, quoted
 from ..probe import last_output, verdict
 from .arguments import Texts
 from .asker import Asker

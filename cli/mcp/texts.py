@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ... import AmbiguousSymbol, Chain, EditRefused, Symbol, SymbolNotFound, Tests
-from ...queries.context.quoting import LEGEND, clipped, inert, named, quoted
-from ...queries.context.tokens import estimate_tokens
+from ...queries.pages.quoting import LEGEND, clipped, inert, named, quoted
+from ...queries.pages.tokens import estimate_tokens
 from ...queries.wording import counted
 
 NOTHING_NAMED = "The prompt names no one symbol or file. Pass names in `symbols`, or look for them with `find`."

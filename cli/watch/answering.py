@@ -23,10 +23,10 @@ from ... import ImpactError, Index
 from ...indexer.languages import LANGUAGES
 from .. import launch
 from ..catalog import HOMES, command_named
+from ..handover import FORWARDED, READY, SOCKET, identity
 from ..hook.process import Arguments
 from ..indexes import open_index
 from ..main import FAILURE
-from .client import FORWARDED, READY, SOCKET, identity
 from .marks import Mark
 
 # These only read. One that writes, posts or runs the user's code keeps the rights and the environment of its caller.

@@ -17,9 +17,9 @@ from ...indexer.checkout.repository import Repository
 from ...indexer.folders import folders_of
 from ...indexer.pipeline import workers
 from ...indexer.sources.kinds import language_of
+from ..handover import installation
 from ..indexes import open_index
 from ..terminal import note
-from .client import installation
 from .marks import Mark
 
 _QUIET, _LONGEST_BURST = 50, 1000  # milliseconds

@@ -9,7 +9,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ...queries.context.quoting import clipped, inert
+from ...queries.pages.quoting import clipped, inert
 from ..errors import EditRefused
 
 

@@ -1,1 +1,1 @@
-"""Answers as a model reads them: plain text within a budget of tokens."""
+"""What a model should know about a symbol, a change or a prompt."""

@@ -9,15 +9,15 @@ from ...graph.model import SymbolRow
 from ..answers import Context, Diff, Symbol
 from ..local_settings import is_local_settings
 from ..lookup import AmbiguousSymbol, SymbolNotFound, resolve
+from ..pages.page import Block, Row, Section, fit
+from ..pages.quoting import argument, named, unquoted
+from ..pages.tokens import estimate_tokens
 from ..snapshot import Snapshot
 from .changes import diff_block
 from .mentions import Unparsed, unknown_block
 from .overview import overview
-from .page import Block, Row, Section, fit
 from .prompt import named_in
-from .quoting import argument, named, unquoted
 from .symbol import symbol_block
-from .tokens import estimate_tokens
 
 _WORTH_A_BLOCK = 200  # tokens. With less, it would be a title and a list of what is left out
 

@@ -6,6 +6,9 @@ from collections.abc import Collection, Iterator, Sequence
 
 from ...graph.model import Use
 from ..answers import Affected, Break, Change, Diff, Unverified
+from ..pages.page import ALL, Block, Row, Section, remarks
+from ..pages.quoting import clipped, inert, name_in, named, quoted
+from ..pages.rows import declared, doubt, entry_point_rows, note, test_rows, within
 from ..verdicts import (
     by_reason,
     changes_nothing,
@@ -17,9 +20,6 @@ from ..verdicts import (
     verdict_phrase,
 )
 from ..wording import counted
-from .page import ALL, Block, Row, Section, remarks
-from .quoting import clipped, inert, name_in, named, quoted
-from .rows import declared, doubt, entry_point_rows, note, test_rows, within
 
 _HOW = "impact diff --json"
 _WEIGHT = {"removed": 0, "renamed": 0, "moved": 0, "signature": 0, "body": 1, "added": 2}

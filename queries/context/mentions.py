@@ -15,9 +15,9 @@ from ...indexer.sources.kinds import is_source
 from ..grep.files import text_in
 from ..grep.search import Found, excerpt, search
 from ..lookup import SymbolNotFound
+from ..pages.page import ALL, Block, Row, Section
+from ..pages.quoting import argument, named, quoted
 from ..wording import counted
-from .page import ALL, Block, Row, Section
-from .quoting import argument, named, quoted
 
 # Files that may use code by its name and are not parsed. Prose and data would be slow to read, and break nothing.
 _USES_CODE = (

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from ...graph.model import CLAIMED, Kind, Role, SymbolRow, Use
+from ..pages.page import ALL, Block, Row, Section
+from ..pages.quoting import named
+from ..pages.rows import declared
 from ..snapshot import Snapshot
 from ..wording import counted
-from .page import ALL, Block, Row, Section
-from .quoting import named
-from .rows import declared
 
 _LONGEST_SIGNATURE = 120
 

@@ -8,12 +8,12 @@ from ...graph.model import Kind, SymbolRow
 from ..answers import Dependent, Impact, Mention
 from ..impact import impact
 from ..outline import declaration_rows, declarations
+from ..pages.page import ALL, Block, Row, Section, remarks
+from ..pages.quoting import argument, name_in, named, quoted
+from ..pages.rows import continued, declared, entry_point_rows, note, test_rows, within
 from ..snapshot import Snapshot
 from ..wording import counted
 from .mentions import Unparsed
-from .page import ALL, Block, Row, Section, remarks
-from .quoting import argument, name_in, named, quoted
-from .rows import continued, declared, entry_point_rows, note, test_rows, within
 from .users import Users, line_rows, user_rows, users_of
 
 _FEW = 20  # users

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from ...graph.model import CLAIMED, Key, Kind, Role, SymbolRow, Use
 from ...graph.store import among
+from ..pages.page import Row
+from ..pages.quoting import named, quoted
+from ..pages.rows import continued, doubt
 from ..snapshot import Snapshot
-from .page import Row
-from .quoting import named, quoted
-from .rows import continued, doubt
 
 _FURTHER_LINES = 12
 _USERS_IN_A_ROW = 10

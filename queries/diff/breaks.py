@@ -14,10 +14,10 @@ from ...indexer.pipeline.versions.version import Resolved, Version
 from ...indexer.resolver import CLASSES, Declaration, Target
 from ...indexer.sources.text import column_of
 from ..answers import Break
+from ..comparison.changes import Edit
+from ..comparison.failures import Failures
 from .calls import check_use
-from .changes import Edit
 from .contracts import check_implementations, check_overrides
-from .failures import Failures
 from .gone import GUESSED, gone_fault, is_gone
 from .sites import Site, Sites
 from .suspects import Suspects

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from ...graph.evidence import Rule
 from ...indexer.facts import MODULE, NAMESPACE, WHOLE_MODULE, Mention, Trait
-from ...indexer.facts.expressions import Attribute, Builtin, Expr, First, Free, Import, Provided, Shared, Super
+from ...indexer.facts.expressions import Attribute, Builtin, Expr, First, Free, Import, Provided, Shared
 from ...indexer.languages.base.calling import Fault
 from ...indexer.resolver import Class, Declaration, Evaluator, External, File, Instance, Module, Modules, Target
+from ..comparison.interfaces import calls_its_base
 from .sites import Site, Sites
 
 GUESSED = (Rule.NAME, Rule.CHAINED, Rule.GLOBAL, Rule.SERVER, Rule.FLOW)
@@ -35,18 +36,6 @@ def is_gone(now: Sites, site: Site, before: Sites, was: Target, has_successor: b
             is_open = evaluator.hierarchy.mro(owner).has_external_base
             return not is_open or (False if is_inherited else None)
     return found
-
-
-def calls_its_base(member: Declaration) -> bool:
-    """Whether it calls the member of its name on `super`, so that a base must have one."""
-    nodes = member.file.nodes
-    return any(
-        type(node := nodes.get(each.expr)) is Attribute
-        and node.name == member.name
-        and type(nodes.get(node.of)) is Super
-        for each in member.file.facts.references
-        if each.source == member.qualified_name
-    )
 
 
 def is_lacking(file: File, evaluator: Evaluator, expr: Expr) -> bool:

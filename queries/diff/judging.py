@@ -10,16 +10,16 @@ from ...indexer.languages import LANGUAGES
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.sources.kinds import is_source, language_of
 from ..answers import Break, Breaks, Problem
+from ..comparison.changes import Edit, find_edits
+from ..comparison.compared import Compared
+from ..comparison.failures import Failures
+from ..comparison.interfaces import Aspect, InterfaceChange, Interfaces
 from ..snapshot import Snapshot
 from ..status import server_status
 from ..tree import Tree, is_prose
 from .breaks import BreakFinder
-from .changes import Edit, find_edits
-from .compared import Compared
 from .doubts.doubt import POSSIBLE, in_code, of_file, of_rule, ranked
 from .doubts.finder import find_doubts
-from .failures import Failures
-from .interfaces import Aspect, InterfaceChange, Interfaces
 from .misfits import misfits
 from .syntax import Flaw, new_flaws
 from .unbound import unbound_names

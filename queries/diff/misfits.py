@@ -16,8 +16,8 @@ from ...indexer.resolver import FUNCTIONS, Declaration, File, Focus, Module, wri
 from ...indexer.sources.kinds import is_source, language_of
 from ...indexer.sources.text import column_of
 from ..answers import Break
+from ..comparison.compared import Compared
 from .calls import invocation_of, shape_of, signatures
-from .compared import Compared
 from .gone import is_lacking
 from .sites import Site, Sites
 

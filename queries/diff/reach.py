@@ -11,14 +11,14 @@ from ...graph.store import among
 from ...graph.summary import BOUNDED, Search, Step
 from ...indexer.resolver import Focus
 from ..answers import Affected, Breaks, EntryPoint, Site, Test, Widening
+from ..comparison.changes import Edit
+from ..comparison.compared import Compared
 from ..impact import Paths
 from ..runners import as_tests
 from ..selection.graph import BothGraphs
 from ..selection.select import needed_tests
 from ..snapshot import Snapshot
 from ..tests import WEAKEST_EDGE, TestFinder
-from .changes import Edit
-from .compared import Compared
 
 MOST_LISTED = 50
 _RUNNABLE = (Kind.FUNCTION, Kind.METHOD, Kind.PROPERTY, Kind.ROUTE)

@@ -15,12 +15,12 @@ from ...indexer.sources.kinds import UNREAD, language_of
 from ...indexer.sources.library import Cache
 from ...indexer.sources.settings import Settings
 from ..answers import Breaks, Change, Diff, Unverified, Widening
+from ..comparison.changes import Edit
+from ..comparison.failures import Failures
 from ..owners import owners
 from ..snapshot import Snapshot
 from ..status import server_status
 from ..tree import Tree
-from .changes import Edit
-from .failures import Failures
 from .judging import Judgement, judge
 from .reach import Reach, Selection
 

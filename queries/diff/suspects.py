@@ -13,7 +13,7 @@ from ...indexer.facts import FileFacts, Trait
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import CLASSES, Declaration, Focus, keys_of_namesakes, lost_keys, lost_names
 from ...indexer.sources.kinds import language_of
-from .changes import Edit
+from ..comparison.changes import Edit
 
 
 class Suspects:

@@ -17,9 +17,9 @@ from ...indexer.folders import suffix_of
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.sources.freshness import LARGEST_FILE
 from ...indexer.sources.kinds import is_source
+from ..comparison.compared import Compared
+from ..comparison.failures import Failures
 from ..tree import Tree
-from .compared import Compared
-from .failures import Failures
 
 # The interpreter may be older than the repository's code, so it is believed only on what no version allows.
 _NEVER_VALID = re.compile(

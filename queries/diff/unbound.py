@@ -26,9 +26,9 @@ from ...indexer.resolver import (
     written_name,
 )
 from ...indexer.sources.kinds import is_embedded, is_source, language_of
+from ..comparison.compared import Compared
 from ..lost_imports import lost_imports
 from ..snapshot import Snapshot
-from .compared import Compared
 from .gone import is_lacking
 from .misfits import Finding, finding_at
 

@@ -12,8 +12,8 @@ from ...indexer.checkout.worktree import WorkTree
 from ...indexer.sources.kinds import is_source
 from ...indexer.sources.text import Unreadable
 from ..answers import Hit, Matches
-from ..context.page import ALL, Block, Row, Section, fit, remarks
-from ..context.quoting import name_in, named, quoted
+from ..pages.page import ALL, Block, Row, Section, fit, remarks
+from ..pages.quoting import name_in, named, quoted
 from ..snapshot import Snapshot
 from ..wording import counted
 from .files import text_in

@@ -14,7 +14,7 @@ from ...graph.model import CLAIMED, Key, Kind, Role, SymbolRow, Use, key_of
 from ...indexer.folders import folder_of
 from ...indexer.pipeline.versions.version import Resolved
 from ...indexer.sources.kinds import language_of
-from ..diff.compared import Compared
+from ..comparison.compared import Compared
 from ..snapshot import Snapshot
 from ..tests import WEAKEST_EDGE
 from .layout import Package

@@ -13,7 +13,7 @@ from ...indexer.folders import folder_of
 from ...indexer.sources.freshness import candidates
 from ...indexer.sources.kinds import language_of
 from ...indexer.sources.settings import Settings
-from ..diff.compared import Compared
+from ..comparison.compared import Compared
 from ..lost_imports import LostImports, lost_imports
 from ..snapshot import Snapshot
 from .graph import MEMBERS, BothGraphs

@@ -11,8 +11,8 @@ from ...graph.model import Kind, Role, key_of, symbol_id
 from ...indexer.folders import folder_of
 from ...indexer.sources.kinds import is_source
 from ..answers import Breaks
-from ..diff.changes import Edit
-from ..diff.compared import Compared
+from ..comparison.changes import Edit
+from ..comparison.compared import Compared
 from ..migrations import is_migration
 from .graph import BothGraphs
 from .layout import EVERYTHING, Layout, Package, ecosystem_of, is_harmless

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from ...graph.model import Key
 from ..answers import Breaks, Widening
-from ..diff.compared import Compared
+from ..comparison.compared import Compared
 from ..snapshot import Snapshot
 from .graph import BothGraphs
 from .layout import Layout, Package

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...indexer.sources.kinds import language_of
-from ..diff.compared import Compared
+from ..comparison.compared import Compared
 from ..snapshot import Snapshot
 from .files import FileSteps
 from .graph import BothGraphs

@@ -11,7 +11,7 @@ from ...indexer.facts import MODULE
 from ...indexer.facts.expressions import Call, Declared
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.sources.kinds import language_of
-from ..diff.compared import Compared
+from ..comparison.compared import Compared
 from .files import runs_unasked
 from .graph import MEMBERS, BothGraphs
 from .layout import Layout

@@ -10,10 +10,10 @@ from pathlib import PurePosixPath
 from ....graph.model import key_of
 from ....indexer.folders import suffix_of
 from ....indexer.sources.kinds import is_source
+from ...comparison.compared import Compared
 from ...migrations import is_migration
 from ...snapshot import Snapshot
 from ...tree import is_prose
-from ..compared import Compared
 from .doubt import LIKELY, POSSIBLE, Doubt, in_text, of_file
 from .unparsed import may_use_code
 

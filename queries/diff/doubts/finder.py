@@ -8,14 +8,13 @@ from functools import cache, partial
 from ....graph.model import Kind, symbol_id
 from ....indexer.resolver import Declaration
 from ....indexer.sources.kinds import is_source, language_of
+from ...comparison.changes import Edit
+from ...comparison.compared import Compared
+from ...comparison.failures import Failures
+from ...comparison.interfaces import Aspect, InterfaceChange, calls_its_base
 from ...lost_imports import lost_imports, may_mean
 from ...snapshot import Snapshot
 from ...wording import counted
-from ..changes import Edit
-from ..compared import Compared
-from ..failures import Failures
-from ..gone import calls_its_base
-from ..interfaces import Aspect, InterfaceChange
 from .doubt import POSSIBLE, Doubt, in_code, of_file
 from .edges import Edges
 from .files import missing_files, unread_files

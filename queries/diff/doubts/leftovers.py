@@ -16,10 +16,10 @@ from ....indexer.facts.expressions import Attribute, Import
 from ....indexer.resolver import CLASSES, CLOSED, Class, Declaration, External, File, Focus, Instance, Module
 from ....indexer.sources.extraction import lowering_for
 from ....indexer.sources.kinds import is_embedded, is_source, language_of
+from ...comparison.compared import Compared
 from ...grep.search import Found
 from ...grep.syntax import kind_of
 from ...migrations import is_migration
-from ..compared import Compared
 from .doubt import LIKELY, POSSIBLE, REMOTE, Doubt, in_text
 from .namesakes import Namesakes
 from .unparsed import MARKUP, likelihood_in_text, may_use_code

@@ -10,9 +10,9 @@ from ....graph.model import Kind, Role, Use
 from ....indexer.facts import Trait
 from ....indexer.folders import folder_of
 from ....indexer.resolver import Declaration, members_named
+from ...comparison.compared import Compared
 from ...context.mentions import TELLING
 from ...snapshot import Snapshot
-from ..compared import Compared
 from .doubt import LIKELY, POSSIBLE, REMOTE
 
 _FEW_RIVALS = 3

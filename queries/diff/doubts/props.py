@@ -9,8 +9,8 @@ from pathlib import PurePosixPath
 from ....indexer.languages.base.lowering import children
 from ....indexer.pipeline.versions.version import Version
 from ....indexer.sources.kinds import is_embedded
+from ...comparison.compared import Compared
 from ...grep.search import Found
-from ..compared import Compared
 from .doubt import LIKELY, Doubt, in_text
 
 _ATTRIBUTES = r"""((?:"[^"]*"|'[^']*'|[^"'>])*)>"""

@@ -10,8 +10,8 @@ from ....indexer.facts import Mention
 from ....indexer.pipeline.versions.version import Version
 from ....indexer.resolver import Focus
 from ....indexer.sources.kinds import is_source
+from ...comparison.compared import Compared
 from ...grep.search import Found
-from ..compared import Compared
 from .doubt import LIKELY, POSSIBLE, Doubt, in_code, in_text
 from .unparsed import may_use_code
 

@@ -12,9 +12,9 @@ from ....indexer.languages.base.calling import Invocation, Signature
 from ....indexer.pipeline.versions.version import Version
 from ....indexer.resolver import FUNCTIONS, Declaration
 from ....indexer.sources.kinds import is_source, language_of
+from ...comparison.compared import Compared
+from ...comparison.interfaces import Aspect, InterfaceChange
 from ...migrations import is_migration
-from ..compared import Compared
-from ..interfaces import Aspect, InterfaceChange
 from .doubt import LIKELY, POSSIBLE, REMOTE, Doubt, in_code, in_text
 from .edges import Edges
 from .namesakes import Namesakes

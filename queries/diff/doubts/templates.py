@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from ....indexer.sources.kinds import is_source
+from ...comparison.compared import Compared
 from ...grep.search import Found
 from ...tree import Tree
-from ..compared import Compared
 from .doubt import LIKELY, POSSIBLE, Doubt, in_text
 from .unparsed import MARKUP, may_use_code
 

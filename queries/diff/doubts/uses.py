@@ -18,8 +18,8 @@ from ....indexer.languages.base.lowering import children
 from ....indexer.pipeline.versions.headings import Visibility
 from ....indexer.resolver import CLASSES, FUNCTIONS, Declaration, written_name
 from ....indexer.sources.kinds import is_source
-from ..compared import Compared
-from ..interfaces import Aspect, InterfaceChange
+from ...comparison.compared import Compared
+from ...comparison.interfaces import Aspect, InterfaceChange
 from .doubt import LIKELY, POSSIBLE, Doubt, in_code
 from .edges import Edges
 from .signatures import is_constructor

@@ -94,6 +94,6 @@ def _index_folder(start: str) -> str:
 def _without_git(folder: str) -> str:
     from pathlib import Path
 
-    from ...indexer.checkout.repository import Repository
+    from ..indexer.checkout.repository import Repository
 
     return str(Repository(Path(folder)).index_folder) if os.path.isdir(folder) else folder

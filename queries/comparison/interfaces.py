@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ...graph.model import WITH_CODE, Kind, symbol_id
 from ...indexer.facts import Trait
+from ...indexer.facts.expressions import Attribute, Super
 from ...indexer.languages.base.calling import Signature, listed
 from ...indexer.pipeline.versions.headings import Heading, Headings, Visibility
 from ...indexer.pipeline.versions.types import NONE, Record, can_be_read_as, keys_of, takes_all_of
@@ -17,7 +18,6 @@ from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import CLASSES, FUNCTIONS, Declaration, Instance
 from ...indexer.sources.kinds import is_source
 from .changes import Edit
-from .gone import calls_its_base
 
 _COMPARED = (*WITH_CODE, *CLASSES, Kind.TYPE, Kind.FIELD, Kind.VARIABLE, Kind.CONSTANT)
 _LONGEST_TYPE = 40  # that a reason quotes
@@ -340,3 +340,15 @@ def _parameters(was: Declaration, now: Declaration, old: Heading, new: Heading) 
     if differs or fault:
         lost = frozenset(before.keys() - after.keys()) if differs else frozenset()
         yield InterfaceChange(Aspect.CALLS, was, now, f"{name} has other parameters", lost)
+
+
+def calls_its_base(member: Declaration) -> bool:
+    """Whether it calls the member of its name on `super`, so that a base must have one."""
+    nodes = member.file.nodes
+    return any(
+        type(node := nodes.get(each.expr)) is Attribute
+        and node.name == member.name
+        and type(nodes.get(node.of)) is Super
+        for each in member.file.facts.references
+        if each.source == member.qualified_name
+    )

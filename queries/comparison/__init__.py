@@ -1,0 +1,1 @@
+"""Two versions of the repository and how their symbols differ. Breaks, doubts and tests are all found from this."""

@@ -1,0 +1,1 @@
+"""Lays an answer out as plain text within a budget of tokens."""
