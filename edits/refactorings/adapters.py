@@ -8,10 +8,10 @@ from tree_sitter import Node
 
 from ...indexer.facts import ParameterKind
 from .calls import Reshaping
-from .source import Source
+from .source import SourceBuffer
 
 
-def adapt(source: Source, name: Node, change: Reshaping, values: Mapping[str, str], declared: str) -> bool:
+def adapt(source: SourceBuffer, name: Node, change: Reshaping, values: Mapping[str, str], declared: str) -> bool:
     """Whether that could be done. `declared` is the old list of parameters and what follows it, if it holds here."""
     syntax, node = source.syntax, name
     if source.is_key(name) and name.parent is not None:

@@ -21,7 +21,7 @@ from .dropped import Dropped
 from .family import Family, family_of
 from .parameters import Request
 from .refactoring import Refactoring
-from .source import Source
+from .source import SourceBuffer
 
 _CALLS = (Use.CALL, Use.INSTANTIATE, Use.DECORATE)
 
@@ -68,7 +68,7 @@ class Callers:
             if target.declaration.key in self._changes and target.kind == Use.CALL
         }
 
-    def _call_at(self, at: Position) -> tuple[Source, Node] | None:
+    def _call_at(self, at: Position) -> tuple[SourceBuffer, Node] | None:
         source = self._refactoring.source(at[0]) if is_source(at[0]) else None
         if source is None:
             return None
@@ -138,7 +138,7 @@ class Callers:
         if unpacks_names and not self._names_a_keyword(edge[:3]):
             self._refactoring.warn("unpacked arguments may name the parameter", edge.path, edge.line, "call")
 
-    def _note_forwarder(self, edge: EdgeRow, source: Source, listed: Node) -> bool:
+    def _note_forwarder(self, edge: EdgeRow, source: SourceBuffer, listed: Node) -> bool:
         """Whether the call unpacks just the `**kwargs` of the function that it is in."""
         caller = self._refactoring.snapshot.symbols([edge.source])[edge.source]
         parameters = self._refactoring.declaration(caller).definition.parameters
@@ -171,5 +171,5 @@ def _by_site(family: Family) -> dict[Position, list[EdgeRow]]:
     return sites
 
 
-def _unpacked_names(source: Source, listed: Node) -> list[str]:
+def _unpacked_names(source: SourceBuffer, listed: Node) -> list[str]:
     return [text for text in map(source.text, children(listed)) if text.startswith("**") and source.syntax.keyword_form]

@@ -10,7 +10,7 @@ from tree_sitter import Node
 from ...indexer.facts import Parameter, ParameterKind
 from ...indexer.languages.base.lowering import children
 from .lists import Item, between_brackets, relist
-from .source import Source, ancestors
+from .source import SourceBuffer, ancestors
 
 
 class Unfit(Exception):
@@ -38,7 +38,7 @@ class Reshaping(NamedTuple):
 _NEVER = 1_000_000
 
 
-def arguments_at(source: Source, callee: Node) -> Node | None:
+def arguments_at(source: SourceBuffer, callee: Node) -> Node | None:
     """The list of arguments of the call whose callee ends in this name."""
     end = callee.end_byte
     for node in ancestors(callee):
@@ -53,11 +53,13 @@ def arguments_at(source: Source, callee: Node) -> Node | None:
     return None
 
 
-def keywords_in(source: Source, listed: Node) -> dict[str, Node]:
+def keywords_in(source: SourceBuffer, listed: Node) -> dict[str, Node]:
     return {source.text(each.children[0]): each for each in children(listed) if source.syntax.is_keyword(each)}
 
 
-def reshape_call(source: Source, listed: Node, skip: int, change: Reshaping, values: Mapping[str, str]) -> list[Node]:
+def reshape_call(
+    source: SourceBuffer, listed: Node, skip: int, change: Reshaping, values: Mapping[str, str]
+) -> list[Node]:
     """Gives the arguments that are dropped. The first `skip` are no parameter's, as in `Base.save(self)`."""
     syntax = source.syntax
     is_lone_generator = listed.type == "generator_expression"
@@ -113,7 +115,7 @@ def _given_up(change: Reshaping) -> set[str]:
 
 
 def _by_position(
-    source: Source, change: Reshaping, given: Mapping[str, Node], values: Mapping[str, str], is_followed: bool
+    source: SourceBuffer, change: Reshaping, given: Mapping[str, Node], values: Mapping[str, str], is_followed: bool
 ) -> tuple[list[Item], list[Item]]:
     """The arguments that were positional and the new ones: those that go by position, and those that need a keyword."""
     syntax = source.syntax

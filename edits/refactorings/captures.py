@@ -11,7 +11,7 @@ from ...graph.model import Use
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import Focus
 from .refactoring import Line, Refactoring
-from .source import Source
+from .source import SourceBuffer
 
 Position = tuple[str, int, int]
 _BY_SCOPES_AND_TYPES = (Rule.SCOPE, Rule.IMPORT, Rule.SELF, Rule.CONSTRUCTED, Rule.DECLARED, Rule.INFERRED)
@@ -52,7 +52,7 @@ def _meanings(version: Version, paths: Collection[str], focus: Focus) -> dict[Po
     return found
 
 
-def _former_byte(source: Source, line: int, byte: int) -> int:
+def _former_byte(source: SourceBuffer, line: int, byte: int) -> int:
     start, shift = source.offset(line, 0), 0
     for change in sorted(each for each in source.changes.values() if start <= each.start <= source.line_end(start)):
         length = len("".join(map(str, change.pieces)).encode())

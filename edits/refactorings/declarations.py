@@ -7,10 +7,10 @@ from tree_sitter import Node
 from ...graph.model import SymbolRow
 from ...indexer.languages.base.lowering import children
 from ...indexer.languages.base.syntax import Declarator
-from .source import Source, ancestors, descendants
+from .source import SourceBuffer, ancestors, descendants
 
 
-def declaring_names(source: Source, symbol: SymbolRow) -> list[Node]:
+def declaring_names(source: SourceBuffer, symbol: SymbolRow) -> list[Node]:
     """Its own name first, then that of each overload, accessor and further block."""
     place = source.file.facts.places[symbol.qualified_name]
     own = source.token(place.line, place.byte)
@@ -26,7 +26,7 @@ def declaring_names(source: Source, symbol: SymbolRow) -> list[Node]:
     ]
 
 
-def statement_of(source: Source, name: Node) -> Node:
+def statement_of(source: SourceBuffer, name: Node) -> Node:
     """The declaration of a name, with its `export` or its decorators, unless those serve other names too."""
     node = name.parent or name
     if node.type.endswith("_body"):
@@ -39,7 +39,7 @@ def statement_of(source: Source, name: Node) -> Node:
     return node
 
 
-def parameters_of(source: Source, name: Node) -> Node | None:
+def parameters_of(source: SourceBuffer, name: Node) -> Node | None:
     """The list of parameters that belongs to a declared name, or the one parameter that stands without brackets."""
     declaration = statement_of(source, name)
     value = name.parent and name.parent.child_by_field_name("value")
@@ -57,6 +57,6 @@ def parameters_of(source: Source, name: Node) -> Node | None:
     return own if own and own.type in source.syntax.parameter_lists else None
 
 
-def declarators_in(source: Source, parameters: Node) -> list[Declarator]:
+def declarators_in(source: SourceBuffer, parameters: Node) -> list[Declarator]:
     entries = children(parameters) if parameters.type in source.syntax.parameter_lists else [parameters]
     return [each for entry in entries for each in source.syntax.declarators(entry)]

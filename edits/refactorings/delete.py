@@ -15,7 +15,7 @@ from ...queries.answers import Mention
 from ...queries.blind_spots import is_exported
 from ...queries.lookup import resolve
 from ...queries.snapshot import Snapshot
-from ...queries.survey.doubts import Doubt, Doubts
+from ...queries.survey.unseen_uses import UnseenUse, UnseenUses
 from ...queries.tree import Tree
 from ...queries.wording import counted
 from ..document import as_quoted
@@ -28,7 +28,7 @@ from .imports import drop_items, import_item_at, unused_imports
 from .migrations import note_stored
 from .refactoring import Refactoring
 from .removal import extent, remove_statements
-from .source import Source, ancestors, position
+from .source import SourceBuffer, ancestors, position
 
 _MOST_PLACES = 20
 
@@ -125,7 +125,7 @@ def _statements(refactoring: Refactoring, symbol: SymbolRow) -> list[Node]:
     return statements
 
 
-def _import_at(source: Source, token: Node) -> tuple[Node | None, Node | None]:
+def _import_at(source: SourceBuffer, token: Node) -> tuple[Node | None, Node | None]:
     """The item of a list that has to go, or else the statement."""
     if item := import_item_at(source, token):
         return item, None
@@ -143,7 +143,7 @@ def _import_at(source: Source, token: Node) -> tuple[Node | None, Node | None]:
 def _check_unseen_uses(refactoring: Refactoring, symbol: SymbolRow, inside: list[SymbolRow]) -> None:
     """Of a file, any name that it declares at its top may be used."""
     rows = [symbol, *(each for each in inside if symbol.kind == Kind.MODULE and each.parent == symbol.key)]
-    doubts = Doubts(refactoring.snapshot, rows)
+    doubts = UnseenUses(refactoring.snapshot, rows)
     found = [doubt for row in rows for doubt in doubts.about(row)]
     # The strings and comments that go with it use nothing afterwards.
     declared, going = {row.line for row in rows}, range(_first_line(refactoring, symbol), symbol.last_line + 1)
@@ -158,7 +158,7 @@ def _check_unseen_uses(refactoring: Refactoring, symbol: SymbolRow, inside: list
         refactoring.warn(each.reason, each.path, each.line)
 
 
-def _places(snapshot: Snapshot, doubts: list[Doubt]) -> list[Mention]:
+def _places(snapshot: Snapshot, doubts: list[UnseenUse]) -> list[Mention]:
     """Their files may be too large for an edit to read."""
     lines = functools.cache(lambda path: Tree(snapshot).text(path).split("\n"))
     return [

@@ -9,20 +9,20 @@ from tree_sitter import Node
 
 from .imports import drop_unused_imports
 from .refactoring import Refactoring
-from .source import Source, ancestors, descendants, holds, position
+from .source import SourceBuffer, ancestors, descendants, holds, position
 from .variables import uses_of_local
 
 
 class Dropped:
     def __init__(self, refactoring: Refactoring) -> None:
         self._refactoring = refactoring
-        self._nodes: dict[Source, list[Node]] = defaultdict(list)
-        self._parameters: list[tuple[Source, Node, str]] = []  # with the function that had each
+        self._nodes: dict[SourceBuffer, list[Node]] = defaultdict(list)
+        self._parameters: list[tuple[SourceBuffer, Node, str]] = []  # with the function that had each
 
-    def add(self, source: Source, nodes: Iterable[Node]) -> None:
+    def add(self, source: SourceBuffer, nodes: Iterable[Node]) -> None:
         self._nodes[source] += nodes
 
-    def add_parameter(self, source: Source, function: Node, name: str) -> None:
+    def add_parameter(self, source: SourceBuffer, function: Node, name: str) -> None:
         self._parameters.append((source, function, name))
 
     def settle(self) -> None:
@@ -39,11 +39,11 @@ class Dropped:
             if nodes:
                 drop_unused_imports(refactoring, source, [each.byte_range for each in nodes])
 
-    def _uses_left(self, source: Source, function: Node, name: str) -> list[Node]:
+    def _uses_left(self, source: SourceBuffer, function: Node, name: str) -> list[Node]:
         gone = self._nodes.get(source, ())
         return [use for use in uses_of_local(source, function, name) if not any(holds(each, use) for each in gone)]
 
-    def _after_argument(self, source: Source, argument: Node) -> None:
+    def _after_argument(self, source: SourceBuffer, argument: Node) -> None:
         inside = list(descendants(argument))
         if any(each.type in source.syntax.argument_lists for each in inside):
             self._refactoring.remark(

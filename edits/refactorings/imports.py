@@ -12,15 +12,15 @@ from ...indexer.resolver import member_key
 from .lists import Item, relist
 from .refactoring import Refactoring
 from .removal import remove_statements
-from .source import Source, Span, ancestors, holds
+from .source import SourceBuffer, Span, ancestors, holds
 
 
-def import_item_at(source: Source, token: Node) -> Node | None:
+def import_item_at(source: SourceBuffer, token: Node) -> Node | None:
     items = (item for statement in ancestors(token) for item in source.syntax.import_items(statement))
     return next((item for item in items if holds(item, token)), None)
 
 
-def unused_imports(refactoring: Refactoring, source: Source, removed: Sequence[Span]) -> Iterator[Node]:
+def unused_imports(refactoring: Refactoring, source: SourceBuffer, removed: Sequence[Span]) -> Iterator[Node]:
     """Those that only the removed code used, unless other files get the name from this one."""
     for item in (item for statement in source.root.named_children for item in source.syntax.import_items(statement)):
         name = source.syntax.bound_name(item)
@@ -35,11 +35,11 @@ def unused_imports(refactoring: Refactoring, source: Source, removed: Sequence[S
                 yield item
 
 
-def drop_unused_imports(refactoring: Refactoring, source: Source, removed: Sequence[Span]) -> None:
+def drop_unused_imports(refactoring: Refactoring, source: SourceBuffer, removed: Sequence[Span]) -> None:
     remove_statements(source, drop_items(source, list(unused_imports(refactoring, source, removed))))
 
 
-def drop_items(source: Source, items: Collection[Node]) -> list[Node]:
+def drop_items(source: SourceBuffer, items: Collection[Node]) -> list[Node]:
     """Takes them out of their lists. Gives the statements and lines that have to go as a whole."""
     statements: list[Node] = []
     gone = set(items)

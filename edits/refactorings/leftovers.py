@@ -17,7 +17,7 @@ from ...queries.grep.syntax import kind_of
 from ...queries.migrations import is_migration
 from .family import Family
 from .refactoring import Refactoring
-from .source import Source, position
+from .source import SourceBuffer, position
 
 _PLAUSIBLE = 0.25  # the confidence from which a guess that is left alone is worth a warning
 _MOST_MENTIONS = 2000
@@ -29,7 +29,7 @@ _REFLECTION = re.compile(
 )
 
 
-class Spelling(NamedTuple):
+class Leftover(NamedTuple):
     """The name, outside code."""
 
     path: str
@@ -145,7 +145,7 @@ def _search(refactoring: Refactoring, symbol: SymbolRow) -> Result:
     return search(snapshot.worktree, paths, lambda text, at, _: pattern.search(text, at), _MOST_MENTIONS, symbol.name)
 
 
-def spellings(refactoring: Refactoring, symbol: SymbolRow) -> Iterator[Spelling]:
+def spellings(refactoring: Refactoring, symbol: SymbolRow) -> Iterator[Leftover]:
     """The lines that have the name in a comment, a string or a file that is not parsed, and that no change covers."""
     result = _search(refactoring, symbol)
     if not result.complete or result.total > len(result.found):
@@ -153,7 +153,7 @@ def spellings(refactoring: Refactoring, symbol: SymbolRow) -> Iterator[Spelling]
     for path, line in dict.fromkeys((each.path, each.line) for each in result.found):
         file = refactoring.before.file(path) if is_source(path) else None
         if file is None or file.skipped:
-            yield Spelling(path, line, "text")
+            yield Leftover(path, line, "text")
             continue
         source = refactoring.source(path)
         kinds = {
@@ -165,10 +165,10 @@ def spellings(refactoring: Refactoring, symbol: SymbolRow) -> Iterator[Spelling]
             kinds.add("string")  # in markup, a name may be used in ways that are not resolved
         if "use" in kinds and _is_unbound(refactoring, source, line, symbol):
             kinds.add("reference")
-        yield from (Spelling(path, line, kind) for kind in sorted(kinds - {"use"}))
+        yield from (Leftover(path, line, kind) for kind in sorted(kinds - {"use"}))
 
 
-def _is_unbound(refactoring: Refactoring, source: Source, line: int, symbol: SymbolRow) -> bool:
+def _is_unbound(refactoring: Refactoring, source: SourceBuffer, line: int, symbol: SymbolRow) -> bool:
     """Whether the bare name stands there and leads nowhere, as an argument that a macro makes a use of."""
     file = source.file
     # Elsewhere a member is never written bare, and all else that is has been imported.
@@ -184,7 +184,7 @@ def _is_unbound(refactoring: Refactoring, source: Source, line: int, symbol: Sym
     )
 
 
-def note_spellings(refactoring: Refactoring, symbol: SymbolRow, found: list[Spelling]) -> None:
+def note_spellings(refactoring: Refactoring, symbol: SymbolRow, found: list[Leftover]) -> None:
     snapshot = refactoring.snapshot
     in_templates = {(each.path, each.line) for each in Unparsed(snapshot.worktree, snapshot.paths()).matches(symbol)}
     reflecting = snapshot.database.rows("SELECT path, line FROM blind_spots WHERE pattern = '*'")
@@ -216,7 +216,7 @@ def note_spellings(refactoring: Refactoring, symbol: SymbolRow, found: list[Spel
             refactoring.review(path, line, kind)
 
 
-def _may_count(source: Source, line: int, symbol: SymbolRow, is_looked_up: bool, is_user: bool) -> bool:
+def _may_count(source: SourceBuffer, line: int, symbol: SymbolRow, is_looked_up: bool, is_user: bool) -> bool:
     """Whether a string on that line may be looked up at run time, or be compared with the symbol's own name."""
     start, facts, name = source.offset(line, 0), source.file.facts, re.escape(symbol.name)
     text = source.code[start : source.line_end(start)].decode()

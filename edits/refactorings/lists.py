@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from .source import Piece, Source, Span
+from .source import Piece, SourceBuffer, Span
 
 
 class Item(NamedTuple):
@@ -21,7 +21,7 @@ class Item(NamedTuple):
         return cls([node.byte_range], node)
 
 
-def relist(source: Source, inside: Span, old: Sequence[Node], new: Sequence[Item]) -> None:
+def relist(source: SourceBuffer, inside: Span, old: Sequence[Node], new: Sequence[Item]) -> None:
     """`inside` is what lies between the brackets."""
     if not old:
         source.replace((inside[0], inside[0]), *_joined(new, []))
@@ -42,7 +42,7 @@ def _joined(items: Sequence[Item], gaps: Sequence[Span]) -> list[Piece]:
     return pieces
 
 
-def _in_lines(source: Source, inside: Span, old: Sequence[Node], new: Sequence[Item]) -> None:
+def _in_lines(source: SourceBuffer, inside: Span, old: Sequence[Node], new: Sequence[Item]) -> None:
     """Each item starts a line. The comments above it and after it stay with it."""
     code, start = source.code, source.line_end(inside[0])
     if not new:

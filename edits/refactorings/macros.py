@@ -6,10 +6,10 @@ from tree_sitter import Node
 
 from .parameters import Request
 from .refactoring import Refactoring
-from .source import Source, Span, position
+from .source import SourceBuffer, Span, position
 
 
-def respell_parameters(refactoring: Refactoring, source: Source, listed: Node, request: Request) -> None:
+def respell_parameters(refactoring: Refactoring, source: SourceBuffer, listed: Node, request: Request) -> None:
     """Renames them in the body, and refuses to remove one that is used there or to take a name that is."""
     here = [(source.path, position(listed)[0])]
 

@@ -32,7 +32,7 @@ _NOT_BY_IMPORT = (Rule.NAME, Rule.GLOBAL, Rule.CHAINED, Rule.SERVER, Rule.FLOW)
 _MOST_WARNINGS = 20
 
 
-class _Problem(NamedTuple):
+class Stray(NamedTuple):
     path: str  # before the move
     line: int | None
     outcome: str
@@ -166,7 +166,7 @@ class _Mover:
                 ]
         return splices
 
-    def _problems(self, splices: _Splices) -> list[_Problem]:
+    def _problems(self, splices: _Splices) -> list[Stray]:
         """Resolves the result, and compares where each file's names lead."""
         move, after = self._move, self._version(splices)
         paths = self._affected | (splices.keys() & move.before.digests.keys())
@@ -176,15 +176,15 @@ class _Mover:
             path = move.moved(links.path)
             was, file = move.before.file(links.path), after.file(path)
             if was and file and file.problem and not was.problem:
-                problems.append(_Problem(links.path, None, f"could no longer be read: {file.problem}"))
+                problems.append(Stray(links.path, None, f"could no longer be read: {file.problem}"))
             old, new = self._leads(links), self._leads(now[path])
             taken_out = {(line, move.target) for line in self._removed_lines(links.path, splices)}
             for line, symbol in _lost([each for each in old if each not in taken_out], new):
-                problems.append(_Problem(links.path, line, f"would no longer lead to {symbol}"))
+                problems.append(Stray(links.path, line, f"would no longer lead to {symbol}"))
             if not any(symbol == move.target for _, symbol in old) and links.path != move.source:
                 captured = [line for line, symbol in new if symbol == move.target and links.path not in splices]
                 outcome = f"would lead to {move.target}, and did not before"
-                problems += [_Problem(links.path, line, outcome) for line in captured[:1]]
+                problems += [Stray(links.path, line, outcome) for line in captured[:1]]
         return problems
 
     def _removed_lines(self, path: str, splices: _Splices) -> list[int]:

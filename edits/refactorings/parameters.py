@@ -15,7 +15,7 @@ from ..errors import EditRefused
 from .calls import Reshaping
 from .declarations import declarators_in
 from .lists import Item, between_brackets, relist
-from .source import Source
+from .source import SourceBuffer
 
 
 class Addition(NamedTuple):
@@ -94,13 +94,13 @@ def check_order(change: Reshaping, name: str, has_keywords: bool) -> None:
         raise EditRefused(f"in `{name}`, a required parameter would follow an optional one")
 
 
-def declared(source: Source, listed: Node, receivers: int) -> list[Declarator]:
+def declared(source: SourceBuffer, listed: Node, receivers: int) -> list[Declarator]:
     """The entries that are parameters, without the receiver."""
     return [each for each in declarators_in(source, listed) if each.node.type not in source.syntax.marks][receivers:]
 
 
 def redeclare(
-    source: Source, listed: Node, receivers: int, change: Reshaping, added: Sequence[Addition], empty: str = ""
+    source: SourceBuffer, listed: Node, receivers: int, change: Reshaping, added: Sequence[Addition], empty: str = ""
 ) -> None:
     """Names are changed elsewhere. Marks such as Python's `*` stay between the kinds of parameter that they part."""
     if [change.origins.get(each.name) for each in change.new] == [each.name for each in change.old]:
@@ -136,7 +136,7 @@ def redeclare(
         source.replace(listed.byte_range, "(", *[p for item in items for p in (", ", *item.pieces)][1:], ")")
 
 
-def _item(source: Source, entry: Declarator | str, following: Declarator | str | None) -> Item:
+def _item(source: SourceBuffer, entry: Declarator | str, following: Declarator | str | None) -> Item:
     if isinstance(entry, str):
         return Item([entry])
     if entry.shared_type is None:

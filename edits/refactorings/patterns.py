@@ -35,7 +35,7 @@ class Match(NamedTuple):
     node: SgNode
 
 
-class _Reading(NamedTuple):
+class _ParsedPattern(NamedTuple):
     rule: Any  # for ast-grep
     shape: Node  # the pattern's own tree
     source: bytes  # what that is a tree of, with the metavariables as they were written
@@ -65,7 +65,7 @@ def words_of(pattern: str) -> set[str]:
     return set(re.findall(r"\w+", _ANY_VARIABLE.sub(" ", pattern)))
 
 
-class Pattern:
+class CodePattern:
     def __init__(self, text: str, dialect: Dialect) -> None:
         self._text, self._dialect = text, dialect
         self._readings = self._read(AS_CODE) or self._read(_AS_MEMBER)
@@ -83,10 +83,10 @@ class Pattern:
         }
         return sorted((Match(*span, node) for span, node in found.items()), key=lambda each: (each.end, -each.start))
 
-    def _read(self, surroundings: tuple[tuple[str, str], ...]) -> list[_Reading]:
+    def _read(self, surroundings: tuple[tuple[str, str], ...]) -> list[_ParsedPattern]:
         return [reading for before, after in surroundings if (reading := self._read_between(before, after))]
 
-    def _read_between(self, before: str, after: str) -> _Reading | None:
+    def _read_between(self, before: str, after: str) -> _ParsedPattern | None:
         context = before + self._text + after
         start, end = len(before), len(before) + len(self._text.encode())
         # `$$$A` may stand where no name can, as among the members of a class.
@@ -106,7 +106,7 @@ class Pattern:
                 SgRoot("", self._dialect.name).root().find(pattern=rule)
             except RuntimeError:
                 return None
-            return _Reading(rule, shape, context.encode())
+            return _ParsedPattern(rule, shape, context.encode())
         return None
 
 
@@ -117,7 +117,7 @@ def _walk(node: Node) -> Iterator[Node]:
         pending += reversed(node.children)
 
 
-def _start(reading: _Reading, node: SgNode) -> int:
+def _start(reading: _ParsedPattern, node: SgNode) -> int:
     """ast-grep lets `def $F(): $$$B` match an `async def`. The `async` is not ours to replace."""
     first = reading.shape.child(0)
     if first is not None and not first.is_named:
@@ -125,7 +125,7 @@ def _start(reading: _Reading, node: SgNode) -> int:
     return node.range().start.index
 
 
-def _end(reading: _Reading, node: SgNode) -> int:
+def _end(reading: _ParsedPattern, node: SgNode) -> int:
     """Nor is what follows the pattern's last part within the node: a semicolon, an `else`, further statements."""
     shape = reading.shape
     while parts := [each for each in shape.children if not each.is_extra and not each.is_missing]:

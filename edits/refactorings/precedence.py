@@ -28,7 +28,7 @@ _LOOSE = ("type_cast_expression", "as_expression", "cast_expression", "await_exp
 _MISREAD = frozenset({"&", "^", "??", "**"})
 
 
-class _Piece(NamedTuple):
+class _MarkedSpan(NamedTuple):
     first: int  # the number of the mark that opens it
     last: int
     is_capture: bool
@@ -41,8 +41,8 @@ def marked(mark: str, text: str, kind: str) -> str:
 
 def parenthesized(grammar: Grammar, text: str, splices: Sequence[Splice]) -> list[Splice]:
     """The splices of `text`, which are in order, without their marks."""
-    draft = _Draft(grammar, text, splices)
-    wrapped: set[_Piece] = set()
+    draft = _MarkedText(grammar, text, splices)
+    wrapped: set[_MarkedSpan] = set()
     unsettled = set(draft.pieces)
     while torn := _innermost(draft.torn(unsettled, wrapped)):
         unsettled.difference_update(torn)
@@ -50,7 +50,7 @@ def parenthesized(grammar: Grammar, text: str, splices: Sequence[Splice]) -> lis
     return draft.splices(wrapped)
 
 
-def _innermost(pieces: list[_Piece]) -> list[_Piece]:
+def _innermost(pieces: list[_MarkedSpan]) -> list[_MarkedSpan]:
     """Their parentheses may be all that the pieces around them need."""
     pieces = sorted(pieces)
     return [
@@ -58,7 +58,7 @@ def _innermost(pieces: list[_Piece]) -> list[_Piece]:
     ]
 
 
-class _Draft:
+class _MarkedText:
     def __init__(self, grammar: Grammar, text: str, splices: Sequence[Splice]) -> None:
         self._grammar, self._splices = grammar, splices
         parts, done = [], 0
@@ -67,39 +67,41 @@ class _Draft:
             done = each.end
         split = _MARK.split("".join([*parts, text[done:]]))
         self._between = [_UNDECODED.sub("\ufffd", each).encode() for each in split[::2]]
-        self.pieces: list[_Piece] = []
+        self.pieces: list[_MarkedSpan] = []
         opened = []
         for number, mark in enumerate(split[1::2]):
             if mark == END:
                 first, is_capture = opened.pop()
-                self.pieces.append(_Piece(first, number, is_capture))
+                self.pieces.append(_MarkedSpan(first, number, is_capture))
             else:
                 opened.append((number, mark == CAPTURE))
 
-    def torn(self, pieces: Collection[_Piece], wrapped: Collection[_Piece]) -> list[_Piece]:
+    def torn(self, pieces: Collection[_MarkedSpan], wrapped: Collection[_MarkedSpan]) -> list[_MarkedSpan]:
         code, offsets = self._code(wrapped)
         root = Parser(self._grammar).parse(code).root_node
         return [each for each in pieces if self._is_torn(root, code, offsets[each.first], offsets[each.last], each)]
 
-    def taking_parentheses(self, pieces: Collection[_Piece], wrapped: Collection[_Piece]) -> list[_Piece]:
+    def taking_parentheses(
+        self, pieces: Collection[_MarkedSpan], wrapped: Collection[_MarkedSpan]
+    ) -> list[_MarkedSpan]:
         """Elsewhere they would be no grouping, as in a string or in the name `get_$X`."""
         code, offsets = self._code({*wrapped, *pieces})
         root = Parser(self._grammar).parse(code).root_node
         nodes = {each: _node_at(root, offsets[each.first], offsets[each.last] + 1) for each in pieces}
         return [each for each, node in nodes.items() if node and node.type in _PARENTHESIZED]
 
-    def splices(self, wrapped: Collection[_Piece]) -> list[Splice]:
+    def splices(self, wrapped: Collection[_MarkedSpan]) -> list[Splice]:
         signs = iter(self._signs(wrapped))
         return [each._replace(text=_MARK.sub(lambda _: next(signs), each.text)) for each in self._splices]
 
-    def _signs(self, wrapped: Collection[_Piece]) -> list[str]:
+    def _signs(self, wrapped: Collection[_MarkedSpan]) -> list[str]:
         """What each mark is written as."""
         signs = [""] * (len(self._between) - 1)
         for each in wrapped:
             signs[each.first], signs[each.last] = "(", ")"
         return signs
 
-    def _code(self, wrapped: Collection[_Piece]) -> tuple[bytes, list[int]]:
+    def _code(self, wrapped: Collection[_MarkedSpan]) -> tuple[bytes, list[int]]:
         """With the offset of each mark."""
         code, offsets = bytearray(self._between[0]), []
         for sign, following in zip(self._signs(wrapped), self._between[1:], strict=True):
@@ -107,7 +109,7 @@ class _Draft:
             code += sign.encode() + following
         return bytes(code), offsets
 
-    def _is_torn(self, root: Node, code: bytes, start: int, end: int, piece: _Piece) -> bool:
+    def _is_torn(self, root: Node, code: bytes, start: int, end: int, piece: _MarkedSpan) -> bool:
         node = _node_at(root, start, end)
         if node and not node.is_error:
             return _is_misread(node) and bool(_kind_alone(self._grammar, code[start:end]))

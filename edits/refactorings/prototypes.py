@@ -9,12 +9,12 @@ from ...indexer.resolver import Declaration
 from .declarations import parameters_of
 from .family import Family
 from .refactoring import Refactoring
-from .source import Source
+from .source import SourceBuffer
 
 
 def prototypes_of(
     refactoring: Refactoring, family: Family, member: SymbolRow
-) -> list[tuple[Source, Node, Declaration]]:
+) -> list[tuple[SourceBuffer, Node, Declaration]]:
     """Each with its list of parameters. The first is the one to state defaults: it has some, or most files see it."""
     if not refactoring.declaration(member).file.rules.prototypes:
         return []
@@ -26,7 +26,7 @@ def prototypes_of(
             if prototype and (listed := parameters_of(source, source.token(edge.line, edge.byte))):
                 found.append((source, listed, prototype))
 
-    def rank(entry: tuple[Source, Node, Declaration]) -> tuple[bool, int]:
+    def rank(entry: tuple[SourceBuffer, Node, Declaration]) -> tuple[bool, int]:
         query = "SELECT count(*) FROM edges e JOIN symbols s ON s.key = e.target WHERE s.path = ? AND e.kind = ?"
         [(importers,)] = refactoring.snapshot.database.rows(
             f"{query} AND s.qualified_name = ''", entry[0].path, Use.IMPORT

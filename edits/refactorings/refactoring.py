@@ -14,7 +14,7 @@ from ...queries.answers import Mention
 from ...queries.snapshot import Snapshot
 from ..errors import EditRefused
 from ..workspace import Workspace
-from .source import Source
+from .source import SourceBuffer
 
 Line = tuple[str, int]
 _PLACES_NAMED = 3
@@ -27,19 +27,19 @@ class Refactoring:
         self._cache = Cache()
         self.before = self.version({})
         self.evaluator = self.before.linker.evaluator
-        self.sources: dict[str, Source] = {}
+        self.sources: dict[str, SourceBuffer] = {}
         self._review: dict[Line, Mention] = {}
         self._warnings: dict[str, dict[Line, None]] = defaultdict(dict)
 
     def version(self, contents: Mapping[str, bytes]) -> Version:
         return self.snapshot.version(contents, self._cache)
 
-    def source(self, path: str) -> Source:
+    def source(self, path: str) -> SourceBuffer:
         if path not in self.sources:
             document = self.workspace.document(path)
             if digest_of(path, document.data) != self.before.digests[path]:
                 raise EditRefused(f"{path} changed while it was read; try again")
-            self.sources[path] = Source(document, self.before.view.file(path))
+            self.sources[path] = SourceBuffer(document, self.before.view.file(path))
         return self.sources[path]
 
     def declaration(self, symbol: SymbolRow) -> Declaration:

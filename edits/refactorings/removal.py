@@ -8,13 +8,13 @@ from collections.abc import Collection
 from tree_sitter import Node
 
 from ...indexer.languages.base.lowering import children
-from .source import Source, Span
+from .source import SourceBuffer, Span
 
 _REST_OF_LINE = re.compile(rb"[ \t]*[,;]?[ \t]*(?:(?://|#).*)?(?:\n|\Z)")
 _BLANK_LINES = re.compile(rb"(?:[ \t]*\n)*")
 
 
-def extent(source: Source, statement: Node, with_comments: bool) -> Span:
+def extent(source: SourceBuffer, statement: Node, with_comments: bool) -> Span:
     """With its decorators, and the comments that stand directly above it."""
     first = statement
     while (before := _previous(first)) is not None:
@@ -34,7 +34,7 @@ def _previous(node: Node) -> Node | None:
     return node.prev_sibling or (outer.prev_sibling if outer and outer.start_byte == node.start_byte else None)
 
 
-def remove_statements(source: Source, statements: Collection[Node], documented: Collection[Node] = ()) -> None:
+def remove_statements(source: SourceBuffer, statements: Collection[Node], documented: Collection[Node] = ()) -> None:
     code, spans = source.code, []
     for statement in sorted(statements, key=lambda each: each.start_byte):
         start, end = extent(source, statement, statement in documented)

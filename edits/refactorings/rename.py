@@ -29,7 +29,7 @@ from .migrations import note_stored
 from .names import check_collisions, check_name
 from .refactoring import Refactoring
 from .signature import change_signature
-from .source import Source, Span, ancestors, position
+from .source import SourceBuffer, Span, ancestors, position
 from .variables import function_around, rename_local
 
 
@@ -132,7 +132,7 @@ class _Rename:
             rename_local(self._refactoring, source, function_around(parameters), self._old, self._new)
             self._spell(source, names[0], as_key=False)
 
-    def _rebindings(self, source: Source, member: SymbolRow) -> Iterator[Node]:
+    def _rebindings(self, source: SourceBuffer, member: SymbolRow) -> Iterator[Node]:
         """A variable that is assigned again in its own scope leaves no reference."""
         if member.kind not in (Kind.VARIABLE, Kind.CONSTANT, Kind.FIELD):
             return
@@ -166,7 +166,7 @@ class _Rename:
                 self._name(source, token, reference)
         self._edited.setdefault(edge[:3], []).extend(source.changes.keys() - known)
 
-    def _check_bindings(self, source: Source, reference: Reference) -> None:
+    def _check_bindings(self, source: SourceBuffer, reference: Reference) -> None:
         """A name that is bound in several ways, as by `try: import`, can only change if all of them do."""
         node, keys = source.file.nodes.get(reference.expr), {each.key for each in self._family.members}
         for option in node.options if type(node) is Union else ():
@@ -176,12 +176,12 @@ class _Rename:
                     f"`{self._old}` may also be bound to something else there", [(source.path, reference.line)]
                 )
 
-    def _references(self, source: Source, edge: EdgeRow) -> list[Reference]:
+    def _references(self, source: SourceBuffer, edge: EdgeRow) -> list[Reference]:
         """Of a key and a variable in one word, the one that means the symbol."""
         found = source.references_on(edge.line, edge.byte)
         return [each for each in found if len(found) == 1 or (each.mention == Mention.KEY) <= self._is_member]
 
-    def _name(self, source: Source, token: Node, reference: Reference) -> None:
+    def _name(self, source: SourceBuffer, token: Node, reference: Reference) -> None:
         is_taken_apart = token.type in source.syntax.shorthands and token.type.endswith("pattern")
         is_imported = (
             is_taken_apart and not source.symbol_at(token) and self._is_bound_as_import(source, token, reference)
@@ -198,7 +198,7 @@ class _Rename:
             if item and source.text(alias := item.child_by_field_name("alias")) == self._old and alias:
                 source.replace(alias.byte_range, self._new)
 
-    def _is_bound_as_import(self, source: Source, token: Node, reference: Reference) -> bool:
+    def _is_bound_as_import(self, source: SourceBuffer, token: Node, reference: Reference) -> bool:
         """After `const { f } = require(...)`, the uses of `f` are uses of the symbol, and are renamed too."""
         return any(
             each.expr == reference.expr and not each.aliased and each.mention != Mention.IMPORT
@@ -207,7 +207,7 @@ class _Rename:
             for each in source.references_at(name)
         )
 
-    def _spell(self, source: Source, name: Node, as_key: bool) -> None:
+    def _spell(self, source: SourceBuffer, name: Node, as_key: bool) -> None:
         if name.type in source.syntax.shorthands:
             source.spell_out(name, *((self._new, self._old) if as_key else (self._old, self._new)))
         else:
@@ -215,7 +215,7 @@ class _Rename:
         if twin := source.syntax.twin(name):
             source.replace(twin.byte_range, self._new)
 
-    def _in_string(self, source: Source, token: Node, edge: EdgeRow) -> None:
+    def _in_string(self, source: SourceBuffer, token: Node, edge: EdgeRow) -> None:
         """A string that is read as a name, or a quoted annotation. Anything else is an alias, and stays."""
         start = source.offset(edge.line, edge.byte)
         if "identifier" in token.type:
@@ -225,14 +225,14 @@ class _Rename:
         if spans:
             source.replace(spans[0] if spans[0][0] == start else spans[-1], self._new)
 
-    def _keyword(self, source: Source, callee: Node, reference: Reference) -> None:
+    def _keyword(self, source: SourceBuffer, callee: Node, reference: Reference) -> None:
         """A record's field is given its value by a keyword of the call."""
         arguments = arguments_at(source, callee) if self._is_member and reference.mention == Mention.CALL else None
         for argument in children(arguments):
             if source.syntax.is_keyword(argument) and source.text(argument.children[0]) == self._old:
                 source.replace(argument.children[0].byte_range, self._new)
 
-    def _fixture(self, source: Source, token: Node) -> None:
+    def _fixture(self, source: SourceBuffer, token: Node) -> None:
         """A test asks for a fixture by the name of a parameter."""
         parameters = next((each for each in ancestors(token) if each.type in source.syntax.parameter_lists), None)
         if parameters is not None and source.text(token) == self._old:
@@ -284,7 +284,7 @@ class _Rename:
                     if any(type(value) is Instance and value.declaration is declaration for value in values):
                         source.replace(name.byte_range, self._new)
 
-    def _mentions(self, spelled: list[leftovers.Spelling]) -> set[tuple[str, int]]:
+    def _mentions(self, spelled: list[leftovers.Leftover]) -> set[tuple[str, int]]:
         """Renames those in comments and strings, and gives those in files that are not parsed."""
         for path, line, kind in spelled:
             source = self._refactoring.source(path) if kind != "text" else None

@@ -21,7 +21,7 @@ from ..document import Document
 from ..errors import EditRefused
 from ..workspace import Workspace
 from .family import family_of
-from .patterns import VARIABLE, Dialect, Match, Pattern, dialect_of, words_of
+from .patterns import VARIABLE, CodePattern, Dialect, Match, dialect_of, words_of
 from .precedence import parenthesized
 from .replacement import Replacer, Template, span
 
@@ -31,7 +31,7 @@ _WRITTEN_USES = (Use.CALL, Use.INSTANTIATE, Use.DECORATE, Use.REFERENCE, Use.INH
 _TOWARDS_NAME = ("function", "constructor", "macro", "attribute", "property", "field", "name", "type")
 
 
-class _Site(NamedTuple):
+class _Occurrence(NamedTuple):
     line: int
     byte: int
     is_guess: bool
@@ -51,7 +51,7 @@ def rewrite(
     if not pattern or VARIABLE.fullmatch(pattern):
         raise ValueError("the pattern needs some code, and not a metavariable alone")
     template, words = Template(pattern, replacement), words_of(pattern)
-    read_as = functools.cache(functools.partial(Pattern, pattern))
+    read_as = functools.cache(functools.partial(CodePattern, pattern))
     selected = files.selected(snapshot.root, snapshot.folder, snapshot.paths(), paths)
     chosen = [path for path in selected if is_source(path) and not is_embedded(path)]
     sites = None if calls_of is None else _sites(snapshot, lookup.resolve(snapshot, calls_of))
@@ -114,7 +114,7 @@ def _replace(
     workspace.splice(path, splices)
 
 
-def _sites(snapshot: Snapshot, symbol: SymbolRow) -> dict[str, list[_Site]]:
+def _sites(snapshot: Snapshot, symbol: SymbolRow) -> dict[str, list[_Occurrence]]:
     """Where the symbol or one of its override family is used, or may be."""
     language = language_of(symbol.path)
     query = "SELECT path, line, byte FROM unresolved WHERE name = ? AND language = ? AND confidence < ?"
@@ -124,7 +124,7 @@ def _sites(snapshot: Snapshot, symbol: SymbolRow) -> dict[str, list[_Site]]:
         is_guess.update({edge[:3]: is_weak for edge in edges if edge.kind in _WRITTEN_USES})
     found = defaultdict(list)
     for (path, line, byte), is_weak in sorted(is_guess.items()):
-        found[path].append(_Site(line, byte, is_weak))
+        found[path].append(_Occurrence(line, byte, is_weak))
     return found
 
 
@@ -133,7 +133,7 @@ def _at_sites(
     document: Document,
     template: Template,
     matches: list[Match],
-    sites: list[_Site],
+    sites: list[_Occurrence],
     words: Collection[str],
     guesses: bool,
 ) -> list[Match]:
@@ -154,7 +154,7 @@ def _at_sites(
     return kept
 
 
-def _offset(document: Document, site: _Site) -> int:
+def _offset(document: Document, site: _Occurrence) -> int:
     before = _parsable(document.line(site.line)).encode()[: site.byte].decode(errors="ignore")
     return document.starts[site.line - 1] + len(before)
 

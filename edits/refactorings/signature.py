@@ -27,7 +27,7 @@ from .names import check_name
 from .parameters import Addition, Request, check_order, declared, placed, redeclare
 from .prototypes import prototypes_of
 from .refactoring import Refactoring
-from .source import Source, position
+from .source import SourceBuffer, position
 from .variables import check_free, function_around, rename_local
 
 _ADDITION = re.compile(r"\s*([^\s:=]+)\s*(?::\s*(.+?))?\s*(?:(?<![=<>!])=(?![=>])\s*(.+?))?\s*", re.DOTALL)
@@ -48,7 +48,7 @@ def change_signature(
         raise ValueError("name a change: a parameter to add, remove or rename, or an order")
     request = Request([_addition(*each) for each in add], remove, rename, order)
     refactoring = Refactoring(snapshot, workspace)
-    _Signature(refactoring, _function(refactoring, resolve(snapshot, symbol)), request, guesses).run()
+    _SignatureChange(refactoring, _function(refactoring, resolve(snapshot, symbol)), request, guesses).run()
 
 
 def _addition(declaration: str, value: str) -> Addition:
@@ -79,7 +79,7 @@ def _named(parameter: Parameter, position: int) -> Parameter:
     return replace(parameter, name=f"argument {position}") if parameter.name == "_" else parameter
 
 
-class _Signature:
+class _SignatureChange:
     def __init__(self, refactoring: Refactoring, symbol: SymbolRow, request: Request, guesses: bool) -> None:
         self._refactoring, self._symbol = refactoring, symbol
         self._family = family_of(refactoring.snapshot, symbol, guesses, by_name=False)
@@ -172,7 +172,7 @@ class _Signature:
         return not file.language.syntax().plain_decorators.fullmatch(getattr(file.nodes.get(expr), "name", ""))
 
     def _parameters(
-        self, source: Source, listed: Node, declaration: Declaration, is_main: bool
+        self, source: SourceBuffer, listed: Node, declaration: Declaration, is_main: bool
     ) -> tuple[Sequence[Parameter], int]:
         """Those of one declaration, and how many entries before them are the receiver."""
         count = len(declared(source, listed, 0))
@@ -190,7 +190,7 @@ class _Signature:
 
     def _redeclare(
         self,
-        source: Source,
+        source: SourceBuffer,
         listed: Node,
         old: Sequence[Parameter],
         receivers: int,

@@ -20,13 +20,13 @@ Piece = str | Span
 """New text, or a stretch of the file as it will be, with the changes that lie inside it."""
 
 
-class Change(NamedTuple):
+class Substitution(NamedTuple):
     start: int
     end: int
     pieces: Sequence[Piece]
 
 
-class Source:
+class SourceBuffer:
     """Offsets are in bytes of `code`, as tree-sitter and the facts count them."""
 
     def __init__(self, document: Document, file: File) -> None:
@@ -35,7 +35,7 @@ class Source:
         self.syntax = file.language.syntax()
         self.lowering = lowering_for(self.path)
         self.code = re.sub("[\ud800-\udfff]", "\ufffd", document.text).encode()
-        self.changes: dict[Span, Change] = {}
+        self.changes: dict[Span, Substitution] = {}
         self._text = document.text
         self._starts = [0, *(match.end() for match in re.finditer(b"\n", self.code))]
 
@@ -137,7 +137,7 @@ class Source:
     def replace(self, span: Span, *pieces: Piece) -> None:
         if (earlier := self.changes.get(span)) and span in pieces:  # it is kept as it will be
             pieces = tuple(part for piece in pieces for part in (earlier.pieces if piece == span else [piece]))
-        self.changes[span] = Change(*span, pieces)
+        self.changes[span] = Substitution(*span, pieces)
 
     def splices(self) -> list[Splice]:
         """A change that lies inside another counts only where that one keeps its text."""
@@ -146,14 +146,14 @@ class Source:
             for change in self._outermost((0, len(self.code)), None)
         ]
 
-    def _outermost(self, span: Span, around: Change | None) -> Iterator[Change]:
+    def _outermost(self, span: Span, around: Substitution | None) -> Iterator[Substitution]:
         done = span[0]
         for change in sorted(self.changes.values(), key=lambda each: (each.start, each.start < each.end, -each.end)):
             if change is not around and done <= change.start and change.end <= span[1]:
                 yield change
                 done = change.end
 
-    def _written(self, change: Change) -> str:
+    def _written(self, change: Substitution) -> str:
         parts = []
         for piece in change.pieces:
             if isinstance(piece, str):

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from ...indexer.facts import Mention
 from .declarations import declarators_in
 from .refactoring import Refactoring
-from .source import Source, ancestors, holds, position
+from .source import SourceBuffer, ancestors, holds, position
 
 
 def function_around(parameters: Node) -> Node:
@@ -15,7 +15,7 @@ def function_around(parameters: Node) -> Node:
     return next(each for each in ancestors(parameters) if not each.type.endswith("declarator"))
 
 
-def uses_of_local(source: Source, function: Node, name: str) -> list[Node]:
+def uses_of_local(source: SourceBuffer, function: Node, name: str) -> list[Node]:
     """Its declaration is among them. A block that declares the name anew is not told apart, and stays consistent."""
     return [
         node
@@ -24,7 +24,7 @@ def uses_of_local(source: Source, function: Node, name: str) -> list[Node]:
     ]
 
 
-def _is_local(source: Source, name: Node) -> bool:
+def _is_local(source: SourceBuffer, name: Node) -> bool:
     is_named = any(not each.aliased and each.mention not in _BESIDE_A_LOCAL for each in source.references_at(name))
     is_taken_apart = name.type in source.syntax.shorthands and name.type.endswith("pattern")
     return (is_taken_apart or not is_named) and not source.symbol_at(name)
@@ -33,7 +33,7 @@ def _is_local(source: Source, name: Node) -> bool:
 _BESIDE_A_LOCAL = (Mention.KEY, Mention.FIXTURE, Mention.DYNAMIC)
 
 
-def _is_hidden(source: Source, name: Node, function: Node) -> bool:
+def _is_hidden(source: SourceBuffer, name: Node, function: Node) -> bool:
     """Whether an inner function has a parameter of that name. Its defaults still see the outer one."""
     for inner in ancestors(name):
         if inner == function:
@@ -46,13 +46,13 @@ def _is_hidden(source: Source, name: Node, function: Node) -> bool:
     return False
 
 
-def check_free(refactoring: Refactoring, source: Source, function: Node, name: str) -> None:
+def check_free(refactoring: Refactoring, source: SourceBuffer, function: Node, name: str) -> None:
     if taken := [node for node in source.names(name, function) if source.is_variable(node)]:
         lines = [(source.path, position(node)[0]) for node in taken]
         raise refactoring.refusal(f"`{name}` means something else in that function already", lines)
 
 
-def rename_local(refactoring: Refactoring, source: Source, function: Node, old: str, new: str) -> None:
+def rename_local(refactoring: Refactoring, source: SourceBuffer, function: Node, old: str, new: str) -> None:
     check_free(refactoring, source, function, new)
     for node in uses_of_local(source, function, old):
         if node.type in source.syntax.shorthands:

@@ -21,7 +21,7 @@ _TRAITS_OF_SIGNATURE = Trait.ASYNC | Trait.STATIC | Trait.ABSTRACT | Trait.OPTIO
 _LAYOUT = re.compile(r"[\s'\",;()]|/\*.*?\*/")
 
 
-class Edit(NamedTuple):
+class SymbolEdit(NamedTuple):
     change: str
     before: SymbolRow | None
     after: SymbolRow | None
@@ -49,7 +49,7 @@ class _Side:
         return (row.kind, tuple(b"" if token == name else token for token in whole)) if whole else row.id
 
 
-def find_edits(before: Version, after: Version, paths: Collection[str]) -> list[Edit]:
+def find_edits(before: Version, after: Version, paths: Collection[str]) -> list[SymbolEdit]:
     old, new = _Side(before, paths), _Side(after, paths)
     gone = {key: row for key, row in old.rows.items() if key not in new.rows}
     come = {key: row for key, row in new.rows.items() if key not in old.rows}
@@ -58,14 +58,16 @@ def find_edits(before: Version, after: Version, paths: Collection[str]) -> list[
     rebound = cache(lambda path: _rebound(old, new, path, carried))
     for key in old.rows.keys() & new.rows.keys():
         if change := _edited(old, new, old.rows[key], new.rows[key], rebound):
-            edits.append(Edit(change, old.rows[key], new.rows[key]))
-    edits += [Edit("removed", row, None) for row in gone.values()] + [Edit("added", None, row) for row in come.values()]
+            edits.append(SymbolEdit(change, old.rows[key], new.rows[key]))
+    edits += [SymbolEdit("removed", row, None) for row in gone.values()] + [
+        SymbolEdit("added", None, row) for row in come.values()
+    ]
     return sorted(edits, key=lambda each: (each.row.path, each.row.line, each.row.qualified_name))
 
 
-def _carried_over(old: _Side, new: _Side, gone: dict[str, SymbolRow], come: dict[str, SymbolRow]) -> list[Edit]:
+def _carried_over(old: _Side, new: _Side, gone: dict[str, SymbolRow], come: dict[str, SymbolRow]) -> list[SymbolEdit]:
     """Takes the renamed and moved symbols out of `gone` and `come`. A pair must be the only one that fits."""
-    edits: list[Edit] = []
+    edits: list[SymbolEdit] = []
     successors: dict[tuple[str, str], tuple[str, str]] = {}
 
     def pair(likeness: Callable[[_Side, SymbolRow], Hashable]) -> None:
@@ -76,7 +78,7 @@ def _carried_over(old: _Side, new: _Side, gone: dict[str, SymbolRow], come: dict
         for was, now in groups.values():
             if len(was) == len(now) == 1:
                 is_renamed = was[0].name != now[0].name and was[0].kind != Kind.MODULE
-                edits.append(Edit("renamed" if is_renamed else "moved", gone.pop(was[0].id), come.pop(now[0].id)))
+                edits.append(SymbolEdit("renamed" if is_renamed else "moved", gone.pop(was[0].id), come.pop(now[0].id)))
                 successors[was[0].path, was[0].qualified_name] = now[0].path, now[0].qualified_name
 
     def owner(side: _Side, row: SymbolRow) -> tuple[str, str]:

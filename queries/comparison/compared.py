@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ...indexer.pipeline.versions.version import Version
 from ..tree import Tree
-from .changes import Edit
+from .changes import SymbolEdit
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Compared:
     old_tree: Tree
     new_tree: Tree
     changed: list[str]  # every path that differs, of whatever kind
-    edits: list[Edit]
+    edits: list[SymbolEdit]
     unread: dict[str, str]  # the changed files whose symbols were not compared, and why
 
     def origin_of(self, path: str) -> str:

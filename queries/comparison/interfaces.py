@@ -17,7 +17,7 @@ from ...indexer.pipeline.versions.types import NONE, Record, can_be_read_as, key
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import CLASSES, FUNCTIONS, Declaration, Instance
 from ...indexer.sources.kinds import is_source
-from .changes import Edit
+from .changes import SymbolEdit
 
 _COMPARED = (*WITH_CODE, *CLASSES, Kind.TYPE, Kind.FIELD, Kind.VARIABLE, Kind.CONSTANT)
 _LONGEST_TYPE = 40  # that a reason quotes
@@ -59,13 +59,13 @@ class InterfaceChange(NamedTuple):
 
 
 class Interfaces:
-    def __init__(self, before: Version, after: Version, edits: list[Edit]) -> None:
+    def __init__(self, before: Version, after: Version, edits: list[SymbolEdit]) -> None:
         self._before, self._after = before, after
         renamed = {each.before.name: each.row.name for each in edits if each.before and each.change == "renamed"}
         self._old = cache(lambda path: Headings(before.view.file(path), before.root(path), renamed))
         self._new = cache(lambda path: Headings(after.view.file(path), after.root(path), {}))
 
-    def changes(self, edit: Edit) -> Iterator[InterfaceChange]:
+    def changes(self, edit: SymbolEdit) -> Iterator[InterfaceChange]:
         if edit.row.kind not in _COMPARED or not is_source(edit.row.path):
             return
         if edit.before and edit.change in ("removed", "renamed") and edit.row.kind == Kind.METHOD:

@@ -9,12 +9,12 @@ from ...indexer.facts import Trait
 from ...indexer.facts.expressions import AWAIT, Attribute, Call, Element, Expr, InstanceOf, Node, Union
 from ...indexer.languages.base.calling import Fault
 from ...indexer.resolver import Declaration, File
-from .sites import Site, Sites
+from .sites import UseSite, UseSites
 
 _WRAPPINGS = 2  # a union in a list
 
 
-def check_awaiting(now: Sites, site: Site, declaration: Declaration, was: Declaration) -> Fault | None:
+def check_awaiting(now: UseSites, site: UseSite, declaration: Declaration, was: Declaration) -> Fault | None:
     if (is_async := bool(declaration.traits & Trait.ASYNC)) == bool(was.traits & Trait.ASYNC):
         return None
     calling, reference, name = declaration.file.language.calling(), site.reference, f"`{declaration.name}()`"

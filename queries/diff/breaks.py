@@ -14,12 +14,12 @@ from ...indexer.pipeline.versions.version import Resolved, Version
 from ...indexer.resolver import CLASSES, Declaration, Target
 from ...indexer.sources.text import column_of
 from ..answers import Break
-from ..comparison.changes import Edit
+from ..comparison.changes import SymbolEdit
 from ..comparison.failures import Failures
 from .calls import check_use
 from .contracts import check_implementations, check_overrides
 from .gone import GUESSED, gone_fault, is_gone
-from .sites import Site, Sites
+from .sites import UseSite, UseSites
 from .suspects import Suspects
 
 _LINES_OF_CONTEXT = 3
@@ -32,7 +32,7 @@ class BreakFinder:
         before: Version,
         after: Version,
         paths: Collection[str],
-        edits: list[Edit],
+        edits: list[SymbolEdit],
         failures: Failures,
     ) -> None:
         self._database, self._failures = database, failures
@@ -49,11 +49,11 @@ class BreakFinder:
         if not suspects:
             return [], []
 
-        def sites(version: Version) -> dict[str, Sites]:
+        def sites(version: Version) -> dict[str, UseSites]:
             by_path = {}
             for each in version.resolve(suspects, focus, whole):
                 with self._failures.contained(each.path):
-                    by_path[each.path] = Sites(version, each, None if each.path in whole else focus)
+                    by_path[each.path] = UseSites(version, each, None if each.path in whole else focus)
             return by_path
 
         old = sites(self._before)
@@ -77,7 +77,7 @@ class BreakFinder:
             each for _, each in ordered if (each.path, each.line) not in broken
         ]
 
-    def _in_file(self, now: Sites, before: Sites | None) -> Iterator[tuple[bool, Break]]:
+    def _in_file(self, now: UseSites, before: UseSites | None) -> Iterator[tuple[bool, Break]]:
         for site in now.sites:
             for fault, target in self._faults(now, site, before):
                 reference = site.reference
@@ -97,10 +97,10 @@ class BreakFinder:
                 breaches += check_implementations(now, before, self._is_only_a_base)
             for culprit, cause, fault, confidence in breaches:
                 place = culprit.file.facts.places[culprit.qualified_name]
-                sites = now if culprit.file is now.file else Sites(self._after, Resolved(culprit.file.path))
+                sites = now if culprit.file is now.file else UseSites(self._after, Resolved(culprit.file.path))
                 yield _break(sites, (place.line, place.byte), culprit.qualified_name, cause, fault, confidence)
 
-    def _faults(self, now: Sites, site: Site, before: Sites | None) -> Iterator[tuple[Fault, Target]]:
+    def _faults(self, now: UseSites, site: UseSite, before: UseSites | None) -> Iterator[tuple[Fault, Target]]:
         earlier = before.like(site) if before else []
         previous = [each for one in earlier[:1] for each in one.targets if _is_callee(each)]
         targets = [each for each in site.targets if _is_callee(each)]
@@ -139,7 +139,7 @@ def _is_callee(target: Target) -> bool:
 
 
 def _break(
-    sites: Sites, at: tuple[int, int], source: str, cause: Declaration, fault: Fault, confidence: float
+    sites: UseSites, at: tuple[int, int], source: str, cause: Declaration, fault: Fault, confidence: float
 ) -> tuple[bool, Break]:
     path, (line, byte) = sites.file.path, at
     text = "".join(sites.lines[line - 1 : line])

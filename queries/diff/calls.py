@@ -12,7 +12,7 @@ from ...indexer.languages.base.calling import Fault, Invocation, Signature
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import CLASSES, FUNCTIONS, Declaration, Evaluator, Target
 from .awaiting import check_awaiting
-from .sites import Site, Sites, is_implied_call
+from .sites import UseSite, UseSites, is_implied_call
 
 
 def signatures(evaluator: Evaluator, declaration: Declaration) -> list[Signature]:
@@ -57,7 +57,13 @@ def _fields(types: list[Declaration]) -> tuple[Parameter, ...]:
 
 
 def check_use(
-    now: Sites, site: Site, target: Target, old: Version, before: Sites | None, earlier: list[Site], was: Declaration
+    now: UseSites,
+    site: UseSite,
+    target: Target,
+    old: Version,
+    before: UseSites | None,
+    earlier: list[UseSite],
+    was: Declaration,
 ) -> Fault | None:
     """`was` is what the use pointed at before, and `earlier` are the uses that it stands for."""
     declaration, reference = target.declaration, site.reference
@@ -85,7 +91,7 @@ def check_use(
 
 
 def _types(
-    now: Sites, site: Site, callee: Declaration, before: Sites | None, earlier: list[Site], was: Declaration
+    now: UseSites, site: UseSite, callee: Declaration, before: UseSites | None, earlier: list[UseSite], was: Declaration
 ) -> Fault | None:
     """A use that fitted by its types, and does not since the callee changed."""
     if before is None or not earlier or not now.file.language.calling().checks_types:
@@ -94,7 +100,7 @@ def _types(
     if [each.shape for each in new] == [each.shape for each in old]:
         return None
 
-    def misfit(sites: Sites, site: Site, callee: Declaration) -> bool:
+    def misfit(sites: UseSites, site: UseSite, callee: Declaration) -> bool:
         call = sites.file.nodes.get(site.reference.call)
         return type(call) is Call and sites.version.linker.evaluator.overloads.rejects(callee, sites.file, call)
 
@@ -104,7 +110,7 @@ def _types(
     return Fault("argument-type", f"`{callee.name}()` now takes {taken}")
 
 
-def _prototype_fault(sites: Sites, site: Site, definition: Declaration) -> Fault | None:
+def _prototype_fault(sites: UseSites, site: UseSite, definition: Declaration) -> Fault | None:
     prototype = sites.version.linker.evaluator.modules.prototype_at(sites.file, site.reference)
     if prototype is None or prototype.kind not in FUNCTIONS:
         return None
@@ -117,7 +123,7 @@ def _prototype_fault(sites: Sites, site: Site, definition: Declaration) -> Fault
     return fault and Fault("prototype", f"{reason}: {fault.reason}", fault.is_certain)
 
 
-def invocation_of(sites: Sites, site: Site, call: Call, target: Target) -> Invocation:
+def invocation_of(sites: UseSites, site: UseSite, call: Call, target: Target) -> Invocation:
     passes_call = len(call.arguments) == 1 and type(sites.file.nodes.get(call.arguments[0])) is Call
     is_indirect = target.evidence.startswith((Rule.HELD, Rule.FLOW)) and site.name != target.declaration.name
     return Invocation(
@@ -130,13 +136,13 @@ def invocation_of(sites: Sites, site: Site, call: Call, target: Target) -> Invoc
 
 
 def _arguments(
-    now: Sites,
-    site: Site,
+    now: UseSites,
+    site: UseSite,
     call: Call,
     target: Target,
     version: Version,
-    before: Sites | None,
-    earlier: list[Site],
+    before: UseSites | None,
+    earlier: list[UseSite],
     was: Declaration,
 ) -> Fault | None:
     new, old = signatures(now.version.linker.evaluator, target.declaration), signatures(version.linker.evaluator, was)
@@ -163,7 +169,7 @@ def _arguments(
     return fault
 
 
-def _is_rewritten(now: Sites, site: Site, before: Sites) -> bool:
+def _is_rewritten(now: UseSites, site: UseSite, before: UseSites) -> bool:
     at = site.reference.line - 1, site.reference.byte
     node = now.version.root(now.file.path).named_descendant_for_point_range(at, at)
     lists = now.file.language.syntax().argument_lists

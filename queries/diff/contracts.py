@@ -10,13 +10,13 @@ from ...graph.model import Kind, symbol_id
 from ...indexer.facts import Trait
 from ...indexer.languages.base.calling import Fault, Signature
 from ...indexer.resolver import FUNCTIONS, Declaration, Evaluator, take_the_same
-from .sites import Sites
+from .sites import UseSites
 
 Breach = tuple[Declaration, Declaration, Fault, float]
 """What must be edited, what it fails to match, why, and the confidence."""
 
 
-def check_overrides(now: Sites, before: Sites) -> Iterator[Breach]:
+def check_overrides(now: UseSites, before: UseSites) -> Iterator[Breach]:
     view, old_view = now.version.view, before.version.view
     pairs = {
         (member.id, target.declaration.id): target.evidence for member, target in (*before.overrides, *now.overrides)
@@ -37,7 +37,7 @@ def check_overrides(now: Sites, before: Sites) -> Iterator[Breach]:
                 yield member, base, fault._replace(reason=reason), confidence_of(why)
 
 
-def _became_overload(now: Sites, before: Sites, member: Declaration | None, base: Declaration | None) -> bool:
+def _became_overload(now: UseSites, before: UseSites, member: Declaration | None, base: Declaration | None) -> bool:
     """Whether its parameters alone ended the override. Overloads are numbered, so ids may have shifted."""
     if member is None or base is None or not member.file.rules.overloads:
         return False
@@ -46,11 +46,11 @@ def _became_overload(now: Sites, before: Sites, member: Declaration | None, base
     if owner is None or hierarchy.owner_of(base) not in hierarchy.mro(owner).types or hierarchy.overridden(member):
         return False
 
-    def count(sites: Sites) -> int:
+    def count(sites: UseSites) -> int:
         own = {each.id for each, _ in sites.overrides if each.definition.owner == member.definition.owner}
         return sum(each.rpartition(".")[2].partition("#")[0] == member.name for each in own)
 
-    def shapes(sites: Sites) -> list[str]:
+    def shapes(sites: UseSites) -> list[str]:
         own = (each for each in sites.file.facts.definitions.values() if each.owner == member.definition.owner)
         return [each.shape for each in own if each.name == member.name]
 
@@ -72,7 +72,9 @@ def _mismatch(member: Declaration, base: Declaration) -> Fault | None:
     return calling.check_override(ours, theirs)
 
 
-def check_implementations(now: Sites, before: Sites, is_only_a_base: Callable[[Declaration], bool]) -> Iterator[Breach]:
+def check_implementations(
+    now: UseSites, before: UseSites, is_only_a_base: Callable[[Declaration], bool]
+) -> Iterator[Breach]:
     evaluator, old_evaluator = now.version.linker.evaluator, before.version.linker.evaluator
     for name, definition in now.file.facts.definitions.items():
         if (
@@ -103,7 +105,7 @@ def check_implementations(now: Sites, before: Sites, is_only_a_base: Callable[[D
         yield from _in_extensions(now, before)
 
 
-def _in_extensions(now: Sites, before: Sites) -> Iterator[Breach]:
+def _in_extensions(now: UseSites, before: UseSites) -> Iterator[Breach]:
     """An extension has no line of its own, so what it lacks is told at its first member, or else at its type."""
     evaluator, old_evaluator = now.version.linker.evaluator, before.version.linker.evaluator
     confidence = confidence_of(Rule.INHERITED)
@@ -172,7 +174,7 @@ def _unimplemented_overloads(evaluator: Evaluator, types: list[Declaration], nam
     return [] if is_open else missing
 
 
-def _by_signatures(evaluator: Evaluator, before: Sites) -> Iterator[Breach]:
+def _by_signatures(evaluator: Evaluator, before: UseSites) -> Iterator[Breach]:
     """Types that had all the methods of an interface without naming it, and now lack one."""
     hierarchy = before.version.linker.evaluator.hierarchy
     pairs = (

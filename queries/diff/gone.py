@@ -10,13 +10,13 @@ from ...indexer.facts.expressions import Attribute, Builtin, Expr, First, Free, 
 from ...indexer.languages.base.calling import Fault
 from ...indexer.resolver import Class, Declaration, Evaluator, External, File, Instance, Module, Modules, Target
 from ..comparison.interfaces import calls_its_base
-from .sites import Site, Sites
+from .sites import UseSite, UseSites
 
 GUESSED = (Rule.NAME, Rule.CHAINED, Rule.GLOBAL, Rule.SERVER, Rule.FLOW)
 _LONGEST_CHAIN = 20
 
 
-def is_gone(now: Sites, site: Site, before: Sites, was: Target, has_successor: bool) -> bool | None:
+def is_gone(now: UseSites, site: UseSite, before: UseSites, was: Target, has_successor: bool) -> bool | None:
     """Whether a use that pointed at `was` leads nowhere now. None if that cannot be told."""
     reference = site.reference
     if reference.mention == Mention.STRING and reference.aliased:

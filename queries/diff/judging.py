@@ -10,7 +10,7 @@ from ...indexer.languages import LANGUAGES
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.sources.kinds import is_source, language_of
 from ..answers import Break, Breaks, Problem
-from ..comparison.changes import Edit, find_edits
+from ..comparison.changes import SymbolEdit, find_edits
 from ..comparison.compared import Compared
 from ..comparison.failures import Failures
 from ..comparison.interfaces import Aspect, InterfaceChange, Interfaces
@@ -94,7 +94,7 @@ def judge(
     return Judgement(compared, found)
 
 
-def _edits(before: Version, after: Version, paths: list[str], failures: Failures) -> list[Edit]:
+def _edits(before: Version, after: Version, paths: list[str], failures: Failures) -> list[SymbolEdit]:
     """Symbols move between files, so all are compared at once. If that fails, each file shows whether it is why."""
     with Failures().contained():
         return find_edits(before, after, paths)
@@ -107,8 +107,8 @@ def _edits(before: Version, after: Version, paths: list[str], failures: Failures
 
 
 def _with_interfaces(
-    before: Version, after: Version, edits: list[Edit], failures: Failures
-) -> tuple[list[Edit], list[InterfaceChange]]:
+    before: Version, after: Version, edits: list[SymbolEdit], failures: Failures
+) -> tuple[list[SymbolEdit], list[InterfaceChange]]:
     """A declaration of another type has a new signature, though its parameters are as they were."""
     interfaces, changes, labelled = Interfaces(before, after, edits), [], []
     for edit in edits:

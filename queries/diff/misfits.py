@@ -19,7 +19,7 @@ from ..answers import Break
 from ..comparison.compared import Compared
 from .calls import invocation_of, shape_of, signatures
 from .gone import is_lacking
-from .sites import Site, Sites
+from .sites import UseSite, UseSites
 
 Finding = tuple[bool, Break]
 """With whether it is certain."""
@@ -67,7 +67,7 @@ def _new_calls(version: Version, file: File, old: File | None) -> Iterator[Findi
     if not new:
         return
     focus = Focus({calls[each][0] for each in new}, may_be_aliased=False)
-    sites = Sites(version, version.resolve([file.path], focus)[0], focus)
+    sites = UseSites(version, version.resolve([file.path], focus)[0], focus)
     for site in sites.sites:
         if site.reference in new and (fault := _wrong_arguments(sites, site) or _no_such_member(sites, site)):
             symbol = site.targets[0].declaration.id if site.targets else file.path
@@ -83,7 +83,7 @@ def _calls(file: File) -> dict[Reference, tuple[str, object]]:
     }
 
 
-def _wrong_arguments(sites: Sites, site: Site) -> Fault | None:
+def _wrong_arguments(sites: UseSites, site: UseSite) -> Fault | None:
     """Only for one function that the call surely means."""
     target, call = next(iter(site.targets), None), sites.file.nodes[site.reference.call]
     if target is None or target.kind != Use.CALL or target.evidence not in _NAMED_OUTRIGHT or type(call) is not Call:
@@ -118,7 +118,7 @@ def _takes_what_it_lists(version: Version, callee: Declaration) -> bool:
     return not (is_retyped or callee.definition.decorators or callee.file.language.syntax().macros)
 
 
-def _no_such_member(sites: Sites, site: Site) -> Fault | None:
+def _no_such_member(sites: UseSites, site: UseSite) -> Fault | None:
     """Members may be added in ways that are not read, so this is only a doubt."""
     file, reference = sites.file, site.reference
     evaluator, node = sites.version.linker.evaluator, file.nodes.get(reference.expr)

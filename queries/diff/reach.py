@@ -11,7 +11,7 @@ from ...graph.store import among
 from ...graph.summary import BOUNDED, Search, Step
 from ...indexer.resolver import Focus
 from ..answers import Affected, Breaks, EntryPoint, Site, Test, Widening
-from ..comparison.changes import Edit
+from ..comparison.changes import SymbolEdit
 from ..comparison.compared import Compared
 from ..impact import Paths
 from ..runners import as_tests
@@ -94,7 +94,7 @@ class Reach:
         ]
         return [self._affected(*each, lines) for each in ranked], len(best) - len(ranked), entry_points
 
-    def _may_disturb(self, edit: Edit) -> bool:
+    def _may_disturb(self, edit: SymbolEdit) -> bool:
         """New code is no risk, unless code that did not change now reaches it, as with a new override."""
         if edit.change == "added":
             return any(user.source not in self._inside for user in self._claimed.users(edit.row.key).code)

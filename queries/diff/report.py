@@ -15,7 +15,7 @@ from ...indexer.sources.kinds import UNREAD, language_of
 from ...indexer.sources.library import Cache
 from ...indexer.sources.settings import Settings
 from ..answers import Breaks, Change, Diff, Unverified, Widening
-from ..comparison.changes import Edit
+from ..comparison.changes import SymbolEdit
 from ..comparison.failures import Failures
 from ..owners import owners
 from ..snapshot import Snapshot
@@ -128,7 +128,7 @@ def _with_owners(snapshot: Snapshot, report: Diff, revision: str | None, changed
     return replace(report, owners=owners(snapshot.root, revision, outside))
 
 
-def _change(edit: Edit) -> Change:
+def _change(edit: SymbolEdit) -> Change:
     row, was = edit.row, edit.before if edit.after else None
     return Change(
         id=row.id,

@@ -13,13 +13,13 @@ from ...indexer.pipeline.versions.version import Resolved, Version
 from ...indexer.resolver import USES, Declaration, Focus, Target, written_name
 
 
-class Site(NamedTuple):
+class UseSite(NamedTuple):
     reference: Reference
     name: str  # as it is written
     targets: list[Target]
 
 
-class Sites:
+class UseSites:
     def __init__(self, version: Version, resolved: Resolved, only: Focus | None = None) -> None:
         self.version = version
         self.file = file = version.view.file(resolved.path)
@@ -35,7 +35,7 @@ class Sites:
             elif member := version.view.declaration(file, members[line, byte]):
                 self.overrides.append((member, target))
         self.sites = [
-            Site(
+            UseSite(
                 each,
                 written_name(file, each),
                 [target for target in by_place.get((each.line, each.byte), ()) if _is_of(each, target)],
@@ -49,14 +49,14 @@ class Sites:
         return self.version.lines(self.file.path)
 
     @cached_property
-    def _alike(self) -> dict[tuple[object, ...], list[Site]]:
+    def _alike(self) -> dict[tuple[object, ...], list[UseSite]]:
         alike = defaultdict(list)
         for site in self.sites:
             for key in _keys(site):
                 alike[key].append(site)
         return alike
 
-    def like(self, site: Site) -> list[Site]:
+    def like(self, site: UseSite) -> list[UseSite]:
         """The uses here that a use of another version stands for: in the same symbol, or else in the file."""
         in_symbol, in_file = (self._alike.get(key, []) for key in _keys(site))
         same = [each for each in in_symbol if each.reference.expr == site.reference.expr] or in_symbol
@@ -93,6 +93,6 @@ def _is_of(reference: Reference, target: Target) -> bool:
     return target.kind == USES.get(reference.mention, Use.REFERENCE)
 
 
-def _keys(site: Site) -> list[tuple[object, ...]]:
+def _keys(site: UseSite) -> list[tuple[object, ...]]:
     written = site.name, site.reference.receiver, site.reference.mention
     return [(*written, site.reference.source), written]

@@ -13,12 +13,12 @@ from ...indexer.facts import FileFacts, Trait
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import CLASSES, Declaration, Focus, keys_of_namesakes, lost_keys, lost_names
 from ...indexer.sources.kinds import language_of
-from ..comparison.changes import Edit
+from ..comparison.changes import SymbolEdit
 
 
 class Suspects:
     def __init__(
-        self, database: Database, before: Version, after: Version, paths: Collection[str], edits: list[Edit]
+        self, database: Database, before: Version, after: Version, paths: Collection[str], edits: list[SymbolEdit]
     ) -> None:
         self._database = database
         self._before, self._after = before, after
@@ -30,7 +30,7 @@ class Suspects:
             if path in before.digests
         }
 
-    def _binds_others(self, added: Edit) -> bool:
+    def _binds_others(self, added: SymbolEdit) -> bool:
         """New code breaks nothing, unless it is a requirement or a constructor of a type that was there."""
         member = self._after.view.symbol(added.row.id)
         if member is None or member.definition.owner is None:
@@ -70,7 +70,7 @@ class Suspects:
             for each in self._edits
         )
 
-    def _declarations(self, edit: Edit) -> list[Declaration]:
+    def _declarations(self, edit: SymbolEdit) -> list[Declaration]:
         sides = (self._before, edit.before), (self._after, edit.after)
         return [symbol for version, row in sides if row and (symbol := version.view.symbol(row.id))]
 
@@ -110,7 +110,7 @@ class Suspects:
                     SELECT DISTINCT path FROM edges WHERE kind IN ($3, $4) AND target IN (SELECT key FROM subclasses)"""
         return self._database.rows(query, Kind.CLASS, Kind.INTERFACE, Use.INHERIT, Use.INSTANTIATE)
 
-    def _listings(self, edit: Edit) -> list[Key]:
+    def _listings(self, edit: SymbolEdit) -> list[Key]:
         """For the uses that have no edge in the index, because the symbol is gone or no longer has the shape."""
         return [
             key
@@ -126,7 +126,7 @@ def _is_constructor(row: SymbolRow) -> bool:
     return rules is not None and (row.name in rules.constructors or (rules.overloads and is_named_like_type))
 
 
-def _reaches_subclasses(edit: Edit) -> bool:
+def _reaches_subclasses(edit: SymbolEdit) -> bool:
     """The subclasses of a type have its constructor and its requirements."""
     is_decorated_anew = bool(edit.before and edit.after and edit.before.signature == edit.after.signature)
     return (

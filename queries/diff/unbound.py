@@ -39,7 +39,7 @@ _GLOB = re.compile(r"\s*(?:pub )?use .*\*")
 _FILES_ASKED = 10
 
 
-class _Finding(NamedTuple):
+class _UnboundName(NamedTuple):
     rule: str
     reason: str
     symbol: str
@@ -62,7 +62,7 @@ class _NewNames:
     def breaks(self) -> Iterator[Finding]:
         file, old = self._file, self._old_file
         known = {each.expr for each in old.facts.references} if old else set()
-        findings: dict[tuple[Expr, str], _Finding | None] = {}
+        findings: dict[tuple[Expr, str], _UnboundName | None] = {}
         for reference in file.facts.references:
             if reference.mention not in (*_WRITTEN, Mention.IMPORT, Mention.STRING):
                 continue
@@ -81,7 +81,7 @@ class _NewNames:
     def _dropped_imports(self) -> set[str]:
         return {name for _, name in _imports(self._old_file) - _imports(self._file)} if self._old_file else set()
 
-    def _finding(self, reference: Reference) -> _Finding | None:
+    def _finding(self, reference: Reference) -> _UnboundName | None:
         file, node = self._file, self._file.nodes.get(reference.expr)
         if reference.mention == Mention.STRING:
             return self._of_string(reference)
@@ -94,10 +94,10 @@ class _NewNames:
         is_sure = not self._may_be_bound_unseen(reference)
         if self._was_local(name, reference.source):
             symbol = symbol_id(file.path, reference.source)
-            return _Finding("gone", f"`{name}` is no longer a parameter or a variable here", symbol, is_sure)
+            return _UnboundName("gone", f"`{name}` is no longer a parameter or a variable here", symbol, is_sure)
         return self._of_name(name) if is_sure else None
 
-    def _of_string(self, reference: Reference) -> _Finding | None:
+    def _of_string(self, reference: Reference) -> _UnboundName | None:
         """Many strings only look like a dotted path. One that takes the place of a path is meant as one."""
         file, old = self._file, self._old_file
         if old is None or reference.aliased or not is_lacking(file, self._evaluator, reference.expr):
@@ -111,9 +111,9 @@ class _NewNames:
         if not any(type(item) is Declaration for each in replaced for item in evaluator.lookup(old, each.expr)):
             return None
         reason = f"this string names `{written_name(file, reference)}`, which is not found"
-        return _Finding("gone", reason, file.path, is_certain=False)
+        return _UnboundName("gone", reason, file.path, is_certain=False)
 
-    def _of_scoped_name(self, reference: Reference) -> _Finding | None:
+    def _of_scoped_name(self, reference: Reference) -> _UnboundName | None:
         """Where a name is looked up by its scope, as in Rust, we find the standard library's without an import."""
         file, node, calling = self._file, self._file.nodes.get(reference.expr), self._file.language.calling()
         if type(node) is not Provided or not node.provider.startswith("scope") or calling.is_builtin(node.name):
@@ -128,7 +128,7 @@ class _NewNames:
             return None
         if has_glob and not is_dropped:
             return None
-        return _Finding("missing-import", f"`{node.name}` is not imported", file.path, is_certain=not has_glob)
+        return _UnboundName("missing-import", f"`{node.name}` is not imported", file.path, is_certain=not has_glob)
 
     def _was_local(self, name: str, source: str) -> bool:
         """Whether the symbol declared it, as after a rename that missed a use."""
@@ -145,7 +145,7 @@ class _NewNames:
                     return True
         return False
 
-    def _of_import(self, node: Import, expr: Expr) -> _Finding | None:
+    def _of_import(self, node: Import, expr: Expr) -> _UnboundName | None:
         file, calling = self._file, self._file.language.calling()
         places = self._evaluator.modules.places(file, node.module)
         if places is None:
@@ -155,7 +155,7 @@ class _NewNames:
             lost = () if was_lost else lost_imports(self._snapshot, self._after)
             if any((each.path, each.module) == (file.path, node.module) for each in lost):
                 reason = f"`{node.module}` looks like a module of this repository, and no file is found for it"
-                return _Finding("missing-import", reason, file.path, is_certain=False)
+                return _UnboundName("missing-import", reason, file.path, is_certain=False)
             return None
         home = places[0] if len(places) == 1 else ""
         # Names may be added to a module of plain JavaScript in ways that are not read.
@@ -166,7 +166,7 @@ class _NewNames:
             is_ignored = re.search(
                 rf"(?m)(?:^|/){re.escape(node.name)}\.\w+$", self._compared.new_tree.text(".gitignore")
             )
-            return _Finding("gone", f"`{home}` has no `{node.name}`", home, is_certain=not is_ignored)
+            return _UnboundName("gone", f"`{home}` has no `{node.name}`", home, is_certain=not is_ignored)
         return None
 
     def _may_be_bound_unseen(self, reference: Reference) -> bool:
@@ -194,7 +194,7 @@ class _NewNames:
             node = node.parent
         return node is not None
 
-    def _find_name(self, name: str) -> _Finding | None:
+    def _find_name(self, name: str) -> _UnboundName | None:
         file = self._file
         definitions, modules = file.facts.definitions.values(), self._evaluator.modules
         if any(each.name == name and each.kind == Kind.CLASS and each.traits & Trait.LOCAL for each in definitions):
@@ -208,16 +208,16 @@ class _NewNames:
         if home := self._home_of(name):
             reason = f"`{name}` is not imported; it is defined in `{home.path}`"
             is_certain = "imported" in habits or not file.language.calling().may_be_global(name)
-            return _Finding("missing-import", reason, home.id, is_certain)
+            return _UnboundName("missing-import", reason, home.id, is_certain)
         if "imported" in habits:
-            return _Finding("missing-import", f"`{name}` is not imported", file.path)
+            return _UnboundName("missing-import", f"`{name}` is not imported", file.path)
         if file.language.calling().knows_globals and not is_embedded(file.path):
-            return _Finding("missing-import", f"`{name}` is not defined or imported", file.path)
+            return _UnboundName("missing-import", f"`{name}` is not defined or imported", file.path)
         is_a_package = file.rules.package_wide and any(
             f"/{folder_of(path)}".rstrip("/").endswith(f"/{name}") for path in self._after.digests if is_source(path)
         )
         if is_a_package or file.language.calling().needs_import(name):
-            return _Finding("missing-import", f"`{name}` is not imported", file.path)
+            return _UnboundName("missing-import", f"`{name}` is not imported", file.path)
         return None
 
     def _habits(self, name: str) -> set[str]:

@@ -11,7 +11,7 @@ from ...graph.model import Kind, Role, key_of, symbol_id
 from ...indexer.folders import folder_of
 from ...indexer.sources.kinds import is_source
 from ..answers import Breaks
-from ..comparison.changes import Edit
+from ..comparison.changes import SymbolEdit
 from ..comparison.compared import Compared
 from ..migrations import is_migration
 from .graph import BothGraphs
@@ -19,7 +19,7 @@ from .layout import EVERYTHING, Layout, Package, ecosystem_of, is_harmless
 from .naming import Naming
 from .nodes import Data, Loaded, Node, Outside, WholeFile, Widened
 from .steps import Steps
-from .unseen import Source, changed_unseen
+from .unseen import FileVersion, changed_unseen
 
 _SNAPSHOT = re.compile(r"(.*/|)__snapshots__/([^/]+?)(?:\.\w+|/.*)|(.*/|)([^/]+)-snapshots/.*")
 _FOR_ITS_FOLDER = re.compile(r"(.*?/|)testdata/.*")
@@ -59,7 +59,7 @@ class Parts:
         package = self._layout.package_of(path, ecosystem_of(path))
         return Widened(package, reason), Widened(EVERYTHING, reason)
 
-    def _of_edit(self, edit: Edit) -> Part:
+    def _of_edit(self, edit: SymbolEdit) -> Part:
         row, starts = edit.row, self._starts(edit)
         what = "it" if row.kind == Kind.MODULE else f"`{row.qualified_name}`"
         fallbacks = self._widened(row.path, f"no test is seen to run {what}")
@@ -70,7 +70,7 @@ class Parts:
             fallbacks = (Loaded(row.path), *fallbacks)  # nothing uses it, so it can only keep its file from loading
         return Part(row.path, starts, fallbacks)
 
-    def _starts(self, edit: Edit) -> list[Node]:
+    def _starts(self, edit: SymbolEdit) -> list[Node]:
         row, graph = edit.row, self._graph
         rows = [each for each in (edit.before, edit.after) if each]
         if row.kind == Kind.MODULE:
@@ -86,13 +86,13 @@ class Parts:
 
     def _of_code(self, path: str) -> Iterator[Part]:
         old, new = (
-            Source(each.view.file(path).facts, each.text(path))
+            FileVersion(each.view.file(path).facts, each.text(path))
             for each in (self._compared.before, self._compared.after)
         )
         for name in sorted(changed_unseen(old, new)):
             row = self._graph.symbols.get(key_of(symbol_id(path, name)))
             if row is not None and row.key not in self._edited:
-                yield self._of_edit(Edit("body", row, row))
+                yield self._of_edit(SymbolEdit("body", row, row))
 
     def _of_unread_code(self, path: str) -> Part:
         reason = f"it is not analysed ({self._compared.unread.get(path, 'it is excluded')})"

@@ -15,12 +15,12 @@ _PRAGMA = re.compile(r"(?m)^[ \t]*(?:#!/|[/* ]*@(?:jest|vitest)-environment|[/* 
 _DOCSTRING = re.compile(r'(?s)""".*?"""')
 
 
-class Source(NamedTuple):
+class FileVersion(NamedTuple):
     facts: FileFacts
     text: str
 
 
-def changed_unseen(old: Source, new: Source) -> set[str]:
+def changed_unseen(old: FileVersion, new: FileVersion) -> set[str]:
     """Qualified names, with `MODULE` for the whole file."""
     kept = (old.facts.places.keys() & new.facts.places.keys()) - {MODULE}
     was, now = _meanings(old), _meanings(new)
@@ -31,7 +31,7 @@ def changed_unseen(old: Source, new: Source) -> set[str]:
     return changed
 
 
-def _meanings(source: Source) -> dict[str, set[object]]:
+def _meanings(source: FileVersion) -> dict[str, set[object]]:
     """What each symbol names, which an import can change. The docstring of a command or a route is its help."""
     found: dict[str, set[object]] = defaultdict(set)
     for each in source.facts.references:

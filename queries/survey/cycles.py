@@ -20,7 +20,7 @@ from ..answers import Cycle, Cycles, ImportStep
 from ..snapshot import Snapshot
 
 
-class _Import(NamedTuple):
+class _ImportEdge(NamedTuple):
     file: File
     reference: Reference
     target: str
@@ -42,7 +42,7 @@ def cycles(snapshot: Snapshot, deferred: bool, limit: int) -> Cycles:
     return Cycles(cycles=found, omitted=len(rings) - len(found))
 
 
-def _imports(version: Version, file: File) -> Iterator[_Import]:
+def _imports(version: Version, file: File) -> Iterator[_ImportEdge]:
     evaluator = version.linker.evaluator
     references = [each for each in file.facts.references if each.mention == Mention.IMPORT and not each.call]
     nodes = [(each, file.nodes.get(each.expr)) for each in references]
@@ -61,25 +61,25 @@ def _imports(version: Version, file: File) -> Iterator[_Import]:
             places = [each for each in places if any(each in locator.submodule(at, node.name) for at in named)] or named
         for place in places:
             if not place.startswith(("/", NAMESPACE)) and place != _unit(file):
-                yield _Import(file, reference, place)
+                yield _ImportEdge(file, reference, place)
 
 
 def _unit(file: File) -> str:
     return folder_of(file.path) if file.rules.package_wide else file.path
 
 
-def _within_rings(imports: list[_Import]) -> list[_Import]:
+def _within_rings(imports: list[_ImportEdge]) -> list[_ImportEdge]:
     graph = networkx.DiGraph((_unit(each.file), each.target) for each in imports)
     group = {node: at for at, each in enumerate(networkx.strongly_connected_components(graph)) for node in each}
     return [each for each in imports if group[_unit(each.file)] == group[each.target]]
 
 
-def _deferral(version: Version) -> Callable[[_Import], bool]:
+def _deferral(version: Version) -> Callable[[_ImportEdge], bool]:
     @functools.cache
     def tree(path: str) -> Node:
         return parse(lowering_for(path), version.text(path).encode(errors="replace"))
 
-    def is_deferred(each: _Import) -> bool:
+    def is_deferred(each: _ImportEdge) -> bool:
         point, defers = (each.reference.line - 1, each.reference.byte), each.file.language.syntax().defers
         node = tree(each.file.path).descendant_for_point_range(point, point)
         while node is not None and not defers(node):
@@ -89,7 +89,7 @@ def _deferral(version: Version) -> Callable[[_Import], bool]:
     return is_deferred
 
 
-def _graph(imports: list[_Import], is_deferred: Callable[[_Import], bool]) -> networkx.DiGraph:
+def _graph(imports: list[_ImportEdge], is_deferred: Callable[[_ImportEdge], bool]) -> networkx.DiGraph:
     """Each edge keeps its first import that is not deferred, if it has one."""
     graph = networkx.DiGraph()
     for late, each in sorted(((is_deferred(each), each) for each in imports), key=lambda pair: _order(*pair)):
@@ -98,7 +98,7 @@ def _graph(imports: list[_Import], is_deferred: Callable[[_Import], bool]) -> ne
     return graph
 
 
-def _order(is_deferred: bool, each: _Import) -> tuple[bool, str, int, str]:
+def _order(is_deferred: bool, each: _ImportEdge) -> tuple[bool, str, int, str]:
     return is_deferred, each.file.path, each.reference.line, each.target
 
 

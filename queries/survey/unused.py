@@ -17,7 +17,7 @@ from ..answers import Unused, UnusedSymbol
 from ..blind_spots import is_exported
 from ..snapshot import Snapshot, as_symbol
 from ..tree import Tree
-from .doubts import Doubt, Doubts, last_name
+from .unseen_uses import UnseenUse, UnseenUses, last_name
 
 _VALUES = (Kind.VARIABLE, Kind.CONSTANT)
 # Fields and variables are mostly data for some tool or framework, which reads them by name.
@@ -28,12 +28,12 @@ _RUNNING = (Use.CALL, Use.INSTANTIATE)
 def unused(snapshot: Snapshot, exports: bool) -> Unused:
     """With `exports`, nothing outside the repository is taken to use it."""
     symbols = snapshot.all_symbols()
-    graph = _Reach(snapshot, symbols)
+    graph = _Liveness(snapshot, symbols)
     roots = Role.TEST_CODE | Role.ENTRY_POINT
     graph.spread(key for key, row in symbols.items() if row.roles & roots or row.kind in (Kind.MODULE, Kind.NAMESPACE))
     if not exports:
         graph.spread(row.key for row in graph.unreached() if _is_export(snapshot, row))
-    doubts = Doubts(snapshot, [row for row in graph.unreached() if row.kind in _LISTED])
+    doubts = UnseenUses(snapshot, [row for row in graph.unreached() if row.kind in _LISTED])
     implied = _Implied(snapshot, doubts.version)
     doubtful: dict[Key, str | None] = {}
     for row in graph.unreached():
@@ -64,7 +64,7 @@ def unused(snapshot: Snapshot, exports: bool) -> Unused:
     return Unused(symbols=found, notes=sorted(set(Tree(snapshot).unknown.values())))
 
 
-def _labels(doubts: Iterable[Doubt]) -> list[str | None]:
+def _labels(doubts: Iterable[UnseenUse]) -> list[str | None]:
     """Up to the first doubt that has none, and so settles it."""
     labels = []
     for each in doubts:
@@ -115,7 +115,7 @@ class _Implied:
         )
 
 
-class _Reach:
+class _Liveness:
     """Guesses count as uses, and imports do not."""
 
     def __init__(self, snapshot: Snapshot, symbols: dict[Key, SymbolRow]) -> None:

@@ -8,7 +8,7 @@ from functools import cache, partial
 from ....graph.model import Kind, symbol_id
 from ....indexer.resolver import Declaration
 from ....indexer.sources.kinds import is_source, language_of
-from ...comparison.changes import Edit
+from ...comparison.changes import SymbolEdit
 from ...comparison.compared import Compared
 from ...comparison.failures import Failures
 from ...comparison.interfaces import Aspect, InterfaceChange, calls_its_base
@@ -120,7 +120,7 @@ def _is_still_there(compared: Compared, symbol: Declaration) -> bool:
     return now is not None and hierarchy.member(now, hierarchy.stored_name(symbol)) is not None
 
 
-def _what_became(edit: Edit, symbol: Declaration) -> str:
+def _what_became(edit: SymbolEdit, symbol: Declaration) -> str:
     if edit.after is None:
         return f"`{symbol.qualified_name}` was removed"
     return f"`{symbol.qualified_name}` is now `{edit.after.qualified_name}`"

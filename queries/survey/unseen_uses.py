@@ -37,7 +37,7 @@ _MEDIA = {
 }
 
 
-class Doubt(NamedTuple):
+class UnseenUse(NamedTuple):
     reason: str
     path: str
     line: int
@@ -45,7 +45,7 @@ class Doubt(NamedTuple):
     label: str | None = None  # it holds for all of a type alike, so `unused` lists the symbol apart, under this label
 
 
-class Doubts:
+class UnseenUses:
     def __init__(self, snapshot: Snapshot, symbols: Collection[SymbolRow]) -> None:
         """`symbols` are those that will be asked about. The text is searched once for all of them."""
         self._snapshot, self._database = snapshot, snapshot.database
@@ -61,28 +61,28 @@ class Doubts:
         self._subtypes: dict[Key, list[Key]] = defaultdict(list)
         for source, target in self._database.rows("SELECT source, target FROM edges WHERE kind = ?", Use.INHERIT):
             self._subtypes[target].append(source)
-        self._of_types: dict[Declaration, Doubt | None] = {}
-        self._of_modules: dict[tuple[str, bool], Doubt | None] = {}
+        self._of_types: dict[Declaration, UnseenUse | None] = {}
+        self._of_modules: dict[tuple[str, bool], UnseenUse | None] = {}
         self._is_generated: dict[str, bool] = {}
         declarations = filter(None, (self.version.view.symbol(each.id) for each in symbols))
         owners = set(filter(None, map(self._hierarchy.owner_of, declarations)))
         names = {name for row in (*symbols, *self._with_subtypes(owners)) for name in _names_of(row)}
         self._spellings = spellings(snapshot, names | {module_name(each.path) for each in symbols})
 
-    def about(self, row: SymbolRow) -> Iterator[Doubt]:
+    def about(self, row: SymbolRow) -> Iterator[UnseenUse]:
         """What may use it. This is lazy, and the cheap reasons come first."""
         for path, reason in itertools.islice(self._unknown.items(), 1):
-            yield Doubt(f"{path} may use it: {reason}", path, 1)
+            yield UnseenUse(f"{path} may use it: {reason}", path, 1)
         declaration = self.version.view.symbol(row.id)
         if declaration is None or row.roles & (Role.TEST | Role.SUITE):
             return
-        yield from (Doubt(reason, row.path, row.line) for reason in self._evident(row, declaration))
+        yield from (UnseenUse(reason, row.path, row.line) for reason in self._evident(row, declaration))
         if row.kind != Kind.MODULE:
             yield from self._spelled(row, declaration.definition.owner is not None)
             yield from self._computed(row)
         is_offered = row.kind == Kind.MODULE or (row.parent == key_of(row.path) and _is_public(declaration))
         for lost in (*self._lost.naming(row.name), *(self._lost.meaning(row.path) if is_offered else ())):
-            yield Doubt("an import that leads nowhere may mean it", lost.path, lost.line)
+            yield UnseenUse("an import that leads nowhere may mean it", lost.path, lost.line)
         if owner := self._hierarchy.owner_of(declaration):
             yield from self._as_member(row, declaration, owner)
         elif is_offered:
@@ -108,7 +108,7 @@ class Doubts:
         if row.kind in CLASSES and self._hierarchy.mro(declaration).has_external_base:
             yield "it has a base from outside the repository, by which a framework may find it"
 
-    def _spelled(self, row: SymbolRow, is_member: bool) -> Iterator[Doubt]:
+    def _spelled(self, row: SymbolRow, is_member: bool) -> Iterator[UnseenUse]:
         """Lines that have an edge to it are uses or imports, and the graph speaks for those."""
         found = [
             (spelling, places, is_likely)
@@ -120,41 +120,41 @@ class Doubts:
         for spelling, places, is_likely in found:
             for path, line in places:
                 if (path, line) not in known and not (path == row.path and row.first_line <= line <= row.last_line):
-                    yield Doubt(f"{_MEDIA[spelling.medium]} may use `{row.name}`", path, line, not is_likely)
+                    yield UnseenUse(f"{_MEDIA[spelling.medium]} may use `{row.name}`", path, line, not is_likely)
 
-    def _computed(self, row: SymbolRow) -> Iterator[Doubt]:
+    def _computed(self, row: SymbolRow) -> Iterator[UnseenUse]:
         for pattern, spot in self._patterns.items():
             if fnmatchcase(row.name, pattern):
                 is_faint = len(pattern.replace("*", "")) < 3 or language_of(spot.path) is not language_of(row.path)
-                yield Doubt("a computed name may spell it", spot.path, spot.line, is_faint)
+                yield UnseenUse("a computed name may spell it", spot.path, spot.line, is_faint)
         if row.kind not in (Kind.METHOD, Kind.PROPERTY) and (spot := self._reflected.get(row.parent)):
-            yield Doubt("a computed name may spell it", spot.path, spot.line, is_faint=True)
+            yield UnseenUse("a computed name may spell it", spot.path, spot.line, is_faint=True)
 
-    def _as_member(self, row: SymbolRow, member: Declaration, owner: Declaration) -> Iterator[Doubt]:
+    def _as_member(self, row: SymbolRow, member: Declaration, owner: Declaration) -> Iterator[UnseenUse]:
         mro, here, is_public = self._hierarchy.mro(owner), (row.path, row.line), _is_public(member)
         is_static = member.file.language.syntax().needs_types and not member.file.rules.embeds
         is_data = row.kind in _DATA or len(_names_of(row)) > 1
         if not owner.is_symbol and owner.definition.bases:
-            yield Doubt("it implements an interface", *here, is_faint=bool(self._hierarchy.overridden(member)))
+            yield UnseenUse("it implements an interface", *here, is_faint=bool(self._hierarchy.overridden(member)))
         elif mro.has_external_base and not member.traits & Trait.PRIVATE:
-            yield Doubt("a base from outside the repository may use it", *here, is_faint=not is_public)
+            yield UnseenUse("a base from outside the repository may use it", *here, is_faint=not is_public)
         elif mro.is_open and is_public:
-            yield Doubt("a base from outside the repository may use it", *here, is_faint=True)
+            yield UnseenUse("a base from outside the repository may use it", *here, is_faint=True)
         for spot in filter(None, (self._reflected.get(each.key) for each in mro.types)):
-            yield Doubt("a computed name may spell it", spot.path, spot.line, is_faint=True, label="computed")
+            yield UnseenUse("a computed name may spell it", spot.path, spot.line, is_faint=True, label="computed")
         if row.kind == Kind.METHOD and is_public and member.file.rules.embeds:  # a type need not name its interfaces
-            yield Doubt("an interface from outside may require it", *here, is_faint=True, label="public")
+            yield UnseenUse("an interface from outside may require it", *here, is_faint=True, label="public")
         if owner.kind == Kind.ENUM and row.kind in _VALUES:
-            yield Doubt("stored data may hold this value", *here, is_faint=True)
+            yield UnseenUse("stored data may hold this value", *here, is_faint=True)
         # Where types are declared, outside code reaches a method only through a base. It reads data by reflection.
         if is_public and (is_data or not is_static):
             if owner not in self._of_types:
                 self._of_types[owner] = min(self._outside_users(owner), key=lambda each: each.label or "", default=None)
             yield from filter(None, [self._of_types[owner]])
         if is_public and is_data and is_static:
-            yield Doubt("a serializer or a mapper may read it", *here, is_faint=True)
+            yield UnseenUse("a serializer or a mapper may read it", *here, is_faint=True)
 
-    def _outside_users(self, owner: Declaration) -> Iterator[Doubt]:
+    def _outside_users(self, owner: Declaration) -> Iterator[UnseenUse]:
         """How outside code may get at the type or at a subtype, and so at its public members."""
         family = self._with_subtypes([owner])
         # A type that our own code works with is passed around for many reasons. One made for a framework is not.
@@ -164,20 +164,20 @@ class Doubts:
                 continue
             outer = self._hierarchy.owner_of(declaration)
             if any(each and self._hierarchy.mro(each).has_external_base for each in (declaration, outer)):
-                yield Doubt(f"a base from outside may use it through `{row.name}`", row.path, row.line)
+                yield UnseenUse(f"a base from outside may use it through `{row.name}`", row.path, row.line)
             if name := _registering_decorator(declaration):
                 reason = f"the decorator `{name}` may hand `{row.name}` to a framework"
-                yield Doubt(reason, row.path, row.line, label=label)
+                yield UnseenUse(reason, row.path, row.line, label=label)
             if declaration.file.rules.embeds and self._is_made(row) and not self._has_callers(row):
-                yield Doubt(f"`{row.name}` seems to be there for an interface from outside", row.path, row.line)
+                yield UnseenUse(f"`{row.name}` seems to be there for an interface from outside", row.path, row.line)
             for spelling, places in self._spellings.get(row.name, {}).items():
                 if spelling.qualifier in _qualifiers(row) and spelling.ends_name:
                     reason = f"a framework may load `{row.name}` by its name"
-                    yield from (Doubt(reason, *at) for at in places if not self._is_test(at[0]))
+                    yield from (UnseenUse(reason, *at) for at in places if not self._is_test(at[0]))
         keys = {owner.key, *(each.key for each in family)}
         reason = f"`{owner.name}` is handed to code outside the repository"
         for each in self._handed.places(keys, owner.file.path):
-            yield Doubt(reason, each.path, each.line, label=label)
+            yield UnseenUse(reason, each.path, each.line, label=label)
 
     def _is_test(self, path: str) -> bool:
         return is_source(path) and path in self.version.digests and self.version.view.file(path).is_test
@@ -199,14 +199,14 @@ class Doubts:
             if language
         )
 
-    def _loader(self, path: str, is_value: bool) -> Doubt | None:
+    def _loader(self, path: str, is_value: bool) -> UnseenUse | None:
         if (path, is_value) not in self._of_modules:
             named = loaders(self._snapshot, self._spellings.get(module_name(path), {}), path, is_value)
             handed = (
                 ("its module is handed to code outside the repository", each.path, each.line)
                 for each in self._handed.places([key_of(path)], path)
             )
-            self._of_modules[path, is_value] = next(itertools.starmap(Doubt, itertools.chain(named, handed)), None)
+            self._of_modules[path, is_value] = next(itertools.starmap(UnseenUse, itertools.chain(named, handed)), None)
         return self._of_modules[path, is_value]
 
     def _with_subtypes(self, types: Collection[Declaration]) -> list[SymbolRow]:
