@@ -99,7 +99,7 @@ class Callers:
         refactoring, target = self._refactoring, self._refactoring.snapshot.symbols([edge.target])[edge.target]
         source, values = refactoring.source(edge.path), {each.name: each.value for each in self._request.add}
         is_near = folder_of(target.path) == folder_of(edge.path) and not target.signature.endswith("...")
-        declared = target.signature.removeprefix(target.name) * is_near
+        declared = target.signature.removeprefix(target.name) if is_near else ""
         if not adapt(
             source, source.token(edge.line, edge.byte), self._changes.get(edge.target, self._own), values, declared
         ):

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from ...graph.model import CLAIMED, BlindSpotRow, Kind, Role, SymbolRow, key_of
 from ...indexer.facts import Mention, Trait
-from ...indexer.facts.expressions import Attribute, Super
+from ...indexer.facts.expressions import Attribute
 from ...indexer.resolver import MOST_FAMILIES, Declaration, File, is_informative
 from ...indexer.sources.kinds import is_embedded, is_source, language_of
+from ...queries.comparison.interfaces import calls_its_base
 from ...queries.context.mentions import TELLING, Unparsed
-from ...queries.grep.search import Result, search
 from ...queries.grep.syntax import kind_of
 from ...queries.migrations import is_migration
 from .family import Family
@@ -20,7 +20,6 @@ from .refactoring import Refactoring
 from .source import SourceBuffer, position
 
 _PLAUSIBLE = 0.25  # the confidence from which a guess that is left alone is worth a warning
-_MOST_MENTIONS = 2000
 _NEARBY = 15  # lines between a string and a look-up by a computed name
 _MEMBERS = (Kind.METHOD, Kind.PROPERTY, Kind.FIELD)
 _TITLED = (Kind.TEST, Kind.SUITE)
@@ -50,15 +49,8 @@ def check_external_bases(refactoring: Refactoring, family: Family, verb: str) ->
         # The prelude writes several overloads as one.
         is_standard = any(each.file.is_prelude for each in hierarchy.definers(list(mro.types), member.name))
         may_override = (mro.has_external_base or is_standard) and not inherited and not member.name.startswith("_")
-        calls_base = not inherited and any(
-            each.source == member.qualified_name
-            and type(node := file.nodes.get(each.expr)) is Attribute
-            and node.name == member.name
-            and type(file.nodes.get(node.of)) is Super
-            for each in file.facts.references
-        )
         is_required = file.language.calling().closed_extensions and owner.definition.bases and not owner.is_symbol
-        is_external = (is_required and not inherited) or (calls_base and hierarchy.mro(owner).is_open)
+        is_external = (is_required and not inherited) or (not inherited and mro.is_open and calls_its_base(declaration))
         if is_external or any(each.file.is_prelude for each in inherited):
             raise refactoring.refusal(
                 f"`{member.qualified_name}` overrides a member from outside the repository, so it cannot be {verb}",
@@ -120,7 +112,7 @@ def note_keys(refactoring: Refactoring, family: Family) -> None:
     if is_asked_of_objects and TELLING.search(symbol.name):  # an object can fit an interface that its file never names
         files = {
             each.path
-            for each in _search(refactoring, symbol).found
+            for each in refactoring.occurrences(symbol.name).found
             if language_of(each.path) is declaration.file.language
         }
         near |= {path for path in files if (file := refactoring.before.file(path)) and not file.skipped}
@@ -139,15 +131,9 @@ def note_keys(refactoring: Refactoring, family: Family) -> None:
                 refactoring.review(source.path, position(name)[0], "key")
 
 
-def _search(refactoring: Refactoring, symbol: SymbolRow) -> Result:
-    snapshot, pattern = refactoring.snapshot, word_pattern(symbol.name)
-    paths = sorted({path for path in snapshot.paths() if not is_migration(path)})
-    return search(snapshot.worktree, paths, lambda text, at, _: pattern.search(text, at), _MOST_MENTIONS, symbol.name)
-
-
 def spellings(refactoring: Refactoring, symbol: SymbolRow) -> Iterator[Leftover]:
     """The lines that have the name in a comment, a string or a file that is not parsed, and that no change covers."""
-    result = _search(refactoring, symbol)
+    result = refactoring.occurrences(symbol.name)
     if not result.complete or result.total > len(result.found):
         refactoring.workspace.warnings.append(f"`{symbol.name}` stands in too many places to list them all for review")
     for path, line in dict.fromkeys((each.path, each.line) for each in result.found):
@@ -236,8 +222,3 @@ def _may_count(source: SourceBuffer, line: int, symbol: SymbolRow, is_looked_up:
 def is_builtin(refactoring: Refactoring, file: File, name: str) -> bool:
     types = refactoring.before.view.file(file.language.prelude).facts.members
     return any(name in members for owner, members in types.items() if owner)
-
-
-def word_pattern(name: str) -> re.Pattern[str]:
-    """After a byte that could not be decoded, a letter may be the second half of a character."""
-    return re.compile(rf"(?<![\w$\udc80-\udcff\ufffd]){re.escape(name)}(?![\w$])")

@@ -59,7 +59,7 @@ def _in_lines(source: SourceBuffer, inside: Span, old: Sequence[Node], new: Sequ
         done, has_comma = end, bool(comma)
     pieces: list[Piece] = []
     for index, item in enumerate(new, 1):
-        pieces += [above[item.was], *item.pieces, "," * (has_comma or index < len(new)), after[item.was]]
+        pieces += [above[item.was], *item.pieces, "," if has_comma or index < len(new) else "", after[item.was]]
     if done == inside[1] and new[-1].was not in (None, old[-1]) and code[slice(*_span(after[new[-1].was]))].strip():
         pieces.append("\n")  # the closing bracket must not end up in a comment
     return source.replace((start, done), *pieces)

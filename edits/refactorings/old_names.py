@@ -63,8 +63,13 @@ def _pattern(source: str, target: str) -> re.Pattern[str]:
         dotted = r"[./\\]".join(map(re.escape, old[-count:]))
         # Alone, the word must look like the start of a dotted name in quotes.
         forms.append(dotted if count > 1 else rf"(?<=[`'\"]){dotted}(?=[.:]\w)")
-    if (language := language_of(source)) and language.rules.package_wide and folder.name:
-        forms += [rf"(?<=/){re.escape(str(folder))}(?![./])"] * (folder != PurePosixPath(target).parent)
+    if (
+        (language := language_of(source))
+        and language.rules.package_wide
+        and folder.name
+        and folder != PurePosixPath(target).parent
+    ):
+        forms.append(rf"(?<=/){re.escape(str(folder))}(?![./])")
     # The new path may end like the old one.
     added = target.removesuffix(source) if target.endswith(f"/{source}") else ""
     behind = "".join(rf"(?<!{re.escape(part)}[./])" for part in added.split("/")[-2:-1])

@@ -35,7 +35,7 @@ def placed(additions: Sequence[Addition], parameters: Sequence[Parameter]) -> li
         required = max((at + 1 for at, each in enumerate(optional) if not each), default=0)
         optional.insert(at := len(optional) if addition.default else required, bool(addition.default))
         # Before a variadic parameter it would take one of that one's arguments.
-        found.append(addition._replace(position=at, value=addition.value or addition.default * has_rest))
+        found.append(addition._replace(position=at, value=addition.value or (addition.default if has_rest else "")))
     return found
 
 
@@ -111,27 +111,23 @@ def redeclare(
     is_named = not entries or any(each.name for each in entries) or not syntax.needs_types
     marks = [each for each in entries if each.node.type in syntax.marks]
     chosen: list[Declarator | str] = [*[each for each in entries if each not in marks][:receivers]]
-    passings = [each.kind for each in change.new]
+    kinds = [each.kind for each in change.new]
     for index, parameter in enumerate(change.new):
-        if parameter.kind == ParameterKind.KEYWORD_ONLY and ParameterKind.KEYWORD_ONLY not in passings[:index]:
+        if parameter.kind == ParameterKind.KEYWORD_ONLY and ParameterKind.KEYWORD_ONLY not in kinds[:index]:
             chosen += [each for each in marks if source.text(each.node) == "*"]
         if parameter.name in change.origins:
             chosen.append(own[change.origins[parameter.name]])
         else:
             name, type_, default, *_ = additions[parameter.name]
             is_typed = type_ and not source.lowering.is_untyped
-            text = syntax.write_parameter(name * is_named, type_ if is_typed else "")
-            chosen.append(
-                text + (f" = {default}" if is_typed or not syntax.keyword_form else f"={default}") * bool(default)
-            )
-        if (
-            parameter.kind == ParameterKind.POSITIONAL_ONLY
-            and ParameterKind.POSITIONAL_ONLY not in passings[index + 1 :]
-        ):
+            text = syntax.write_parameter(name if is_named else "", type_ if is_typed else "")
+            equals = " = " if is_typed or not syntax.keyword_form else "="
+            chosen.append(f"{text}{equals}{default}" if default else text)
+        if parameter.kind == ParameterKind.POSITIONAL_ONLY and ParameterKind.POSITIONAL_ONLY not in kinds[index + 1 :]:
             chosen += [each for each in marks if source.text(each.node) == "/"]
     items = [_item(source, each, following) for each, following in zip(chosen, [*chosen[1:], None], strict=False)]
     if listed.type in syntax.parameter_lists:
-        relist(source, between_brackets(listed), children(listed), items or [Item([empty])] * bool(empty))
+        relist(source, between_brackets(listed), children(listed), [Item([empty])] if empty and not items else items)
     else:
         source.replace(listed.byte_range, "(", *[p for item in items for p in (", ", *item.pieces)][1:], ")")
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
@@ -11,6 +13,8 @@ from ...indexer.resolver import Declaration
 from ...indexer.sources.freshness import digest_of
 from ...indexer.sources.library import Cache
 from ...queries.answers import Mention
+from ...queries.grep.search import Result, search
+from ...queries.migrations import is_migration
 from ...queries.snapshot import Snapshot
 from ..errors import EditRefused
 from ..workspace import Workspace
@@ -18,6 +22,7 @@ from .source import SourceBuffer
 
 Line = tuple[str, int]
 _PLACES_NAMED = 3
+_MOST_OCCURRENCES = 2000
 
 
 class Refactoring:
@@ -28,6 +33,7 @@ class Refactoring:
         self.before = self.version({})
         self.evaluator = self.before.linker.evaluator
         self.sources: dict[str, SourceBuffer] = {}
+        self.occurrences = functools.cache(self._search)
         self._review: dict[Line, Mention] = {}
         self._warnings: dict[str, dict[Line, None]] = defaultdict(dict)
 
@@ -46,6 +52,13 @@ class Refactoring:
         found = self.before.view.symbol(symbol.id)
         assert found is not None
         return found
+
+    def _search(self, name: str) -> Result:
+        """Where a name stands as a word, in any file but a migration."""
+        paths, pattern = sorted({path for path in self.snapshot.paths() if not is_migration(path)}), word_pattern(name)
+        return search(
+            self.snapshot.worktree, paths, lambda text, at, _: pattern.search(text, at), _MOST_OCCURRENCES, name
+        )
 
     def review(self, path: str, line: int, kind: str) -> None:
         self._review.setdefault((path, line), self.workspace.place(path, line, kind))
@@ -78,7 +91,12 @@ class Refactoring:
         ]
         for reason, lines in self._warnings.items():
             named = [f"{path}:{line}" for path, line in sorted(lines)[:_PLACES_NAMED]]
-            rest = f" and {len(lines) - len(named)} more" * (len(lines) > len(named))
+            rest = f" and {len(lines) - len(named)} more" if len(lines) > len(named) else ""
             self.workspace.warnings.append(f"{reason}: {', '.join(named)}{rest}")
         for path, data in self.contents().items():
             self.workspace.write(path, data)
+
+
+def word_pattern(name: str) -> re.Pattern[str]:
+    """After a byte that could not be decoded, a letter may be the second half of a character."""
+    return re.compile(rf"(?<![\w$\udc80-\udcff\ufffd]){re.escape(name)}(?![\w$])")

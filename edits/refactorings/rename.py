@@ -27,7 +27,7 @@ from .declarations import declarators_in, declaring_names
 from .family import Family, family_of
 from .migrations import note_stored
 from .names import check_collisions, check_name
-from .refactoring import Refactoring
+from .refactoring import Refactoring, word_pattern
 from .signature import change_signature
 from .source import SourceBuffer, Span, ancestors, position
 from .variables import function_around, rename_local
@@ -179,7 +179,7 @@ class _Rename:
     def _references(self, source: SourceBuffer, edge: EdgeRow) -> list[Reference]:
         """Of a key and a variable in one word, the one that means the symbol."""
         found = source.references_on(edge.line, edge.byte)
-        return [each for each in found if len(found) == 1 or (each.mention == Mention.KEY) <= self._is_member]
+        return [each for each in found if len(found) == 1 or self._is_member or each.mention != Mention.KEY]
 
     def _name(self, source: SourceBuffer, token: Node, reference: Reference) -> None:
         is_taken_apart = token.type in source.syntax.shorthands and token.type.endswith("pattern")
@@ -296,7 +296,7 @@ class _Rename:
 
     def _in_text(self, lines: set[tuple[str, int]], declared: set[tuple[str, int]]) -> None:
         """In a line such as `tool = "pkg.cli:tool"`, only the last word is the symbol."""
-        workspace, pattern = self._refactoring.workspace, leftovers.word_pattern(self._old)
+        workspace, pattern = self._refactoring.workspace, word_pattern(self._old)
         for path in sorted({path for path, _ in lines | declared}):
             document, splices = workspace.document(path), []
             for line in sorted({line for each, line in lines | declared if each == path}):

@@ -221,7 +221,7 @@ class _SignatureChange:
                 if entry.name and source.symbol_at(entry.name):
                     raise refactoring.refusal(f"`{name}` is a field too; rename that", [here])
                 rename_local(refactoring, source, function, name, new)
-        added = [each._replace(default=each.default * has_defaults) for each in request.add]
+        added = request.add if has_defaults else [each._replace(default="") for each in request.add]
         if function.type in source.syntax.macros:
             respell_parameters(refactoring, source, listed, request)
             redeclare(source, listed, receivers, change, [each._replace(type="") for each in added])

@@ -21,6 +21,7 @@ from .text import Unreadable, source_text
 SLOWEST_PARSE = 10  # seconds
 _SURELY_QUICK = 30_000  # bytes
 _DEEPEST_RECURSION = 4000
+MINIFIED = "it is minified"
 _LONGEST_LINE = 1_000_000  # the tree of a line of data takes 250 times its size
 _MINIFIED_SIZE, _MINIFIED_LINE = 2000, 500  # from this size, this many bytes to the average line
 _CONFLICT_MARKER = re.compile(rb"^(?:<{7}|>{7}|\|{7})(?: .*)?$|^={7}$", re.MULTILINE)
@@ -40,7 +41,7 @@ def extract(path: str, data: bytes, conventions: Conventions | None = None) -> F
     if not is_source(path):
         return lowering.lower_manifest(path.rpartition("/")[2], text)
     if ".min." in path.rpartition("/")[2] or (not is_embedded(path) and _is_minified(text)):
-        raise Unreadable("it is minified")
+        raise Unreadable(MINIFIED)
     if len(text) > _LONGEST_LINE and not is_embedded(path) and max(map(len, text.split("\n"))) > _LONGEST_LINE:
         raise Unreadable(f"it has a line of more than {_LONGEST_LINE // 1_000_000} MB")
     whole = text.encode(errors="replace")

@@ -3,11 +3,27 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property
+from typing import NamedTuple
 
 from ...indexer.pipeline.versions.version import Version
 from ..tree import Tree
 from .changes import SymbolEdit
+
+
+class Obstacle(Enum):
+    EXCLUDED = auto()
+    MINIFIED = auto()
+    SUBMODULE = auto()
+    OTHER = auto()
+
+
+class Unread(NamedTuple):
+    """Why the symbols of a changed file were not compared."""
+
+    reason: str
+    obstacle: Obstacle = Obstacle.OTHER
 
 
 @dataclass(frozen=True)
@@ -18,7 +34,7 @@ class Compared:
     new_tree: Tree
     changed: list[str]  # every path that differs, of whatever kind
     edits: list[SymbolEdit]
-    unread: dict[str, str]  # the changed files whose symbols were not compared, and why
+    unread: dict[str, Unread]
 
     def origin_of(self, path: str) -> str:
         """The path that a file had before the change."""

@@ -6,12 +6,14 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from ...graph.errors import ImpactError
+from ...indexer.checkout.objects import NOT_FETCHED
 from ...indexer.languages import LANGUAGES
 from ...indexer.pipeline.versions.version import Version
+from ...indexer.sources.extraction import MINIFIED
 from ...indexer.sources.kinds import is_source, language_of
 from ..answers import Break, Breaks, Problem
 from ..comparison.changes import SymbolEdit, find_edits
-from ..comparison.compared import Compared
+from ..comparison.compared import Compared, Obstacle, Unread
 from ..comparison.failures import Failures
 from ..comparison.interfaces import Aspect, InterfaceChange, Interfaces
 from ..snapshot import Snapshot
@@ -34,6 +36,7 @@ class ServersFirst(ImpactError):
 class Judgement(NamedTuple):
     compared: Compared
     found: Breaks
+    needs_compiler: bool  # a compiler or a type checker can settle some place that is unverified
 
 
 def judge(
@@ -47,13 +50,11 @@ def judge(
 ) -> Judgement:
     """`covered` has the paths that the two versions have facts for, and `unknown` those that git cannot show."""
     (before, after), failures = versions, Failures()
-    unread = {
-        path: reason for path in changed if (reason := unknown.get(path) or _problem(path, covered, before, after))
-    }
+    unread = {path: why for path in changed if (why := _unread(path, unknown, covered, before, after)).reason}
     paths = [path for path in changed if path in covered and not (path in unread and is_source(path))]
     edits = _edits(before, after, paths, failures)
     paths = [path for path in paths if path not in failures.causes]
-    unread.update(failures.causes)
+    unread.update({path: Unread(cause) for path, cause in failures.causes.items()})
     edits, changes = _with_interfaces(before, after, edits, failures)
     compared = Compared(before, after, *trees, changed, edits, unread)
 
@@ -85,13 +86,16 @@ def judge(
     doubts[:0] = [
         of_file(path, cause)
         for path, cause in {**unknown, **failures.causes}.items()
-        if path in failures.causes or not is_prose(path) or "submodule" in cause
+        if path in failures.causes or not is_prose(path) or unread[path].obstacle is Obstacle.SUBMODULE
     ]
     is_test = snapshot.settings.test_matcher()
     tests = {path for each in doubts if language_of(path := each.place.path) and is_test(path)}
-    problems = [Problem(path=path.encode(errors="replace").decode(), reason=reason) for path, reason in unread.items()]
-    found = Breaks(breaks=breaks, unverified=ranked(doubts, breaks, tests), uncertain=uncertain, not_analysed=problems)
-    return Judgement(compared, found)
+    problems = [Problem(path=path.encode(errors="replace").decode(), reason=why.reason) for path, why in unread.items()]
+    doubts = ranked(doubts, breaks, tests)
+    found = Breaks(
+        breaks=breaks, unverified=[each.place for each in doubts], uncertain=uncertain, not_analysed=problems
+    )
+    return Judgement(compared, found, any(each.needs_compiler for each in doubts))
 
 
 def _edits(before: Version, after: Version, paths: list[str], failures: Failures) -> list[SymbolEdit]:
@@ -121,16 +125,22 @@ def _with_interfaces(
     return labelled, changes
 
 
-def _problem(path: str, covered: Collection[str], before: Version, after: Version) -> str:
-    """A file that is read only in part would seem to have lost symbols, so it is not compared."""
-    if path not in covered:
-        return "it is excluded" if is_source(path) else "it is not in an indexed language"
+def _unread(path: str, unknown: Mapping[str, str], covered: Collection[str], before: Version, after: Version) -> Unread:
+    """With no reason if the file can be compared. One that is read only in part would seem to have lost symbols."""
+    if path in unknown:
+        return Unread(unknown[path], Obstacle.OTHER if unknown[path] == NOT_FETCHED else Obstacle.SUBMODULE)
     if not is_source(path):
-        return "only its scripts and its layout of modules are read"
+        is_manifest = path in covered
+        return Unread(
+            "only its scripts and its layout of modules are read" if is_manifest else "it is not in an indexed language"
+        )
+    if path not in covered:
+        return Unread("it is excluded", Obstacle.EXCLUDED)
     was, now = before.file(path), after.file(path)
     if (was and was.skipped) or (now and now.skipped):
-        return (now and now.problem) or (was and was.problem) or ""
-    return now.problem if now and not (was and was.problem) else ""
+        problem = (now and now.problem) or (was and was.problem) or ""
+        return Unread(problem, Obstacle.MINIFIED if problem == MINIFIED else Obstacle.OTHER)
+    return Unread(now.problem if now and not (was and was.problem) else "")
 
 
 def _as_break(compared: Compared, flaw: Flaw) -> Break:

@@ -92,7 +92,7 @@ def _judged(
 
 
 def _report(snapshot: Snapshot, judgement: Judgement) -> Diff:
-    (compared, found), failures = judgement, Failures()
+    (compared, found, needs_compiler), failures = judgement, Failures()
     dependents, omitted, entry_points, selection = [], 0, [], Selection([], [], "none", [])
     if compared.changed:
         selection = selection._replace(scope="all")  # if the walk fails
@@ -103,7 +103,7 @@ def _report(snapshot: Snapshot, judgement: Judgement) -> Diff:
     languages = {language for each in compared.edits if (language := language_of(each.row.path))}
     servers = (server_status(snapshot, language) for language in languages)
     notes = sorted(each.detail for each in servers if each.state in ("missing", "failed") and each.waiting)
-    if any("nothing checked" in each.reason for each in found.unverified):
+    if needs_compiler:
         notes.append("where nothing checked a use, the project's compiler or type checker can settle it")
     unverified = [Unverified(path=path, line=None, reason=cause) for path, cause in failures.causes.items()]
     return Diff(

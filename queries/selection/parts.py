@@ -95,7 +95,8 @@ class Parts:
                 yield self._of_edit(SymbolEdit("body", row, row))
 
     def _of_unread_code(self, path: str) -> Part:
-        reason = f"it is not analysed ({self._compared.unread.get(path, 'it is excluded')})"
+        unread = self._compared.unread.get(path)
+        reason = f"it is not analysed ({unread.reason if unread else 'it is excluded'})"
         package, everything = self._widened(path, reason)
         if self._steps.mentions.has_unknown_tests(path):
             return Part(path, [everything])

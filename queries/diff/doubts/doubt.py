@@ -19,6 +19,7 @@ _ORDINAL = re.compile(r"(?<=\w)#\d+\b")  # of an overload
 class Doubt(NamedTuple):
     place: Unverified
     likelihood: int
+    needs_compiler: bool = False
 
 
 def in_code(version: Version, at: tuple[str, int, int], reason: str, symbol: str | None, likelihood: int) -> Doubt:
@@ -52,7 +53,7 @@ def of_rule(use: Break) -> Doubt:
     return Doubt(place, LIKELY)
 
 
-def ranked(doubts: Iterable[Doubt], breaks: Collection[Break], test_files: Collection[str]) -> list[Unverified]:
+def ranked(doubts: Iterable[Doubt], breaks: Collection[Break], test_files: Collection[str]) -> list[Doubt]:
     """One for each line that has no break. Tests come last, since running them settles the doubt."""
     broken = {(each.path, each.line) for each in breaks}
     best: dict[tuple[str, int | None], Doubt] = {}
@@ -60,8 +61,7 @@ def ranked(doubts: Iterable[Doubt], breaks: Collection[Break], test_files: Colle
         at = doubt.place.path, doubt.place.line
         if at not in broken and (at not in best or doubt.likelihood > best[at].likelihood):
             best[at] = doubt
-    ordered = sorted(
+    return sorted(
         best.values(),
         key=lambda each: (each.place.path in test_files, -each.likelihood, each.place.path, each.place.line or 0),
     )
-    return [each.place for each in ordered]

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from ....graph.model import key_of
 from ....indexer.folders import suffix_of
 from ....indexer.sources.kinds import is_source
-from ...comparison.compared import Compared
+from ...comparison.compared import Compared, Obstacle
 from ...migrations import is_migration
 from ...snapshot import Snapshot
 from ...tree import is_prose
@@ -34,13 +34,13 @@ _NOT_OURS = re.compile(r"(?:.*/)?(?:node_modules|vendor|third_party)/.*")
 
 
 def unread_files(snapshot: Snapshot, compared: Compared) -> Iterator[Doubt]:
-    for path, cause in compared.unread.items():
+    for path, (cause, obstacle) in compared.unread.items():
         if is_prose(path) or _NOT_OURS.fullmatch(path):
             continue
         if is_source(path):
             # A minified file that nothing imports is loaded by a page, and nothing relied on a new one.
-            is_asset = cause == "it is minified" and not snapshot.edges_to(key_of(path))
-            is_new = cause == "it is excluded" and not compared.old_tree.has(path)
+            is_asset = obstacle is Obstacle.MINIFIED and not snapshot.edges_to(key_of(path))
+            is_new = obstacle is Obstacle.EXCLUDED and not compared.old_tree.has(path)
             if not (is_asset or is_new):
                 yield of_file(path, f"this file changed, and could not be compared: {cause}")
         elif (_PROGRAMS.fullmatch(path) or _SCHEMAS.fullmatch(path)) and (reason := _what_it_lost(compared, path)):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
+from enum import StrEnum
 from functools import cache
 
 from tree_sitter import Node
@@ -34,6 +35,20 @@ _WRITE = re.compile(rb"[#\w$]+\s*(?:[-+*/%|&^?]*=(?![=>])|\+\+|--)")
 _NOT_PASSED = frozenset({Mention.TYPE, Mention.STRING, Mention.IMPORT, Mention.KEY, Mention.REGISTER})
 
 
+class Unchecked(StrEnum):
+    """The doubts that a compiler or a type checker can settle."""
+
+    FIT = "nothing checked that this still fits"
+    REQUEST = "nothing checked what this request gives it"
+    USE = "nothing checked the types of this use"
+    CALL = "nothing checked the types of this call"
+    RESULT = "nothing checked what is done with it here"
+    DERIVED_TYPE = "nothing checked the uses of the type that is made from it here"
+    KEYS = "nothing checked which keys are read of it here"
+    VALUE = "nothing checked that this gives it a value"
+    VISIBILITY = "nothing checked that it can be seen from here"
+
+
 class Uses:
     def __init__(self, compared: Compared, edges: Edges) -> None:
         self._before, self._after, self._edges = compared.before, compared.after, edges
@@ -46,7 +61,8 @@ class Uses:
         for edge, consequence in _FINDERS[change.aspect](self, change):
             reason = f"{change.reason}, and {consequence}" if consequence else change.reason
             is_direct = edge.target == change.now.key
-            yield in_code(self._after, edge[:3], reason, change.now.id, LIKELY if is_direct else POSSIBLE)
+            doubt = in_code(self._after, edge[:3], reason, change.now.id, LIKELY if is_direct else POSSIBLE)
+            yield doubt._replace(needs_compiler=isinstance(consequence, Unchecked))
 
     # One finder for each aspect. It gives the uses, each with why it is in doubt.
 
@@ -61,11 +77,11 @@ class Uses:
         for edge in self._old_edges(change.now):
             if self._implements(edge, change.now):
                 if len(now) < len(was) or not is_lenient:
-                    yield edge, "nothing checked that this still fits"
+                    yield edge, Unchecked.FIT
             elif needs_more and self._is_handed_on(edge):
                 yield edge, "what calls it through this reference is not seen"
             elif asks_more and edge.kind == Use.REQUEST:
-                yield edge, "nothing checked what this request gives it"
+                yield edge, Unchecked.REQUEST
             elif edge.kind == Use.IMPLICIT and not change.now.name.startswith("__") and self._call_at(edge) is None:
                 yield edge, "a framework or the language calls it for this line"
 
@@ -77,25 +93,25 @@ class Uses:
         for edge in self._old_edges(change.now):
             if (call := self._call_at(edge)) is None:
                 if self._needs_its_type(edge, change.now):
-                    yield edge, "nothing checked the types of this use"
+                    yield edge, Unchecked.USE
                 continue
             by_position = is_positional and len(call.arguments) > min(positions, default=0)
             if (call.spread or by_position or change.names & dict(call.keywords).keys()) and self._is_as_before(edge):
-                yield edge, "nothing checked the types of this call"
+                yield edge, Unchecked.CALL
 
     def _of_result(self, change: InterfaceChange) -> Iterator[tuple[EdgeRow, str]]:
         is_declared = change.aspect is Aspect.RESULT
         for edge in self._old_edges(change.now):
             if edge.kind == Use.CALL:
                 if self._is_result_used(edge):
-                    yield edge, "nothing checked what is done with it here"
+                    yield edge, Unchecked.RESULT
             elif is_declared and self._needs_its_type(edge, change.now):
-                yield edge, "nothing checked the types of this use"
+                yield edge, Unchecked.USE
 
     def _of_type(self, change: InterfaceChange) -> Iterator[tuple[EdgeRow, str]]:
         for edge in self._old_edges(change.now):
             if edge.kind != Use.CALL or self._is_as_before(edge):
-                yield edge, "nothing checked the types of this use"
+                yield edge, Unchecked.USE
         if change.now.kind in (*CLASSES, Kind.TYPE):
             for function in self._functions_over(change.now):
                 for edge in self._old_edges(function):
@@ -105,7 +121,7 @@ class Uses:
         for edge in self._old_edges(change.now):
             before = self._after.lines(edge.path)[edge.line - 1].encode(errors="replace")[: edge.byte]
             if re.search(rb"(?:keyof |[=:(<|&,] ?)typeof [\w.]*$", before):
-                yield edge, "nothing checked the uses of the type that is made from it here"
+                yield edge, Unchecked.DERIVED_TYPE
 
     def _of_keys(self, change: InterfaceChange) -> Iterator[tuple[EdgeRow, str]]:
         """A use that reads another key by name is none of it."""
@@ -113,7 +129,7 @@ class Uses:
             rest = self._after.lines(edge.path)[edge.line - 1].encode()[edge.byte :].decode(errors="replace")
             read = re.match(r"""[\w$]+((?:\??\.[\w$]+|\[["'][^"']*["']\])+)""", rest)
             if read is None:
-                yield edge, "nothing checked which keys are read of it here"
+                yield edge, Unchecked.KEYS
             elif change.names & set(re.findall(r"""[^.?\["'\]]+""", read[1])):
                 yield edge, "this still reads it"
 
@@ -140,7 +156,7 @@ class Uses:
             if is_literal and not change.names <= set(re.findall(r"[\w$]+", text)):
                 yield edge, "this does not seem to give it"
             elif is_literal and was_optional and self._is_as_before(edge):
-                yield edge, "nothing checked that this gives it a value"
+                yield edge, Unchecked.VALUE
 
     def _of_members(self, change: InterfaceChange) -> Iterator[tuple[EdgeRow, str]]:
         """Code that names every other member is likely to be a `match` or a pattern, which must name all."""
@@ -169,7 +185,7 @@ class Uses:
                 change.visibility == Visibility.PACKAGE and folder_of(edge.path) == folder_of(home)
             )
             if not is_near:
-                yield edge, "nothing checked that it can be seen from here"
+                yield edge, Unchecked.VISIBILITY
 
     def _of_writes(self, change: InterfaceChange) -> Iterator[tuple[EdgeRow, str]]:
         fields = self._fields(change.now) if change.now.kind in CLASSES else [change.now]
