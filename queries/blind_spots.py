@@ -79,14 +79,9 @@ def is_exported(snapshot: Snapshot, symbol: SymbolRow) -> bool:
     """Whether it, or the type that it is a public member of, is offered to code outside the repository."""
     language = language_of(symbol.path)
     is_private = symbol.name.startswith(("_", "#")) and not symbol.name.endswith("__")
-    if (
-        language is None
-        or is_private
-        or symbol.roles & Role.TEST_CODE
-        or (language.rules.package_wide and not symbol.name[:1].isupper())
-    ):
+    if language is None or is_private or symbol.roles & Role.TEST_CODE or not language.may_export(symbol.name):
         return False
-    if language.rules.marks_members and symbol.kind in _MEMBERS and not symbol.roles & Role.EXPORTED:
+    if language.marks_members and symbol.kind in _MEMBERS and not symbol.roles & Role.EXPORTED:
         # An implementation is as visible as its interface.
         query = "SELECT 1 FROM edges WHERE source = ? AND kind = ?"
         if not snapshot.database.rows(query, symbol.key, Use.OVERRIDE):

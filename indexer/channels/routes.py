@@ -15,8 +15,8 @@ from ..resolver.values import Module
 from ..resolver.view import Declaration
 
 if TYPE_CHECKING:
-    from ..languages.base.language import Language
     from ..resolver.evaluator import Evaluator, Provider
+    from ..resolver.rules import SourceLanguage
     from ..resolver.values import Items
     from ..resolver.view import File
 
@@ -56,7 +56,7 @@ def _routers(evaluator: Evaluator, file: File, expr: Expr) -> list[str]:
 
 
 @memoized(STEP, when_cut={})
-def _mounts(evaluator: Evaluator, language: Language) -> dict[str, list[tuple[str, str]]]:
+def _mounts(evaluator: Evaluator, language: SourceLanguage) -> dict[str, list[tuple[str, str]]]:
     """The parent and the prefix of each mount of a router."""
     mounts = defaultdict(list)
     for path, offered in evaluator.view.postings("mounts"):

@@ -11,13 +11,13 @@ from ...graph.model import Kind
 from ..facts import NAMESPACE, Trait
 from ..facts import expressions as e
 from ..facts.expressions import Expr
-from ..languages.base.language import Language
 from .calls import Calls
 from .generics import Substitutions, bind, class_of, holes, instance_of, substitute
 from .hierarchy import Hierarchy, Member
 from .memo import INFERENCE, Frame, memoized
 from .modules import Modules
 from .overloads import Overloads
+from .rules import SourceLanguage
 from .values import (
     ANYTHING,
     CLOSED,
@@ -207,7 +207,7 @@ class Evaluator:
         skip = not isinstance(receiver, Function) and receiver.origin == Origin.SUPER
         return self.hierarchy.member(declaration, name, 1) if skip else self.hierarchy.member(declaration, name)
 
-    def members_of(self, language: Language, receiver: Value, name: str) -> Items | None:
+    def members_of(self, language: SourceLanguage, receiver: Value, name: str) -> Items | None:
         """What `receiver.name` names. Empty if it is nothing of the repository's, and None if that is not known."""
         if type(receiver) is Instance or type(receiver) is Class:
             if member := self.member(receiver, name):

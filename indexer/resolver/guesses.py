@@ -15,11 +15,11 @@ from ...graph.model import Kind
 from ..facts import Trait
 from ..facts.expressions import UNKNOWN, Call
 from ..folders import folder_of
-from ..languages.base.language import Language
 from . import listings
 from .evaluator import Evaluator
 from .memo import STEP, memoized
 from .overrides import Overrides
+from .rules import SourceLanguage
 from .targets import Doubt, Named
 from .values import Instance, Origin
 from .view import CLASSES, FUNCTIONS, Declaration, File
@@ -60,7 +60,7 @@ class Guesses:
         self.memo = evaluator.memo
 
     @memoized()
-    def is_defined(self, language: Language, name: str, is_member: bool) -> bool:
+    def is_defined(self, language: SourceLanguage, name: str, is_member: bool) -> bool:
         if name.startswith("__") and name.endswith("__"):
             return False  # every object has those, or the language calls them
         members = is_member and self.view.postings(listings.members_named(language, name))
@@ -148,7 +148,7 @@ class Guesses:
         return fewest
 
     @memoized()
-    def _types_having(self, language: Language, name: str) -> frozenset[_TypeName]:
+    def _types_having(self, language: SourceLanguage, name: str) -> frozenset[_TypeName]:
         """From the list alone, without the facts of the files on it."""
         posted = self.view.postings(listings.members_named(language, name))
         return frozenset(_type_name(language, path, value.partition("\t")[0]) for path, value in posted)
@@ -172,7 +172,7 @@ class Guesses:
 
     @memoized()
     def _accepting(
-        self, language: Language, name: str, count: int, keywords: tuple[str, ...], spread: bool
+        self, language: SourceLanguage, name: str, count: int, keywords: tuple[str, ...], spread: bool
     ) -> frozenset[Declaration]:
         call = Call(UNKNOWN, (UNKNOWN,) * count, tuple((each, UNKNOWN) for each in keywords), spread)
         members = (each.member for each in self._candidates(language, name))
@@ -183,7 +183,7 @@ class Guesses:
         )
 
     @memoized(STEP)
-    def _candidates(self, language: Language, name: str) -> tuple[Candidate, ...]:
+    def _candidates(self, language: SourceLanguage, name: str) -> tuple[Candidate, ...]:
         posted = self.view.postings(listings.members_named(language, name))
         found = []
         for path, value in posted if len(posted) <= MOST_CANDIDATES else ():
@@ -201,10 +201,10 @@ class Guesses:
         return frozenset(_type_name(each.file.language, each.file.path, each.qualified_name) for each in types), is_open
 
     @memoized(STEP)
-    def _classes_like(self, language: Language, word: str) -> list[Declaration]:
+    def _classes_like(self, language: SourceLanguage, word: str) -> list[Declaration]:
         return self.view.posted(listings.classes_like(language, word))[:20] if word else []
 
-    def _suggested_by(self, language: Language, receiver: str, name: str) -> list[Declaration]:
+    def _suggested_by(self, language: SourceLanguage, receiver: str, name: str) -> list[Declaration]:
         """The members that classes named like the receiver have."""
         for word in (receiver.strip("#"), _last_word(receiver)):
             members = [self.hierarchy.member(each, name) for each in self._classes_like(language, word)]
@@ -213,12 +213,12 @@ class Guesses:
         return []
 
     @memoized()
-    def _builtin_members(self, language: Language) -> frozenset[str]:
+    def _builtin_members(self, language: SourceLanguage) -> frozenset[str]:
         types = self.view.file(language.prelude).facts.members
         return frozenset(name for owner, members in types.items() if owner[:1].isalpha() for name in members)
 
 
-def _type_name(language: Language, path: str, qualified_name: str) -> _TypeName:
+def _type_name(language: SourceLanguage, path: str, qualified_name: str) -> _TypeName:
     return folder_of(path) if language.rules.package_wide else path, qualified_name
 
 

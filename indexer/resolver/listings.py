@@ -8,19 +8,19 @@ from ...graph.model import Key, Kind, key_of
 from ..facts import MODULE, NAMESPACE, FileFacts, Trait
 from ..facts.expressions import Attribute, Builtin, Call, Declared, Expr, Free, Import, Text
 from ..folders import folder_of
-from ..languages.base.language import Language
+from .rules import SourceLanguage
 from .view import Declaration
 
 LOST_IMPORTS = "lost imports"
 
 
-def members_named(language: Language, name: str) -> str:
+def members_named(language: SourceLanguage, name: str) -> str:
     """Each value is the owner and the qualified name, with a tab between them."""
-    return f"members named {language.name} {name}"
+    return f"members named {language.ecosystem} {name}"
 
 
-def globals_named(language: Language, name: str) -> str:
-    return f"globals named {language.name} {name}"
+def globals_named(language: SourceLanguage, name: str) -> str:
+    return f"globals named {language.ecosystem} {name}"
 
 
 def ambient_named(name: str) -> str:
@@ -28,13 +28,13 @@ def ambient_named(name: str) -> str:
     return f"ambient {name}"
 
 
-def classes_like(language: Language, word: str) -> str:
+def classes_like(language: SourceLanguage, word: str) -> str:
     """By a name as a variable would spell it: `http_client` finds `HTTPClient`."""
-    return f"classes like {language.name} {word.replace('_', '').lower()}"
+    return f"classes like {language.ecosystem} {word.replace('_', '').lower()}"
 
 
-def interfaces_requiring(language: Language, name: str) -> str:
-    return f"interfaces requiring {language.name} {name}"
+def interfaces_requiring(language: SourceLanguage, name: str) -> str:
+    return f"interfaces requiring {language.ecosystem} {name}"
 
 
 def package_member(folder: str, owner: str, name: str) -> str:
@@ -50,16 +50,16 @@ def package_names(folder: str) -> str:
     return f"package names {folder}"
 
 
-def shared_name(language: Language, namespace: str, name: str) -> str:
-    return f"shared {language.name} {namespace} {name}"
+def shared_name(language: SourceLanguage, namespace: str, name: str) -> str:
+    return f"shared {language.ecosystem} {namespace} {name}"
 
 
-def namespace_named(language: Language, namespace: str) -> str:
-    return f"namespace {language.name} {namespace}"
+def namespace_named(language: SourceLanguage, namespace: str) -> str:
+    return f"namespace {language.ecosystem} {namespace}"
 
 
-def extensions_of(language: Language, name: str) -> str:
-    return f"extensions of {language.name} {name}"
+def extensions_of(language: SourceLanguage, name: str) -> str:
+    return f"extensions of {language.ecosystem} {name}"
 
 
 def other_names_of(name: str) -> str:
@@ -81,14 +81,14 @@ def imports(importer: str, imported: str) -> str:
     return f"imports {importer} {imported}"
 
 
-def names_given(language: Language, name: str) -> str:
+def names_given(language: SourceLanguage, name: str) -> str:
     """The functions that are called with this string and a value after it. Empty for one of the language's setters."""
-    return f"names given {language.name} {name}"
+    return f"names given {language.ecosystem} {name}"
 
 
-def setters_named(language: Language, name: str) -> str:
+def setters_named(language: SourceLanguage, name: str) -> str:
     """The functions that hand a computed name to one of the language's setters."""
-    return f"setters named {language.name} {name}"
+    return f"setters named {language.ecosystem} {name}"
 
 
 def keys_of_namesakes(symbol: Declaration) -> list[Key]:
@@ -105,7 +105,7 @@ def keys_of_namesakes(symbol: Declaration) -> list[Key]:
     return list(map(key_of, names))
 
 
-def postings_of(path: str, language: Language, facts: FileFacts) -> Iterator[tuple[str, str]]:
+def postings_of(path: str, language: SourceLanguage, facts: FileFacts) -> Iterator[tuple[str, str]]:
     """What a file posts by its facts alone. Arguments, imports and hosts are posted later, by the first pass."""
     yield from facts.offers
     if language.rules.setters:
@@ -138,7 +138,7 @@ def postings_of(path: str, language: Language, facts: FileFacts) -> Iterator[tup
                 yield package_member(folder, owner, name), facts.package
 
 
-def _members_set_by_name(language: Language, facts: FileFacts) -> Iterator[tuple[str, str]]:
+def _members_set_by_name(language: SourceLanguage, facts: FileFacts) -> Iterator[tuple[str, str]]:
     for reference in facts.references:
         call = facts.expressions.get(reference.call)
         if type(call) is not Call or len(call.arguments) < 2 or not (callee := _dotted(facts, call.callee)):

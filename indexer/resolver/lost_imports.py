@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import Final
 
@@ -54,7 +53,7 @@ def _lacks_submodule(modules: Modules, file: File, module: str, name: str) -> bo
         if place.endswith("/") or place == file.path:
             continue
         package = modules.view.file(place)
-        if not re.fullmatch(language.public_imports, place) or modules.member(language, place, name):
+        if not place.endswith("__init__.py") or modules.member(language, place, name):
             return False
         is_open = modules.view.member(package, MODULE, file.rules.missing_method) is not None
         if is_open or not all(modules.places(package, star) for star in modules.view.header(package).stars):

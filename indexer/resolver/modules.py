@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from ..facts import MODULE, NAMESPACE, WHOLE_MODULE, Parameter, Reference, Trait
 from ..facts.expressions import Call, Declared, Import
 from ..folders import folder_of, folders_above
-from ..languages.base.language import Language, Locator
 from . import listings
 from .memo import STEP, memoized
 from .overloads import take_the_same, without_stand_ins
+from .rules import Locator, SourceLanguage
 from .signatures import fits
 from .values import ANYTHING, CLOSED, EXTERNAL_NAME, OPAQUE, Items, Module, external
 from .view import Declaration, File
@@ -26,11 +26,11 @@ class Modules:
         self.evaluator = evaluator
         self.view = evaluator.view
         self.memo = evaluator.memo
-        self._locators: dict[Language, Locator] = {}
+        self._locators: dict[SourceLanguage, Locator] = {}
 
-    def locator(self, language: Language) -> Locator:
+    def locator(self, language: SourceLanguage) -> Locator:
         if language not in self._locators:
-            self._locators[language] = language.locator(self.view)
+            self._locators[language] = language.rules.locator(self.view)
         return self._locators[language]
 
     def places(self, file: File, module: str) -> tuple[str, ...] | None:
@@ -62,7 +62,7 @@ class Modules:
         return (external(name) if places[0] == file.language.prelude or places[0].endswith("/") else OPAQUE,)
 
     @memoized(STEP)
-    def member(self, language: Language, place: str, name: str) -> Items:
+    def member(self, language: SourceLanguage, place: str, name: str) -> Items:
         """What `module.name` is. Empty if the module has no such name."""
         if place.startswith(NAMESPACE):
             return self._in_namespace(language, place.removeprefix(NAMESPACE), name)
@@ -106,7 +106,7 @@ class Modules:
             if not any(is_twin(each, other) and nearness(other) > nearness(each) for other in found)
         )
 
-    def _posted(self, language: Language, namespace: str, name: str) -> Items:
+    def _posted(self, language: SourceLanguage, namespace: str, name: str) -> Items:
         posted = self.view.postings(listings.shared_name(language, namespace, name))
         found: Items = ()
         for file in map(self.view.file, [path for path, _ in posted] or [language.prelude]):
@@ -114,7 +114,7 @@ class Modules:
                 found += self.evaluator.lookup(file, expr)
         return found
 
-    def _in_namespace(self, language: Language, namespace: str, name: str) -> Items:
+    def _in_namespace(self, language: SourceLanguage, namespace: str, name: str) -> Items:
         if found := self._posted(language, namespace, name):
             return without_stand_ins(found)
         inner = f"{namespace}.{name}".lstrip(".")
@@ -169,7 +169,7 @@ class Modules:
         expr = self.view.member(file, MODULE, name)
         return () if expr is None else self.evaluator.lookup(file, expr) or ANYTHING
 
-    def _submodules(self, language: Language, place: str, name: str) -> Items:
+    def _submodules(self, language: SourceLanguage, place: str, name: str) -> Items:
         return tuple(map(Module, self.locator(language).submodule(place, name)))
 
     def _of_whole(self, file: File, name: str) -> Items:
@@ -224,7 +224,7 @@ class Modules:
         return ()
 
     @memoized(STEP)
-    def builtin(self, language: Language, name: str) -> Items:
+    def builtin(self, language: SourceLanguage, name: str) -> Items:
         found = self._own(self.view.file(language.prelude), name)
         if not found and language.rules.shared_globals:
             found = tuple(each for each in self.view.posted(listings.ambient_named(name)) if not each.file.is_test)
@@ -236,7 +236,7 @@ class Modules:
             return items == ANYTHING and bool(node.name)
         return file.rules.shared_globals and items == (EXTERNAL_NAME,)
 
-    def files_of(self, language: Language, place: str) -> list[Declaration]:
+    def files_of(self, language: SourceLanguage, place: str) -> list[Declaration]:
         """The modules that an import of a place loads."""
         if place.startswith(NAMESPACE):
             paths = []

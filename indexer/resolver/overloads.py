@@ -114,9 +114,9 @@ class Overloads:
         functions = fitting or functions
         if len({found for _, found, _ in functions}) == 1:
             return [each for each, _, _ in functions]
-        if file.language.better_overloads and not is_handed_on:
+        if file.rules.better_overloads and not is_handed_on:
             offered = tuple((found, skip) for _, found, skip in functions)
-            better, _ = file.language.better_overloads()(self.evaluator, file, call, offered)
+            better, _ = file.rules.better_overloads(self.evaluator, file, call, offered)
             return [each for each, found, _ in functions if found in better]
         costs = [
             (self._cost_as_callback(found, file, call) if is_handed_on else self.cost(found, file, call, skip))
@@ -133,9 +133,9 @@ class Overloads:
     def rejects(self, callee: Declaration, file: File, call: Call) -> bool:
         """Whether the known types of the arguments rule out a function, or all the constructors of a class."""
         functions = [callee] if callee.kind in FUNCTIONS else self.evaluator.calls.constructors(callee)
-        if file.language.better_overloads and not _is_handed_on(call):
+        if file.rules.better_overloads and not _is_handed_on(call):
             offered = tuple((each, 0) for each in functions if fits(each, call))
-            return bool(offered) and not file.language.better_overloads()(self.evaluator, file, call, offered)[1]
+            return bool(offered) and not file.rules.better_overloads(self.evaluator, file, call, offered)[1]
         cost = self._cost_as_callback if _is_handed_on(call) else self.cost
         costs = [cost(each, file, call) for each in functions if _is_handed_on(call) or fits(each, call)]
         return min(costs, default=0) >= MISFIT

@@ -13,7 +13,6 @@ from ...graph.evidence import Flag, Rule
 from ...graph.model import CLAIMED, Key, UnresolvedRow, key_of
 from ..facts import Mention, Reference
 from ..facts.expressions import Attribute, Call, Element, Expr
-from ..languages import is_embedded
 from .fields import FIELDS, MOST_COMPANIONS, FieldEvidence, is_field_use
 from .guesses import Guess, Guesses, Site
 from .links import Links, Question
@@ -179,7 +178,7 @@ class UnresolvedReferences:
             doubt.name,
             source,
             is_call,
-            not (reference.aliased or is_embedded(file.path)),
+            not (reference.aliased or file.language.is_embedded(file.path)),
             self._best.get(reference, 0),
         )
         site = key_of(f"{reference.source} {reference.receiver} {reference.expr}")

@@ -14,9 +14,8 @@ from ...graph.model import Key, Kind, key_of, symbol_id
 from ..facts import Definition, FileFacts, Reference, Trait
 from ..facts.expressions import NOTHING, Expr, Node
 from ..folders import folders_of
-from ..languages import language_of
-from ..languages.base.language import Language
 from .memo import Memo
+from .rules import SourceLanguage
 
 Posting = tuple[str, str]
 """The path of a file, and what it put on a list."""
@@ -43,7 +42,7 @@ class Library(Protocol):
 class File:
     __slots__ = ("declarations", "facts", "is_prelude", "is_test", "language", "loader", "nodes", "path", "rules")
 
-    def __init__(self, path: str, language: Language, facts: FileFacts, is_test: bool, loader: Loader) -> None:
+    def __init__(self, path: str, language: SourceLanguage, facts: FileFacts, is_test: bool, loader: Loader) -> None:
         self.path = path
         self.loader = loader
         self.language = language
@@ -117,6 +116,7 @@ class View:
         self,
         paths: Collection[str],
         library: Library,
+        language_of: Callable[[str], SourceLanguage | None],
         is_test: Callable[[str, FileFacts | None], bool],
         source_roots: Sequence[str],
         is_light: bool,
@@ -128,6 +128,7 @@ class View:
         self.source_roots = source_roots
         self.library = library
         self._paths = paths
+        self._language_of = language_of
         self._is_test = is_test
         self._files: dict[str, File] = {}
 
@@ -135,7 +136,7 @@ class View:
         """For a path that is known to exist."""
         file = self._files.get(path)
         if file is None:
-            language = language_of(path)
+            language = self._language_of(path)
             assert language is not None
             facts = self.library.outline(path) if self._is_light else self.library.facts(path)
             file = self._files[path] = File(path, language, facts, self._is_test(path, facts), self.loader)
@@ -147,8 +148,10 @@ class View:
         return self.library.part(file.path, "references") if self._is_light else file.facts.references
 
     def may_see(self, reader: File, path: str) -> bool:
-        """Production code does not use tests, and no language uses another."""
-        return language_of(path) is reader.language and (reader.is_test or not self._is_test(path, None))
+        """Production code does not use tests, and no ecosystem uses another."""
+        language = self._language_of(path)
+        is_akin = language is not None and language.ecosystem == reader.language.ecosystem
+        return is_akin and (reader.is_test or not self._is_test(path, None))
 
     def is_file(self, path: str) -> bool:
         self.memo.frame.keys.append(key_of(f"exists {path}"))

@@ -9,6 +9,7 @@ from typing import Any
 from ...graph.model import Key, PostingRow
 from ...graph.store import Database
 from ..facts import FileFacts, decode_facts, decode_outline, decode_part
+from ..languages import language_of
 from ..resolver.view import Posting, View
 from .settings import Settings
 
@@ -42,7 +43,8 @@ class Library:
         self._replaced: set[tuple[str, bool]] = set()
 
     def view(self, is_light: bool = False) -> View:
-        return View(self.digests, self, self._settings.test_matcher(), self._settings.source_folders, is_light)
+        settings = self._settings
+        return View(self.digests, self, language_of, settings.test_matcher(), settings.source_folders, is_light)
 
     def add_facts(self, digest: Key, data: bytes) -> None:
         self._facts[digest] = data

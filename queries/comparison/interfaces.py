@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ...graph.model import WITH_CODE, Kind, symbol_id
 from ...indexer.facts import Trait
 from ...indexer.facts.expressions import Attribute, Super
+from ...indexer.languages import LANGUAGES
 from ...indexer.languages.base.calling import Signature, listed
 from ...indexer.pipeline.versions.headings import Heading, Headings, Visibility
 from ...indexer.pipeline.versions.types import NONE, Record, can_be_read_as, keys_of, takes_all_of
@@ -260,10 +261,10 @@ def _visibility(was: Declaration, now: Declaration, old: Heading, new: Heading) 
 def _visibility_of(declaration: Declaration, heading: Heading) -> Visibility:
     if heading.visibility is not None:
         return heading.visibility
-    rules = declaration.file.rules
+    rules, language = declaration.file.rules, LANGUAGES[declaration.file.language.name]
     if declaration.traits & Trait.PRIVATE:
         return Visibility.PRIVATE
-    if declaration.traits & Trait.EXPORTED or not (rules.overloads or rules.marks_members):
+    if declaration.traits & Trait.EXPORTED or not (rules.overloads or language.marks_members):
         return Visibility.PUBLIC  # or it is not exported and cannot be found at all, which is a break
     return Visibility.PACKAGE if rules.overloads else Visibility.PRIVATE
 

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from ..base.harness import Harness
-from ..base.language import Language, Locator, Rules
+from ..base.language import Language
 from .server import CLANGD
 
 if TYPE_CHECKING:
-    from ...resolver.evaluator import Provider
-    from ...resolver.view import View
+    from ...resolver.rules import Rules
     from ..base.calling import Calling
     from ..base.lowering import Lowering
     from ..base.moving import ImportFixer, Move
@@ -28,10 +26,10 @@ def _lowering(suffix: str) -> type[Lowering]:
     return CLowering if suffix == ".c" else CppLowering
 
 
-def _locator(view: View) -> Locator:
-    from .locator import IncludeLocator
+def _rules() -> Rules:
+    from .rules import RULES
 
-    return IncludeLocator(view)
+    return RULES
 
 
 def _calling() -> Calling:
@@ -52,14 +50,9 @@ def _moving(move: Move) -> ImportFixer:
     return IncludeFixer(move)
 
 
-def _providers() -> Mapping[str, Provider]:
-    from .linkage import PROVIDERS
-
-    return PROVIDERS
-
-
 LANGUAGE = Language(
     name="cpp",
+    ecosystem="c",
     suffixes=(*_SOURCES, ".h", ".hpp", ".hh", ".hxx", ".inl", ".ipp"),
     grammars=("tree-sitter-c", "tree-sitter-cpp"),
     manifests=r"(?:.*/)?compile_commands\.json",
@@ -74,30 +67,13 @@ LANGUAGE = Language(
         set_up_files=r"CMakeLists\.txt|[^/]*\.cmake|meson\.build|conan\.lock",
         callbacks=r"~\w+|operator.*",
     ),
-    rules=Rules(
-        string_type="c_string",
-        tuple_type="c_array",
-        protocols={
-            "iterate": ("begin", "operator*"),
-            "index": ("operator[]",),
-            "dereference": ("operator*",),
-            "arrow": ("operator->",),
-        },
-        constructors=(CONSTRUCTOR,),
-        call_method="operator()",
-        overloads=True,
-        extensible=True,
-        prototypes=True,
-        declared_members=True,
-    ),
+    load_rules=_rules,
     lowering=_lowering,
-    locator=_locator,
     calling=_calling,
     syntax=_syntax,
     moving=_moving,
     server=CLANGD,
     asset_suffixes=("", ".in"),
     runners={"gtest": "runner:GoogleTest"},
-    providers=_providers,
     public_exports=r"(?:.*/)?include/.*",
 )

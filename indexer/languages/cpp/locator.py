@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from ...folders import folder_of, folders_above
 from ...resolver.memo import memoized
-from ...resolver.view import View
+from ...resolver.rules import Locator
 
 _SEARCH_OPTION = re.compile(r"""(?:^|\s)"?(?:-I|/I|-iquote|-isystem)"?\s*(?:"([^"]+)"|'([^']+)'|([^\s"]+))""")
 _INCLUDE_FOLDER = re.compile(r"(?:.*/)?(?:include|inc|src)/|")
@@ -17,12 +17,8 @@ _INCLUDE_FOLDER = re.compile(r"(?:.*/)?(?:include|inc|src)/|")
 SearchPaths = dict[str, tuple[str, ...]]
 
 
-class IncludeLocator:
+class IncludeLocator(Locator):
     """A module is spelled as in the source, with its opening quote or bracket."""
-
-    def __init__(self, view: View) -> None:
-        self.view = view
-        self.memo = view.memo
 
     def locate(self, importer: str, module: str) -> tuple[str, ...] | None:
         is_quoted, name = module[0] == '"', module[1:].replace("\\", "/")
@@ -36,9 +32,6 @@ class IncludeLocator:
             found = [path for path in found if _INCLUDE_FOLDER.fullmatch(folder_of(path))]
         found = [path for path in found if path != importer]
         return (max(found, key=lambda path: (nearness(importer, path), -path.count("/"))),) if found else ()
-
-    def submodule(self, place: str, name: str) -> tuple[str, ...]:
-        return ()
 
     def is_own(self, importer: str, module: str) -> bool:
         """`"gtest/gtest.h"` is quoted too, so the folder that it starts with must be one of ours."""

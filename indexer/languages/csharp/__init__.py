@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from ..base.harness import Harness
-from ..base.language import Language, Locator, Rules
+from ..base.language import Language
 
 if TYPE_CHECKING:
-    from ...resolver.evaluator import Provider
-    from ...resolver.overloads import Chooser
-    from ...resolver.view import View
+    from ...resolver.rules import Rules
     from ..base.calling import Calling
     from ..base.lowering import Lowering
     from ..base.syntax import Syntax
@@ -27,10 +24,10 @@ def _lowering(suffix: str) -> type[Lowering]:
     return CSharpLowering
 
 
-def _locator(view: View) -> Locator:
-    from .projects import NoModules
+def _rules() -> Rules:
+    from .rules import RULES
 
-    return NoModules()
+    return RULES
 
 
 def _calling() -> Calling:
@@ -45,20 +42,9 @@ def _syntax() -> Syntax:
     return SYNTAX
 
 
-def _providers() -> Mapping[str, Provider]:
-    from .providers import PROVIDERS
-
-    return PROVIDERS
-
-
-def _better_overloads() -> Chooser:
-    from .overloads import choose
-
-    return choose
-
-
 LANGUAGE = Language(
     name="csharp",
+    ecosystem="dotnet",
     suffixes=(".cs",),
     grammars=("tree-sitter-c-sharp",),
     manifests=r".*\.csproj|(?:.*/)?Directory\.Build\.(?:props|targets)",
@@ -71,28 +57,14 @@ LANGUAGE = Language(
         companions=(".fs", ".vb"),
         callbacks=r"ToString|Equals|GetHashCode|CompareTo|GetEnumerator|Dispose",
     ),
-    rules=Rules(
-        string_type="String",
-        tuple_type="Array",
-        protocols={"iterate": ("item",), "index": (INDEXER,), "await": ("awaited",)},
-        constructors=(CONSTRUCTOR,),
-        call_method="Invoke",
-        top_type="Object",
-        declared_members=True,
-        overloads=True,
-        extensible=True,
-        prototypes=True,
-        marks_members=True,
-    ),
+    load_rules=_rules,
     lowering=_lowering,
-    locator=_locator,
     calling=_calling,
     syntax=_syntax,
     server=None,
     frameworks=("dotnettest", "aspnet"),
     runners={"dotnet": "runner:DotnetTest"},
-    better_overloads=_better_overloads,
-    providers=_providers,
+    marks_members=True,
     public_exports=".*",
     unread_suffixes=(".razor", ".cshtml"),
 )

@@ -20,7 +20,7 @@ from .vocabulary import BOUND_EXTENSION
 
 if TYPE_CHECKING:
     from ...resolver.evaluator import Evaluator
-    from ..base.language import Language
+    from ...resolver.rules import SourceLanguage
 
 _STANDARD = "Extensions"  # the prelude's class for LINQ and its like
 
@@ -48,7 +48,7 @@ def extension(evaluator: Evaluator, file: File, node: Provided) -> Items:
 
 
 @memoized(STEP)
-def _declared(evaluator: Evaluator, language: Language, name: str) -> tuple[tuple[Declaration, str], ...]:
+def _declared(evaluator: Evaluator, language: SourceLanguage, name: str) -> tuple[tuple[Declaration, str], ...]:
     """Each with its namespace."""
     posted = evaluator.view.posted(listings.extensions_of(language, name))
     return tuple((each, _namespace_of(evaluator, each)) for each in posted if each.kind not in CLASSES)
@@ -60,7 +60,7 @@ def _namespace_of(evaluator: Evaluator, method: Declaration) -> str:
 
 
 @memoized(STEP)
-def _standard(evaluator: Evaluator, language: Language, name: str) -> tuple[Declaration, ...]:
+def _standard(evaluator: Evaluator, language: SourceLanguage, name: str) -> tuple[Declaration, ...]:
     owners = evaluator.modules.builtin(language, _STANDARD)
     return evaluator.hierarchy.definers([each for each in owners if type(each) is Declaration], name)
 

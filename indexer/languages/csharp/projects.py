@@ -28,19 +28,6 @@ _REFERENCE = re.compile(r"""<!--.*?-->|<ProjectReference\s[^<>]*?([^<>"'/\\]+\.c
 _SETTING = re.compile(r"""(\w+)\s*=\s*["']([^"']*)""")
 
 
-class NoModules:
-    """No file imports another: names are found through namespaces."""
-
-    def locate(self, importer: str, module: str) -> tuple[str, ...] | None:
-        return ()
-
-    def submodule(self, place: str, name: str) -> tuple[str, ...]:
-        return ()
-
-    def is_own(self, importer: str, module: str) -> bool:
-        return False
-
-
 def lower_project(name: str, text: str) -> FileFacts:
     builder = FactsBuilder()
     if suffix_of(name) == ".csproj":

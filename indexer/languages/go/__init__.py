@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ..base.harness import Harness
-from ..base.language import Language, Locator, Rules
+from ..base.language import Language
 from .server import GOPLS
 
 if TYPE_CHECKING:
-    from ...resolver.view import View
+    from ...resolver.rules import Rules
     from ..base.calling import Calling
     from ..base.lowering import Lowering
     from ..base.moving import ImportFixer, Move
@@ -22,10 +22,10 @@ def _lowering(suffix: str) -> type[Lowering]:
     return GoLowering
 
 
-def _locator(view: View) -> Locator:
-    from .locator import GoLocator
+def _rules() -> Rules:
+    from .rules import RULES
 
-    return GoLocator(view)
+    return RULES
 
 
 def _calling() -> Calling:
@@ -48,6 +48,7 @@ def _moving(move: Move) -> ImportFixer:
 
 LANGUAGE = Language(
     name="go",
+    ecosystem="go",
     suffixes=(".go",),
     grammars=("tree-sitter-go",),
     manifests=r"(?:.*/)?go\.(?:mod|work)",
@@ -59,21 +60,14 @@ LANGUAGE = Language(
         run_on_load=("init",),
         callbacks=r"String|Error|ServeHTTP|(?:Unm|M)arshal\w+|Len|Less|Swap",
     ),
-    rules=Rules(
-        string_type="string",
-        tuple_type="slice",
-        protocols={"iterate": ("item",), "index": ("item",), "first of range": ("first",)},
-        call_method="()",
-        package_wide=True,
-        embeds=True,
-    ),
+    load_rules=_rules,
     lowering=_lowering,
-    locator=_locator,
     calling=_calling,
     syntax=_syntax,
     moving=_moving,
     server=GOPLS,
     frameworks=("gotest", "nethttp"),
     runners={"go": "runner:GoTest"},
+    may_export=lambda name: name[:1].isupper(),
     public_exports=r"(?!(?:.*/)?internal/).*",
 )

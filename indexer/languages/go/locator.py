@@ -6,7 +6,7 @@ import re
 
 from ...folders import folder_of, folders_above, joined_folder
 from ...resolver.memo import memoized
-from ...resolver.view import View
+from ...resolver.rules import Locator
 
 _MODULE_LINE = re.compile(r'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
 _REQUIREMENT = re.compile(r'^[ \t]*(?:require[ \t]+)?"?([^\s"]+)"?[ \t]+v\d\S*[ \t]*(?://.*)?$', re.MULTILINE)
@@ -18,20 +18,13 @@ Modules = tuple[tuple[str, str], ...]
 """The path and the folder of each."""
 
 
-class GoLocator:
-    def __init__(self, view: View) -> None:
-        self.view = view
-        self.memo = view.memo
-
+class GoLocator(Locator):
     def locate(self, importer: str, module: str) -> tuple[str, ...] | None:
         modules = [(name, at) for name, at in self._seen_from(folder_of(importer)) if _is_within(module, name)]
         for name, at in sorted(modules, key=lambda each: -len(each[0])):
             folder = at + f"{module}/"[len(name) + 1 :]
             if not folder or self.view.is_folder(folder):
                 return (folder or "./",)
-        return ()
-
-    def submodule(self, place: str, name: str) -> tuple[str, ...]:
         return ()
 
     def is_own(self, importer: str, module: str) -> bool:

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from ..base.harness import Harness
-from ..base.language import Language, Locator, Rules
+from ..base.language import Language
 from .server import JDTLS
 
 if TYPE_CHECKING:
-    from ...resolver.evaluator import Provider
-    from ...resolver.view import View
+    from ...resolver.rules import Rules
     from ..base.calling import Calling
     from ..base.lowering import Lowering
     from ..base.moving import ImportFixer, Move
@@ -37,10 +35,10 @@ def _lowering(suffix: str) -> type[Lowering]:
     return JavaLowering
 
 
-def _locator(view: View) -> Locator:
-    from .locator import JavaLocator
+def _rules() -> Rules:
+    from .rules import RULES
 
-    return JavaLocator(view)
+    return RULES
 
 
 def _calling() -> Calling:
@@ -61,14 +59,9 @@ def _moving(move: Move) -> ImportFixer:
     return JavaImportFixer(move)
 
 
-def _providers() -> Mapping[str, Provider]:
-    from .providers import PROVIDERS
-
-    return PROVIDERS
-
-
 LANGUAGE = Language(
     name="java",
+    ecosystem="jvm",
     suffixes=(".java",),
     grammars=("tree-sitter-java",),
     manifests=r"(?:.*/)?(?:pom\.xml|build\.gradle(?:\.kts)?)",
@@ -86,30 +79,14 @@ LANGUAGE = Language(
         companions=(".kt", ".scala", ".groovy", ".clj"),
         callbacks=r"toString|equals|hashCode|compareTo|iterator|close",
     ),
-    rules=Rules(
-        string_type="String",
-        tuple_type=ARRAY,
-        protocols={"iterate": ("iterator", "next"), "index": ("item",)},
-        constructors=(CONSTRUCTOR,),
-        call_method=CALL_METHOD,
-        top_type="Object",
-        conversions={
-            **{primitive(name): box for name, box in BOXES.items()},
-            **{box: primitive(name) for name, box in BOXES.items()},
-        },
-        overloads=True,
-        declared_members=True,
-        class_paths=True,
-        marks_members=True,
-    ),
+    load_rules=_rules,
     lowering=_lowering,
-    locator=_locator,
     calling=_calling,
     syntax=_syntax,
     moving=_moving,
     server=JDTLS,
     runners={"maven": "runners:Maven", "gradle": "runners:Gradle"},
     frameworks=("junit", "spring", "lombok"),
-    providers=_providers,
+    marks_members=True,
     public_exports=r"(?!(?:.*/)?internal/).*",
 )

@@ -8,7 +8,7 @@ from ...facts import NAMESPACE
 from ...folders import folder_of, folders_above
 from ...resolver.listings import namespace_named
 from ...resolver.memo import memoized
-from ...resolver.view import View
+from ...resolver.rules import Locator
 from . import LANGUAGE
 
 POM = "pom.xml"
@@ -26,12 +26,8 @@ def _plain(path: str) -> str:
     return re.sub(r"[-_]", "", re.sub(r"[:.]", "/", path)).lower().strip("/")
 
 
-class JavaLocator:
+class JavaLocator(Locator):
     """Classes are found by their packages, so the only module is `NAMESPACE`: the folders that hold them."""
-
-    def __init__(self, view: View) -> None:
-        self.view = view
-        self.memo = view.memo
 
     def locate(self, importer: str, module: str) -> tuple[str, ...] | None:
         own = self.module_of(folder_of(importer)) if module == NAMESPACE else None
@@ -40,9 +36,6 @@ class JavaLocator:
         # A project need not have a build file of its own, so the sources around a file come first.
         around, found, _ = importer.rpartition("/src/")
         return (around + found,) * (len(around) >= len(own) and bool(found)) + self._class_path(own)
-
-    def submodule(self, place: str, name: str) -> tuple[str, ...]:
-        return ()
 
     def is_own(self, importer: str, module: str) -> bool:
         return self._is_below_own_package(module)

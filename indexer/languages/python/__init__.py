@@ -7,11 +7,11 @@ import tokenize
 from typing import TYPE_CHECKING
 
 from ..base.harness import Harness
-from ..base.language import Language, Locator, Rules
+from ..base.language import Language
 from .server import TY
 
 if TYPE_CHECKING:
-    from ...resolver.view import View
+    from ...resolver.rules import Rules
     from ...sources.conventions import Conventions
     from ..base.calling import Calling
     from ..base.debugger import Adapter
@@ -30,10 +30,10 @@ def _lowering(suffix: str) -> type[Lowering]:
     return PythonLowering
 
 
-def _locator(view: View) -> Locator:
-    from .locator import PythonLocator
+def _rules() -> Rules:
+    from .rules import RULES
 
-    return PythonLocator(view)
+    return RULES
 
 
 def _calling() -> Calling:
@@ -68,6 +68,7 @@ def _conventions(path: str, text: str) -> Conventions:
 
 LANGUAGE = Language(
     name="python",
+    ecosystem="python",
     suffixes=(".py", ".ipynb"),
     grammars=("tree-sitter-python",),
     manifests=r"(?:.*/)?(?:pyproject\.toml|setup\.cfg|\.?pytest\.(?:ini|toml)|tox\.ini|[^/]*\.pyi)",
@@ -82,53 +83,8 @@ LANGUAGE = Language(
         folder_initializer="__init__.py",
         callbacks=r"__\w+__|save|clean|dispatch|get_queryset",
     ),
-    rules=Rules(
-        string_type="str",
-        tuple_type="tuple",
-        protocols={
-            "iterate": ("__iter__", "__next__"),
-            "async iterate": ("__aiter__", "__anext__"),
-            "index": ("__getitem__",),
-            "await": ("__awaited__",),
-            "enter": ("__enter__",),
-            "async enter": ("__aenter__",),
-        },
-        constructors=("__init__", "__new__"),
-        call_method="__call__",
-        descriptor_method="__get__",
-        record_method="__post_init__",
-        missing_method="__getattr__",
-        setters=("setattr", "object.__setattr__"),
-        private_prefix="_",
-        submodules=True,
-        prelude_modules=frozenset(
-            {
-                *("abc", "asyncio", "builtins", "collections", "collections.abc", "contextlib", "contextvars", "copy"),
-                *("dataclasses", "enum", "functools", "itertools", "queue", "typing", "typing_extensions", "weakref"),
-            }
-        ),
-        closed_modules=frozenset(
-            {
-                *(
-                    "base64",
-                    "csv",
-                    "datetime",
-                    "decimal",
-                    "gzip",
-                    "hashlib",
-                    "io",
-                    "math",
-                    "os",
-                    "os.path",
-                    "pathlib",
-                    "re",
-                ),
-                *("shutil", "socket", "sqlite3", "ssl", "subprocess", "tarfile", "tempfile", "time", "uuid", "zipfile"),
-            }
-        ),
-    ),
+    load_rules=_rules,
     lowering=_lowering,
-    locator=_locator,
     calling=_calling,
     syntax=_syntax,
     debugger=_debugger,

@@ -8,6 +8,7 @@ import sys
 
 from ...folders import folder_of, folders_above, joined_folder
 from ...resolver.memo import memoized
+from ...resolver.rules import Locator
 from ...resolver.view import View
 from .projects import Projects
 from .pytest_settings import SETTINGS_FILES
@@ -16,10 +17,9 @@ _PACKAGING_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _PROJECT_FILES = (*_PACKAGING_FILES, *SETTINGS_FILES, "manage.py")
 
 
-class PythonLocator:
+class PythonLocator(Locator):
     def __init__(self, view: View) -> None:
-        self.view = view
-        self.memo = view.memo
+        super().__init__(view)
         self._projects = Projects(view)
 
     def locate(self, importer: str, module: str) -> tuple[str, ...] | None:

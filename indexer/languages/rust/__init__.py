@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from ..base.harness import Harness
-from ..base.language import Language, Locator, Rules
+from ..base.language import Language
 from .server import RUST_ANALYZER
 
 if TYPE_CHECKING:
-    from ...resolver.evaluator import Provider
-    from ...resolver.view import View
+    from ...resolver.rules import Rules
     from ..base.calling import Calling
     from ..base.lowering import Lowering
     from ..base.moving import ImportFixer, Move
@@ -24,10 +22,10 @@ def _lowering(suffix: str) -> type[Lowering]:
     return RustLowering
 
 
-def _locator(view: View) -> Locator:
-    from .locator import RustLocator
+def _rules() -> Rules:
+    from .rules import RULES
 
-    return RustLocator(view)
+    return RULES
 
 
 def _calling() -> Calling:
@@ -48,14 +46,9 @@ def _moving(move: Move) -> ImportFixer:
     return RustImportFixer(move)
 
 
-def _providers() -> Mapping[str, Provider]:
-    from .providers import PROVIDERS
-
-    return PROVIDERS
-
-
 LANGUAGE = Language(
     name="rust",
+    ecosystem="rust",
     suffixes=(".rs",),
     grammars=("tree-sitter-rust",),
     manifests=r"(?:.*/)?Cargo\.toml",
@@ -66,29 +59,14 @@ LANGUAGE = Language(
         set_up_files=r"Cargo\.lock|(?<!src/)build\.rs|rust-toolchain(?:\.toml)?|\.cargo/config\.toml",
         callbacks=r"fmt|eq|cmp|partial_cmp|hash|drop|next|deref|from_str|(?:de)?serialize",
     ),
-    rules=Rules(
-        string_type="str",
-        tuple_type="Tuple",
-        protocols={
-            "iterate": ("into_iter", "next", "unwrap"),
-            "index": ("index",),
-            "await": ("poll",),
-            "dereference": ("deref",),
-            "try": ("unwrap",),
-        },
-        call_method="()",
-        extensible=True,
-        dereferences=True,
-        marks_members=True,
-    ),
+    load_rules=_rules,
     lowering=_lowering,
-    locator=_locator,
     calling=_calling,
     syntax=_syntax,
     moving=_moving,
     server=RUST_ANALYZER,
     runners={"cargo": "runner:CargoTest"},
-    providers=_providers,
     folder_module="mod.rs",
+    marks_members=True,
     public_exports=r"(?!(?:.*/)?(?:main\.rs|build\.rs|(?:bin|examples|benches)/.*)$).*",
 )

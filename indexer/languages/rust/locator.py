@@ -7,18 +7,14 @@ import posixpath
 from ...facts import MODULE
 from ...folders import folder_of
 from ...resolver.memo import memoized
-from ...resolver.view import View
+from ...resolver.rules import Locator
 from .crates import joined, package_of
 from .vocabulary import declarers_of
 
 _NAMED_BY_FOLDER = ("mod.rs", "lib.rs", "main.rs")
 
 
-class RustLocator:
-    def __init__(self, view: View) -> None:
-        self.view = view
-        self.memo = view.memo
-
+class RustLocator(Locator):
     def locate(self, importer: str, module: str, strictly: bool = False) -> tuple[str, ...] | None:
         """`module` is the address of a `mod` item: its name or its `#[path]`, after the inline modules around it.
 
@@ -35,9 +31,6 @@ class RustLocator:
         names = (module,) if module.endswith(".rs") else (f"{module}.rs", f"{module}/mod.rs")
         paths = (joined(folder, name) for folder in folders for name in names)
         return next(((path,) for path in paths if self.view.is_file(path)), None)
-
-    def submodule(self, place: str, name: str) -> tuple[str, ...]:
-        return ()
 
     def is_own(self, importer: str, module: str) -> bool:
         return True  # a `mod` item never names another crate

@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ..base.harness import Harness
-from ..base.language import Language, Locator, Rules
+from ..base.language import Language
 from .server import TSC
 
 if TYPE_CHECKING:
-    from ...resolver.view import View
+    from ...resolver.rules import Rules
     from ...sources.conventions import Conventions
     from ..base.calling import Calling
     from ..base.lowering import Lowering
@@ -29,10 +29,10 @@ def _lowering(suffix: str) -> type[Lowering]:
     return TsxLowering if suffix == ".tsx" else TypeScriptLowering if suffix.endswith("ts") else JavaScriptLowering
 
 
-def _locator(view: View) -> Locator:
-    from .locator import NodeLocator
+def _rules() -> Rules:
+    from .rules import RULES
 
-    return NodeLocator(view)
+    return RULES
 
 
 def _calling() -> Calling:
@@ -61,6 +61,7 @@ def _conventions(path: str, text: str) -> Conventions:
 
 LANGUAGE = Language(
     name="typescript",
+    ecosystem="javascript",
     suffixes=(".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".vue", ".svelte"),
     grammars=("tree-sitter-typescript", "tree-sitter-javascript"),
     # A tsconfig may extend a file of any name. These are the names that such files have in practice.
@@ -88,21 +89,8 @@ LANGUAGE = Language(
         r"|(?:jest|vitest|vite|babel|playwright|cypress|karma)\.(?:[^/]*\.)?(?:config|conf|workspace|setup)\.[^/]+",
         callbacks=r"render|toString|toJSON|valueOf",
     ),
-    rules=Rules(
-        string_type="String",
-        tuple_type="Array",
-        protocols={"iterate": ("$item",), "index": ("$index",), "await": ("$awaited",)},
-        constructors=("constructor",),
-        call_method="()",
-        missing_method="$index",
-        setters=("Object.defineProperty", "Reflect.defineProperty", "Reflect.set"),
-        static_prefix="static ",
-        surplus_arguments=True,
-        typed_rest=True,
-        shared_globals=True,
-    ),
+    load_rules=_rules,
     lowering=_lowering,
-    locator=_locator,
     calling=_calling,
     syntax=_syntax,
     moving=_moving,

@@ -9,6 +9,7 @@ from typing import Any
 
 from ...folders import folder_of, suffix_of
 from ...resolver.memo import memoized
+from ...resolver.rules import Locator
 from ...resolver.view import View
 from .aliases import Alias
 from .manifests import Manifests, as_folder, joined, split_package, strings_in
@@ -30,20 +31,16 @@ _PROVIDED = re.compile(
 )
 
 
-class NodeLocator:
+class NodeLocator(Locator):
     """A specifier may lead to several files: one for each platform, or JavaScript and then its declarations."""
 
     def __init__(self, view: View) -> None:
-        self.view = view
-        self.memo = view.memo
+        super().__init__(view)
         self._manifests = Manifests(view)
         self._too_slow: set[Alias] = set()
 
     def locate(self, importer: str, module: str) -> tuple[str, ...] | None:
         return self._locate_from(folder_of(importer), module.partition("?")[0])
-
-    def submodule(self, place: str, name: str) -> tuple[str, ...]:
-        return ()
 
     def is_own(self, importer: str, module: str) -> bool:
         return self._is_own(folder_of(importer), module.partition("?")[0])

@@ -1,0 +1,22 @@
+"""How names and members are found in Rust."""
+
+from ...resolver.rules import Rules
+from .locator import RustLocator
+from .providers import PROVIDERS
+
+RULES = Rules(
+    locator=RustLocator,
+    providers=PROVIDERS,
+    string_type="str",
+    tuple_type="Tuple",
+    protocols={
+        "iterate": ("into_iter", "next", "unwrap"),
+        "index": ("index",),
+        "await": ("poll",),
+        "dereference": ("deref",),
+        "try": ("unwrap",),
+    },
+    call_method="()",
+    extensible=True,
+    dereferences=True,
+)
