@@ -1,6 +1,7 @@
 """Each case is a tiny repository whose comments state its edges.
 
 `@def X` labels the definition on its line. `@uses X` needs an edge from its line to X, and `@not X` forbids one.
+`@also A, B` lists the line's other edges by their targets' names, and an edge that no comment expects fails the case.
 `@entry NAME` says that its line defines an entry point of that name. Only edges of confidence 0.5 or more count.
 """
 
@@ -24,6 +25,14 @@ def runs():
                 yield pytest.param(case, True, id=f"{folder}/{case.stem}-on")
 
 
+def ends(edge):
+    return (edge.site.path, edge.site.line), (edge.target.path, edge.target.line)
+
+
+def spellings(edge):
+    return {(edge.site.path, edge.site.line, name) for name in (edge.target.id, edge.target.qualified_name)}
+
+
 @pytest.mark.parametrize(("case", "servers"), list(runs()))
 def test_case(case, servers, project):
     files = unpack(case)
@@ -36,14 +45,26 @@ def test_case(case, servers, project):
         (*mark, (path, number)) for path, number, line in lines for mark in re.findall(r"@(def|uses|not) (\w+)", line)
     ]
     labels = {label: place for verb, label, place in marks if verb == "def"}
-    edges = {
-        ((e.site.path, e.site.line), (e.target.path, e.target.line)) for e in index.export() if e.confidence >= 0.5
-    }
+    edges = [each for each in index.export() if each.confidence >= 0.5]
+    found = {ends(edge) for edge in edges}
     faults = [
         f"{'missing' if verb == 'uses' else 'wrong'} edge from {site[0]}:{site[1]} to {label}"
         for verb, label, site in marks
-        if verb != "def" and ((site, labels[label]) in edges) != (verb == "uses")
+        if verb != "def" and ((site, labels[label]) in found) != (verb == "uses")
     ]
+    labelled = {(site, labels[label]) for verb, label, site in marks if verb == "uses"}
+    named = {
+        (path, number, name)
+        for path, number, line in lines
+        for names in re.findall(r"@also (.+?)(?= @| \*/|$)", line)
+        for name in names.split(", ")
+    }
+    faults += [
+        f"unexpected edge from {edge.site.path}:{edge.site.line} to {edge.target.id}"
+        for edge in edges
+        if ends(edge) not in labelled and not named & spellings(edge)
+    ]
+    faults += ["missing edge from {}:{} to {}".format(*each) for each in named.difference(*map(spellings, edges))]
     assert not faults
     entry_points = {
         (path, number, match[1]) for path, number, line in lines if (match := re.search(r"@entry (.+)", line))
