@@ -34,9 +34,9 @@ import impact
 from impact.edits.errors import EditRefused
 from impact.graph.model import CLAIMED, Kind, Use
 from impact.indexer.facts import FileFacts, Parameter, ParameterKind
+from impact.indexer.globs import matcher
 from impact.indexer.sources.extraction import extract, lowering_for, parse
 from impact.indexer.sources.kinds import is_source, language_of
-from impact.indexer.sources.settings import matcher
 
 GREEN, GREEN_WARNED, RED_WARNED, REFUSED, RED, FAILED = OUTCOMES = (
     "green",

@@ -78,7 +78,7 @@ def _directory(arguments: list[str]) -> str:
 
 
 def _index_folder(start: str) -> str:
-    """As `Repository` has it, but without starting git."""
+    """As `Storage` has it, but without starting git."""
     if chosen := os.environ.get("IMPACT_DIR"):
         return chosen
     folder = start
@@ -95,5 +95,6 @@ def _without_git(folder: str) -> str:
     from pathlib import Path
 
     from ..indexer.checkout.repository import Repository
+    from ..indexer.checkout.storage import Storage
 
-    return str(Repository(Path(folder)).index_folder) if os.path.isdir(folder) else folder
+    return str(Storage(Repository(Path(folder))).index_folder) if os.path.isdir(folder) else folder

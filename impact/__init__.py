@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from .edits.errors import EditRefused
     from .graph.errors import ImpactError, SettingsError
     from .index import Index
-    from .indexer.pipeline.indexer import Work
+    from .indexer.pipeline.state import Work
     from .indexer.sources.progress import Progress
     from .queries.answers import (
         Affected,

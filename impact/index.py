@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, TypeVar
 from .edits.records import Records
 from .graph.errors import ImpactError, SettingsError
 from .graph.store import StoreError
-from .indexer.pipeline.indexer import Indexer, Reading, Work
+from .indexer.pipeline.indexer import Indexer, Reading
+from .indexer.pipeline.state import Work
 from .indexer.sources.progress import Progress
 from .queries import edges, impact, lookup, status, tests
 from .queries.answers import (

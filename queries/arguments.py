@@ -37,7 +37,7 @@ def runner_arguments(
 
 
 def command(tests: Sequence[Test], name: str, root: Path, scope: str, start: Path) -> Command:
-    from ..indexer.languages.base.running import LONGEST_COMMAND, Checkout, Selected, length
+    from ..indexer.languages.base.running import LONGEST_COMMAND, ProjectFiles, Selected, length
 
     if name not in RUNNERS:
         raise ValueError(f"unknown runner {name!r}; the runners are {', '.join(RUNNERS)}")
@@ -45,7 +45,7 @@ def command(tests: Sequence[Test], name: str, root: Path, scope: str, start: Pat
         raise ValueError(f"unknown scope {scope!r}; the scopes are {', '.join(_SCOPES)}")
     root, language = root.resolve(), RUNNERS[name]
     folder = "".join(f"{part}/" for part in start.resolve().relative_to(root).parts)
-    runner = language.runner(name)(Checkout(root, folder))
+    runner = language.runner(name)(ProjectFiles(root, folder))
     if scope == "some":
         selected = [Selected(*test.id.partition("::")[::2]) for test in tests]
         own = [test for test in selected if language_of(test.path) is language]

@@ -12,6 +12,7 @@ from ..graph.errors import ImpactError
 from ..graph.model import CLAIMED, EdgeRow, Kind, Role, SymbolRow, Use
 from ..graph.store import Store, StoreError
 from ..indexer.checkout.repository import Repository
+from ..indexer.checkout.storage import Storage
 from .answers import Symbol
 from .snapshot import Snapshot, as_symbol
 
@@ -198,7 +199,7 @@ def _near(snapshot: Snapshot, text: str) -> list[Symbol]:
 
 def completions(folder: Path, typed: str) -> list[str]:
     """Qualified names that start with what was typed, from the index as it stands. Empty if there is none."""
-    store = Store(Repository(folder).index_folder)
+    store = Store(Storage(Repository(folder)).index_folder)
     query = """SELECT DISTINCT qualified_name FROM symbols
                WHERE starts_with(qualified_name, ?) AND roles & ? = 0 ORDER BY 1 LIMIT 200"""
     with contextlib.suppress(StoreError, OSError), store.reader() as database:

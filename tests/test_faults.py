@@ -28,7 +28,7 @@ def test_a_crowd_of_processes(shop, tmp_path):
 
 def test_what_a_killed_rebuild_left_goes_with_the_next_query(shop):
     shop.index().update()
-    script = "import impact, os; from impact.indexer import update; update.Summaries = lambda *_: os._exit(9); impact.Index().update(full=True)"
+    script = "import impact, os; from impact.indexer.pipeline import update; update.Summaries = lambda *_: os._exit(9); impact.Index().update(full=True)"
     assert subprocess.run([sys.executable, "-c", script], cwd=shop.root, check=False).returncode == 9
     assert set(os.listdir(shop.index().folder)) - faults.KEPT
     assert "place_order" in shop.users("Cart.total")

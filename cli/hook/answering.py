@@ -11,7 +11,7 @@ from xxhash import xxh3_64_hexdigest
 
 from ... import Index
 from ...indexer.checkout.git import git
-from ...indexer.sources.freshness import LARGEST_FILE
+from ...indexer.checkout.worktree import LARGEST_FILE
 from ...indexer.sources.kinds import is_source
 from ...queries.tree import is_prose
 from ..indexes import open_index

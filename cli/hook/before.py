@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...indexer.checkout.git import git
 from ...indexer.checkout.ignores import ignored
-from ...indexer.sources.freshness import LARGEST_FILE
+from ...indexer.checkout.worktree import LARGEST_FILE
 from .events import FileEdit
 from .memory import Copies, Earlier
 from .undoing import as_bytes, undone, undone_by, was_refused

@@ -8,6 +8,7 @@ from msgspec import Struct
 from platformdirs import user_data_path
 
 from ...indexer.checkout.repository import Repository
+from ...indexer.checkout.storage import Storage
 from .agents import AGENTS, Target
 from .entries import LeftAlone
 from .files import SettingsFile
@@ -39,7 +40,7 @@ def set_up(name: str, folder: Path, *, user: bool, agents_md: bool, remove: bool
 
 def _visit(target: Target, repository: Repository, user: bool, remove: bool, dry_run: bool) -> Outcome:
     if target.project and not (user and target.user):
-        name, root, receipts = target.project, repository.root, repository.data_folder
+        name, root, receipts = target.project, repository.root, Storage(repository).data_folder
     else:
         name, root, receipts = str(target.user), None, user_data_path("impact")
     try:

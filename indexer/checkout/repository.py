@@ -1,17 +1,13 @@
-"""Finds the root of a repository, and the folders that we keep its index and its data in."""
+"""Finds the root of a repository, and runs git in it."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
-from functools import cached_property
-from itertools import takewhile
+from collections.abc import Iterable
 from pathlib import Path
 
 from ...graph.errors import ImpactError
-from ...graph.model import key_of
 from .git import git, is_checkout, refusal
-from .places import first_writable, temporary_folder
 from .worktree import WorkTree
 
 _PROJECT_FILES = ("impact.toml", "pyproject.toml", "go.mod", "package.json", "setup.py", "Cargo.toml", "pom.xml")
@@ -25,12 +21,12 @@ class Repository:
         found = git(folder, "rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir")
         lines = os.fsdecode(found or b"").splitlines()
         self.root = Path(lines[0]).resolve() if found else _project_root(folder)
-        self._git_folder = Path(lines[1]) if found else None
-        self._common_folder = (folder / lines[2]).resolve() if found else None
+        self.git_folder = Path(lines[1]) if found else None
+        self.common_folder = (folder / lines[2]).resolve() if found else None
 
     @property
     def has_git(self) -> bool:
-        return self._git_folder is not None
+        return self.git_folder is not None
 
     def require_git(self, consequence: str) -> None:
         if not self.has_git:
@@ -40,7 +36,7 @@ class Repository:
     def git(self, *arguments: str, given: bytes = b"") -> bytes | None:
         """In a hook of `git commit -a`, what is staged is in a file of its own, which the environment names."""
         staging = Path(os.environ.get("GIT_INDEX_FILE", "")).resolve()
-        is_ours = self._git_folder is not None and staging.parent == self._git_folder.resolve() and staging.is_file()
+        is_ours = self.git_folder is not None and staging.parent == self.git_folder.resolve() and staging.is_file()
         return git(self.root, *arguments, given=given, variables={"GIT_INDEX_FILE": str(staging)} if is_ours else {})
 
     def commit(self, revision: str) -> str | None:
@@ -57,56 +53,6 @@ class Repository:
     def worktree(self) -> WorkTree:
         """The files as they are now."""
         return WorkTree(self.root, self.has_git)
-
-    @cached_property
-    def index_folder(self) -> Path:
-        if chosen := os.environ.get("IMPACT_DIR"):
-            return Path(chosen).absolute()
-        return first_writable(self._index_folders()) or next(self._index_folders())
-
-    def read_only_index_folders(self) -> list[Path]:
-        """Where the index is kept outside a sandbox that we are in."""
-        return [] if os.environ.get("IMPACT_DIR") else _before(self.index_folder, self._index_folders())
-
-    def neighbours_index_folders(self) -> list[Path]:
-        """Where the other worktrees of this repository keep their indexes."""
-        common = self._common_folder
-        folders = [common / "impact", *common.glob("worktrees/*/impact")] if common else []
-        return [] if os.environ.get("IMPACT_DIR") else [each for each in folders if each != self.index_folder]
-
-    @cached_property
-    def data_folder(self) -> Path:
-        """For what cannot be rebuilt. It outlasts the index, and a linked worktree too."""
-        return first_writable(self._data_folders()) or next(self._data_folders())
-
-    def read_only_data_folders(self) -> list[Path]:
-        return _before(self.data_folder, self._data_folders())
-
-    def _index_folders(self) -> Iterator[Path]:
-        if self._git_folder is not None:
-            yield self._git_folder / "impact"
-        from platformdirs import user_cache_path
-
-        yield user_cache_path("impact") / self._unique_name
-        if temporary := temporary_folder(self.root):
-            yield temporary / "index" / self._unique_name
-
-    def _data_folders(self) -> Iterator[Path]:
-        if self._common_folder is not None:
-            yield self._common_folder / "impact-data"
-        from platformdirs import user_data_path
-
-        yield user_data_path("impact") / self._unique_name
-        if temporary := temporary_folder(self.root):
-            yield temporary / "data" / self._unique_name
-
-    @property
-    def _unique_name(self) -> str:
-        return f"{self.root.name}-{key_of(ascii(str(self.root))):016x}"
-
-
-def _before(chosen: Path, folders: Iterable[Path]) -> list[Path]:
-    return list(takewhile(lambda folder: folder != chosen, folders))
 
 
 def _project_root(folder: Path) -> Path:

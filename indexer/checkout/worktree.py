@@ -15,6 +15,8 @@ from typing import NamedTuple
 from .git import common_folder, fields_of, git, git_folder, is_checkout, output_of, refusal, start_git
 from .objects import NOT_FETCHED, Entry, Objects
 
+LARGEST_FILE = 5_000_000
+TOO_LARGE = f"it is larger than {LARGEST_FILE // 1_000_000} MB"
 # `-v` puts a letter and a blank before each path: H for an ordinary file, M for a conflict, ? for an untracked file.
 _LIST = ("ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard")
 STAGE = ("ls-files", "-z", "-v", "--stage")

@@ -9,7 +9,7 @@ from msgspec import msgpack
 from xxhash import xxh3_64_intdigest
 
 from ...graph.model import Kind
-from ..sources.conventions import Conventions
+from ..conventions import Conventions
 from . import MODULE, NAMESPACE, Definition, FileFacts, Mention, Parameter, Place, Point, Reference, Trait
 from .expressions import (
     NOTHING,

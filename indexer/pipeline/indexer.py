@@ -7,20 +7,19 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-import msgspec
-
 from ...graph.errors import ImpactError
 from ...graph.model import FileRow
 from ...graph.store import FORMAT_VERSION, Database, Store, StoreError
-from ..checkout.places import is_writable
 from ..checkout.repository import Repository
+from ..checkout.storage import Storage, is_writable
 from ..checkout.worktree import WorkTree
 from ..runs.traces.file import TraceFile
 from ..servers.choice import Servers
-from ..sources.conventions import Conventions, find_conventions
 from ..sources.freshness import Changes, Contents, Outdated, candidates, compare
 from ..sources.progress import Progress
+from ..sources.runner_settings import find_conventions
 from ..sources.settings import Settings, load_settings
+from .state import Inputs, Stored, Work
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -30,47 +29,6 @@ if TYPE_CHECKING:
 _FEW_FILES = 20
 _TRIES = 4
 _Answer = TypeVar("_Answer")
-
-
-class Work(msgspec.Struct, frozen=True):
-    """What an update did."""
-
-    rebuilt: bool = False
-    parsed: tuple[str, ...] = ()
-    removed: tuple[str, ...] = ()
-    resolved: tuple[str, ...] = ()
-    summaries: int = 0
-
-
-class Stored(NamedTuple):
-    meta: dict[str, str]
-    files: dict[str, FileRow]
-
-    @property
-    def conventions(self) -> Conventions:
-        """They are read from indexed files, so they hold while the index is fresh."""
-        is_ours = self.meta.get("format") == str(FORMAT_VERSION)
-        return msgspec.json.decode(self.meta["settings"], type=Settings).conventions if is_ours else Conventions()
-
-
-class Inputs(NamedTuple):
-    """What an index depends on, besides the files."""
-
-    settings: Settings
-    servers: Servers
-    trace: str  # the stamp of the file of traces
-
-    def given(self, conventions: Conventions) -> Inputs:
-        return self._replace(settings=msgspec.structs.replace(self.settings, conventions=conventions))
-
-    def as_meta(self) -> dict[str, str]:
-        settings = msgspec.structs.replace(self.settings, exclude=(), servers=True)
-        return {
-            "format": str(FORMAT_VERSION),
-            "settings": msgspec.json.encode(settings).decode(),
-            "servers": " ".join(self.servers),
-            "trace": self.trace,
-        }
 
 
 class Reading(NamedTuple):
@@ -93,8 +51,9 @@ class _Comparison(NamedTuple):
 class Indexer:
     def __init__(self, folder: Path, use_servers: bool, progress: Progress, executor: Executor | None) -> None:
         self.repository = Repository(folder)
-        self.store = Store(self.repository.index_folder)
-        self.traces = TraceFile(self.repository.data_folder, self.repository.read_only_data_folders())
+        self._storage = Storage(self.repository)
+        self.store = Store(self._storage.index_folder)
+        self.traces = TraceFile(self._storage.data_folder, self._storage.read_only_data_folders())
         self.progress = progress
         self.executor = executor
         self.warm_servers: WarmServers | None = None
@@ -149,7 +108,7 @@ class Indexer:
         return self._update(full=full, ask=ask, found=None)
 
     def _update(self, *, full: bool, ask: bool, found: _Comparison | None) -> Work:
-        from .update import Update
+        from .update import Services, Update
 
         if not is_writable(self.store.folder):
             remedy = "name a writable folder in IMPACT_DIR"
@@ -163,21 +122,22 @@ class Indexer:
                 changes = found.changes
             else:
                 changes = compare(worktree, inputs.settings, stored.files if stored else {})
+            services = Services(self.store, self.traces, self.progress, self.executor, self.warm_servers)
             try:
-                work, self._last_read = Update(self, worktree, inputs, stored, changes, ask or is_borrowed).run()
+                work, self._last_read = Update(services, worktree, inputs, stored, changes, ask or is_borrowed).run()
             finally:
                 self.progress.finish()
             return work
 
     def _borrow(self) -> bool:
         """Another worktree has mostly the same files, so its index is a better start than none."""
-        others = [Store(folder) for folder in self.repository.neighbours_index_folders()]
+        others = [Store(folder) for folder in self._storage.neighbours_index_folders()]
         others.sort(key=Store.last_change, reverse=True)
         return any(map(self.store.copy_from, (*self._read_only_stores(), *others)))
 
     def _read_only_stores(self) -> list[Store]:
         """In a sandbox, the usual index answers for as long as it is fresh. Then a copy of it is updated."""
-        return [Store(folder) for folder in self.repository.read_only_index_folders()]
+        return [Store(folder) for folder in self._storage.read_only_index_folders()]
 
     def _usable(self, inputs: Inputs, is_quiet: bool) -> Stored | None:
         """What is stored, if an update can start from it."""

@@ -5,41 +5,51 @@ from __future__ import annotations
 import contextlib
 import os
 from collections.abc import Collection, Iterable
+from concurrent.futures import Executor
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...graph.errors import ImpactError
 from ...graph.evidence import Rule
 from ...graph.model import FileRow, Key, PostingRow
-from ...graph.store import Database
+from ...graph.store import Database, Store
 from ..checkout.worktree import WorkTree
 from ..resolver.changes import changed_keys, changed_layout
 from ..resolver.links import Links
-from ..runs.traces.file import Trace
+from ..runs.traces.file import Trace, TraceFile
 from ..runs.traces.overlay import observe
 from ..servers.overlay import Overlay
 from ..sources.freshness import Changes, lines_as_parsed
 from ..sources.library import Library
+from ..sources.progress import Progress
 from ..sources.toolchain import toolchain
 from . import workers
-from .indexer import Inputs, Stored, Work
 from .parsing import Parsed, parsing
 from .resolving import FAILED, MANY_FILES, resolving
+from .state import Inputs, Stored, Work
 from .summarizing import Summaries
 
 if TYPE_CHECKING:
-    from .indexer import Indexer
+    from ..servers.warm import WarmServers
 
 _TABLES_OF_LINKS = ("edges", "slots", "unresolved", "blind_spots", "answers", "reads")
 
 
+class Services(NamedTuple):
+    store: Store
+    traces: TraceFile
+    progress: Progress
+    executor: Executor | None
+    warm_servers: WarmServers | None
+
+
 class Update:
     def __init__(
-        self, indexer: Indexer, worktree: WorkTree, inputs: Inputs, stored: Stored | None, changes: Changes, ask: bool
+        self, services: Services, worktree: WorkTree, inputs: Inputs, stored: Stored | None, changes: Changes, ask: bool
     ) -> None:
-        self._indexer = indexer
+        self._services = services
         self._worktree = worktree
-        self._progress = indexer.progress
+        self._progress = services.progress
         self._inputs = inputs
         self._stored = stored or Stored({}, {})
         self._is_first = stored is None
@@ -51,10 +61,10 @@ class Update:
         self._digests.update({path: source.row.digest for path, source in changes.edited.items()})
 
     def run(self) -> tuple[Work, Stored]:
-        store, sources = self._indexer.store, list(self._changes.edited.values())
+        store, sources = self._services.store, list(self._changes.edited.values())
         with workers.collector_paused(), contextlib.ExitStack() as stack:
             self._progress.start("Parsing", len(self._changes.edited))
-            with parsing(sources, self._inputs.settings, self._indexer.executor) as results:
+            with parsing(sources, self._inputs.settings, self._services.executor) as results:
                 database = stack.enter_context(store.rebuilding() if self._is_first else store.writer())
                 parsed = []
                 for each in results:
@@ -69,7 +79,7 @@ class Update:
                 old, library, parsed, overlay.files_to_revisit(self._ask) | self._newly_traced(old)
             )
             self._spare_servers(resolved)
-            overlay.apply(resolved, self._ask, self._progress, self._indexer.warm_servers)
+            overlay.apply(resolved, self._ask, self._progress, self._services.warm_servers)
             self._observe(resolved, library)
             rows_of_files = self._file_rows(parsed, resolved, library)
             summaries = Summaries(
@@ -148,7 +158,7 @@ class Update:
     @cached_property
     def _trace(self) -> Trace:
         try:
-            return self._indexer.traces.read()
+            return self._services.traces.read()
         except ImpactError as error:
             self._progress.note(f"traces are left out: {error}")
             return Trace()

@@ -53,3 +53,13 @@ class Links(Struct, array_like=True):
             if known is None or edge.confidence > known.confidence or known.kind == Use.REFERENCE != edge.kind:
                 best[key] = edge
         self.edges = list(best.values())
+
+
+class Resolved(Links, array_like=True):
+    """Links that also keep their targets as the resolver had them."""
+
+    targets: list[tuple[int, int, Target]] = field(default_factory=list)
+
+    def add(self, line: int, byte: int, source: Key, targets: Iterable[Target]) -> None:
+        super().add(line, byte, source, targets := list(targets))
+        self.targets += [(line, byte, target) for target in targets]

@@ -133,14 +133,14 @@ class Overlay:
         if not questions or (program := server.find(self._root)) is None:
             return
         from .asking import ask
-        from .warm import Checkout, WarmServers
+        from .warm import IndexedFiles, WarmServers
 
         def text(path: str) -> str:
             return "\n".join(lines_as_parsed(self._worktree, path, library.digests[path]))
 
         progress.start(f"Asking {server.name}", len(questions))
         library, release = self._library, self._old.close if self._old else lambda: None
-        checkout = Checkout(self._root, self._evaluator.view, library.digests, text, release)
+        checkout = IndexedFiles(self._root, self._evaluator.view, library.digests, text, release)
         with nullcontext(warm) if warm else closing(WarmServers()) as servers:
             hold = partial(servers.hold, language, server, program, checkout)
             answers, failure = ask(language, hold, text, library, self._evaluator, questions, progress.advance)

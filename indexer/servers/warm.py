@@ -18,7 +18,7 @@ from .session import Dialogue
 _MOST_EDITS = 200  # a server grows with each, and is then started anew
 
 
-class Checkout(NamedTuple):
+class IndexedFiles(NamedTuple):
     """The repository as an update sees it."""
 
     root: Path
@@ -40,18 +40,24 @@ class WarmServers:
         self._kept: dict[Language, _Kept] = {}
 
     def hold(
-        self, language: Language, server: Server, program: str, checkout: Checkout, dialogue: Dialogue, allowance: float
+        self,
+        language: Language,
+        server: Server,
+        program: str,
+        files: IndexedFiles,
+        dialogue: Dialogue,
+        allowance: float,
     ) -> str:
         """As `converse`. Only an edit to a source file is passed on: anything else may change a server's projects."""
-        digests = {path: digest for path, digest in checkout.digests.items() if language_of(path) is language}
+        digests = {path: digest for path, digest in files.digests.items() if language_of(path) is language}
         setup = program, server.setup
         if kept := self._kept.get(language):
             paths = [path for path, digest in digests.items() if kept.digests.get(path) != digest]
             are_plain = all(is_source(path) and not is_embedded(path) for path in paths)
             edits = kept.edits + len(paths)
             if are_plain and edits <= _MOST_EDITS and (kept.setup, kept.digests.keys()) == (setup, digests.keys()):
-                edited = {path: checkout.text(path) for path in paths}
-                checkout.release()
+                edited = {path: files.text(path) for path in paths}
+                files.release()
                 # A file that changed again meanwhile has no text, and is passed on the next time too.
                 digests.update({path: 0 for path, text in edited.items() if not text})
                 self._kept[language] = kept._replace(digests=digests, edits=edits)
@@ -59,12 +65,12 @@ class WarmServers:
                     return ""
             self._end(language)
         try:
-            sources = sources_of(language, digests, checkout.text)
-            conversation = Conversation(server, program, checkout.root, checkout.view, sources)
+            sources = sources_of(language, digests, files.text)
+            conversation = Conversation(server, program, files.root, files.view, sources)
         except Unusable as reason:
             return str(reason)
         self._kept[language] = _Kept(conversation, setup, digests, 0)
-        checkout.release()
+        files.release()
         if failure := conversation.hold(dialogue, allowance):
             self._end(language)
         return failure

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Parser, Range
 
+from ..conventions import Conventions
 from ..facts import FileFacts
 from ..facts.builder import FactsBuilder
 from ..folders import suffix_of
 from ..languages.base.lowering import Lowering
-from .conventions import Conventions
 from .kinds import is_embedded, is_source, language_of
 from .text import Unreadable, source_text
 

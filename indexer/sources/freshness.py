@@ -15,15 +15,14 @@ from xxhash import xxh3_64_intdigest
 from ...graph.errors import ImpactError
 from ...graph.model import FileRow, Key
 from ..checkout.objects import NOT_FETCHED, Entry, Objects
-from ..checkout.worktree import WorkTree
+from ..checkout.worktree import LARGEST_FILE, TOO_LARGE, WorkTree
 from ..folders import suffix_of
+from ..globs import gitignore_spec
 from ..languages import LANGUAGES
 from .kinds import UNREAD, language_of
-from .settings import Settings, matcher
+from .settings import Settings
 from .text import Unreadable, source_text
 
-LARGEST_FILE = 5_000_000
-TOO_LARGE = f"it is larger than {LARGEST_FILE // 1_000_000} MB"
 TOO_RECENT = 2_000_000_000  # within this many nanoseconds, a second write may leave the same times
 
 
@@ -74,7 +73,7 @@ def _candidates(paths: tuple[str, ...], exclude: tuple[str, ...]) -> Mapping[str
     # Other people's code: an environment that git does not ignore, and Go's copies of dependencies.
     markers = (path.rpartition("/")[0] + "/" for path in paths if path.endswith(("/pyvenv.cfg", "vendor/modules.txt")))
     external = tuple(markers)
-    is_excluded = matcher(exclude) if exclude else lambda path: False
+    is_excluded = gitignore_spec(exclude).match_file if exclude else lambda path: False
     return {
         path: language.name
         for path in paths

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import functools
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 import msgspec
 
 from ...graph.errors import SettingsError
+from ..conventions import Conventions
 from ..folders import joined_folder, with_usual_suffix
+from ..globs import gitignore_spec
 from ..languages import LANGUAGES
 from ..languages.base.language import Language
-from .conventions import Conventions
 from .kinds import language_of
 
 if TYPE_CHECKING:
@@ -51,13 +52,10 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 @functools.lru_cache(maxsize=1)
 def _test_matcher(patterns: tuple[str, ...], conventions: Conventions) -> TestMatcher:
-    from pathspec import GitIgnoreSpec
-
     from ..facts import Trait
 
     # The user's patterns come after a language's own, so that `!pattern` can undo one.
-    own = [pattern.removeprefix("./") for pattern in patterns]
-    spec_of = functools.cache(lambda language: GitIgnoreSpec.from_lines([*language.test_files, *own]))
+    spec_of = functools.cache(lambda language: gitignore_spec([*language.test_files, *patterns]))
 
     def is_test(path: str, facts: FileFacts | None = None) -> bool:
         if (language := language_of(path)) is None:
@@ -74,12 +72,6 @@ def _test_matcher(patterns: tuple[str, ...], conventions: Conventions) -> TestMa
         return bool(is_possible) and any(each & Trait.SURE_TEST for each in facts.test_traits)
 
     return is_test
-
-
-def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
-    from pathspec import GitIgnoreSpec
-
-    return GitIgnoreSpec.from_lines([pattern.removeprefix("./") for pattern in patterns]).match_file
 
 
 def load_settings(root: Path) -> Settings:
@@ -146,5 +138,5 @@ def _parsed(data: bytes, keys: tuple[str, ...], root: Path) -> Settings:
     if absent := [each for each in settings.source_folders if not (root / each).is_dir()]:
         raise ValueError(f"`source_roots` has {absent[0]}, which is not a folder")
     for patterns in filter(None, (settings.exclude, settings.test_patterns)):
-        matcher(patterns)
+        gitignore_spec(patterns)
     return settings

@@ -8,9 +8,10 @@ from types import MappingProxyType
 from msgspec.structs import asdict, replace
 
 from ...indexer.checkout.repository import Repository
+from ...indexer.checkout.worktree import LARGEST_FILE, TOO_LARGE
 from ...indexer.folders import suffix_of
 from ...indexer.pipeline.versions.revisions import Comparison, read_objects
-from ...indexer.sources.freshness import LARGEST_FILE, TOO_LARGE, Contents, candidates
+from ...indexer.sources.freshness import Contents, candidates
 from ...indexer.sources.kinds import UNREAD, language_of
 from ...indexer.sources.library import Cache
 from ...indexer.sources.settings import Settings

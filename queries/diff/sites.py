@@ -9,8 +9,9 @@ from typing import NamedTuple
 from ...graph.confidence import confidence_of
 from ...graph.model import CLAIMED, Kind, Use
 from ...indexer.facts import Mention, Reference
-from ...indexer.pipeline.versions.version import Resolved, Version
+from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import USES, Declaration, Focus, Target, written_name
+from ...indexer.resolver.links import Resolved
 
 
 class UseSite(NamedTuple):

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from ...indexer.checkout.worktree import LARGEST_FILE
 from ...indexer.folders import suffix_of
 from ...indexer.pipeline.versions.version import Version
-from ...indexer.sources.freshness import LARGEST_FILE
 from ...indexer.sources.kinds import is_source
 from ..comparison.compared import Compared
 from ..comparison.failures import Failures

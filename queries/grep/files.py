@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...graph.errors import ImpactError
 from ...indexer.checkout.worktree import WorkTree
-from ...indexer.sources.settings import matcher
+from ...indexer.globs import gitignore_spec
 from ...indexer.sources.text import Unreadable, source_text
 
 
@@ -32,7 +32,7 @@ def selected(root: Path, folder: Path, paths: Sequence[str], wanted: Sequence[st
 
 def _matching(paths: Sequence[str], pattern: str) -> list[str]:
     try:
-        return list(filter(matcher([pattern]), paths))
+        return list(filter(gitignore_spec([pattern]).match_file, paths))
     except ValueError:
         return []
 

@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from ...indexer.checkout.objects import NOT_FETCHED
-from ...indexer.checkout.worktree import WorkTree
-from ...indexer.sources.freshness import LARGEST_FILE, TOO_LARGE
+from ...indexer.checkout.worktree import LARGEST_FILE, TOO_LARGE, WorkTree
 from ..answers import Problem
 from .files import text_in
 

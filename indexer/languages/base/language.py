@@ -15,9 +15,9 @@ from .hooks import providers_of
 from .server import Server
 
 if TYPE_CHECKING:
+    from ...conventions import Conventions
     from ...resolver.evaluator import Provider
     from ...resolver.rules import Rules
-    from ...sources.conventions import Conventions
     from .calling import Calling
     from .debugger import Adapter
     from .lowering import Lowering

@@ -2,14 +2,35 @@
 
 from __future__ import annotations
 
+import functools
 import posixpath
 from collections.abc import Collection, Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from tree_sitter import Node
 
-if TYPE_CHECKING:
-    from ...pipeline.versions.version import Version
+from ....graph.model import FileRow
+from ...resolver.linker import Linker
+from ...resolver.links import Resolved
+from ...resolver.view import View
+
+
+class Sources(Protocol):
+    """One version of the repository."""
+
+    view: View
+    digests: dict[str, int]  # by path
+
+    @functools.cached_property
+    def linker(self) -> Linker: ...
+
+    def file(self, path: str) -> FileRow | None: ...
+
+    def unlike_index(self) -> set[str]: ...
+
+    def text(self, path: str) -> str: ...
+
+    def resolve(self, paths: Collection[str]) -> list[Resolved]: ...
 
 
 class CannotMove(Exception):
@@ -19,11 +40,11 @@ class CannotMove(Exception):
 class Move(NamedTuple):
     source: str
     target: str
-    before: Version
-    after: Version  # the file is at its target, and no import is mended yet
+    before: Sources
+    after: Sources  # the file is at its target, and no import is mended yet
     users: Collection[str]  # the other files that use it
     warnings: list[str]
-    further: set[str]  # a mender adds the files that it must mend though they do not name the one that moves
+    further: set[str]  # an import fixer adds the files that it must mend though they do not name the one that moves
 
     def moved(self, path: str) -> str:
         return self.target if path == self.source else path

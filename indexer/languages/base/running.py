@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...checkout.repository import Repository
+from ...checkout.worktree import LARGEST_FILE
 from ...folders import folder_of, folders_above
-from ...sources.freshness import LARGEST_FILE
 from ...sources.text import Unreadable, source_text
 
 LONGEST_COMMAND = 30_000  # characters. Windows takes 32,767, and other systems more
@@ -23,7 +23,7 @@ class Selected(NamedTuple):
     name: str  # the rest of its id: `TestCart::test_total`, or `cart > adds up`
 
 
-class Checkout:
+class ProjectFiles:
     """The working tree, which is what a runner runs. Paths are from the root, and folders end with a slash."""
 
     def __init__(self, root: Path, start: str) -> None:
@@ -64,7 +64,7 @@ class Checkout:
 class Runner(ABC):
     """Makes the arguments of one command."""
 
-    def __init__(self, checkout: Checkout) -> None:
+    def __init__(self, checkout: ProjectFiles) -> None:
         self.checkout = checkout
         self.notes: list[str] = []
 

@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from ...facts import MODULE
 from ...folders import folder_of
-from ...pipeline.versions.version import Resolved
+from ...resolver.links import Resolved
 from ..base.moving import CannotMove, Move, TextEdit, nodes_of, replacing, text_of
 from .locator import GoLocator
 

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from ....graph.model import key_of
+from ...checkout.storage import Storage
 from ...folders import folder_of, joined_folder
 from ..base.running import Runner, Selected, coarser_folders, paths_of
 
@@ -89,7 +90,7 @@ class GoTest(Runner):
         version = max(["1.18", *versions], key=lambda each: list(map(int, each.split("."))))
         quoted = (json.dumps((checkout.root / each).as_posix(), ensure_ascii=False) for each in sorted(modules))
         text = f"go {version}\n" + "".join(f"use {each}\n" for each in quoted)
-        folder = checkout.repository.index_folder.resolve() / "go" / f"{key_of(text):016x}"
+        folder = Storage(checkout.repository).index_folder.resolve() / "go" / f"{key_of(text):016x}"
         if not (folder / "go.work").exists():
             folder.mkdir(parents=True, exist_ok=True)
             (folder / "go.work").write_text(text, encoding="utf-8")

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ...folders import folder_of, folders_above
-from ..base.running import Checkout, Runner, Selected, outermost, paths_of
+from ..base.running import ProjectFiles, Runner, Selected, outermost, paths_of
 from .locator import GRADLE_FILES, POM
 
 _PACKAGE = re.compile(r"^(?:\s|//.*|/\*[\s\S]*?\*/)*package\s+([^;]+);")
@@ -148,7 +148,7 @@ def _is_listed(path: str, tag: str, settings: Sequence[str]) -> bool:
     return any(fnmatch.fnmatchcase(f"/{path}", f"*/{stem}.java") for stem in stems)
 
 
-def _by_class(tests: Sequence[Selected], checkout: Checkout) -> dict[str, dict[str, None]]:
+def _by_class(tests: Sequence[Selected], checkout: ProjectFiles) -> dict[str, dict[str, None]]:
     """The methods, by the binary name of their class."""
     packages = {path: _package_of(checkout.read(path)) for path in paths_of(tests)}
     classes: dict[str, dict[str, None]] = defaultdict(dict)

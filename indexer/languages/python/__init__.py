@@ -11,8 +11,8 @@ from ..base.language import Language
 from .server import TY
 
 if TYPE_CHECKING:
+    from ...conventions import Conventions
     from ...resolver.rules import Rules
-    from ...sources.conventions import Conventions
     from ..base.calling import Calling
     from ..base.debugger import Adapter
     from ..base.lowering import Lowering

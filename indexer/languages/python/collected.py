@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ...folders import folder_of, folders_above
-from ..base.running import LONGEST_COMMAND, Checkout, Selected, length
+from ..base.running import LONGEST_COMMAND, ProjectFiles, Selected, length
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _Definition = _Function | ast.ClassDef
@@ -64,7 +64,7 @@ class Module:
 
 
 class Modules:
-    def __init__(self, checkout: Checkout) -> None:
+    def __init__(self, checkout: ProjectFiles) -> None:
         self._checkout = checkout
         self.at = functools.cache(lambda path: Module(checkout.read(path)))
         self.may_skip = functools.cache(self._may_skip)
@@ -202,7 +202,7 @@ def _callee(node: ast.AST | None) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
-def shortened(chosen: Mapping[str, list[str]], whole: Callable[[str], str], checkout: Checkout) -> list[str]:
+def shortened(chosen: Mapping[str, list[str]], whole: Callable[[str], str], checkout: ProjectFiles) -> list[str]:
     """The arguments for each file. While they are too long, the file that is closest to complete is run whole."""
     arguments, excess = dict(chosen), sum(map(length, chosen.values())) - LONGEST_COMMAND
 

@@ -8,9 +8,9 @@ import functools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from ...conventions import is_named
 from ...folders import folder_of, folders_above, joined_folder
-from ...sources.conventions import is_named
-from ..base.running import LONGEST_COMMAND, Checkout, Runner, Selected, coarser_folders, length, outermost, paths_of
+from ..base.running import LONGEST_COMMAND, ProjectFiles, Runner, Selected, coarser_folders, length, outermost, paths_of
 from .collected import Modules, Mro, shortened
 from .pytest_settings import SETTINGS_FILES, PytestSettings, read_settings
 
@@ -18,7 +18,7 @@ _MOST_FILES_TRIED = 50
 
 
 class Pytest(Runner):
-    def __init__(self, checkout: Checkout) -> None:
+    def __init__(self, checkout: ProjectFiles) -> None:
         super().__init__(checkout)
         self._modules = Modules(checkout)
         self._settings = functools.cache(self._settings_for)

@@ -8,8 +8,8 @@ import shlex
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from ...conventions import Conventions
 from ...folders import folder_of, joined_folder
-from ...sources.conventions import Conventions
 
 # In the order in which pytest looks for them, each with its section.
 SETTINGS_FILES = {

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ...folders import folder_of, folders_above
-from ..base.running import LONGEST_COMMAND, Checkout, Runner, Selected, coarser_folders, length, paths_of
+from ..base.running import LONGEST_COMMAND, ProjectFiles, Runner, Selected, coarser_folders, length, paths_of
 from .collected import Modules, shortened
 
 _DISCOVERED = re.compile(r"(?:.*/)?test\w*\.py")
@@ -18,7 +18,7 @@ _PLAIN_BASES = ("object", "ABC", "abc.ABC")
 
 
 class Unittest(Runner):
-    def __init__(self, checkout: Checkout) -> None:
+    def __init__(self, checkout: ProjectFiles) -> None:
         super().__init__(checkout)
         self._modules = Modules(checkout)
 

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from ....graph.model import Kind
 from ...facts import MODULE, Trait
-from ...pipeline.versions.version import Version
 from ...resolver.view import Declaration
-from ..base.moving import CannotMove, Move
+from ..base.moving import CannotMove, Move, Sources
 from .crates import package_of
 from .locator import RustLocator, stem_of, usual_parents
 from .syntax import SYNTAX
@@ -124,6 +123,6 @@ class Relocation:
         return not re.search(rb"\bpub\b[^;,{]*$", before)
 
 
-def _kind_of_root(version: Version, path: str) -> str | None:
+def _kind_of_root(version: Sources, path: str) -> str | None:
     target = (package := package_of(version.view, path)) and package.target_at(path)
     return target[0] if target else None

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ...folders import folder_of, folders_above, joined_folder
-from ..base.running import Checkout, Runner, Selected, paths_of
+from ..base.running import ProjectFiles, Runner, Selected, paths_of
 from .crates import MANIFEST, Package, parse_manifest, read_package
 from .locator import stem_of, usual_parents
 from .vocabulary import DOCTEST
@@ -18,7 +18,7 @@ _INCLUDED_DOCS = re.compile(r"\bdoc\s*=\s*include_str!")
 
 
 class CargoTest(Runner):
-    def __init__(self, checkout: Checkout) -> None:
+    def __init__(self, checkout: ProjectFiles) -> None:
         super().__init__(checkout)
         self._manifest = functools.cache(self._read_manifest)
         self._package_in = functools.cache(lambda folder: read_package(folder, self._manifest, checkout.is_file))

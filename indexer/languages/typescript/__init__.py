@@ -9,8 +9,8 @@ from ..base.language import Language
 from .server import TSC
 
 if TYPE_CHECKING:
+    from ...conventions import Conventions
     from ...resolver.rules import Rules
-    from ...sources.conventions import Conventions
     from ..base.calling import Calling
     from ..base.lowering import Lowering
     from ..base.moving import ImportFixer, Move

@@ -8,9 +8,9 @@ import re
 from typing import Any, NamedTuple
 
 from ...folders import folder_of, folders_above
+from ...globs import gitignore_spec
 from ...resolver.memo import memoized
 from ...resolver.view import View
-from ...sources.settings import matcher
 from .aliases import ALIASES, CONFIGURATION, Alias, aliases_in_json
 
 _DEPENDENCIES = ("peerDependencies", "optionalDependencies", "devDependencies", "dependencies")
@@ -105,7 +105,7 @@ class Manifests:
             return False
         patterns = [re.sub(r"^(!?)(?:\./)?", r"\1/", each.rstrip("/")) + "/package.json" for each in globs]
         try:
-            return matcher(patterns)(package.removeprefix(workspace) + "package.json")
+            return gitignore_spec(patterns).match_file(package.removeprefix(workspace) + "package.json")
         except ValueError:
             return False
 

@@ -6,8 +6,8 @@ import posixpath
 import re
 from collections import defaultdict
 
+from ...conventions import Conventions
 from ...folders import folder_of, joined_folder
-from ...sources.conventions import Conventions
 
 _TOKEN = re.compile(
     r"""(?sx) (?P<comment> //[^\n]* | /\*.*?(?:\*/|\Z) )

@@ -10,7 +10,7 @@ from typing import ClassVar
 
 from ...facts.builder import LONGEST_TEXT
 from ...folders import folder_of, folders_above
-from ..base.running import Checkout, Runner, Selected, coarser_folders, paths_of
+from ..base.running import ProjectFiles, Runner, Selected, coarser_folders, paths_of
 from .runner_settings import Settings, settings_files
 
 # An escape, or what is filled in: `%s`, `$name`, and all from the first `${` to the last `}`.
@@ -35,7 +35,7 @@ class _ByTitle(Runner):
     title_option: ClassVar[str]
     project_option: ClassVar[str]  # leads to a project in another folder
 
-    def __init__(self, checkout: Checkout) -> None:
+    def __init__(self, checkout: ProjectFiles) -> None:
         super().__init__(checkout)
         self._settings = functools.cache(self._settings_for)
         self._framework = functools.cache(self._framework_of)

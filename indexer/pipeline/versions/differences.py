@@ -44,7 +44,7 @@ class Sides:
         self._add_checkout(repository, "", old, new)
 
     def _add_checkout(self, repository: Repository, prefix: str, old: Revision, new: Revision) -> None:
-        checkout = _Checkout(repository)
+        checkout = _OuterRepository(repository)
         before, after = checkout.differences(old), checkout.differences(new)
         listed = {path for side in (before, after) for path, entry in side.items() if entry and entry.is_submodule}
         for path in sorted(listed | checkout.submodules.keys()):
@@ -95,7 +95,7 @@ class Sides:
                 side[prefix + path] = entry or side.get(prefix + path)
 
 
-class _Checkout:
+class _OuterRepository:
     """One repository, without what is inside its submodules."""
 
     def __init__(self, repository: Repository) -> None:

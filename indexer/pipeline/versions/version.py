@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from functools import cached_property
 
-from msgspec import field
 from tree_sitter import Node
 
 from ....graph.model import FileRow, Key, SymbolRow
@@ -15,8 +14,7 @@ from ...languages import LANGUAGES
 from ...resolver.changes import changed_keys, changed_layout
 from ...resolver.focus import Focus
 from ...resolver.linker import Linker
-from ...resolver.links import Links
-from ...resolver.targets import Target
+from ...resolver.links import Resolved
 from ...resolver.view import File
 from ...servers.choice import Servers
 from ...servers.overlay import Overlay
@@ -27,16 +25,6 @@ from ...sources.library import Cache, Library
 from ...sources.settings import Settings
 from ...sources.text import Unreadable, source_text
 from ..parsing import Parsed, parsing
-
-
-class Resolved(Links, array_like=True):
-    """Links that also keep their targets as the resolver had them."""
-
-    targets: list[tuple[int, int, Target]] = field(default_factory=list)
-
-    def add(self, line: int, byte: int, source: Key, targets: Iterable[Target]) -> None:
-        super().add(line, byte, source, targets := list(targets))
-        self.targets += [(line, byte, target) for target in targets]
 
 
 class Version:

@@ -6,8 +6,9 @@ from collections import defaultdict
 from functools import cache, cached_property
 
 from ....graph.model import CLAIMED, EdgeRow, Key, UnresolvedRow, key_of, symbol_id
-from ....indexer.pipeline.versions.version import Resolved, Version
+from ....indexer.pipeline.versions.version import Version
 from ....indexer.resolver import Declaration
+from ....indexer.resolver.links import Resolved
 from ...snapshot import Snapshot
 
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from .....graph.model import Kind
+from ....conventions import is_named
 from ....facts import MODULE, Mention, ParameterKind, Trait
 from ....facts.builder import Draft, FactsBuilder
 from ....facts.expressions import ITERATE, NOTHING, SCALAR, UNKNOWN, Call, Element, Expr, InstanceOf, Provided, Tuple
 from ....folders import folder_of, folders_above
 from ....resolver.values import CLOSED, Instance
 from ....resolver.view import Declaration
-from ....sources.conventions import is_named
 from ...base.framework import CallSite, Framework, argument, decorators, strings_in
 
 if TYPE_CHECKING:
