@@ -19,8 +19,9 @@ from typing import NamedTuple
 
 from impact.edits.errors import EditRefused
 from impact.edits.formats import FORMATS, read_edit
-from impact.edits.formats.edit import joined, lines_of, plain
+from impact.edits.formats.edit import joined, lines_of
 from impact.edits.workspace import Workspace
+from impact.indexer.text import plain
 from impact.queries.outline import content_tag
 
 CONTEXT = 3

@@ -7,6 +7,7 @@ import sys
 import click
 
 from .. import Context, Matches, Outline
+from ..indexer.text import decode
 from .options import Invocation, common_options, complete_symbol, examples, print_json, symbol_argument, with_invocation
 from .terminal import note
 
@@ -45,7 +46,7 @@ def context(
     With no argument, print a map of the repository.
     """
     if prompt == "-":
-        prompt = sys.stdin.buffer.read().decode(errors="replace")
+        prompt = decode(sys.stdin.buffer.read())
     answer = invocation.index().context(symbols, prompt=prompt, diff=diff, base=base, budget=budget)
     if not answer.text and prompt is not None and not invocation.as_json:
         note("the prompt names no one symbol or file; put a name in backticks, with its class")

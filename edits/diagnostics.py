@@ -20,7 +20,7 @@ from ..indexer.servers.mirror import mirrored, sources_of
 from ..indexer.servers.session import Dialogue
 from ..indexer.sources.freshness import candidates
 from ..indexer.sources.kinds import is_source, language_of
-from ..indexer.sources.text import Unreadable, source_text
+from ..indexer.text import searchable_text
 from ..queries.answers import Diagnostic
 from ..queries.snapshot import Snapshot
 from ..queries.wording import counted
@@ -74,8 +74,8 @@ def _check(
         notes.append(f"{server.name} checked {MOST_USERS} of the {len(users)} files that use the changed ones")
     before = snapshot.version({})
     same = {path: before.text(path) for path in users[:MOST_USERS]}
-    old = same | {path: _text(path, data) for path in changed if (data := workspace.before[path]) is not None}
-    new = same | {path: _text(path, data) for path in changed if (data := workspace.after[path]) is not None}
+    old = same | {path: searchable_text(path, data) for path in changed if (data := workspace.before[path]) is not None}
+    new = same | {path: searchable_text(path, data) for path in changed if (data := workspace.after[path]) is not None}
     check = Check(old, new)
 
     def hold(dialogue: Dialogue, root: Path, version: Version = before) -> str:
@@ -158,13 +158,6 @@ def _unmatched(seen: list[_Seen], others: list[_Seen], key: Callable[[_Seen], Ha
         if spare[identity(each)] < 0:
             left.append(each)
     return left
-
-
-def _text(path: str, data: bytes) -> str:
-    try:
-        return source_text(path, data)
-    except Unreadable:
-        return data.decode(errors="replace")
 
 
 def _some(paths: Sequence[str]) -> str:

@@ -3,23 +3,15 @@
 from __future__ import annotations
 
 import bisect
-import codecs
 import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from ..indexer.sources.text import Unreadable, encoding_of
+from ..indexer.text import BOM, Unreadable, encodable, encoding_of, plain
 from .errors import EditRefused
 
-_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF32_LE: "utf-32-le",  # before that of UTF-16, which it starts with
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
 _LONGEST_LINE = 200
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _BEYOND_ASCII = re.compile("[^\0-\x7f\udc80-\udcff]")
@@ -36,7 +28,7 @@ class Splice(NamedTuple):
 
 def as_quoted(line: str) -> str:
     """A line as an answer quotes it."""
-    return line.strip()[:_LONGEST_LINE].encode(errors="replace").decode()
+    return encodable(line.strip()[:_LONGEST_LINE])
 
 
 class Document:
@@ -48,13 +40,14 @@ class Document:
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
         self.data = data
-        self._mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
         try:
-            self._encoding = _MARKS.get(self._mark) or encoding_of(path, data)
-            self.raw = data[len(self._mark) :].decode(self._encoding, "surrogateescape")
-        except (Unreadable, ValueError) as error:
+            self.encoding = encoding_of(data, path)
+            whole = data.decode(self.encoding, "surrogateescape")
+        except (Unreadable, LookupError, ValueError) as error:
             raise EditRefused(f"{path} cannot be edited as text: {error}") from None
-        self.text = _LINE_END.sub("\n", self.raw) if "\r" in self.raw else self.raw
+        self.mark = BOM if whole.startswith(BOM) else ""
+        self.raw = whole.removeprefix(BOM)
+        self.text = plain(self.raw)
 
     @cached_property
     def starts(self) -> list[int]:
@@ -74,7 +67,7 @@ class Document:
     def spliced(self, splices: Iterable[Splice]) -> bytes:
         """The file's new bytes. Splices must not overlap; insertions at one place keep their order."""
         if self._encoded(self.raw) != self.data:
-            raise EditRefused(f"{self.path} cannot be written back as {self._encoding} without changing other bytes")
+            raise EditRefused(f"{self.path} cannot be written back as {self.encoding} without changing other bytes")
         pieces, done = [], 0
         for start, end, text in sorted(splices, key=lambda each: each[:2]):
             start, end = self._in_raw(start), self._in_raw(end)
@@ -88,12 +81,12 @@ class Document:
 
     def _check_one_encoding(self, result: str) -> None:
         """UTF-8 is what a file is taken for when it says nothing, so with other bytes its encoding is not known."""
-        if self._encoding != "utf-8" or result.isascii() or self.data.isascii():
+        if self.encoding != "utf-8" or result.isascii() or self.data.isascii():
             return
         if not _UNDECODED.search(self.raw):
             if _UNDECODED.search(result):
                 raise EditRefused(f"{self.path} is UTF-8, and the new text is not")
-        elif not self._mark and (new := {*_BEYOND_ASCII.findall(result)} - {*self.raw}):
+        elif not self.mark and (new := {*_BEYOND_ASCII.findall(result)} - {*self.raw}):
             raise EditRefused(
                 f"{self.path} is not UTF-8 and does not name its encoding, so it cannot be known to hold "
                 f"{min(new)!a}; write that as an escape, or convert the file"
@@ -101,9 +94,9 @@ class Document:
 
     def _encoded(self, raw: str) -> bytes:
         try:
-            return self._mark + raw.encode(self._encoding, "surrogateescape")
+            return (self.mark + raw).encode(self.encoding, "surrogateescape")
         except UnicodeEncodeError as error:
-            raise EditRefused(f"{self.path} is {self._encoding}, which has no {raw[error.start]!a}") from None
+            raise EditRefused(f"{self.path} is {self.encoding}, which has no {error.object[error.start]!a}") from None
 
     @cached_property
     def _doubled(self) -> list[int]:

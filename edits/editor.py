@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Concatenate, ParamSpec
@@ -11,6 +10,7 @@ from msgspec.structs import asdict, replace
 
 from ..graph.errors import ImpactError
 from ..indexer.checkout.repository import Repository
+from ..indexer.text import BOM, Unreadable, decode, encoding_of
 from ..queries.answers import Break, Diff, Mention, Preview, Problem, Unverified
 from ..queries.diff.judging import ServersFirst, waits
 from ..queries.diff.report import diff_ahead
@@ -145,12 +145,11 @@ def _text(edit: str | bytes) -> str:
     if len(edit) > LARGEST_EDIT or (isinstance(edit, str) and len(edit.encode(errors="replace")) > LARGEST_EDIT):
         raise too_large("the edit")
     if isinstance(edit, str):
-        return edit.removeprefix("\ufeff")
-    encoding = json.detect_encoding(edit)
+        return edit.removeprefix(BOM)
     try:
-        return edit.decode(encoding, "surrogateescape")  # a diff has the bytes of its file, in whatever encoding
-    except UnicodeDecodeError:
-        raise EditRefused(f"the edit starts as {encoding}, and is not valid as that") from None
+        return decode(edit, errors="surrogateescape")  # a diff has the bytes of its file, in whatever encoding
+    except Unreadable:
+        raise EditRefused(f"the edit starts as {encoding_of(edit)}, and is not valid as that") from None
 
 
 def _judge(snapshot: Snapshot, workspace: Workspace, may_ask: bool, check: bool) -> Preview:

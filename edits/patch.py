@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import io
 import os
 from collections.abc import Iterator, Sequence
@@ -61,11 +60,11 @@ def changed_lines(workspace: Workspace, path: str) -> list[Difference]:
 def _lines(path: str, data: bytes | None) -> list[str] | None:
     """With their ends, and with the byte order mark of UTF-8, as git sees them. None for a binary file."""
     try:
-        text = Document(path, data).raw if data else ""
+        document = Document(path, data or b"")
     except EditRefused:
         return None
-    mark = "\ufeff" if data and data.startswith(codecs.BOM_UTF8) else ""
-    text = text.encode(errors="surrogateescape").decode(errors="replace")
+    mark = document.mark if document.encoding == "utf-8" else ""
+    text = document.raw.encode(errors="surrogateescape").decode(errors="replace")
     return None if "\0" in text else io.StringIO(mark + text, newline="\n").readlines()
 
 

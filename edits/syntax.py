@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from ..indexer.text import searchable_text
 from ..queries.answers import Problem
 from ..queries.diff.syntax import parser_error
-from ..queries.grep.files import decoded
 from .workspace import Workspace
 
 
@@ -15,7 +15,7 @@ def new_syntax_errors(workspace: Workspace, flaws: Mapping[str, str]) -> list[Pr
     found = dict(flaws)
     for path in workspace.hidden.intersection(workspace.changed()):
         before, after = (
-            parser_error(path, decoded(path, side[path] or b"")) for side in (workspace.before, workspace.after)
+            parser_error(path, searchable_text(path, side[path] or b"")) for side in (workspace.before, workspace.after)
         )
         if after and not before:
             found[path] = "it would not parse"  # the parser's own words may quote it

@@ -13,6 +13,7 @@ from ..graph.model import CLAIMED, EdgeRow, Kind, Role, SymbolRow, Use
 from ..graph.store import Store, StoreError
 from ..indexer.checkout.repository import Repository
 from ..indexer.checkout.storage import Storage
+from ..indexer.text import encodable
 from .answers import Symbol
 from .snapshot import Snapshot, as_symbol
 
@@ -35,7 +36,7 @@ class AmbiguousSymbol(ImpactError):
 
 def resolve(snapshot: Snapshot, text: str) -> SymbolRow:
     """`text` is a name, a dotted suffix, an id, a path, or `PATH:LINE`."""
-    text = unicodedata.normalize("NFC", text.encode(errors="replace").decode()).strip()
+    text = unicodedata.normalize("NFC", encodable(text)).strip()
     found = _by_id(snapshot, text) or _by_place(snapshot, text) or _by_name(snapshot, text) or _files(snapshot, text)
     found = found or _modules(snapshot, text)
     # Where a constructor has the name of its class, the class is meant.
@@ -67,7 +68,7 @@ def named_at(snapshot: Snapshot, path: str, line: int, column: int) -> Symbol | 
 
 def folder(snapshot: Snapshot, text: str) -> str | None:
     """The folder that the text names, with a slash at its end. A bare word is first taken for a symbol's name."""
-    text = unicodedata.normalize("NFC", text.encode(errors="replace").decode()).replace("\\", "/").replace("\0", "")
+    text = unicodedata.normalize("NFC", encodable(text)).replace("\\", "/").replace("\0", "")
     places = (Path(os.path.realpath(start / text)) for start in (snapshot.folder, snapshot.root))
     found = next((each for each in places if each.is_relative_to(snapshot.root) and os.path.isdir(each)), None)
     if found is None or (text.isidentifier() and _by_name(snapshot, text)):
@@ -77,7 +78,7 @@ def folder(snapshot: Snapshot, text: str) -> str | None:
 
 def find(snapshot: Snapshot, text: str, limit: int) -> list[Symbol]:
     """Symbols whose qualified name holds the text, or matches it if it has `*` or `?`. Closest first."""
-    wanted = unicodedata.normalize("NFKC", text.encode(errors="replace").decode()).lower()
+    wanted = unicodedata.normalize("NFKC", encodable(text)).lower()
     if re.search(r"[*?]", wanted):
         test = "lower(name) GLOB $1 OR lower(qualified_name) GLOB $1"
     else:

@@ -9,7 +9,7 @@ from ..graph.errors import ImpactError
 from ..graph.model import Key, Kind, Role, SymbolRow
 from ..graph.store import among
 from ..graph.summary import decode_summary
-from ..indexer.sources.text import Unreadable, source_text
+from ..indexer.text import Unreadable, source_text
 from .answers import Declaration, Outline
 from .pages.page import ALL, LARGER_BUDGET, Block, Row, Section, fit, remarks
 from .pages.quoting import LEGEND, inert, named

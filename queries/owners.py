@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..indexer.checkout.git import git
+from ..indexer.text import decode
 from .answers import Owner
 
 # The first one found counts. This order agrees with both GitHub's and GitLab's.
@@ -48,7 +49,7 @@ def _read(root: Path, revision: str) -> str:
         if location in files:
             _, _, blob, size = files[location]
             content = git(root, "cat-file", "blob", blob) if int(size) < _LARGEST else None
-            return (content or b"").decode("utf-8-sig", "replace")
+            return decode(content or b"")
     return ""
 
 

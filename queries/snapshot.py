@@ -12,7 +12,7 @@ from ..graph.store import among
 from ..indexer.pipeline.indexer import Reading
 from ..indexer.runs.traces.file import TraceFile
 from ..indexer.sources.freshness import Contents, Outdated, read_as_indexed
-from ..indexer.sources.text import Unreadable, column_of, source_text
+from ..indexer.text import Unreadable, column_of, source_text
 from .answers import Symbol
 
 if TYPE_CHECKING:

@@ -10,7 +10,8 @@ from functools import cached_property
 from ..indexer.checkout.objects import NOT_FETCHED
 from ..indexer.sources.freshness import Contents
 from ..indexer.sources.kinds import is_source
-from .grep.files import decoded, text_in
+from ..indexer.text import searchable_text
+from .grep.files import text_in
 from .grep.search import Found
 from .snapshot import Snapshot
 
@@ -81,7 +82,7 @@ class Tree:
             if path not in self._contents:
                 unreplaced.append(path)
             elif isinstance(data := self._contents[path], bytes):
-                yield path, decoded(path, data)
+                yield path, searchable_text(path, data)
         # A change may take a file out of git, and leave it on disk with secrets in it.
         for file in worktree.regular_files(path for path in unreplaced if path in worktree.listed):
             yield file.path, text_in(worktree, file.path) or ""

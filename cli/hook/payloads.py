@@ -7,6 +7,8 @@ import re
 from pathlib import Path
 from typing import Any
 
+from ...indexer.text import decode as decode_text
+from ...indexer.text import encodable
 from . import patches, searches
 from .events import Action, Edit, Event, FileEdit, FreshStart, Prompt, Replacement, Search
 
@@ -26,7 +28,7 @@ _PROMPT_END = 10_000  # characters; what lies between the two ends of a longer p
 def decode(data: bytes) -> Fields:
     """PowerShell may pass it on with a byte order mark, or in UTF-16."""
     try:
-        return _fields(json.loads(data.decode(json.detect_encoding(data), "replace")))
+        return _fields(json.loads(decode_text(data)))
     except (ValueError, RecursionError):
         return {}
 
@@ -54,7 +56,7 @@ def _prompt(prompt: object) -> Prompt | None:
     text = prompt if isinstance(prompt, str) else "\n".join(_text(_fields(part), "text") for part in _items(prompt))
     if len(text) > 2 * _PROMPT_END:
         text = f"{text[:_PROMPT_END]}\n{text[-_PROMPT_END:]}"
-    return Prompt(text.encode(errors="replace").decode()) if text.strip() else None
+    return Prompt(encodable(text)) if text.strip() else None
 
 
 def _tool_use(payload: Fields, folder: Path) -> Action | None:

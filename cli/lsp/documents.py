@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from ...indexer.sources.text import Unreadable, encoding_of, source_text
+from ...indexer.text import Unreadable, encoding_of, source_text
 
 _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 _WORD = re.compile(r"[#$\w]+")
@@ -36,7 +36,7 @@ class Document:
             return self.saved_bytes
         text = "\n".join(self._lines)
         try:
-            return text.encode(encoding_of(self.file.name, text.encode(errors="replace")), "replace")
+            return text.encode(encoding_of(text.encode(errors="replace"), self.file.name), "replace")
         except Unreadable:
             return text.encode(errors="replace")
 

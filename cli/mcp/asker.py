@@ -15,6 +15,7 @@ from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult, TextContent
 
 from ... import ImpactError, Index, Progress
+from ...indexer.text import encodable
 from ..terminal import note
 from . import texts
 
@@ -110,5 +111,5 @@ class Asker:
 
 def _result(text: str, *, is_error: bool = False) -> CallToolResult:
     # A file's name need not be UTF-8, and what cannot be encoded would end the connection.
-    text = text.encode(errors="replace").decode()
+    text = encodable(text)
     return CallToolResult(content=[TextContent(type="text", text=text)], is_error=is_error)

@@ -9,10 +9,9 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from ...indexer.text import BOM
 from .entries import Entry, LeftAlone
 from .receipts import Receipt
-
-_BOM = "\ufeff"
 
 
 class SettingsFile:
@@ -104,4 +103,4 @@ class SettingsFile:
 
 
 def _split(text: str) -> tuple[str, str]:
-    return _BOM * text.startswith(_BOM), text.removeprefix(_BOM)
+    return BOM if text.startswith(BOM) else "", text.removeprefix(BOM)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from ...indexer.text import BOM
 from ..errors import EditRefused
 from ..workspace import LARGEST_EDIT, Workspace
 from . import abbreviated, codex, hashline, replace, search_replace, unified
@@ -35,7 +36,7 @@ def read_edit(workspace: Workspace, text: str, edit_format: str | None = None, p
         raise ValueError(f"the format of an edit is one of {', '.join(FORMATS)}")
     if len(text) > LARGEST_EDIT or max(text.count("\n"), text.count("\r")) > MOST_LINES:
         raise EditRefused(f"the edit is larger than {LARGEST_EDIT // 1_000_000} MB or {MOST_LINES:,} lines")
-    text = text.removeprefix("\ufeff")
+    text = text.removeprefix(BOM)
     if not text.strip():
         raise EditRefused("the edit is empty")
     edit_format = edit_format or _recognised(text)

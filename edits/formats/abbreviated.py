@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from .edit import Edit, Sketch, lines_of, plain, unfenced
+from ...indexer.text import plain
+from .edit import Edit, Sketch, lines_of, unfenced
 
 _DOTS = r"(?:\.\.\.|\u2026)"
 _STAYS = r"\b(?:existing|unchanged|rest of|remaining|previous|same as before)\b"

@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from ...indexer.sources.extraction import lowering_for, parse
 from ...indexer.sources.kinds import is_source
-from ...indexer.sources.text import Unreadable
+from ...indexer.text import Unreadable
 from .alignment import indent_of
 from .matcher import Matcher
 

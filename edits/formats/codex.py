@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from ...indexer.text import plain
 from ..errors import EditRefused
-from .edit import Change, Delete, Edit, Hunk, Move, Search, Step, Write, joined, lines_of, malformed, plain, sides
+from .edit import Change, Delete, Edit, Hunk, Move, Search, Step, Write, joined, lines_of, malformed, sides
 
 BEGIN, END = "*** Begin Patch", "*** End Patch"
 _SECTION = re.compile(r"\*\*\* (Add|Delete|Update) File: (.+)")

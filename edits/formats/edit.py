@@ -105,10 +105,6 @@ class Edit(Struct, frozen=True):
     from_root: bool = False  # otherwise paths start where the user stands
 
 
-def plain(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
 def lines_of(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 

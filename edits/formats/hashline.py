@@ -6,8 +6,9 @@ import re
 
 from msgspec import Struct
 
+from ...indexer.text import plain
 from .codex import BEGIN, END
-from .edit import Delete, Edit, Move, Numbered, Operation, Step, lines_of, malformed, plain
+from .edit import Delete, Edit, Move, Numbered, Operation, Step, lines_of, malformed
 
 HEADER = r"\[([^#\n]++)#([0-9A-Fa-f]{4})\]"
 _HEADER = re.compile(HEADER)

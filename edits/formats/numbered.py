@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...indexer.sources.text import source_text
+from ...indexer.text import source_text
 from ...queries.outline import content_tag
 from .blocks import Blocks
 from .edit import Numbered, Operation, shown

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from .edit import Change, Edit, Hunk, Search, file_named, lines_of, malformed, plain
+from ...indexer.text import plain
+from .edit import Change, Edit, Hunk, Search, file_named, lines_of, malformed
 
 OPENING = r"(?:<{5,9}|-{5,9}) ?SEARCH>?"
 _OPENING = re.compile(OPENING)

@@ -2,32 +2,17 @@
 
 from __future__ import annotations
 
-import codecs
 import itertools
 import re
 from collections.abc import Iterator
 
+from ...indexer.text import BOM, plain
 from ..document import Splice
 from ..errors import EditRefused
 from ..workspace import LARGEST_EDIT, Workspace
 from . import hunks
 from .alignment import common_lines, gaps
-from .edit import (
-    Change,
-    Delete,
-    Edit,
-    Hunk,
-    Move,
-    Numbered,
-    Replace,
-    Search,
-    Sketch,
-    Step,
-    Write,
-    lines_of,
-    plain,
-    shown,
-)
+from .edit import Change, Delete, Edit, Hunk, Move, Numbered, Replace, Search, Sketch, Step, Write, lines_of, shown
 from .effort import Effort
 from .matcher import MOST_PLACES, Matcher, folded, listed
 
@@ -103,8 +88,8 @@ class _Run:
             self._workspace.write(path, b"")
         hunks.change(self._file(path), step.hunks, step.search)
         if step.byte_order_mark is not None:
-            data = (self._workspace.read(path) or b"").removeprefix(codecs.BOM_UTF8)
-            self._workspace.write(path, codecs.BOM_UTF8 * step.byte_order_mark + data)
+            data = (self._workspace.read(path) or b"").removeprefix(BOM.encode())
+            self._workspace.write(path, BOM.encode() + data if step.byte_order_mark else data)
 
     def _write(self, path: str, step: Write) -> None:
         if not self._workspace.read(path):
@@ -120,7 +105,7 @@ class _Run:
         old, new = file.document.text, plain(step.text)
         if step.if_present == "append":
             return self._workspace.splice(path, [Splice(len(old), len(old), new)])
-        return self._workspace.splice(path, _differences(old, new.removeprefix("\ufeff"), self._effort))
+        return self._workspace.splice(path, _differences(old, new.removeprefix(BOM), self._effort))
 
     def _delete(self, path: str, step: Delete) -> None:
         self._existing(path)

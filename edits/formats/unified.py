@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct, structs
 
+from ...indexer.text import BOM
 from ..errors import EditRefused
 from .edit import Change, Delete, Edit, Hunk, Move, Search, Step, Write, file_named, lines_of, malformed, shown, sides
 
@@ -15,7 +16,6 @@ _EXTENDED = re.compile(r"(rename from|rename to|copy from|copy to|new file mode|
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
 _ESCAPES = dict(zip(b"abtnvfr", b"\a\b\t\n\v\f\r", strict=True))
 _NOWHERE = "/dev/null"
-_BOM = "\ufeff"
 
 
 class _File(Struct):
@@ -153,8 +153,8 @@ def _change(path: str, texts: Sequence[Sequence[str]]) -> Change:
     first, *others = (_hunk(header, rows, spells_line_ends) for header, *rows in texts)
     if all(hunk.old == hunk.new and len(hunk.kept or ()) == len(hunk.old) for hunk in (first, *others)):
         raise EditRefused(f"the diff of {shown(path)} has no line that starts with - or +")
-    had, has = (bool(side) and side[0].startswith(_BOM) for side in (first.old, first.new))
-    old, new = ([line.removeprefix(_BOM) for line in side[:1]] + [*side[1:]] for side in (first.old, first.new))
+    had, has = (bool(side) and side[0].startswith(BOM) for side in (first.old, first.new))
+    old, new = ([line.removeprefix(BOM) for line in side[:1]] + [*side[1:]] for side in (first.old, first.new))
     hunks = [structs.replace(first, old=old, new=new), *others]
     return Change(path, hunks, Search.NEAR, byte_order_mark=None if had == has else has)
 

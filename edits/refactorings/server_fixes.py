@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ...indexer.languages.base.language import Language
 from ...indexer.languages.base.moving import Move
+from ...indexer.text import encodable
 from ...queries.snapshot import Snapshot
 from ..document import Document, Splice
 from ..workspace import Workspace
@@ -31,7 +32,7 @@ def _ask(snapshot: Snapshot, workspace: Workspace, language: Language, move: Mov
     from ...indexer.servers.mirror import sources_of
     from ...indexer.servers.renaming import WillRename
 
-    text = workspace.document(move.source).text.encode(errors="replace").decode()
+    text = encodable(workspace.document(move.source).text)
     question = WillRename(move.source, move.target, text)
     sources = sources_of(language, move.before.digests, move.before.text)
     snapshot.database.close()  # others may read meanwhile

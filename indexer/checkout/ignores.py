@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from ..text import Unreadable, decode, plain
 from .git import common_folder, fields_of, git, is_checkout, start_git
 
 _NEVER_WALKED = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__"})
@@ -111,8 +112,8 @@ class Rules:
 
 def _text(file: Path) -> str:
     try:
-        return file.read_text("utf-8-sig", "surrogateescape") if file.is_file() else ""
-    except OSError:
+        return plain(decode(file.read_bytes(), errors="surrogateescape")) if file.is_file() else ""
+    except (OSError, Unreadable):
         return ""
 
 

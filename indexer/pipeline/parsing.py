@@ -17,8 +17,8 @@ from ..resolver.listings import postings_of
 from ..sources.freshness import Source
 from ..sources.kinds import is_source
 from ..sources.settings import Settings
-from ..sources.text import Unreadable
 from ..sources.toolchain import toolchain
+from ..text import Unreadable
 from . import workers
 
 _BATCH_BYTES = 150_000

@@ -15,8 +15,8 @@ from ..facts import FileFacts
 from ..facts.builder import FactsBuilder
 from ..folders import suffix_of
 from ..languages.base.lowering import Lowering
+from ..text import Unreadable, source_text
 from .kinds import is_embedded, is_source, language_of
-from .text import Unreadable, source_text
 
 SLOWEST_PARSE = 10  # seconds
 _SURELY_QUICK = 30_000  # bytes

@@ -19,9 +19,9 @@ from ..checkout.worktree import LARGEST_FILE, TOO_LARGE, WorkTree
 from ..folders import suffix_of
 from ..globs import gitignore_spec
 from ..languages import LANGUAGES
+from ..text import Unreadable, source_text
 from .kinds import UNREAD, language_of
 from .settings import Settings
-from .text import Unreadable, source_text
 
 TOO_RECENT = 2_000_000_000  # within this many nanoseconds, a second write may leave the same times
 

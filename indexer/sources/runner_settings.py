@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from ..checkout.worktree import LARGEST_FILE, WorkTree
 from ..conventions import Conventions
 from ..languages import LANGUAGES
-from .text import Unreadable, source_text
+from ..text import Unreadable, source_text
 
 
 def find_conventions(worktree: WorkTree, indexed: Mapping[str, str]) -> Conventions:

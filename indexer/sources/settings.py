@@ -16,6 +16,7 @@ from ..folders import joined_folder, with_usual_suffix
 from ..globs import gitignore_spec
 from ..languages import LANGUAGES
 from ..languages.base.language import Language
+from ..text import decode
 from .kinds import language_of
 
 if TYPE_CHECKING:
@@ -98,10 +99,9 @@ def user_settings_file() -> Path:
 
 
 def read_toml(data: bytes) -> dict[str, Any]:
-    import json
     import tomllib
 
-    return tomllib.loads(data.decode(json.detect_encoding(data), "replace"))
+    return tomllib.loads(decode(data))
 
 
 def _server_keys(language: Language) -> list[str]:

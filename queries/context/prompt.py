@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from ...graph.model import Kind, Role, SymbolRow
 from ...indexer.sources.kinds import is_source
+from ...indexer.text import encodable
 from ..lookup import AmbiguousSymbol, SymbolNotFound, resolve
 from ..snapshot import Snapshot
 
@@ -88,7 +89,7 @@ def _is_unique(row: SymbolRow, by_name: dict[str, list[SymbolRow]]) -> bool:
 
 def _prose(prompt: str) -> str:
     text = prompt if len(prompt) <= 2 * _READ else f"{prompt[:_READ]}\n{prompt[-_READ:]}"
-    return _LINK.sub(" ", _FRAME.sub(r"\1:\2", text.encode(errors="replace").decode()))
+    return _LINK.sub(" ", _FRAME.sub(r"\1:\2", encodable(text)))
 
 
 def _names(text: str) -> Iterator[_Name]:

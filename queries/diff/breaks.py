@@ -13,7 +13,7 @@ from ...indexer.languages.base.calling import Fault
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import CLASSES, Declaration, Target
 from ...indexer.resolver.links import Resolved
-from ...indexer.sources.text import column_of
+from ...indexer.text import column_of
 from ..answers import Break
 from ..comparison.changes import SymbolEdit
 from ..comparison.failures import Failures

@@ -11,6 +11,7 @@ from ...indexer.languages import LANGUAGES
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.sources.extraction import MINIFIED
 from ...indexer.sources.kinds import is_source, language_of
+from ...indexer.text import encodable
 from ..answers import Break, Breaks, Problem
 from ..comparison.changes import SymbolEdit, find_edits
 from ..comparison.compared import Compared, Obstacle, Unread
@@ -90,7 +91,7 @@ def judge(
     ]
     is_test = snapshot.settings.test_matcher()
     tests = {path for each in doubts if language_of(path := each.place.path) and is_test(path)}
-    problems = [Problem(path=path.encode(errors="replace").decode(), reason=why.reason) for path, why in unread.items()]
+    problems = [Problem(path=encodable(path), reason=why.reason) for path, why in unread.items()]
     doubts = ranked(doubts, breaks, tests)
     found = Breaks(
         breaks=breaks, unverified=[each.place for each in doubts], uncertain=uncertain, not_analysed=problems

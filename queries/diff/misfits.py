@@ -14,7 +14,7 @@ from ...indexer.languages.base.calling import Fault
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import FUNCTIONS, Declaration, File, Focus, Module, written_name
 from ...indexer.sources.kinds import is_source, language_of
-from ...indexer.sources.text import column_of
+from ...indexer.text import column_of
 from ..answers import Break
 from ..comparison.compared import Compared
 from .calls import invocation_of, shape_of, signatures

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +9,7 @@ from pathlib import Path
 from ...graph.errors import ImpactError
 from ...indexer.checkout.worktree import WorkTree
 from ...indexer.globs import gitignore_spec
-from ...indexer.sources.text import Unreadable, source_text
+from ...indexer.text import searchable_text
 
 
 def selected(root: Path, folder: Path, paths: Sequence[str], wanted: Sequence[str]) -> list[str]:
@@ -39,16 +38,4 @@ def _matching(paths: Sequence[str], pattern: str) -> list[str]:
 
 def text_in(worktree: WorkTree, path: str) -> str | None:
     """Of one of its `regular_files`. Empty for a binary file, and None for one that cannot be read."""
-    return None if (data := worktree.read(path)) is None else decoded(path, data)
-
-
-def decoded(path: str, data: bytes) -> str:
-    """Empty for binary data."""
-    if b"\0" in data[:8000] and not data.startswith((codecs.BOM_LE, codecs.BOM_BE)):
-        return ""
-    if data.isascii() and b"\r" not in data:
-        return data.decode()
-    try:
-        return source_text(path, data)
-    except Unreadable:
-        return data.decode(errors="replace")
+    return None if (data := worktree.read(path)) is None else searchable_text(path, data)

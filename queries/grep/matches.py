@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from ...graph.model import Kind, Role, symbol_id
 from ...indexer.checkout.worktree import WorkTree
 from ...indexer.sources.kinds import is_source
-from ...indexer.sources.text import Unreadable
+from ...indexer.text import Unreadable, encodable
 from ..answers import Hit, Matches
 from ..pages.page import ALL, Block, Row, Section, fit, remarks
 from ..pages.quoting import name_in, named, quoted
@@ -73,7 +73,7 @@ def matches(
     result = search(worktree, ordered, pattern.find, limit, pattern.needle, lambda hit: bool(outlines.defined(hit)))
     hits = list(_hits(worktree, outlines, result.found))
     return Matches(
-        pattern=pattern.text.encode(errors="replace").decode(),
+        pattern=encodable(pattern.text),
         hits=hits,
         total=result.total,
         files=result.files,

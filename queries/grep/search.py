@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 
 from ...indexer.checkout.objects import NOT_FETCHED
 from ...indexer.checkout.worktree import LARGEST_FILE, TOO_LARGE, WorkTree
+from ...indexer.text import encodable
 from ..answers import Problem
 from .files import text_in
 
@@ -55,7 +56,7 @@ def search(
         for path, size, _, _ in worktree.regular_files(paths):
             text = None if size > LARGEST_FILE else text_in(worktree, path)
             failure = NOT_FETCHED if path in worktree.left_out else "it cannot be read"
-            path = path.encode(errors="replace").decode()
+            path = encodable(path)
             if text is None:
                 skipped.append(Problem(path=path, reason=TOO_LARGE if size > LARGEST_FILE else failure))
             for found in _lines(path, text, find, deadline) if text and needle in text else ():

@@ -9,6 +9,7 @@ import duckdb
 
 from ...graph.errors import ImpactError
 from ...graph.store import StoreError
+from ...indexer.text import BOM, encodable
 from ..answers import Table
 from ..snapshot import Snapshot
 
@@ -47,7 +48,7 @@ def copy_of(snapshot: Snapshot) -> duckdb.DuckDBPyConnection:
 def run(copy: duckdb.DuckDBPyConnection, query: str, limit: int) -> Table:
     timer = threading.Timer(SLOWEST, copy.interrupt)
     try:
-        statements = copy.extract_statements(query.encode(errors="replace").decode("utf-8-sig"))
+        statements = copy.extract_statements(encodable(query).removeprefix(BOM))
         if [each.type for each in statements] != [duckdb.StatementType.SELECT]:
             raise BadQuery("give one query that only reads, such as: SELECT * FROM symbols")
         timer.start()

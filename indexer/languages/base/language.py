@@ -52,7 +52,6 @@ class Language(Struct, frozen=True, eq=False, dict=True):
     asset_suffixes: tuple[str, ...] = ()  # what an import adds to name a file that is not code; "" for nothing
     moving: Callable[[Move], ImportFixer] | None = None  # without it, only the server mends imports after a move
     debugger: Callable[[], Adapter] | None = None
-    declared_encoding: Callable[[bytes], str] | None = None
 
     runners: Mapping[str, str] = {}  # for each name of `--runner`, its `module:Class` in the language's folder
     possible_test_files: str = "(?!)"  # a regular expression for files that are tests only if they hold a sure one

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ...checkout.repository import Repository
 from ...checkout.worktree import LARGEST_FILE
 from ...folders import folder_of, folders_above
-from ...sources.text import Unreadable, source_text
+from ...text import Unreadable, source_text
 
 LONGEST_COMMAND = 30_000  # characters. Windows takes 32,767, and other systems more
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import io
-import tokenize
 from typing import TYPE_CHECKING
 
 from ..base.harness import Harness
@@ -104,5 +102,4 @@ LANGUAGE = Language(
     conventions=_conventions,
     public_exports=".*",
     public_imports=r"(?:.*/)?__init__\.py",
-    declared_encoding=lambda data: tokenize.detect_encoding(io.BytesIO(data).readline)[0],
 )

@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from ...sources.text import Unreadable
+from ...text import Unreadable
 from ..base.lowering import blanked
 from .statements import PythonLowering
 

@@ -23,7 +23,7 @@ from ...sources.freshness import Contents, Source, digest_of, read_as_indexed
 from ...sources.kinds import is_source, language_of
 from ...sources.library import Cache, Library
 from ...sources.settings import Settings
-from ...sources.text import Unreadable, source_text
+from ...text import Unreadable, source_text
 from ..parsing import Parsed, parsing
 
 

@@ -16,7 +16,7 @@ from ....graph.errors import ImpactError
 from ....graph.model import WITH_CODE, SymbolRow
 from ....graph.store import Database
 from ...guardian import MARK, Guardian
-from ...sources.text import Unreadable, source_text
+from ...text import Unreadable, source_text
 from . import recorder
 from .file import Observation, fingerprint
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from ....indexer.pipeline.versions.version import Version
-from ....indexer.sources.text import column_of
+from ....indexer.text import column_of, encodable
 from ...answers import Break, Unverified
 from ...grep.search import Found, excerpt
 
@@ -43,7 +43,7 @@ def in_text(found: Found, reason: str, symbol: str | None, likelihood: int) -> D
 
 
 def of_file(path: str, reason: str, likelihood: int = LIKELY) -> Doubt:
-    return Doubt(Unverified(path=path.encode(errors="replace").decode(), line=None, reason=reason), likelihood)
+    return Doubt(Unverified(path=encodable(path), line=None, reason=reason), likelihood)
 
 
 def of_rule(use: Break) -> Doubt:
