@@ -139,7 +139,7 @@ _HOMES = {
     "EditRefused": ".edits.errors",
     "Index": ".index",
     "Progress": ".indexer.sources.progress",
-    "Work": ".indexer.pipeline.indexer",
+    "Work": ".indexer.pipeline.state",
     "runner_arguments": ".queries.arguments",
 }
 

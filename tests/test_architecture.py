@@ -1,7 +1,5 @@
-"""The rules of docs/architecture.md that can be read off the source."""
+"""The rules of docs/architecture.md that can be read off the source. import-linter checks those on imports."""
 
-import ast
-import importlib.util
 import re
 
 from support import ROOT
@@ -10,45 +8,8 @@ import impact
 from impact.graph import confidence, evidence
 from impact.indexer.languages import LANGUAGES
 
-LAYERS = ["graph", "indexer", "queries", "edits", "impact", "cli"]
-SOURCES = [file for layer in LAYERS for file in sorted((ROOT / layer).rglob("*.py"))]
-
-
-def imports(file):
-    folders = file.relative_to(ROOT).parts[:-1]
-    package = ".".join(folders if folders[0] == "impact" else ("impact", *folders))
-    for node in ast.walk(ast.parse(file.read_bytes())):
-        if isinstance(node, ast.ImportFrom):
-            yield importlib.util.resolve_name("." * node.level + (node.module or ""), package)
-        elif isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-
-
-def layer_of(module):
-    second = [*module.split("."), ""][1]
-    return second if second in LAYERS else "impact"
-
-
-def test_imports_point_one_way():
-    upward = [
-        (str(file), module)
-        for file in SOURCES
-        for module in imports(file)
-        if module.partition(".")[0] == "impact" and file.name != "__main__.py"
-        if LAYERS.index(layer_of(module)) > LAYERS.index(file.relative_to(ROOT).parts[0])
-    ]
-    assert upward == []
-
-
-def test_no_folder_is_imported_by_its_own_name():
-    """That would load a second copy of it, and fail once installed."""
-    assert {module.partition(".")[0] for file in SOURCES for module in imports(file)} & set(LAYERS) == {"impact"}
-
-
-def test_the_resolver_neither_parses_nor_stores():
-    used = {module for file in (ROOT / "indexer/resolver").glob("*.py") for module in imports(file)}
-    assert "impact.indexer.facts" in used
-    assert not used & {"tree_sitter", "duckdb", "impact.graph.store", "os", "pathlib"}
+FOLDERS = ["graph", "indexer", "queries", "edits", "impact", "cli"]
+SOURCES = [file for folder in FOLDERS for file in sorted((ROOT / folder).rglob("*.py"))]
 
 
 def test_shared_code_never_compares_the_name_of_a_language():

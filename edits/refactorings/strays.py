@@ -10,7 +10,7 @@ from ...graph.evidence import Rule
 from ...graph.model import CLAIMED, symbol_id
 from ...indexer.folders import folder_of
 from ...indexer.languages.base.moving import Move
-from ...indexer.resolver.links import Resolved
+from ...indexer.resolver import Resolved
 from ...indexer.sources.kinds import language_of
 from ..document import Document, Splice
 from ..workspace import Workspace

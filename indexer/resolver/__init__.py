@@ -7,6 +7,7 @@ from .changes import lost_keys, lost_names
 from .evaluator import Evaluator
 from .focus import Focus, written_name
 from .guesses import MOST_FAMILIES
+from .links import Resolved
 from .listings import LOST_IMPORTS, keys_of_namesakes, members_named, namespace_named
 from .lost_imports import find_lost_imports
 from .modules import Modules
@@ -45,6 +46,7 @@ __all__ = [
     "Instance",
     "Module",
     "Modules",
+    "Resolved",
     "Target",
     "Value",
     "find_lost_imports",

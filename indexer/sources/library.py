@@ -9,8 +9,8 @@ from typing import Any
 from ...graph.model import Key, PostingRow
 from ...graph.store import Database
 from ..facts import FileFacts, decode_facts, decode_outline, decode_part
-from ..languages import language_of
 from ..resolver.view import Posting, View
+from .kinds import language_of
 from .settings import Settings
 
 _ROWS_FOR_A_READ = 50  # a scan reads the facts of this many files in the time of one look-up

@@ -11,8 +11,7 @@ from ...graph.model import Kind, Use, symbol_id
 from ...graph.store import Database
 from ...indexer.languages.base.calling import Fault
 from ...indexer.pipeline.versions.version import Version
-from ...indexer.resolver import CLASSES, Declaration, Target
-from ...indexer.resolver.links import Resolved
+from ...indexer.resolver import CLASSES, Declaration, Resolved, Target
 from ...indexer.text import column_of
 from ..answers import Break
 from ..comparison.changes import SymbolEdit

@@ -10,8 +10,7 @@ from ...graph.confidence import confidence_of
 from ...graph.model import CLAIMED, Kind, Use
 from ...indexer.facts import Mention, Reference
 from ...indexer.pipeline.versions.version import Version
-from ...indexer.resolver import USES, Declaration, Focus, Target, written_name
-from ...indexer.resolver.links import Resolved
+from ...indexer.resolver import USES, Declaration, Focus, Resolved, Target, written_name
 
 
 class UseSite(NamedTuple):

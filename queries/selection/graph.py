@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from ...graph.evidence import Rule
 from ...graph.model import CLAIMED, Key, Kind, Role, SymbolRow, Use, key_of
 from ...indexer.folders import folder_of
-from ...indexer.resolver.links import Resolved
+from ...indexer.resolver import Resolved
 from ...indexer.sources.kinds import language_of
 from ..comparison.compared import Compared
 from ..snapshot import Snapshot

@@ -7,8 +7,7 @@ from functools import cache, cached_property
 
 from ....graph.model import CLAIMED, EdgeRow, Key, UnresolvedRow, key_of, symbol_id
 from ....indexer.pipeline.versions.version import Version
-from ....indexer.resolver import Declaration
-from ....indexer.resolver.links import Resolved
+from ....indexer.resolver import Declaration, Resolved
 from ...snapshot import Snapshot
 
 
