@@ -35,7 +35,7 @@ from impact.edits.errors import EditRefused
 from impact.graph.model import CLAIMED, Kind, Use
 from impact.indexer.facts import FileFacts, Parameter, ParameterKind
 from impact.indexer.globs import matcher
-from impact.indexer.sources.extraction import extract, lowering_for, parse
+from impact.indexer.sources.extraction import extract, parsing_of
 from impact.indexer.sources.kinds import is_source, language_of
 
 GREEN, GREEN_WARNED, RED_WARNED, REFUSED, RED, FAILED = OUTCOMES = (
@@ -210,7 +210,7 @@ def _facts(root: Path, path: str) -> FileFacts:
 def _tokens(root: Path, path: str) -> dict[str, list[int]]:
     """The lines of each token."""
     lines = defaultdict(list)
-    for node in descendants(parse(lowering_for(path), (root / path).read_bytes(), float("inf"))):
+    for node in descendants(parsing_of(path).parse((root / path).read_bytes())):
         if not node.child_count and node.text:
             lines[node.text.decode(errors="replace")].append(node.start_point.row + 1)
     return lines

@@ -7,6 +7,7 @@ import pytest
 from support import Project
 
 import impact
+from impact.indexer.languages.base import parsing
 from impact.indexer.sources import extraction
 
 CLEAN = {
@@ -108,7 +109,7 @@ def test_a_file_that_kills_or_stalls_its_parser_costs_only_itself(project, monke
     monkeypatch.setattr(
         extraction, "extract", lambda path, *rest: os._exit(1) if path == "fatal.py" else extract(path, *rest)
     )
-    monkeypatch.setattr(extraction, "SLOWEST_PARSE", 0)
+    monkeypatch.setattr(parsing, "SLOWEST_PARSE", 0)
     project.write({"fatal.py": "", "slow.py": "x = 1\n" * 20_000, "good.py": "def f(): pass\ndef g(): f()\n"})
     assert [(each.path, each.reason) for each in project.index().status().skipped] == [
         ("fatal.py", "it crashes the parser"),

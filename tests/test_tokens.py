@@ -6,7 +6,7 @@ import pytest
 from support import CASES, unpack
 
 from impact.indexer.pipeline.versions.tokens import Tokens
-from impact.indexer.sources.extraction import extract, lowering_for, parse, syntax_tree
+from impact.indexer.sources.extraction import extract, parsing_of
 from impact.indexer.sources.kinds import is_embedded, is_source
 
 _MARK = re.compile("«([^«»→]*)→([^«»]*)»")
@@ -150,11 +150,11 @@ def test_what_each_edit_changes(project):
 
 def mutations(path, code):
     """Each word of the code with another in its place, and each literal with one more blank."""
-    lowering, todo = lowering_for(path), [parse(lowering_for(path), code)]
+    parsing, todo = parsing_of(path), [parsing_of(path).parse(code)]
     while todo:
         node = todo.pop()
         (start, end), is_text = node.byte_range, re.search("content|fragment|literal|regex", node.type)
-        if lowering.is_comment(node):
+        if parsing.is_comment(node):
             continue
         todo += node.children
         if not node.child_count and code[start:end].isalnum():
@@ -176,8 +176,8 @@ def test_no_edit_of_one_token_goes_unseen(language):
     unseen = []
     for path, text, edited in edits[:: max(1, len(edits) // 200)]:
         old, new = extract(path, text.encode()), extract(path, edited)
-        before = Tokens(path, syntax_tree(lowering_for(path), text.encode()), old)
-        after = Tokens(path, syntax_tree(lowering_for(path), edited), new)
+        before = Tokens(path, parsing_of(path).syntax_tree(text.encode()), old)
+        after = Tokens(path, parsing_of(path).syntax_tree(edited), new)
         is_same = old.places.keys() == new.places.keys() and before.imports == after.imports
         if is_same and not any(before.differ(after, name) for name in old.places):
             unseen.append((path, set(edited.split(b"\n")) - set(text.encode().split(b"\n"))))

@@ -105,7 +105,7 @@ def _load(index: Index) -> None:
         command_named(name)
     with contextlib.suppress(ImpactError):
         for language in map(LANGUAGES.__getitem__, index.status().languages):
-            language.lowering(language.suffixes[0]).grammar()
+            language.dialect(language.suffixes[0])
     gc.freeze()
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from ...indexer.sources.extraction import lowering_for, parse
+from ...indexer.sources.extraction import parsing_of
 from ...indexer.sources.kinds import is_source
 from ...indexer.text import Unreadable
 from .alignment import indent_of
@@ -47,7 +47,7 @@ class Blocks:
         code = self._file.document.text.encode(errors="replace")
         self._file.effort.spend(lines=len(code) // 4)
         try:
-            return parse(lowering_for(self._file.path), code)
+            return parsing_of(self._file.path).parse(code)
         except Unreadable:
             return None
 

@@ -10,7 +10,7 @@ from ...graph.evidence import Flag, Rule
 from ...graph.model import EdgeRow, Key, Use
 from ...indexer.facts import Mention, ParameterKind
 from ...indexer.folders import folder_of
-from ...indexer.languages.base.lowering import children
+from ...indexer.languages.base.trees import children
 from ...indexer.resolver import Focus, written_name
 from ...indexer.sources.kinds import is_source
 from . import leftovers

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from ...indexer.facts import Parameter, ParameterKind
-from ...indexer.languages.base.lowering import children
+from ...indexer.languages.base.trees import ancestors, children
 from .lists import Item, between_brackets, relist
-from .source import SourceBuffer, ancestors
+from .source import SourceBuffer
 
 
 class Unfit(Exception):

@@ -5,9 +5,9 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from ...graph.model import SymbolRow
-from ...indexer.languages.base.lowering import children
 from ...indexer.languages.base.syntax import Declarator
-from .source import SourceBuffer, ancestors, descendants
+from ...indexer.languages.base.trees import ancestors, children, descendants
+from .source import SourceBuffer
 
 
 def declaring_names(source: SourceBuffer, symbol: SymbolRow) -> list[Node]:

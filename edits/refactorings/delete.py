@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from ...graph.model import CLAIMED, EdgeRow, Kind, SymbolRow, Use
 from ...graph.store import among
-from ...indexer.languages.base.lowering import children
+from ...indexer.languages.base.trees import ancestors, children
 from ...indexer.sources.kinds import is_source
 from ...queries.answers import Mention
 from ...queries.blind_spots import is_exported
@@ -28,7 +28,7 @@ from .imports import drop_items, import_item_at, unused_imports
 from .migrations import note_stored
 from .refactoring import Refactoring
 from .removal import extent, remove_statements
-from .source import SourceBuffer, ancestors, position
+from .source import SourceBuffer, position
 
 _MOST_PLACES = 20
 

@@ -7,9 +7,10 @@ from collections.abc import Iterable
 
 from tree_sitter import Node
 
+from ...indexer.languages.base.trees import ancestors, descendants
 from .imports import drop_unused_imports
 from .refactoring import Refactoring
-from .source import SourceBuffer, ancestors, descendants, holds, position
+from .source import SourceBuffer, holds, position
 from .variables import uses_of_local
 
 

@@ -7,12 +7,12 @@ from collections.abc import Collection, Iterator, Sequence
 from tree_sitter import Node
 
 from ...indexer.facts import MODULE
-from ...indexer.languages.base.lowering import children
+from ...indexer.languages.base.trees import ancestors, children
 from ...indexer.resolver import member_key
 from .lists import Item, relist
 from .refactoring import Refactoring
 from .removal import remove_statements
-from .source import SourceBuffer, Span, ancestors, holds
+from .source import SourceBuffer, Span, holds
 
 
 def import_item_at(source: SourceBuffer, token: Node) -> Node | None:

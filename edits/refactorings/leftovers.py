@@ -143,7 +143,7 @@ def spellings(refactoring: Refactoring, symbol: SymbolRow) -> Iterator[Leftover]
             continue
         source = refactoring.source(path)
         kinds = {
-            kind_of(source.root.descendant_for_byte_range(*span), source.lowering)
+            kind_of(source.root.descendant_for_byte_range(*span), source.parsing)
             for span in source.words_on(line, symbol.name)
             if not any(start <= span[0] and span[1] <= end for start, end in source.changes)
         }

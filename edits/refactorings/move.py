@@ -10,7 +10,7 @@ from ...indexer.languages.base.language import Language
 from ...indexer.languages.base.moving import CannotMove, Move, TextEdit
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.servers.choice import Servers
-from ...indexer.sources.extraction import lowering_for, parse
+from ...indexer.sources.extraction import parsing_of
 from ...indexer.sources.freshness import candidates
 from ...indexer.sources.kinds import is_source, language_of
 from ...indexer.sources.library import Cache
@@ -117,7 +117,7 @@ class _Mover:
             fixer = moving(self._move._replace(after=self._version(manifests)))
 
         def fix_code(path: str, code: bytes) -> Iterable[TextEdit]:
-            return fixer.code(path, parse(lowering_for(path), code))
+            return fixer.code(path, parsing_of(path).parse(code))
 
         return manifests | self._spliced(filter(is_source, paths), fix_code)
 

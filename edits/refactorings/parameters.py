@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from ...indexer.facts import Parameter, ParameterKind
-from ...indexer.languages.base.lowering import children
 from ...indexer.languages.base.syntax import Declarator
+from ...indexer.languages.base.trees import children
 from ..errors import EditRefused
 from .calls import Reshaping
 from .declarations import declarators_in
@@ -119,7 +119,7 @@ def redeclare(
             chosen.append(own[change.origins[parameter.name]])
         else:
             name, type_, default, *_ = additions[parameter.name]
-            is_typed = type_ and not source.lowering.is_untyped
+            is_typed = type_ and source.parsing.has_types
             text = syntax.write_parameter(name if is_named else "", type_ if is_typed else "")
             equals = " = " if is_typed or not syntax.keyword_form else "="
             chosen.append(f"{text}{equals}{default}" if default else text)

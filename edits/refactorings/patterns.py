@@ -12,7 +12,7 @@ from ast_grep_py import SgNode, SgRoot
 from tree_sitter import Language as Grammar
 from tree_sitter import Node, Parser
 
-from ...indexer.sources.extraction import lowering_for
+from ...indexer.sources.extraction import parsing_of
 from ...indexer.sources.kinds import language_of
 
 VARIABLE = re.compile(r"(?P<sigil>\${1,3})(?P<name>[A-Z_][A-Z0-9_]*)")
@@ -41,19 +41,19 @@ class _ParsedPattern(NamedTuple):
     source: bytes  # what that is a tree of, with the metavariables as they were written
 
 
-class Dialect(NamedTuple):
+class PatternSyntax(NamedTuple):
     name: str  # ast-grep's
     grammar: Grammar
 
 
 @functools.cache
-def dialect_of(suffix: str) -> Dialect:
+def dialect_of(suffix: str) -> PatternSyntax:
     """ast-grep names a language as tree-sitter does: `tree_sitter_go.language`, `....language_tsx`."""
     path = f"file{suffix}"
-    language, grammar = language_of(path), lowering_for(path).grammar()
+    language, grammar = language_of(path), parsing_of(path).grammar
     assert language is not None
     return next(
-        Dialect(function.partition("_")[2] or distribution.removeprefix("tree-sitter-").replace("-", ""), grammar)
+        PatternSyntax(function.partition("_")[2] or distribution.removeprefix("tree-sitter-").replace("-", ""), grammar)
         for distribution in language.grammars
         for function, load in vars(importlib.import_module(distribution.replace("-", "_"))).items()
         if function.startswith("language") and Grammar(load()) == grammar
@@ -66,7 +66,7 @@ def words_of(pattern: str) -> set[str]:
 
 
 class CodePattern:
-    def __init__(self, text: str, dialect: Dialect) -> None:
+    def __init__(self, text: str, dialect: PatternSyntax) -> None:
         self._text, self._dialect = text, dialect
         self._readings = self._read(AS_CODE) or self._read(_AS_MEMBER)
 

@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 from tree_sitter import Node
 
-from ...indexer.languages.base.lowering import children
+from ...indexer.languages.base.trees import children
 from .source import SourceBuffer, Span
 
 _REST_OF_LINE = re.compile(rb"[ \t]*[,;]?[ \t]*(?:(?://|#).*)?(?:\n|\Z)")

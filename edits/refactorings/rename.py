@@ -12,7 +12,7 @@ from ...graph.model import EdgeRow, Kind, SymbolRow, Use
 from ...indexer.facts import MODULE, Mention, Reference
 from ...indexer.facts.expressions import Union
 from ...indexer.folders import folder_of
-from ...indexer.languages.base.lowering import children
+from ...indexer.languages.base.trees import ancestors, children
 from ...indexer.resolver import CLASSES, Declaration, Instance, written_name
 from ...indexer.sources.kinds import is_source, language_of
 from ...queries.lookup import SymbolNotFound, resolve
@@ -29,7 +29,7 @@ from .migrations import note_stored
 from .names import check_collisions, check_name
 from .refactoring import Refactoring, word_pattern
 from .signature import change_signature
-from .source import SourceBuffer, Span, ancestors, position
+from .source import SourceBuffer, Span, position
 from .variables import function_around, rename_local
 
 

@@ -21,7 +21,7 @@ from ..document import Document
 from ..errors import EditRefused
 from ..workspace import Workspace
 from .family import family_of
-from .patterns import VARIABLE, CodePattern, Dialect, Match, dialect_of, words_of
+from .patterns import VARIABLE, CodePattern, Match, PatternSyntax, dialect_of, words_of
 from .precedence import parenthesized
 from .replacement import Replacer, Template, span
 
@@ -104,7 +104,7 @@ def _parsable(text: str) -> str:
 
 
 def _replace(
-    workspace: Workspace, document: Document, replacer: Replacer, matches: list[Match], dialect: Dialect
+    workspace: Workspace, document: Document, replacer: Replacer, matches: list[Match], dialect: PatternSyntax
 ) -> None:
     path, splices = document.path, parenthesized(dialect.grammar, document.text, replacer.splices(matches))
     for line in map(document.line_at, replacer.overlapped):

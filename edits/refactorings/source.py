@@ -12,7 +12,7 @@ from tree_sitter import Node
 
 from ...indexer.facts import Mention, Reference
 from ...indexer.resolver import File
-from ...indexer.sources.extraction import lowering_for, syntax_tree
+from ...indexer.sources.extraction import parsing_of
 from ..document import Document, Splice
 
 Span = tuple[int, int]
@@ -33,7 +33,7 @@ class SourceBuffer:
         self.path = document.path
         self.file = file
         self.syntax = file.language.syntax()
-        self.lowering = lowering_for(self.path)
+        self.parsing = parsing_of(self.path)
         self.code = re.sub("[\ud800-\udfff]", "\ufffd", document.text).encode()
         self.changes: dict[Span, Substitution] = {}
         self._text = document.text
@@ -41,7 +41,7 @@ class SourceBuffer:
 
     @cached_property
     def root(self) -> Node:
-        return syntax_tree(self.lowering, self.syntax.expose(self.code)).root
+        return self.parsing.syntax_tree(self.syntax.expose(self.code)).root
 
     def text(self, node: Node | None) -> str:
         """With the file's own bytes where they could not be decoded, so that it can be written elsewhere."""
@@ -177,19 +177,6 @@ def _whole(word: str) -> re.Pattern[bytes]:
 def position(node: Node) -> tuple[int, int]:
     """The line and the byte, as the facts give them."""
     return node.start_point[0] + 1, node.start_point[1]
-
-
-def ancestors(node: Node) -> Iterator[Node]:
-    while (parent := node.parent) is not None:
-        yield (node := parent)
-
-
-def descendants(node: Node) -> Iterator[Node]:
-    """The named ones, in the order of the text."""
-    todo = [node]
-    while todo:
-        yield (node := todo.pop())
-        todo += reversed(node.named_children)
 
 
 def holds(outer: Node, inner: Node) -> bool:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from ...indexer.facts import Mention
+from ...indexer.languages.base.trees import ancestors
 from .declarations import declarators_in
 from .refactoring import Refactoring
-from .source import SourceBuffer, ancestors, holds, position
+from .source import SourceBuffer, holds, position
 
 
 def function_around(parameters: Node) -> Node:

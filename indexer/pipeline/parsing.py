@@ -42,7 +42,7 @@ def parse_batch(batch: Sequence[Source], settings: Settings, version: str | None
 
 
 def _parse(source: Source, settings: Settings) -> Parsed:
-    from ..sources.extraction import extract, lowering_for, nothing
+    from ..sources.extraction import extract, hooks_for, nothing
 
     row, path = source.row, source.row.path
     try:
@@ -55,7 +55,7 @@ def _parse(source: Source, settings: Settings) -> Parsed:
     language = LANGUAGES[row.language]
     if path == language.prelude:
         return Parsed(row, encode_facts(facts), [], [])
-    by_path = {name: entry for hook in lowering_for(path).hooks.by_path for name, entry in hook(path, facts).items()}
+    by_path = {name: entry for hook in hooks_for(path).by_path for name, entry in hook(path, facts).items()}
     symbols = list(_symbols(path, facts, settings.test_matcher()(path, facts), by_path))
     postings = [
         PostingRow(path, key_of(listing), value, False) for listing, value in set(postings_of(path, language, facts))

@@ -15,7 +15,7 @@ from ...indexer.facts.expressions import Import
 from ...indexer.folders import folder_of
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import Declaration, File, Module
-from ...indexer.sources.extraction import lowering_for, parse
+from ...indexer.sources.extraction import parsing_of
 from ..answers import Cycle, Cycles, ImportStep
 from ..snapshot import Snapshot
 
@@ -77,7 +77,7 @@ def _within_rings(imports: list[_ImportEdge]) -> list[_ImportEdge]:
 def _deferral(version: Version) -> Callable[[_ImportEdge], bool]:
     @functools.cache
     def tree(path: str) -> Node:
-        return parse(lowering_for(path), version.text(path).encode(errors="replace"))
+        return parsing_of(path).parse(version.text(path).encode(errors="replace"))
 
     def is_deferred(each: _ImportEdge) -> bool:
         point, defers = (each.reference.line - 1, each.reference.byte), each.file.language.syntax().defers

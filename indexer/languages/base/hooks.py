@@ -18,6 +18,7 @@ def _load(language: Language) -> list[Framework]:
     ]
 
 
+@functools.cache
 def hooks_of(language: Language) -> Hooks:
     from .framework import Hooks
 

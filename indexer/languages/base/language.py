@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ...resolver.rules import Rules
     from .calling import Calling
     from .debugger import Adapter
-    from .lowering import Lowering
+    from .dialect import Dialect
     from .moving import ImportFixer, Move
     from .running import Runner
     from .syntax import Syntax
@@ -37,7 +37,7 @@ class Language(Struct, frozen=True, eq=False, dict=True):
     test_files: tuple[str, ...]  # gitignore patterns
     harness: Harness
     load_rules: Callable[[], Rules]
-    lowering: Callable[[str], type[Lowering]]  # for a file name's suffix
+    dialect: Callable[[str], Dialect]  # for a file name's suffix
     server: Server | None  # the built-in one; a user may name another
     calling: Callable[[], Calling]
     syntax: Callable[[], Syntax]
@@ -45,7 +45,7 @@ class Language(Struct, frozen=True, eq=False, dict=True):
     public_exports: str
     public_imports: str = "(?!)"
     folder_module: str = ""  # the name of a file that stands for its folder, if `public_imports` does not match it
-    embedded_suffixes: tuple[str, ...] = ()  # those of `suffixes` whose code `Lowering.carve` takes out
+    embedded_suffixes: tuple[str, ...] = ()  # those of `suffixes` whose code `Parsing.carve` takes out
     ignored_manifests: tuple[str, ...] = ()  # globs from the root, for those that a build writes and git ignores
     unread_suffixes: tuple[str, ...] = ()  # of files that hold this language in a form that is not read
     stub_suffixes: tuple[str, ...] = ()  # of files that give its server the types of other code

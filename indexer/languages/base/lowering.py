@@ -2,87 +2,57 @@
 
 from __future__ import annotations
 
-import re
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, ClassVar
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, ClassVar, NamedTuple
 
 from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
 from ....graph.model import Kind
 from ...channels import routes
+from ...conventions import Conventions
 from ...facts import MODULE, FileFacts, Mention, Point, Trait
 from ...facts.builder import Draft, FactsBuilder
-from ...facts.expressions import UNKNOWN, Builtin, Call, Expr, Free
+from ...facts.expressions import UNKNOWN, Call, Expr, Free
 from ...facts.scopes import Outcome, Scope
 from .framework import Block, CallSite, Hooks
+from .trees import point, rows
 
 LONGEST_SIGNATURE = 200
-_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 Callee = tuple[Expr, str, Point, str, bool]
 """What is called; its name, position and receiver as they are written; and whether that is a local alias."""
 
 
+class ParsedCode(NamedTuple):
+    """What a lowering starts from."""
+
+    code: bytes  # as the grammar saw it
+    statements: Sequence[Node]
+    grammar: Grammar
+    written: bytes | None  # as the file has it; None if conflict markers were taken out, which moves what follows
+    hooks: Hooks
+    conventions: Conventions
+
+
 class Lowering(FactsBuilder):
     """Visits a tree. A method `on_<node type>` lowers that type, and gives its value if it is an expression."""
 
-    hooks: ClassVar[Hooks]
-    declaration_start: ClassVar[bytes]  # matches the start of a line at which reading can resume after an error
-    imports: ClassVar[frozenset[str]]  # node types
-    # Node types that formatters turn into each other. One that maps to "" adds nothing to its children.
-    spellings: ClassVar[Mapping[str, str]] = {"parenthesized_expression": ""}
-    punctuated: ClassVar[frozenset[str]] = frozenset()  # node types in which only `,` and `;` say what a child is
-    made_by_comma: ClassVar[frozenset[str]] = frozenset()  # those of them that `(a,)` is, and `(a)` is not
-    enumerations: ClassVar[frozenset[str]] = frozenset()  # node types whose children get their values by counting
-    # Comments that a compiler or a test runner acts on.
-    directives: ClassVar[re.Pattern[bytes] | None] = None
-    carves_out_data: ClassVar[bool] = False  # what `carve` blanks has no bearing on the code
-    unbound: ClassVar[type[Free | Builtin]] = Free  # what a name is that no scope binds
-    is_untyped: ClassVar[bool] = False  # a dialect that has no annotations
-    normal_form: ClassVar[Any] = "NFC"
     _handlers: ClassVar[dict[str, Callable[[Any, Node], Expr | None]]]
 
     def __init_subclass__(cls) -> None:
         cls._handlers = {name[3:]: getattr(cls, name) for name in dir(cls) if name.startswith("on_")}
 
-    def __init__(self, code: bytes) -> None:
+    def __init__(self, parsed: ParsedCode) -> None:
         super().__init__()
-        self.code = code
-        self.unparsed: Sequence[tuple[int, bytes]] = ()  # what was set aside
+        self.code = code = parsed.code
+        self.hooks, self.conventions = parsed.hooks, parsed.conventions
         self._ascii = code.decode() if code.isascii() else None  # then bytes and characters are in step
 
-    @staticmethod
-    def grammar() -> Grammar:
-        raise NotImplementedError
-
-    @staticmethod
-    def is_comment(node: Node) -> bool:
-        return node.is_extra and not node.is_error
-
     @classmethod
-    def carve(cls, code: bytes) -> bytes:
-        """Of a file that holds code among other things, the code alone, byte for byte in the same places."""
-        return code
-
-    @staticmethod
-    def set_aside(code: bytes) -> Sequence[tuple[int, bytes]]:
-        """The stretches that `carve` blanks though they are code, each with its offset, in order."""
-        return ()
-
-    @staticmethod
-    def respell(code: bytes) -> bytes:
-        """The same code, byte for byte in the same places, without valid syntax that the grammar does not know."""
-        return code
-
-    @classmethod
-    def lower_manifest(cls, name: str, text: str) -> FileFacts:
-        facts = FactsBuilder().finish()
-        facts.manifest = text
-        return facts
-
-    def lower(self, statements: Sequence[Node]) -> FileFacts:
+    def lower(cls, parsed: ParsedCode) -> FileFacts:
+        self, statements = cls(parsed), parsed.statements
         self.module.last_row = self.code.count(b"\n", 0, -1)
         self.read_module(statements)
         self.read_deferred()
@@ -109,7 +79,14 @@ class Lowering(FactsBuilder):
         if self._ascii is not None:
             return self._ascii[node.start_byte : node.end_byte]
         text = self.code[node.start_byte : node.end_byte].decode(errors="replace")
-        return text if text.isascii() else unicodedata.normalize(self.normal_form, text)
+        return text if text.isascii() else self.normalized(text)
+
+    def normalized(self, text: str) -> str:
+        return unicodedata.normalize("NFC", text)
+
+    def unbound(self, name: str) -> Expr:
+        """What a name means that no scope binds."""
+        return self.expr(Free(name))
 
     def spelled(self, text: str, node: Node) -> Expr:
         """A string literal. One that could be a name is noted, since reflection may read it as one."""
@@ -129,7 +106,7 @@ class Lowering(FactsBuilder):
 
     def read_name(self, name: str, at: Point, mention: int) -> Expr:
         variable = self.scope.find(name)
-        expr = self.expr(self.unbound(name)) if variable is None else variable.value
+        expr = self.unbound(name) if variable is None else variable.value
         if variable is None or variable.is_name:
             self.refer(mention, expr, at)
         return expr
@@ -137,7 +114,7 @@ class Lowering(FactsBuilder):
     def named_callee(self, node: Node) -> Callee:
         variable = self.scope.find(name := self.text(node))
         if variable is None:
-            return self.expr(self.unbound(name)), name, point(node), "", False
+            return self.unbound(name), name, point(node), "", False
         return variable.value, name, point(node), "", not variable.is_name
 
     def is_parameter(self, node: Node) -> bool:
@@ -205,25 +182,3 @@ class Lowering(FactsBuilder):
         for hook in self.hooks.on_call[name]:
             expr = hook(self, site) or expr
         return expr
-
-
-def blanked(code: bytes) -> bytes:
-    """The same lines, of the same lengths, with nothing in them."""
-    return code.translate(_BLANKS)
-
-
-def point(node: Node) -> Point:
-    return node.start_point  # pyright: ignore[reportReturnType]  # the same fields, and copying them costs
-
-
-def rows(node: Node) -> tuple[int, int]:
-    return node.start_point[0], node.end_point[0]
-
-
-def children(node: Node | None) -> list[Node]:
-    """The named children, without comments."""
-    return [child for child in node.named_children if not child.is_extra or child.is_error] if node is not None else []
-
-
-def only_child(node: Node | None) -> Node | None:
-    return next(iter(children(node)), None)

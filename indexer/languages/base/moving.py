@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import posixpath
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from typing import NamedTuple, Protocol
 
 from tree_sitter import Node
@@ -70,19 +70,6 @@ class ImportFixer(Protocol):
 
 def replacing(node: Node, text: str) -> TextEdit:
     return TextEdit(node.start_byte, node.end_byte, text)
-
-
-def text_of(node: Node | None) -> str:
-    return (node.text or b"").decode(errors="replace") if node else ""
-
-
-def nodes_of(root: Node, *types: str) -> Iterator[Node]:
-    """In the order of the text."""
-    stack = [root]
-    while stack:
-        if (node := stack.pop()).type in types:
-            yield node
-        stack += reversed(node.named_children)
 
 
 def relative_path(folder: str, path: str) -> str:

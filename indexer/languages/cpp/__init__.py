@@ -11,7 +11,7 @@ from .server import CLANGD
 if TYPE_CHECKING:
     from ...resolver.rules import Rules
     from ..base.calling import Calling
-    from ..base.lowering import Lowering
+    from ..base.dialect import Dialect
     from ..base.moving import ImportFixer, Move
     from ..base.syntax import Syntax
 
@@ -20,10 +20,10 @@ _SOURCES = (".cpp", ".cc", ".cxx", ".c")
 _TEST_NAMES = ("*_test", "*_tests", "*_unittest", "*-test", "test_*", "*Test", "*Tests")
 
 
-def _lowering(suffix: str) -> type[Lowering]:
-    from .statements import CLowering, CppLowering
+def _dialect(suffix: str) -> Dialect:
+    from .dialects import CPP, C
 
-    return CLowering if suffix == ".c" else CppLowering
+    return C if suffix == ".c" else CPP
 
 
 def _rules() -> Rules:
@@ -68,7 +68,7 @@ LANGUAGE = Language(
         callbacks=r"~\w+|operator.*",
     ),
     load_rules=_rules,
-    lowering=_lowering,
+    dialect=_dialect,
     calling=_calling,
     syntax=_syntax,
     moving=_moving,

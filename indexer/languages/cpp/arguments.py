@@ -6,10 +6,10 @@ import re
 
 from tree_sitter import Node, Parser
 
-from ..base.lowering import blanked, children
-from ..base.moving import nodes_of
+from ..base.parsing import blanked
+from ..base.trees import children, nodes_of
 from .declarators import taken_apart
-from .statements import CppLowering
+from .dialects import CPP
 
 _AROUND_A_TYPE = ("qualified_identifier", "template_type", "type_descriptor")
 _LISTS = ("argument_list", "initializer_list")
@@ -60,7 +60,7 @@ def _in_text(code: bytes, offset: int) -> Node | None:
             call = code[offset : bracket.end()]
             # `#x` and `a##b` are each one argument.
             plain = re.sub(rb"\s*##\s*|#", lambda match: b"_" * len(match[0]), call)
-            root = Parser(CppLowering.grammar()).parse(blanked(code[:offset]) + plain + b";").root_node
+            root = Parser(CPP.parsing.grammar).parse(blanked(code[:offset]) + plain + b";").root_node
             listed = next(nodes_of(root, "argument_list"), None)
             if listed is None or root.has_error or b"__VA_ARGS__" in call:
                 return None

@@ -10,7 +10,8 @@ from tree_sitter import Node
 from ...facts import FileFacts, Mention
 from ...facts.expressions import INDEX, UNKNOWN, Argument, Attribute, Call, Element, Expr, First, InstanceOf, Provided
 from ...facts.scopes import Variable
-from ..base.lowering import children, only_child, point
+from ..base.lowering import ParsedCode
+from ..base.trees import children, only_child, point
 from .declarators import TEMPLATES, bare, last_name, qualified_parts
 from .expressions import CppExpressions
 from .stores import STORED, stores_at, stores_in
@@ -22,7 +23,7 @@ _AROUND_A_FUNCTION = ("pointer_expression", "parenthesized_expression", "cast_ex
 
 
 class CppCalls(CppExpressions):
-    def __init__(self, code: bytes) -> None:
+    def __init__(self, code: ParsedCode) -> None:
         super().__init__(code)
         self._held: dict[Variable, list[Expr]] = {}  # the names that a local was given, which may be functions
         self._stores: dict[tuple[str, str], None] = {}

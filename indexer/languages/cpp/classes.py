@@ -8,7 +8,8 @@ from ....graph.model import Kind
 from ...facts import Mention, Trait
 from ...facts.builder import Draft
 from ...facts.expressions import UNKNOWN, Expr, InstanceOf, Self, TypeVariable
-from ..base.lowering import children, point
+from ..base.lowering import ParsedCode
+from ..base.trees import children, point
 from .declarators import TEMPLATES, bare, qualified_parts, taken_apart
 from .names import Context
 from .preprocessor import CppPreprocessor
@@ -16,7 +17,7 @@ from .types import SPECIFIERS_OF_TYPES
 
 
 class CppClasses(CppPreprocessor):
-    def __init__(self, code: bytes) -> None:
+    def __init__(self, code: ParsedCode) -> None:
         super().__init__(code)
         self._parts: dict[Expr, Draft] = {}
 

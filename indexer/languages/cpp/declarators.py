@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from ..base.lowering import children
+from ..base.trees import children
 
 TEMPLATES = ("template_type", "template_function", "template_method")
 PARAMETERS = ("parameter_declaration", "optional_parameter_declaration", "variadic_parameter_declaration")

@@ -22,7 +22,7 @@ from ...facts.expressions import (
     Text,
     Tuple,
 )
-from ..base.lowering import children, only_child, point
+from ..base.trees import children, only_child, point
 from .declarators import bare, qualified_parts
 from .dependent import BESIDE_ARGUMENTS
 from .types import CppTypes

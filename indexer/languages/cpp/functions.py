@@ -8,7 +8,8 @@ from ....graph.model import Kind
 from ...facts import Mention, Trait
 from ...facts.builder import Draft
 from ...facts.expressions import UNKNOWN, Call, Expr, Provided, Self
-from ..base.lowering import children, only_child, point, rows
+from ..base.lowering import ParsedCode
+from ..base.trees import children, only_child, point, rows
 from . import CONSTRUCTOR
 from .classes import CppClasses
 from .declarators import Declarator, bare, last_name, qualified_parts, taken_apart
@@ -21,7 +22,7 @@ _BODIES = ("compound_statement", "try_statement")
 
 
 class CppFunctions(CppClasses):
-    def __init__(self, code: bytes) -> None:
+    def __init__(self, code: ParsedCode) -> None:
         super().__init__(code)
         self.namespaces = {"std"}  # the names that are known to be no classes
         self._internal: set[str] = set()  # a definition need not repeat its prototype's `static`

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ..base.lowering import blanked
+from ..base.parsing import blanked
 from .macro_uses import MacroUses
 from .tokens import BOUNDARIES, Span
 

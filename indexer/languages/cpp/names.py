@@ -13,9 +13,11 @@ from ...facts import MODULE, Mention, Trait
 from ...facts.builder import Draft
 from ...facts.expressions import UNKNOWN, Attribute, Expr, First, Provided, Shared, Text
 from ...facts.scopes import Scope, Variable
-from ..base.lowering import Lowering, point
+from ..base.lowering import Lowering, ParsedCode
+from ..base.trees import point
 from .declarators import bare, qualified_parts
 from .linkage import QUALIFIED, UNQUALIFIED
+from .masking import masked
 
 _TYPE = "type."  # before a name, where only a type can be meant
 CONST = "const."  # before a name, for the overloads that can be called on a constant
@@ -40,8 +42,9 @@ class Context(NamedTuple):
 class CppNames(Lowering):
     is_c: ClassVar[bool] = False
 
-    def __init__(self, code: bytes) -> None:
+    def __init__(self, code: ParsedCode) -> None:
         super().__init__(code)
+        self.unparsed = masked(code.written).set_aside if code.written else ()
         self.context = Context()
         self.type_variables: set[Variable] = set()
         self.passing_macros: dict[str, list[Expr]] = {}  # in force here, and undefined further down

@@ -12,7 +12,9 @@ from tree_sitter import Node
 from ....graph.model import Kind
 from ...facts import Mention, Parameter, ParameterKind, Point, Trait
 from ...facts.expressions import UNKNOWN, Call, Expr, Import
-from ..base.lowering import blanked, point
+from ..base.lowering import ParsedCode
+from ..base.parsing import blanked
+from ..base.trees import point
 from .calls import CppCalls
 from .linkage import MACRO
 from .masking import COMMENT_OR_LITERAL
@@ -27,7 +29,7 @@ _NO_NAMES = KEYWORDS | {"__VA_ARGS__", "defined"}
 
 
 class CppPreprocessor(CppCalls):
-    def __init__(self, code: bytes) -> None:
+    def __init__(self, code: ParsedCode) -> None:
         super().__init__(code)
         self._stretches_read = 0
 

@@ -4,48 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
 from ....graph.model import Kind
 from ...facts import Mention, Trait
 from ...facts.builder import Draft
 from ...facts.expressions import ITERATE, UNKNOWN, Element, Expr
-from ..base.framework import Hooks
-from ..base.lowering import children, only_child
+from ..base.lowering import ParsedCode
+from ..base.trees import children, only_child
 from .calls import is_designated
 from .declarators import Declarator, bare, last_name, qualified_parts, taken_apart
 from .functions import CppFunctions
 from .linkage import namespace_blocks
-from .masking import masked
 from .stores import field_shape
 from .types import SPECIFIERS_OF_TYPES
 
 
 class CppLowering(CppFunctions):
-    hooks = Hooks()
-    imports = frozenset({"preproc_include", "using_declaration"})
-    punctuated = frozenset({"for_statement"})
-    enumerations = frozenset({"enumerator_list"})
-    declaration_start = rb"(?!)"  # a piece that is read alone would lose its namespace
-
-    def __init__(self, code: bytes) -> None:
+    def __init__(self, code: ParsedCode) -> None:
         super().__init__(code)
         self._fields: dict[Draft | None, int] = {}  # the position of each struct's last field
-
-    @staticmethod
-    def grammar() -> Grammar:
-        import tree_sitter_cpp
-
-        return Grammar(tree_sitter_cpp.language())
-
-    @classmethod
-    def carve(cls, code: bytes) -> bytes:
-        return masked(code).code
-
-    @staticmethod
-    def set_aside(code: bytes) -> Sequence[tuple[int, bytes]]:
-        return masked(code).set_aside
 
     def read_module(self, statements: Sequence[Node]) -> None:
         self.visit_all(statements)
@@ -211,9 +189,3 @@ def _is_reference(declarator: Node) -> bool:
 
 class CLowering(CppLowering):
     is_c = True
-
-    @staticmethod
-    def grammar() -> Grammar:
-        import tree_sitter_c
-
-        return Grammar(tree_sitter_c.language())

@@ -11,7 +11,8 @@ from ...facts.builder import Draft
 from ...facts.expressions import UNKNOWN, Call, Expr, InstanceOf, TypeVariable
 from ...facts.scopes import Variable
 from ...resolver.overloads import ANY_TYPE
-from ..base.lowering import children, only_child
+from ..base.lowering import ParsedCode
+from ..base.trees import children, only_child
 from .declarators import PARAMETERS, TEMPLATES, Declarator, last_name, qualified_parts, taken_apart
 from .names import CppNames
 
@@ -25,7 +26,7 @@ _LAST_WORD = re.compile(r"(\w+)\W*$")
 
 
 class CppTypes(CppNames):
-    def __init__(self, code: bytes) -> None:
+    def __init__(self, code: ParsedCode) -> None:
         super().__init__(code)
         self.pointers: set[Variable] = set()  # `*` and `[]` call no operator on these
         self.constants: set[Variable] = set()

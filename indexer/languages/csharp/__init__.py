@@ -10,7 +10,7 @@ from ..base.language import Language
 if TYPE_CHECKING:
     from ...resolver.rules import Rules
     from ..base.calling import Calling
-    from ..base.lowering import Lowering
+    from ..base.dialect import Dialect
     from ..base.syntax import Syntax
 
 CONSTRUCTOR = "<init>"
@@ -18,10 +18,10 @@ INDEXER = "this[]"
 _TEST_FOLDERS = ("[Tt]est", "[Tt]ests", "*Tests", "*.Test", "*.Tests.*", "*.Specs")
 
 
-def _lowering(suffix: str) -> type[Lowering]:
-    from .declarations import CSharpLowering
+def _dialect(suffix: str) -> Dialect:
+    from .dialects import CSHARP
 
-    return CSharpLowering
+    return CSHARP
 
 
 def _rules() -> Rules:
@@ -58,7 +58,7 @@ LANGUAGE = Language(
         callbacks=r"ToString|Equals|GetHashCode|CompareTo|GetEnumerator|Dispose",
     ),
     load_rules=_rules,
-    lowering=_lowering,
+    dialect=_dialect,
     calling=_calling,
     syntax=_syntax,
     server=None,

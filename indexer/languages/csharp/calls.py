@@ -25,7 +25,8 @@ from ...facts.expressions import (
     TypeVariable,
 )
 from ...resolver.overloads import STANDS_FOR
-from ..base.lowering import Callee, children, point
+from ..base.lowering import Callee
+from ..base.trees import children, point
 from . import INDEXER
 from .functions import LAMBDAS, CSharpFunctions
 from .names import SIMPLE_NAMES, name_of, part

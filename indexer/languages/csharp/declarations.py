@@ -4,23 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-import tree_sitter_c_sharp
-from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...facts import MODULE, NAMESPACE, FileFacts, Mention, Trait
+from ...facts import MODULE, NAMESPACE, Mention, Trait
 from ...facts.builder import Draft
 from ...facts.expressions import UNKNOWN, Expr, InstanceOf, Provided, Self, Shared, Super, Tuple
 from ...facts.scopes import Scope
-from ..base.hooks import hooks_of
-from ..base.lowering import children, only_child, rows
-from . import CONSTRUCTOR, LANGUAGE
-from .conditionals import with_all_branches
+from ..base.trees import children, only_child, rows
+from . import CONSTRUCTOR
 from .members import RECEIVER, CSharpMembers
 from .names import arity_of, name_of, part
 from .parameters import entries_of
-from .projects import lower_project, offer_global
+from .projects import offer_global
 from .vocabulary import INNER_TYPE, PARTS, POSITIONAL, nested_types
 
 _KINDS = {"interface_declaration": Kind.INTERFACE, "enum_declaration": Kind.ENUM}
@@ -28,29 +24,6 @@ _PRELUDE = "@__Prelude"  # the namespace of its types
 
 
 class CSharpLowering(CSharpMembers):
-    hooks = hooks_of(LANGUAGE)
-    imports = frozenset({"using_directive"})
-    punctuated = frozenset({"for_statement"})
-    enumerations = frozenset({"enum_member_declaration_list"})
-    # An attribute stays with what follows it.
-    declaration_start = rb"(?<!\]\n)(?:\[|(?:public|internal|static|sealed|abstract|partial|class|namespace)\b)"
-
-    @staticmethod
-    def grammar() -> Grammar:
-        return Grammar(tree_sitter_c_sharp.language())
-
-    @staticmethod
-    def is_comment(node: Node) -> bool:
-        return node.type in ("comment", "documentation_comment", "preproc_region", "preproc_endregion")
-
-    @classmethod
-    def carve(cls, code: bytes) -> bytes:
-        return with_all_branches(code)
-
-    @classmethod
-    def lower_manifest(cls, name: str, text: str) -> FileFacts:
-        return lower_project(name, text)
-
     def read_module(self, statements: Sequence[Node]) -> None:
         self.places = (self.expr(Shared("")),)
         self._read_namespace(statements)

@@ -21,7 +21,8 @@ from ...facts.expressions import (
     Self,
     Super,
 )
-from ..base.lowering import Callee, children, only_child, point
+from ..base.lowering import Callee
+from ..base.trees import children, only_child, point
 from .calls import CSharpCalls, arguments_in
 from .functions import LAMBDAS
 from .names import SIMPLE_NAMES, arity_of, name_of, part

@@ -24,7 +24,7 @@ from ...facts.expressions import (
 )
 from ...facts.scopes import Scope
 from ...resolver.overloads import ANY_TYPE
-from ..base.lowering import children, point
+from ..base.trees import children, point
 from .names import CSharpNames, part
 from .parameters import Entry, entries_of
 from .vocabulary import LAMBDA_GIVES_NOTHING, LAMBDA_GIVES_VALUE, LAMBDA_TAKES_ANYTHING

@@ -9,7 +9,7 @@ from ...facts import Mention, Trait
 from ...facts.builder import Draft
 from ...facts.expressions import UNKNOWN, Call, Expr, InstanceOf, Provided, Self
 from ...facts.scopes import Scope
-from ..base.lowering import children, only_child, point, rows
+from ..base.trees import children, only_child, point, rows
 from . import CONSTRUCTOR, INDEXER
 from .calls import arguments_in
 from .names import part

@@ -23,7 +23,8 @@ from ...facts.expressions import (
     TypeVariable,
 )
 from ...facts.scopes import Scope
-from ..base.lowering import Lowering, children, only_child, point
+from ..base.lowering import Lowering
+from ..base.trees import children, only_child, point
 from .vocabulary import INNER_TYPE, NAME, TYPE
 from .words import PREDEFINED
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from ..base.lowering import children
+from ..base.trees import children
 
 
 class Entry(NamedTuple):

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from ....graph.model import Kind
 from ...facts import Mention
 from ...facts.expressions import UNKNOWN, Expr
-from ..base.lowering import children, only_child, point, rows
+from ..base.trees import children, only_child, point, rows
 from .calls import arguments_in
 from .expressions import CSharpExpressions, operands
 from .names import part

@@ -11,15 +11,15 @@ from .server import GOPLS
 if TYPE_CHECKING:
     from ...resolver.rules import Rules
     from ..base.calling import Calling
-    from ..base.lowering import Lowering
+    from ..base.dialect import Dialect
     from ..base.moving import ImportFixer, Move
     from ..base.syntax import Syntax
 
 
-def _lowering(suffix: str) -> type[Lowering]:
-    from .statements import GoLowering
+def _dialect(suffix: str) -> Dialect:
+    from .dialects import GO
 
-    return GoLowering
+    return GO
 
 
 def _rules() -> Rules:
@@ -61,7 +61,7 @@ LANGUAGE = Language(
         callbacks=r"String|Error|ServeHTTP|(?:Unm|M)arshal\w+|Len|Less|Swap",
     ),
     load_rules=_rules,
-    lowering=_lowering,
+    dialect=_dialect,
     calling=_calling,
     syntax=_syntax,
     moving=_moving,

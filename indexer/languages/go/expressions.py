@@ -19,7 +19,8 @@ from ...facts.expressions import (
     Expr,
     InstanceOf,
 )
-from ..base.lowering import Callee, children, only_child, point
+from ..base.lowering import Callee
+from ..base.trees import children, only_child, point
 from .types import GoTypes
 
 _NAMES = ("identifier", "type_identifier")

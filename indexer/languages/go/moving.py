@@ -10,7 +10,8 @@ from tree_sitter import Node
 from ...facts import MODULE
 from ...folders import folder_of
 from ...resolver.links import Resolved
-from ..base.moving import CannotMove, Move, TextEdit, nodes_of, replacing, text_of
+from ..base.moving import CannotMove, Move, TextEdit, replacing
+from ..base.trees import nodes_of, text_of
 from .locator import GoLocator
 
 # The ends of a file's name that the go command reads: `go tool dist list`, and tests.

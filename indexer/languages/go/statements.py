@@ -5,9 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-import tree_sitter_go
 from msgspec.structs import replace
-from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
 from ....graph.model import Kind
@@ -15,9 +13,7 @@ from ...facts import MODULE, Mention, Point, Trait
 from ...facts.builder import Draft
 from ...facts.expressions import ITERATE, UNKNOWN, Element, Expr, Free, Import, Self, TypeVariable
 from ...facts.scopes import Scope
-from ..base.hooks import hooks_of
-from ..base.lowering import children, only_child, point
-from . import LANGUAGE
+from ..base.trees import children, only_child, point
 from .expressions import GoExpressions
 
 USUAL_NAME = re.compile(r"(?:.*/)??(?:go-)?([^/.]+)(?:\.v\d+|/v\d+|\.go)?")
@@ -25,22 +21,6 @@ _RECEIVER = re.compile(r"[(*\s]*(\w+)(?:\[(.*)\])?\)*")
 
 
 class GoLowering(GoExpressions):
-    hooks = hooks_of(LANGUAGE)
-    imports = frozenset({"import_declaration"})
-    punctuated = frozenset({"for_clause"})
-    enumerations = frozenset({"const_declaration"})
-    directives = re.compile(
-        rb"""//(?:go:|export\ |line\ |\ ?\+build\ ).*
-           | //[ \t]*(?i:(?:unordered\ )?output:).*(?:\n[ \t]*//.*)*+  # what an example must print
-           | ^(?:(?!//).*\n(?://.*\n)++|/\*(?:[^*]|\*(?!/))*+\*/\n)(?=import\ "C")  # the C code of cgo""",
-        re.VERBOSE | re.MULTILINE,
-    )
-    declaration_start = rb"(?:func|type|var|const|import)\b"
-
-    @staticmethod
-    def grammar() -> Grammar:
-        return Grammar(tree_sitter_go.language())
-
     def read_module(self, statements: Sequence[Node]) -> None:
         self.visit_all(statements)
 

@@ -6,8 +6,8 @@ import re
 
 from tree_sitter import Node
 
-from ..base.lowering import children
 from ..base.syntax import Declarator, Syntax
+from ..base.trees import children
 from .statements import USUAL_NAME
 
 _KEYWORDS = """

@@ -11,7 +11,8 @@ from ...facts import Mention, Parameter, ParameterKind, Trait
 from ...facts.builder import Draft
 from ...facts.expressions import SCALAR, UNKNOWN, Expr, InstanceOf, Tuple, TypeVariable
 from ...facts.scopes import Scope
-from ..base.lowering import Lowering, children, only_child, point
+from ..base.lowering import Lowering
+from ..base.trees import children, only_child, point
 
 _SCALARS = re.compile(r"u?int(?:8|16|32|64|ptr)?|float(?:32|64)|complex(?:64|128)|bool|byte|rune")
 _SPELLING = re.compile(r"\w+\.|\s+")  # a package qualifier depends on who writes it

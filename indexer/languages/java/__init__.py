@@ -11,7 +11,7 @@ from .server import JDTLS
 if TYPE_CHECKING:
     from ...resolver.rules import Rules
     from ..base.calling import Calling
-    from ..base.lowering import Lowering
+    from ..base.dialect import Dialect
     from ..base.moving import ImportFixer, Move
     from ..base.syntax import Syntax
 
@@ -29,10 +29,10 @@ def primitive(name: str) -> str:
     return f"${name}"
 
 
-def _lowering(suffix: str) -> type[Lowering]:
-    from .classes import JavaLowering
+def _dialect(suffix: str) -> Dialect:
+    from .dialects import JAVA
 
-    return JavaLowering
+    return JAVA
 
 
 def _rules() -> Rules:
@@ -80,7 +80,7 @@ LANGUAGE = Language(
         callbacks=r"toString|equals|hashCode|compareTo|iterator|close",
     ),
     load_rules=_rules,
-    lowering=_lowering,
+    dialect=_dialect,
     calling=_calling,
     syntax=_syntax,
     moving=_moving,

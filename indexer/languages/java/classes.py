@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 import functools
-import re
 from collections.abc import Sequence
 
-import tree_sitter_java
-from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
 from ....graph.model import Kind
 from ...facts import MODULE, Mention, Parameter, ParameterKind, Trait
 from ...facts.builder import Draft
 from ...facts.expressions import UNKNOWN, Call, Expr, InstanceOf
-from ..base.hooks import hooks_of
-from ..base.lowering import blanked, children, only_child, point
-from . import BOXES, CALL_METHOD, CONSTRUCTOR, LANGUAGE, primitive
+from ..base.lowering import ParsedCode
+from ..base.parsing import is_extra
+from ..base.trees import children, only_child, point
+from . import BOXES, CALL_METHOD, CONSTRUCTOR, primitive
 from .members import JavaMembers, Reader
 from .names import Body
-from .recovery import without_broken_blocks
 from .subclasses import offer_subclass
 from .types import bare, child_of, modifiers_of
 from .words import OBJECT_METHODS, TYPE_DECLARATIONS
@@ -37,8 +34,6 @@ _METHODS = (
     "compact_constructor_declaration",
     "annotation_type_element_declaration",
 )
-# What the grammar does not know: an annotation before `...`, `case final T t`, and `import module m;`.
-_NEWER_SYNTAX = re.compile(rb"@[\w.]+\s*(?=\.\.\.)|(?<=\bcase )final\b|(?m:^import\s+module\s+[\w.]+;)")
 
 
 def _entries(block: Node | None) -> list[Node]:
@@ -47,23 +42,9 @@ def _entries(block: Node | None) -> list[Node]:
 
 
 class JavaLowering(JavaMembers):
-    hooks = hooks_of(LANGUAGE)
-    declaration_start = rb"(?:public|final|abstract|sealed|class|interface|enum|record|import)\b"
-    imports = frozenset({"import_declaration"})
-    punctuated = frozenset({"for_statement"})
-    enumerations = frozenset({"enum_body"})
-
-    def __init__(self, code: bytes) -> None:
+    def __init__(self, code: ParsedCode) -> None:
         super().__init__(code)
         self._nested: dict[int, Body] = {}  # by the id of the node, until the class is read
-
-    @staticmethod
-    def grammar() -> Grammar:
-        return Grammar(tree_sitter_java.language())
-
-    @staticmethod
-    def respell(code: bytes) -> bytes:
-        return without_broken_blocks(_NEWER_SYNTAX.sub(lambda found: blanked(found[0]), code))
 
     def read_module(self, statements: Sequence[Node]) -> None:
         entries = [entry for each in statements for entry in (_entries(each) if each.is_error else [each])]
@@ -77,7 +58,7 @@ class JavaLowering(JavaMembers):
                 self.share(self.package, body.draft.name, body.draft.expr)
             elif entry.type in ("package_declaration", "import_declaration"):
                 self.visit(entry)
-            elif not self.is_comment(entry):
+            elif not is_extra(entry):
                 loose.append(entry)
         for body, node in classes:
             self._read_class(body, node)

@@ -27,7 +27,8 @@ from ...facts.expressions import (
     Tuple,
 )
 from ...resolver.overloads import STANDS_FOR, STANDS_FOR_WITH_RECEIVER
-from ..base.lowering import children, only_child, point
+from ..base.lowering import ParsedCode
+from ..base.trees import children, only_child, point
 from . import CONSTRUCTOR
 from .providers import CALLBACK, PROMOTED, REFERENCED
 from .types import JavaTypes, bare, child_of, dimensions_of
@@ -39,7 +40,7 @@ _LONGEST_SUM = 8  # operands of one chain whose types are looked at
 
 
 class JavaExpressions(JavaTypes):
-    def __init__(self, code: bytes) -> None:
+    def __init__(self, code: ParsedCode) -> None:
         super().__init__(code)
         self.results: dict[Draft, Expr] = {}  # the type that each lambda is expected to give
 

@@ -10,7 +10,7 @@ from ....graph.model import Kind
 from ...facts import Mention, Parameter, ParameterKind, Trait
 from ...facts.builder import Draft
 from ...facts.expressions import Call, Expr, InstanceOf, Super
-from ..base.lowering import children, point
+from ..base.trees import children, point
 from . import CONSTRUCTOR
 from .names import Body
 from .statements import JavaStatements

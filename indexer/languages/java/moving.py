@@ -12,10 +12,9 @@ from tree_sitter import Node
 from ...facts import MODULE, NAMESPACE
 from ...folders import folder_of
 from ...resolver.view import Declaration
-from ...sources.extraction import parse
-from ..base.lowering import children
-from ..base.moving import CannotMove, Move, TextEdit, nodes_of, replacing, text_of
-from .classes import JavaLowering
+from ..base.moving import CannotMove, Move, TextEdit, replacing
+from ..base.trees import children, nodes_of, text_of
+from .dialects import JAVA
 from .names import DOTTED
 from .types import child_of, modifiers_of
 from .words import KEYWORDS
@@ -148,7 +147,7 @@ class JavaImportFixer:
 
     def _parse(self, path: str) -> Node:
         code = self._move.before.text(path).encode(errors="replace")
-        return parse(JavaLowering, code)
+        return JAVA.parsing.parse(code)
 
     # The head of a file
 

@@ -12,7 +12,8 @@ from ...facts import Mention
 from ...facts.builder import Draft
 from ...facts.expressions import UNKNOWN, Expr, Provided, Self, Shared
 from ...facts.scopes import Scope
-from ..base.lowering import Lowering, children, point
+from ..base.lowering import Lowering, ParsedCode
+from ..base.trees import children, point
 from .providers import FIELD, HAVING_FIELD, HAVING_METHOD, HAVING_TYPE
 from .words import looks_like_type
 
@@ -33,7 +34,7 @@ class Body:
 
 
 class JavaNames(Lowering):
-    def __init__(self, code: bytes) -> None:
+    def __init__(self, code: ParsedCode) -> None:
         super().__init__(code)
         self.package = ""
         self.bodies: dict[Expr, Body] = {}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..base.lowering import blanked
+from ..base.parsing import blanked
 
 _NO_CODE = re.compile(rb'''//.*|/\*[\s\S]*?\*/|"""[\s\S]*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*\'''')
 

@@ -6,14 +6,15 @@ from tree_sitter import Node
 
 from ...facts import Mention
 from ...facts.expressions import ITERATE, NOTHING, UNKNOWN, Element, Expr, InstanceOf, Provided
-from ..base.lowering import children, only_child, point
+from ..base.lowering import ParsedCode
+from ..base.trees import children, only_child, point
 from .expressions import JavaExpressions
 from .providers import COMPONENT, HAVING_FIELD
 from .types import child_of, dimensions_of
 
 
 class JavaStatements(JavaExpressions):
-    def __init__(self, code: bytes) -> None:
+    def __init__(self, code: ParsedCode) -> None:
         super().__init__(code)
         self._yields: list[list[Expr]] = []  # of each switch around
 

@@ -8,7 +8,7 @@ from ...facts import Mention
 from ...facts.builder import Draft
 from ...facts.expressions import NOTHING, UNKNOWN, Builtin, Call, Expr, InstanceOf, Tuple, TypeVariable
 from ...resolver.overloads import ANY_TYPE
-from ..base.lowering import children, only_child, point
+from ..base.trees import children, only_child, point
 from . import ARRAY, primitive
 from .names import DOTTED, JavaNames
 from .words import ANNOTATIONS

@@ -13,19 +13,15 @@ if TYPE_CHECKING:
     from ...resolver.rules import Rules
     from ..base.calling import Calling
     from ..base.debugger import Adapter
-    from ..base.lowering import Lowering
+    from ..base.dialect import Dialect
     from ..base.moving import ImportFixer, Move
     from ..base.syntax import Syntax
 
 
-def _lowering(suffix: str) -> type[Lowering]:
-    if suffix == ".ipynb":
-        from .notebooks import NotebookLowering
+def _dialect(suffix: str) -> Dialect:
+    from .dialects import NOTEBOOK, PYTHON
 
-        return NotebookLowering
-    from .statements import PythonLowering
-
-    return PythonLowering
+    return NOTEBOOK if suffix == ".ipynb" else PYTHON
 
 
 def _rules() -> Rules:
@@ -82,7 +78,7 @@ LANGUAGE = Language(
         callbacks=r"__\w+__|save|clean|dispatch|get_queryset",
     ),
     load_rules=_rules,
-    lowering=_lowering,
+    dialect=_dialect,
     calling=_calling,
     syntax=_syntax,
     debugger=_debugger,

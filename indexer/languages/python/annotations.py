@@ -9,7 +9,8 @@ from tree_sitter import Node
 from ...facts import Mention, Point
 from ...facts.expressions import NOTHING, SCALAR, UNKNOWN, ClassOf, Expr, InstanceOf, Self, Tuple, TypeVariable
 from ...facts.scopes import Scope
-from ..base.lowering import Lowering, children, only_child, point
+from ..base.lowering import Lowering
+from ..base.trees import children, only_child, point
 
 _WRAPPERS = frozenset(
     {"Optional", "Annotated", "ClassVar", "Final", "Required", "NotRequired", "ReadOnly", "InitVar", "Mapped"}

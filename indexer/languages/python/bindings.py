@@ -11,7 +11,7 @@ from ...facts import Mention, Trait
 from ...facts.builder import Draft
 from ...facts.expressions import ITERATE, NOTHING, UNKNOWN, ClassOf, Element, Expr, Import, InstanceOf, Self
 from ...facts.scopes import Variable
-from ..base.lowering import children, only_child, point
+from ..base.trees import children, only_child, point
 from .expressions import PythonExpressions
 
 _SEQUENCE_TARGETS = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"})

@@ -12,7 +12,7 @@ from ...facts import Mention, Parameter, ParameterKind, Trait
 from ...facts.builder import Draft
 from ...facts.expressions import ITERATE, NOTHING, UNKNOWN, Argument, ClassOf, Element, Expr, InstanceOf, Self
 from ...facts.scopes import Scope
-from ..base.lowering import children, only_child, point, rows
+from ..base.trees import children, only_child, point, rows
 from .bindings import PythonBindings
 
 _IMPLICIT_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")

@@ -30,7 +30,8 @@ from ...facts.expressions import (
     TypeVariable,
 )
 from ...facts.scopes import Outcome, Scope
-from ..base.lowering import Callee, children, only_child, point
+from ..base.lowering import Callee
+from ..base.trees import children, only_child, point
 from .annotations import PythonAnnotations
 
 _BINARY = {

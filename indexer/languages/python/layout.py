@@ -6,7 +6,8 @@ import re
 
 from tree_sitter import Node
 
-from ..base.moving import TextEdit, text_of
+from ..base.moving import TextEdit
+from ..base.trees import text_of
 
 
 def compact(node: Node | None) -> str:

@@ -13,7 +13,8 @@ from ...facts import Mention, Reference
 from ...facts.expressions import Attribute, Import
 from ...folders import folder_of
 from ...resolver.values import Module
-from ..base.moving import CannotMove, Move, TextEdit, nodes_of, replacing, text_of
+from ..base.moving import CannotMove, Move, TextEdit, replacing
+from ..base.trees import nodes_of, text_of
 from .layout import compact, import_statement, is_in_all, is_variable, removal, separator_after, statement_after
 from .locator import module_parts
 from .spelling import Speller, joined, split

@@ -7,8 +7,7 @@ import re
 from collections.abc import Iterator
 
 from ...text import Unreadable
-from ..base.lowering import blanked
-from .statements import PythonLowering
+from ..base.parsing import blanked
 
 _JSON_TOKEN = re.compile(rb'"(?:[^"\\]+|\\.)*+"(\s*:)?|[\[\]{}]')
 _CELL_DEPTH = 3  # the notebook, its list of cells, and a cell
@@ -20,21 +19,17 @@ _MAGIC = re.compile(r"^(\s*)(?:[%!?](?![= ])|[\w, ]+=\s*[%!]).*|^[\w.]+\?{1,2}$"
 _RUNS_PYTHON = re.compile(r"%%(?:time|timeit|capture|prun)\b|(?!%%)")
 
 
-class NotebookLowering(PythonLowering):
-    carves_out_data = True
-
-    @classmethod
-    def carve(cls, code: bytes) -> bytes:
-        carved = bytearray(blanked(code))
-        for spans in _code_cells(code):
-            lines = [_CHARACTER.findall(code, start, end) for start, end in spans]
-            for (start, end), line in zip(spans, _unescaped(lines), strict=True):
-                # A form feed resets the indentation, which the JSON has added to.
-                carved[start - 1 : end] = b"\f" + line
-                if line.rstrip().endswith(b"\\"):
-                    carved[start + len(line.rstrip()) - 1] = ord(" ")
-                    carved[carved.index(b"\n", end) - 1] = ord("\\")
-        return bytes(carved)
+def code_in_notebook(code: bytes) -> bytes:
+    carved = bytearray(blanked(code))
+    for spans in _code_cells(code):
+        lines = [_CHARACTER.findall(code, start, end) for start, end in spans]
+        for (start, end), line in zip(spans, _unescaped(lines), strict=True):
+            # A form feed resets the indentation, which the JSON has added to.
+            carved[start - 1 : end] = b"\f" + line
+            if line.rstrip().endswith(b"\\"):
+                carved[start + len(line.rstrip()) - 1] = ord(" ")
+                carved[carved.index(b"\n", end) - 1] = ord("\\")
+    return bytes(carved)
 
 
 def _code_cells(code: bytes) -> Iterator[list[tuple[int, int]]]:

@@ -2,58 +2,24 @@
 
 from __future__ import annotations
 
-import re
+import unicodedata
 from collections.abc import Sequence
-from typing import ClassVar
 
-import tree_sitter_python
-from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
-from ...facts import MODULE, FileFacts, Trait
+from ...facts import MODULE, Trait
 from ...facts.expressions import AWAIT, UNKNOWN, Element, Expr
 from ...facts.scopes import Outcome
-from ..base.hooks import hooks_of
-from ..base.lowering import Lowering, children, only_child, point
-from . import LANGUAGE
+from ..base.trees import children, only_child, point
 from .definitions import PythonDefinitions
-from .frameworks import scripts
 from .projects import PACKAGE_DIRS, package_dirs_in
 
 _JUMPS = frozenset({"return_statement", "raise_statement", "continue_statement"})
 
 
 class PythonLowering(PythonDefinitions):
-    hooks = hooks_of(LANGUAGE)
-    declaration_start = rb"(?:async def|def|class|import|from)\s|@\w"
-    normal_form = "NFKC"
-    imports = frozenset({"import_statement", "import_from_statement", "future_import_statement"})
-    punctuated = made_by_comma = frozenset({"subscript", "tuple_pattern", "case_clause"})
-    # The interpreter, the encoding, a script's dependencies, and doctests with what they must print.
-    directives = re.compile(
-        rb"""\A\#!.* | \A(?:.*\n)?\#.*coding[:=].* | ^\#\ ///\ script\n(?:\#.*\n)*+
-           | >>>\ .*(?:\n(?![ \t]*(?:$|["']{3})).*)*+""",
-        re.VERBOSE | re.MULTILINE,
-    )
-    spellings: ClassVar = {
-        **dict.fromkeys(("parenthesized_expression", "argument_list", "string_start", "string_end"), ""),
-        **dict.fromkeys(("expression_list", "pattern_list", "tuple_pattern"), "tuple"),
-    }
-
-    @staticmethod
-    def is_comment(node: Node) -> bool:
-        is_docstring = node.type == "expression_statement" and [each.type for each in node.children] == ["string"]
-        return is_docstring or Lowering.is_comment(node)
-
-    @staticmethod
-    def grammar() -> Grammar:
-        return Grammar(tree_sitter_python.language())
-
-    @classmethod
-    def lower_manifest(cls, name: str, text: str) -> FileFacts:
-        facts = scripts.lower_scripts(text) if name == "pyproject.toml" else super().lower_manifest(name, text)
-        facts.manifest = text
-        return facts
+    def normalized(self, text: str) -> str:
+        return unicodedata.normalize("NFKC", text)
 
     def read_module(self, statements: Sequence[Node]) -> None:
         self.visit_all(statements)

@@ -11,15 +11,15 @@ from .server import RUST_ANALYZER
 if TYPE_CHECKING:
     from ...resolver.rules import Rules
     from ..base.calling import Calling
-    from ..base.lowering import Lowering
+    from ..base.dialect import Dialect
     from ..base.moving import ImportFixer, Move
     from ..base.syntax import Syntax
 
 
-def _lowering(suffix: str) -> type[Lowering]:
-    from .items import RustLowering
+def _dialect(suffix: str) -> Dialect:
+    from .dialects import RUST
 
-    return RustLowering
+    return RUST
 
 
 def _rules() -> Rules:
@@ -60,7 +60,7 @@ LANGUAGE = Language(
         callbacks=r"fmt|eq|cmp|partial_cmp|hash|drop|next|deref|from_str|(?:de)?serialize",
     ),
     load_rules=_rules,
-    lowering=_lowering,
+    dialect=_dialect,
     calling=_calling,
     syntax=_syntax,
     moving=_moving,

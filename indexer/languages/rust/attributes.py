@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from tree_sitter import Node
 
-from ..base.lowering import only_child
+from ..base.trees import only_child
 
 # `#[test]`, `#[tokio::test]`, and the like of `#[rstest]` and `#[test_case(...)]`
 _TEST = re.compile(r"(?:\w+::)*(?:test|rstest|test_case|quickcheck|proptest|\w+_test)\s*(?:\(.*)?", re.DOTALL)

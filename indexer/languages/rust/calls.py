@@ -24,7 +24,8 @@ from ...facts.expressions import (
     Tuple,
 )
 from ...facts.scopes import Scope
-from ..base.lowering import Callee, children, point
+from ..base.lowering import Callee
+from ..base.trees import children, point
 from .conversions import RustConversions
 from .names import SCOPED, SELF_TYPE
 from .vocabulary import BY_REFERENCE, CONVERSION, FILLED, TRY, Space, trait_key

@@ -8,7 +8,8 @@ from tree_sitter import Node
 
 from ...facts import Mention, Point
 from ...facts.expressions import UNKNOWN, Builtin, Call, ClassOf, Element, Expr, Provided, Text, Tuple
-from ..base.lowering import children
+from ..base.lowering import ParsedCode
+from ..base.trees import children
 from .patterns import RustPatterns
 from .vocabulary import CONVERSION, KNOWN_CONVERSION, TRY, payload_key
 
@@ -20,7 +21,7 @@ _FALLIBLE = ("try_into", "parse")
 
 
 class RustConversions(RustPatterns):
-    def __init__(self, code: bytes) -> None:
+    def __init__(self, code: ParsedCode) -> None:
         super().__init__(code)
         self.wanted: dict[tuple[int, int], Expr] = {}  # by the bytes of a call
 

@@ -12,7 +12,7 @@ from ...facts import Mention, Parameter, ParameterKind, Trait
 from ...facts.builder import Draft
 from ...facts.expressions import UNKNOWN, InstanceOf, Self, TypeVariable
 from ...facts.scopes import Scope
-from ..base.lowering import children, point, rows
+from ..base.trees import children, point, rows
 from .attributes import Attributes, with_attributes
 from .macros import RustMacros
 from .names import SELF_TYPE, visibility_of

@@ -12,7 +12,9 @@ from ....graph.model import Kind
 from ...facts import Parameter, ParameterKind, Trait
 from ...facts.builder import Draft
 from ...facts.expressions import NOTHING, UNKNOWN, Expr, InstanceOf, Provided
-from ..base.lowering import blanked, children, point, rows
+from ..base.lowering import ParsedCode
+from ..base.parsing import blanked
+from ..base.trees import children, point, rows
 from .declarations import RustDeclarations
 from .formatting import split
 from .tokens import MACROS, opening
@@ -25,7 +27,7 @@ _KINDS = {"struct": Kind.CLASS, "enum": Kind.ENUM}
 
 
 class RustDefinitions(RustDeclarations):
-    def __init__(self, code: bytes) -> None:
+    def __init__(self, code: ParsedCode) -> None:
         super().__init__(code)
         self._test_makers: set[str] = set()  # the macros of this file that write tests
 

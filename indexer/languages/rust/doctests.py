@@ -29,7 +29,7 @@ class RustDoctests(RustImpls):
     def read_doctests(self) -> None:
         """Each is a test that is built as a crate of its own, so it sees none of the names around it."""
         for example in _examples(self.code):
-            root = Parser(self.grammar(), included_ranges=example.lines).parse(self.code).root_node
+            root = Parser(self.grammar, included_ranges=example.lines).parse(self.code).root_node
             rows = example.row, example.lines[-1].start_point[0] + 1
             test = self.define(DOCTEST, Kind.FUNCTION, Point(example.row, 0), rows, MODULE)
             test.traits |= Trait.TEST | Trait.TEST_CODE

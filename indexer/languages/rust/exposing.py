@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from tree_sitter import Node, Parser, Query, QueryCursor
 
-from ..base.lowering import blanked
+from ..base.parsing import blanked
+from .dialects import RUST
 from .formatting import counts, format_string, placeholders
-from .items import RustLowering
 
 _DEEPEST_MACRO = 8
 
 
 def expose(code: bytes) -> bytes:
     """Each round opens the outermost macros that are left. Every byte keeps its place."""
-    parser, exposed = Parser(grammar := RustLowering.grammar()), bytearray(code)
+    parser, exposed = Parser(grammar := RUST.parsing.grammar), bytearray(code)
     invocations = QueryCursor(Query(grammar, "(macro_invocation) @macro"))
     for _ in range(_DEEPEST_MACRO):
         before = bytes(exposed)

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from ...facts import Mention
 from ...facts.expressions import AWAIT, DEREFERENCE, ITERATE, NOTHING, SCALAR, UNKNOWN, Call, Element, Expr, Tuple
-from ..base.lowering import children, only_child, point
+from ..base.trees import children, only_child, point
 from .calls import RustCalls
 from .vocabulary import REST_OF_FIELDS, TRY
 

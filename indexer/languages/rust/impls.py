@@ -11,7 +11,7 @@ from ...facts import Mention, Trait
 from ...facts.builder import Draft
 from ...facts.expressions import UNKNOWN, Expr, InstanceOf, Provided, Tuple, TypeVariable
 from ...resolver.hierarchy import BLANKETS
-from ..base.lowering import children
+from ..base.trees import children
 from .definitions import RustDefinitions
 from .names import SELF_TYPE
 from .vocabulary import BY_REFERENCE, PLAIN, stand_ins_for, trait_key

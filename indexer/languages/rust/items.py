@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
-import tree_sitter_rust
-from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
 from ....graph.model import Kind
 from ...facts import Mention, Trait
 from ...facts.expressions import NOTHING, UNKNOWN, Expr, Import
 from ...facts.scopes import Scope
-from ..base.framework import Hooks
-from ..base.lowering import children, point
+from ..base.lowering import ParsedCode
+from ..base.trees import children, point
 from .attributes import Attributes, with_attributes
 from .crates import RUST_FILES
 from .doctests import RustDoctests
@@ -23,7 +20,6 @@ from .vocabulary import ENCLOSING, declarers_of
 
 # These may mention any other item of their module, and are read after them.
 _LATE = {"use_declaration": 1, "impl_item": 2}
-_TYPE_AS_MACRO = re.compile(rb"\b(?:str|char|bool|[iuf](?:8|16|32|64|128|size))!(?=\s*[(\[{])")
 _DECLARING = frozenset(
     {"use_declaration", "extern_crate_declaration", "macro_definition"}
     | {f"{each}_item" for each in ("function", "struct", "enum", "union", "trait", "type", "const", "static", "mod")}
@@ -31,36 +27,9 @@ _DECLARING = frozenset(
 
 
 class RustLowering(RustDoctests):
-    hooks = Hooks()
-    imports = frozenset({"use_declaration"})
-    made_by_comma = frozenset({"tuple_pattern", "token_tree"})
-    punctuated = made_by_comma | {
-        "array_expression",
-        "token_tree_pattern",
-        "token_repetition",
-        "token_repetition_pattern",
-    }
-    enumerations = frozenset({"enum_variant_list"})
-    # A block of code in a doc comment is a test.
-    directives = re.compile(
-        rb"""^[ \t]*//[/!][ \t]*(?:```|~~~).*(?:\n[ \t]*//[/!](?![ \t]*(?:```|~~~)).*)*+(?:\n[ \t]*//[/!].*)?
-           | ^[ \t]*/\*[*!](?:(?!```|\*/)[\s\S])*+```(?:(?!\*/)[\s\S])*+""",
-        re.VERBOSE | re.MULTILINE,
-    )
-    declaration_start = rb"(?:pub|fn|async|unsafe|struct|enum|trait|impl|type|const|static|mod|use|macro_rules)\b"
-
-    def __init__(self, code: bytes) -> None:
+    def __init__(self, code: ParsedCode) -> None:
         super().__init__(code)
         self._folders: dict[str, str] = {}  # where the files of each inline module are
-
-    @staticmethod
-    def grammar() -> Grammar:
-        return Grammar(tree_sitter_rust.language())
-
-    @staticmethod
-    def respell(code: bytes) -> bytes:
-        """The grammar takes no macro that is named like a built-in type."""
-        return _TYPE_AS_MACRO.sub(lambda match: match[0].capitalize(), code)
 
     def read_module(self, statements: Sequence[Node]) -> None:
         self.offer(RUST_FILES, "")

@@ -10,7 +10,8 @@ from tree_sitter import Node, Parser, Range
 
 from ...facts import Mention, Point
 from ...facts.expressions import ITERATE, NOTHING, UNKNOWN, Element, Expr, Provided, Tuple
-from ..base.lowering import children, only_child
+from ..base.lowering import ParsedCode
+from ..base.trees import children, only_child
 from .formatting import counts, format_string, placeholders, split
 from .names import SCOPED
 from .tokens import RustTokens, opening
@@ -24,7 +25,7 @@ _LET = b"let "
 
 
 class RustMacros(RustTokens):
-    def __init__(self, code: bytes) -> None:
+    def __init__(self, code: ParsedCode) -> None:
         super().__init__(code)
         self.macros: list[str] = []  # those whose arguments are being read
 
@@ -133,7 +134,7 @@ class RustMacros(RustTokens):
 
     @functools.cached_property
     def _scratch(self) -> tuple[Parser, bytearray]:
-        return Parser(self.grammar()), bytearray(self.code + b"\n")
+        return Parser(self.grammar), bytearray(self.code + b"\n")
 
     def reparsed(
         self, first: Node, last: Node, let_before: Node | None = None, patches: Mapping[int, bytes] | None = None

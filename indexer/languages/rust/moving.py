@@ -11,8 +11,8 @@ from ...facts.expressions import Import, Provided
 from ...folders import folder_of
 from ...resolver.values import Items, Module
 from ...resolver.view import Declaration
-from ..base.lowering import children
-from ..base.moving import CannotMove, Move, TextEdit, nodes_of, relative_path, replacing, text_of
+from ..base.moving import CannotMove, Move, TextEdit, relative_path, replacing
+from ..base.trees import children, nodes_of, text_of
 from .crates import joined, libraries_of, package_of
 from .relocation import Relocation
 from .vocabulary import Reach

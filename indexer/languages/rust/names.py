@@ -10,7 +10,8 @@ from ...facts import Mention
 from ...facts.builder import Draft
 from ...facts.expressions import NOTHING, UNKNOWN, Builtin, ClassOf, Expr, InstanceOf, Provided
 from ...resolver.listings import other_names_of
-from ..base.lowering import Lowering, children, only_child, point
+from ..base.lowering import Lowering, ParsedCode
+from ..base.trees import children, only_child, point
 from .vocabulary import ANCESTOR, GLOBS, Reach, Space, import_key, private_key, provider_of
 
 SCOPED = ("scoped_identifier", "scoped_type_identifier")
@@ -20,8 +21,9 @@ SELF_TYPE = "Self"
 class RustNames(Lowering):
     """A scope's `owner` is a module or a block with items. Its variables are the locals and the type parameters."""
 
-    def __init__(self, code: bytes) -> None:
+    def __init__(self, code: ParsedCode) -> None:
         super().__init__(code)
+        self.grammar = code.grammar
         self.originals: dict[str, str] = {}  # the name of the type behind each alias of this file
 
     def annotation(self, node: Node | None, mention: int = Mention.TYPE) -> Expr:

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from ...facts import Mention
 from ...facts.expressions import INDEX, UNKNOWN, Call, Element, Expr, InstanceOf
-from ..base.lowering import children, point
+from ..base.trees import children, point
 from .names import SCOPED, SELF_TYPE
 from .types import RustTypes
 from .vocabulary import Space, field_key, payload_key

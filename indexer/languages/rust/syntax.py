@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from ..base.lowering import children
 from ..base.syntax import Syntax, by_field, last_word, with_annotation
+from ..base.trees import children
 from .exposing import expose
 
 _KEYWORDS = """

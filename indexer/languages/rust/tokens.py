@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from ...facts import Mention, Point
 from ...facts.expressions import UNKNOWN, Call, ClassOf, Element, Expr, InstanceOf, Shared
-from ..base.lowering import point
+from ..base.trees import point
 from .expressions import RustExpressions
 from .formatting import split
 from .names import SELF_TYPE

@@ -10,7 +10,7 @@ from tree_sitter import Node
 from ....graph.model import Kind
 from ...facts import Mention, Parameter, ParameterKind
 from ...facts.expressions import NOTHING, UNKNOWN, ClassOf, Expr, InstanceOf, Provided, Tuple, TypeVariable
-from ..base.lowering import children, only_child, point
+from ..base.trees import children, only_child, point
 from .names import SCOPED, SELF_TYPE, RustNames
 from .vocabulary import BOUND, PROJECTED, Space
 

@@ -12,21 +12,19 @@ if TYPE_CHECKING:
     from ...conventions import Conventions
     from ...resolver.rules import Rules
     from ..base.calling import Calling
-    from ..base.lowering import Lowering
+    from ..base.dialect import Dialect
     from ..base.moving import ImportFixer, Move
     from ..base.syntax import Syntax
 
 _INDEX = r"(?:.*/)?(?:index|mod)\.[cm]?[jt]sx?"
 
 
-def _lowering(suffix: str) -> type[Lowering]:
-    if suffix in (".vue", ".svelte"):
-        from .components import SvelteLowering, VueLowering
+def _dialect(suffix: str) -> Dialect:
+    from .dialects import JAVASCRIPT, SVELTE, TSX, TYPESCRIPT, VUE
 
-        return VueLowering if suffix == ".vue" else SvelteLowering
-    from .statements import JavaScriptLowering, TsxLowering, TypeScriptLowering
-
-    return TsxLowering if suffix == ".tsx" else TypeScriptLowering if suffix.endswith("ts") else JavaScriptLowering
+    return (
+        TYPESCRIPT if suffix.endswith("ts") else {".tsx": TSX, ".vue": VUE, ".svelte": SVELTE}.get(suffix, JAVASCRIPT)
+    )
 
 
 def _rules() -> Rules:
@@ -90,7 +88,7 @@ LANGUAGE = Language(
         callbacks=r"render|toString|toJSON|valueOf",
     ),
     load_rules=_rules,
-    lowering=_lowering,
+    dialect=_dialect,
     calling=_calling,
     syntax=_syntax,
     moving=_moving,

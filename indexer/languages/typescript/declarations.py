@@ -11,7 +11,8 @@ from ...facts import MODULE, WHOLE_MODULE, Mention, Trait
 from ...facts.builder import Draft
 from ...facts.expressions import NOTHING, UNKNOWN, Call, Expr, InstanceOf, Self
 from ...facts.scopes import Scope
-from ..base.lowering import children, only_child, point, rows
+from ..base.lowering import ParsedCode
+from ..base.trees import children, only_child, point, rows
 from .expressions import FUNCTIONS, unwrapped
 from .functions import has_keyword, names_in
 from .members import STATIC, TypeScriptMembers
@@ -46,7 +47,7 @@ def declared_names(declaration: Node) -> list[Node]:
 class TypeScriptDeclarations(TypeScriptMembers):
     fields_are_declared = True
 
-    def __init__(self, code: bytes) -> None:
+    def __init__(self, code: ParsedCode) -> None:
         super().__init__(code)
         self._hoisted: dict[int, Draft] = {}  # by the position of the name
         self._extensions: dict[Draft, Draft] = {}

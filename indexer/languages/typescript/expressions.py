@@ -28,7 +28,8 @@ from ...facts.expressions import (
     Tuple,
 )
 from ...facts.scopes import Outcome
-from ..base.lowering import Callee, children, only_child, point
+from ..base.lowering import Callee
+from ..base.trees import children, only_child, point
 from .types import TypeScriptTypes
 
 FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})

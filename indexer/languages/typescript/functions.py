@@ -21,7 +21,8 @@ from ...facts.expressions import (
     ParameterOf,
 )
 from ...facts.scopes import Scope, Variable
-from ..base.lowering import children, only_child, point, rows
+from ..base.lowering import ParsedCode
+from ..base.trees import children, only_child, point, rows
 from .expressions import TypeScriptExpressions
 
 _NAMES = ("identifier", "shorthand_property_identifier_pattern")
@@ -45,7 +46,7 @@ def has_keyword(node: Node, keyword: str) -> bool:
 
 
 class TypeScriptFunctions(TypeScriptExpressions):
-    def __init__(self, code: bytes) -> None:
+    def __init__(self, code: ParsedCode) -> None:
         super().__init__(code)
         self._without_body: set[Draft] = set()
         self._expected_results: dict[Draft, Expr] = {}

@@ -9,7 +9,7 @@ from ...facts import MODULE, Mention, Parameter, ParameterKind, Trait
 from ...facts.builder import Draft
 from ...facts.expressions import UNKNOWN, ClassOf, Expr, Import, InstanceOf, Self
 from ...facts.scopes import Scope
-from ..base.lowering import children, only_child, point, rows
+from ..base.trees import children, only_child, point, rows
 from .expressions import FUNCTIONS, unwrapped
 from .functions import TypeScriptFunctions, has_keyword
 

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from ...folders import folder_of
-from ..base.moving import Move, TextEdit, nodes_of, relative_path, text_of
+from ..base.moving import Move, TextEdit, relative_path
+from ..base.trees import nodes_of, text_of
 from .locator import NodeLocator
 
 _LOADER = re.compile(

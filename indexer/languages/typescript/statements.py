@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
-from typing import ClassVar
 
-from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
 from ....graph.model import Kind
@@ -14,70 +11,16 @@ from ...facts import MODULE, WHOLE_MODULE, Mention, Trait
 from ...facts.expressions import AWAIT, ITERATE, UNKNOWN, Element, Expr, Import
 from ...facts.scopes import Scope
 from ...resolver.listings import ambient_named
-from ..base.hooks import hooks_of
-from ..base.lowering import children, only_child, point, rows
-from . import LANGUAGE
+from ..base.trees import children, only_child, point, rows
 from .aliases import ALIASES, aliases_in_code
 from .declarations import TypeScriptDeclarations, declaration_in, declared_names
 from .expressions import FUNCTIONS, unwrapped
 from .functions import has_keyword, names_in
 
 _JUMPS = frozenset({"return_statement", "throw_statement", "continue_statement"})
-# The grammar needs a semicolon before a call signature that starts with `<`, and lacks `export type *` and variance.
-_GENERIC_SIGNATURE = re.compile(
-    rb"""( (?:[\w\])}'"`] | [^=]>) [ \t]* (?://.*)? \n         # the end of the member before
-           (?: \s* (?://.* | /\*(?:[^*]|\*(?!/))*\*/) \n )* \s* )  # comments
-         [ \t] (?= < (?:\n | \w+ (?:\ extends | , | >\( | \ = | \ \w+\ extends)) )""",
-    re.VERBOSE,
-)
-# The grammar reads `f<typeof import("x")>(y)` as two comparisons. With a union's leading bar it reads a call.
-_TYPE_OF_MODULE = re.compile(rb"(<[\s(]*)typeof(?=\s+import\s*\()")
-_AMPERSAND_IN_MARKUP = re.compile(rb"""="[^"\n]*"|(?<![= ])>[^<>{}=;()]*<""")
-_UNKNOWN_WORDS = re.compile(
-    rb"(?<=export )type(?= \*)|(?:(?<=<)|(?<=, )|(?<=  ))(?:in out|in|out)(?= [A-Z]\w*(?:[,>]| extends| =))"
-)
 
 
 class TypeScriptLowering(TypeScriptDeclarations):
-    hooks = hooks_of(LANGUAGE)
-    imports = frozenset({"import_statement"})
-    punctuated = frozenset({"for_statement", "array", "array_pattern"})
-    enumerations = frozenset({"enum_body"})
-    directives = re.compile(
-        rb"""\A\#!.* | ///[ \t]*<reference.* | @ts-(?:expect-error|ignore|nocheck|check) | @vite-ignore | [@\#]__PURE__
-           | (?:@jsx\w*|@(?:jest|vitest)-environment[\w-]*|\bwebpack[A-Z]\w+:)[ \t](?:(?!\*/).)*""",
-        re.VERBOSE,
-    )
-    spellings: ClassVar = dict.fromkeys(
-        (
-            "parenthesized_expression",
-            "parenthesized_type",
-            "formal_parameters",
-            "required_parameter",
-            "union_type",
-            "empty_statement",
-        ),
-        "",
-    )
-    declaration_start = (
-        rb"(?:import|export|(?:async )?function|(?:abstract )?class|interface|type|const|let|var|enum)\b"
-    )
-
-    @staticmethod
-    def grammar() -> Grammar:
-        import tree_sitter_typescript
-
-        return Grammar(tree_sitter_typescript.language_typescript())
-
-    @classmethod
-    def carve(cls, code: bytes) -> bytes:
-        return _TYPE_OF_MODULE.sub(rb"\1|     ", code)
-
-    @staticmethod
-    def respell(code: bytes) -> bytes:
-        code = _GENERIC_SIGNATURE.sub(rb"\1;", code)
-        return _UNKNOWN_WORDS.sub(lambda match: b" " * len(match[0]), code)
-
     def read_module(self, statements: Sequence[Node]) -> None:
         for statement in statements:
             if statement.type == "import_statement":
@@ -249,24 +192,5 @@ class TypeScriptLowering(TypeScriptDeclarations):
         self.scope = outer
 
 
-class TsxLowering(TypeScriptLowering):
-    @staticmethod
-    def respell(code: bytes) -> bytes:
-        return _AMPERSAND_IN_MARKUP.sub(lambda match: match[0].replace(b"&", b"+"), TypeScriptLowering.respell(code))
-
-    @staticmethod
-    def grammar() -> Grammar:
-        import tree_sitter_typescript
-
-        return Grammar(tree_sitter_typescript.language_tsx())
-
-
-class JavaScriptLowering(TsxLowering):
+class JavaScriptLowering(TypeScriptLowering):
     fields_are_declared = False
-    is_untyped = True
-
-    @staticmethod
-    def grammar() -> Grammar:
-        import tree_sitter_javascript
-
-        return Grammar(tree_sitter_javascript.language())

@@ -6,8 +6,8 @@ import re
 
 from tree_sitter import Node
 
-from ..base.lowering import children
 from ..base.syntax import Syntax, by_field, last_word, with_annotation
+from ..base.trees import children
 
 _KEYWORDS = """
     await break case catch class const continue debugger default delete do else enum export extends false finally for

@@ -24,7 +24,8 @@ from ...facts.expressions import (
     TypeVariable,
 )
 from ...facts.scopes import Scope
-from ..base.lowering import Lowering, children, only_child, point
+from ..base.lowering import Lowering, ParsedCode
+from ..base.trees import children, only_child, point
 
 _TRANSPARENT = frozenset(
     {"type_annotation", "parenthesized_type", "readonly_type", "optional_type", "constraint", "default_type"}
@@ -33,9 +34,11 @@ _PRIMITIVES = {"any": UNKNOWN, "unknown": UNKNOWN, "object": UNKNOWN, "void": NO
 
 
 class TypeScriptTypes(Lowering):
-    unbound = Builtin  # declarations are hoisted, so no name is bound later
+    def unbound(self, name: str) -> Expr:
+        """Declarations are hoisted, so no name is bound later."""
+        return self.expr(Builtin(name))
 
-    def __init__(self, code: bytes) -> None:
+    def __init__(self, code: ParsedCode) -> None:
         super().__init__(code)
         self._type_variables_used: list[tuple[str, Expr]] = []
 

@@ -12,8 +12,8 @@ from tree_sitter import Node
 
 from ....graph.model import WITH_CODE, Kind
 from ...facts import Place
-from ...languages.base.lowering import children
 from ...languages.base.syntax import Declarator
+from ...languages.base.trees import children
 from ...resolver.view import Declaration, File
 from .inference import FUNCTIONS, Inference
 from .types import ANY, Type, TypeReader, named

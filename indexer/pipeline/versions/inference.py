@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from ...languages.base.lowering import children
+from ...languages.base.trees import children
 from .types import ANY, NONE, Field, Record, Type, TypeReader, named, union
 
 FUNCTIONS = ("arrow_function", "function_expression", "generator_function", "lambda")

@@ -13,7 +13,8 @@ from tree_sitter import Node
 
 from ....graph.model import Kind
 from ...facts import MODULE, FileFacts
-from ...sources.extraction import SyntaxTree, lowering_for
+from ...languages.base.parsing import SyntaxTree
+from ...sources.extraction import dialect_of
 from .imports import ImportItem, items_of
 from .literals import is_literal, pieces_of, squeezed
 from .spans import Span, Spans
@@ -28,11 +29,12 @@ class Tokens:
     """A symbol's own code is its span, less the spans of the symbols within it."""
 
     def __init__(self, path: str, tree: SyntaxTree, facts: FileFacts) -> None:
-        self._lowering = lowering = lowering_for(path)
+        dialect = dialect_of(path)
+        self._parsing, self._rules = dialect.parsing, dialect.tokens
         self._facts = facts
         self._root, self._written = tree.root, tree.written
-        self._code = lowering.carve(tree.respelled)  # what the tree is of
-        self._spans = Spans(self._root, self._code, facts, lowering.enumerations)
+        self._code = self._parsing.carve(tree.respelled)  # what the tree is of
+        self._spans = Spans(self._root, self._code, facts, self._rules.enumerations)
         self._numbers: dict[int, dict[int, bytes]] = {}  # by the ids of an enumeration and its member
 
     def differ(self, other: Tokens, name: str) -> bool:
@@ -60,7 +62,7 @@ class Tokens:
         found, todo = [], [self._root]
         while todo:
             node = todo.pop()
-            if node.type in self._lowering.imports:
+            if node.type in self._rules.imports:
                 found += items_of(node, self._code)
             elif node.id not in bodies:
                 todo += reversed(node.named_children)
@@ -94,7 +96,7 @@ class Tokens:
             shared = filter(None, [*keywords, parent.child_by_field_name("type")])
             found += [b"".join(self._text(each).split()) for each in shared if not _holds(each, node)]
         while parent is not None and parent.parent is not None and start < parent.start_byte + (outer == MODULE):
-            if parent.end_byte <= end and self._lowering.spellings.get(parent.type, True):
+            if parent.end_byte <= end and self._rules.spellings.get(parent.type, True):
                 found.append(parent.type.encode())
             parent = parent.parent
         return found
@@ -102,7 +104,7 @@ class Tokens:
     def _number(self, member: Node) -> bytes:
         """The value of an enumeration's member may be that of the last one that has its own, counted on."""
         parent = member.parent
-        if parent is None or parent.type not in self._lowering.enumerations:
+        if parent is None or parent.type not in self._rules.enumerations:
             return b""
         if parent.id not in self._numbers:
             numbers = self._numbers[parent.id] = {}
@@ -119,7 +121,7 @@ class Tokens:
     def _unparsed(self) -> dict[str, list[bytes]]:
         """What the grammar was not shown: a component's markup, a macro, a keyword that it lacks."""
         found = defaultdict(list)
-        if self._written != self._code and not self._lowering.carves_out_data:
+        if self._parsing.strip_data(self._written) != self._code:
             at = 0
             for line in self._written.split(b"\n"):
                 if line != (shown := self._code[at : at + len(line)]):
@@ -134,7 +136,7 @@ class Tokens:
     @cached_property
     def _directives(self) -> dict[str, list[bytes]]:
         """One that stands right above a symbol is that symbol's."""
-        found, pattern = defaultdict(list), self._lowering.directives
+        found, pattern = defaultdict(list), self._rules.directives
         below = {self._written.rfind(b"\n", 0, span[0]) + 1: name for name, span in self._spans.of.items() if name}
         for match in pattern.finditer(self._written) if pattern else ():
             name, comments = self._symbol_at(match.start()), _COMMENT_LINES.match(self._written, match.end() - 1)
@@ -165,7 +167,7 @@ class Tokens:
         return (name != MODULE and self._root.descendant_for_byte_range(*span)) or self._root
 
     def _walk(self, name: str, left_out: list[str], marked: list[str], with_imports: bool) -> Iterator[bytes]:
-        lowering, spans = self._lowering, self._spans.of
+        rules, is_comment, spans = self._rules, self._parsing.is_comment, self._spans.of
         start, end = spans.get(name, (0, 0))
         holes, marks = _Holes([spans[each] for each in left_out]), marked[::-1]
         # Each entry is a node, a token, or the mark that closes a node. A node that turns out empty leaves no mark.
@@ -185,15 +187,15 @@ class Tokens:
                 yield entry
                 continue
             (first, last), kind = entry.byte_range, entry.type
-            if last <= start or first >= end or first == last or lowering.is_comment(entry):
+            if last <= start or first >= end or first == last or is_comment(entry):
                 continue
             if holes.cover(first, last):
                 while marks and spans[marks[-1]][0] < last:
                     todo.append(b"<%s>" % marks.pop().encode(errors="replace"))
                 continue
-            if kind in _PUNCTUATION or (kind in lowering.imports and not with_imports):
+            if kind in _PUNCTUATION or (kind in rules.imports and not with_imports):
                 continue
-            label = lowering.spellings.get(kind, kind)
+            label = rules.spellings.get(kind, kind)
             if not entry.child_count:
                 if label:
                     todo.append(squeezed(self._text(entry)) if kind == "preproc_arg" else self._text(entry))
@@ -208,8 +210,8 @@ class Tokens:
         if is_literal(node):
             yield from pieces_of(node, self._code)
             return
-        lowering, children = self._lowering, node.children
-        is_punctuated, is_transparent = node.type in lowering.punctuated, lowering.spellings.get(node.type) == ""
+        rules, children = self._rules, node.children
+        is_punctuated, is_transparent = node.type in rules.punctuated, rules.spellings.get(node.type) == ""
         commas = sum(each.type == "," for each in children) if is_punctuated else 0
         at = node.start_byte
         for child, following in zip(children, [*children[1:], None], strict=True):
@@ -220,7 +222,7 @@ class Tokens:
             elif is_punctuated and child.type == ",":
                 # A comma at the end is a formatter's, unless it alone makes a tuple.
                 is_last = following is None or (not following.is_named and following.next_sibling is None)
-                if not is_last or (commas == 1 and node.type in lowering.made_by_comma):
+                if not is_last or (commas == 1 and node.type in rules.made_by_comma):
                     yield b","
             elif is_transparent and not child.is_named:
                 if child.type.isalpha() or (child.type == "|" and child.prev_sibling is not None):

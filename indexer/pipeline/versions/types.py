@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from ...languages.base.lowering import children
+from ...languages.base.trees import children
 
 
 class Named(NamedTuple):

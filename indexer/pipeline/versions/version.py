@@ -11,6 +11,7 @@ from ....graph.model import FileRow, Key, SymbolRow
 from ....graph.store import Database
 from ...checkout.worktree import WorkTree
 from ...languages import LANGUAGES
+from ...languages.base.parsing import SyntaxTree
 from ...resolver.changes import changed_keys, changed_layout
 from ...resolver.focus import Focus
 from ...resolver.linker import Linker
@@ -18,7 +19,7 @@ from ...resolver.links import Resolved
 from ...resolver.view import File
 from ...servers.choice import Servers
 from ...servers.overlay import Overlay
-from ...sources.extraction import SyntaxTree, lowering_for, syntax_tree
+from ...sources.extraction import parsing_of
 from ...sources.freshness import Contents, Source, digest_of, read_as_indexed
 from ...sources.kinds import is_source, language_of
 from ...sources.library import Cache, Library
@@ -60,7 +61,7 @@ class Version:
         self._parsed: dict[str, Parsed] = {}
         if sources:
             for source in sources:
-                lowering_for(source.row.path)  # this process needs it too, and workers inherit it
+                parsing_of(source.row.path)  # this process needs it too, and workers inherit it
             with parsing(sources, settings) as results:
                 self._parsed = {each.file.path: each for each in results}
         self.digests.update({path: each.file.digest for path, each in self._parsed.items()})
@@ -106,7 +107,7 @@ class Version:
     def syntax_tree(self, path: str) -> SyntaxTree:
         """Of a source file."""
         if path not in self._trees:
-            self._trees[path] = syntax_tree(lowering_for(path), self.text(path).encode(errors="replace"))
+            self._trees[path] = parsing_of(path).syntax_tree(self.text(path).encode(errors="replace"))
         return self._trees[path]
 
     def root(self, path: str) -> Node:

@@ -14,9 +14,9 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from ...languages.base.debugger import Adapter
-from ...languages.base.moving import nodes_of, text_of
 from ...languages.base.syntax import Syntax, last_word
-from ...sources.extraction import lowering_for, parse
+from ...languages.base.trees import nodes_of, text_of
+from ...sources.extraction import parsing_of
 from ...sources.kinds import language_of
 
 _MOST_STEPS = 12
@@ -40,7 +40,7 @@ class Step(NamedTuple):
 class Origins:
     def __init__(self, adapter: Adapter, stack: Sequence[Place], text: Callable[[str], str]) -> None:
         self._adapter, self._stack = adapter, stack
-        self._tree = cache(lambda path: parse(lowering_for(path), text(path).encode(errors="replace")))
+        self._tree = cache(lambda path: parsing_of(path).parse(text(path).encode(errors="replace")))
 
     def variables_at_stop(self) -> set[str]:
         statement = self._statement(self._stack[0])

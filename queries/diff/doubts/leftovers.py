@@ -14,7 +14,7 @@ from ....graph.model import Kind
 from ....indexer.facts import Mention, Reference, Trait
 from ....indexer.facts.expressions import Attribute, Import
 from ....indexer.resolver import CLASSES, CLOSED, Class, Declaration, External, File, Focus, Instance, Module
-from ....indexer.sources.extraction import lowering_for
+from ....indexer.sources.extraction import parsing_of
 from ....indexer.sources.kinds import is_embedded, is_source, language_of
 from ...comparison.compared import Compared
 from ...grep.search import Found
@@ -78,7 +78,7 @@ class Leftovers:
             return 0, ""
         at = found.line - 1, len(found.text[: found.start].encode(errors="replace"))
         node = self._after.root(file.path).descendant_for_point_range(at, (at[0], at[1] + 1))
-        kind = kind_of(node, lowering_for(file.path))
+        kind = kind_of(node, parsing_of(file.path))
         if kind == "comment":
             return (likelihood_in_text(names, found) if _DOCTEST.match(found.text) else 0), _IN_AN_EXAMPLE
         if references := self._references(file.path).get((found.line, at[1])):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from ....indexer.languages.base.lowering import children
+from ....indexer.languages.base.trees import children
 from ....indexer.pipeline.versions.version import Version
 from ....indexer.sources.kinds import is_embedded
 from ...comparison.compared import Compared

@@ -15,7 +15,7 @@ from ....graph.model import EdgeRow, Kind, Use
 from ....indexer.facts import Mention, ParameterKind, Reference, Trait
 from ....indexer.facts.expressions import Call
 from ....indexer.folders import folder_of
-from ....indexer.languages.base.lowering import children
+from ....indexer.languages.base.trees import children
 from ....indexer.pipeline.versions.headings import Visibility
 from ....indexer.resolver import CLASSES, FUNCTIONS, Declaration, written_name
 from ....indexer.sources.kinds import is_source

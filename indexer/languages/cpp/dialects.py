@@ -1,0 +1,20 @@
+"""How the files of C and C++ are parsed, compared and lowered."""
+
+import tree_sitter_c
+import tree_sitter_cpp
+from msgspec.structs import replace
+from tree_sitter import Language as Grammar
+
+from ..base.dialect import Dialect, TokenRules
+from ..base.parsing import Parsing
+from .masking import masked
+from .statements import CLowering, CppLowering
+
+# Parsing does not resume after an error, since a piece that is read alone would lose its namespace.
+_PARSING = Parsing(Grammar(tree_sitter_cpp.language()), mask=lambda code: masked(code).code)
+_TOKENS = TokenRules(
+    {"preproc_include", "using_declaration"}, punctuated={"for_statement"}, enumerations={"enumerator_list"}
+)
+
+CPP = Dialect(_PARSING, _TOKENS, CppLowering.lower)
+C = Dialect(replace(_PARSING, grammar=Grammar(tree_sitter_c.language())), _TOKENS, CLowering.lower)

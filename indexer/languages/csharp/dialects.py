@@ -1,0 +1,25 @@
+"""How C#'s files are parsed, compared and lowered."""
+
+import tree_sitter_c_sharp
+from tree_sitter import Language as Grammar
+
+from ..base.dialect import Dialect, TokenRules
+from ..base.parsing import Parsing
+from .conditionals import with_all_branches
+from .declarations import CSharpLowering
+from .projects import lower_project
+
+_COMMENTS = ("comment", "documentation_comment", "preproc_region", "preproc_endregion")
+
+CSHARP = Dialect(
+    Parsing(
+        Grammar(tree_sitter_c_sharp.language()),
+        # An attribute stays with what follows it.
+        declaration_start=rb"(?<!\]\n)(?:\[|(?:public|internal|static|sealed|abstract|partial|class|namespace)\b)",
+        mask=with_all_branches,
+        is_comment=lambda node: node.type in _COMMENTS,
+    ),
+    TokenRules({"using_directive"}, punctuated={"for_statement"}, enumerations={"enum_member_declaration_list"}),
+    CSharpLowering.lower,
+    lower_project,
+)
