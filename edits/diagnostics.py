@@ -13,7 +13,7 @@ from ..graph.model import CLAIMED
 from ..indexer.languages import LANGUAGES
 from ..indexer.languages.base.language import Language
 from ..indexer.pipeline.versions.version import Version
-from ..indexer.servers.checking import Check, Finding
+from ..indexer.servers.checking import Check, ServerDiagnostic
 from ..indexer.servers.choice import how_to_name_one
 from ..indexer.servers.conversation import converse
 from ..indexer.servers.mirror import mirrored, sources_of
@@ -116,12 +116,12 @@ def _check(
 
 class _Seen(NamedTuple):
     path: str
-    finding: Finding
+    finding: ServerDiagnostic
     place: Hashable
     text: str  # of its line
 
 
-def _added(check: Check, origins: Mapping[str, str]) -> list[tuple[str, Finding]]:
+def _added(check: Check, origins: Mapping[str, str]) -> list[tuple[str, ServerDiagnostic]]:
     """A finding is not new if the same stood at its place, or has left a line with the same text in any file."""
     before: list[_Seen] = []
     after: list[_Seen] = []

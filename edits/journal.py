@@ -17,22 +17,22 @@ FORMAT = 1
 _Mode = Annotated[int, msgspec.Meta(ge=0, le=0o7777)]
 
 
-class Step(msgspec.Struct, frozen=True):
+class JournalStep(msgspec.Struct, frozen=True):
     path: str
     old: bytes | None  # None if the file is not there
     new: bytes | None
     old_mode: _Mode | None = None
     new_mode: _Mode | None = None  # None keeps the mode that the file has
 
-    def reverse(self) -> Step:
+    def reverse(self) -> JournalStep:
         is_mode_lost = self.new is None or self.new_mode is not None
-        return Step(self.path, self.new, self.old, self.new_mode, self.old_mode if is_mode_lost else None)
+        return JournalStep(self.path, self.new, self.old, self.new_mode, self.old_mode if is_mode_lost else None)
 
 
 class Journal(msgspec.Struct, frozen=True):
     format: int
     token: Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{1,32}\Z")]  # in the names of its temporary files
-    steps: list[Step]
+    steps: list[JournalStep]
     made: list[str]  # the folders that the write makes, outermost first
     emptied: list[str]  # those that it removes
     is_undo: bool

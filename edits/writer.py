@@ -22,7 +22,7 @@ from msgspec.structs import replace
 from ..graph.errors import ImpactError
 from ..graph.locks import Lock
 from .errors import EditRefused
-from .journal import FORMAT, Journal, Step, load, save, sync_folder, write_new
+from .journal import FORMAT, Journal, JournalStep, load, save, sync_folder, write_new
 from .paths import writable
 from .records import Records
 from .workspace import Workspace, read_file
@@ -36,7 +36,7 @@ class Writer:
 
     def write(self, workspace: Workspace) -> None:
         steps = [
-            Step(path, workspace.before[path], workspace.after[path], new_mode=self._moved_mode(workspace, path))
+            JournalStep(path, workspace.before[path], workspace.after[path], new_mode=self._moved_mode(workspace, path))
             for path in workspace.changed()
         ]
         if steps:
@@ -90,7 +90,7 @@ class Writer:
         but = f", except in what has changed since: {', '.join(left)}" if left else ""
         self._note(f"an edit was interrupted, and is now rolled back{but}")
 
-    def _carry_out(self, steps: Sequence[Step], undoing: Journal | None) -> None:
+    def _carry_out(self, steps: Sequence[JournalStep], undoing: Journal | None) -> None:
         steps = [replace(step, old_mode=self._mode(step.path)) for step in steps]
         folders = {each.as_posix() for step in steps if step.new is not None for each in Path(step.path).parents}
         if both := folders & {step.path for step in steps}:
@@ -149,7 +149,7 @@ class _Write:
         for step in self._journal.steps:
             self._draft(step)
 
-    def finish(self, steps: Sequence[Step]) -> None:
+    def finish(self, steps: Sequence[JournalStep]) -> None:
         self.has_begun = True
         # Deletions come last, so that a moved file is at no time in neither place.
         for step in sorted(steps, key=lambda each: each.new is None):
@@ -161,7 +161,7 @@ class _Write:
         else:
             os.replace(self._records.pending, self._records.last)
 
-    def rest(self) -> list[Step] | None:
+    def rest(self) -> list[JournalStep] | None:
         """What is left to do, if some files were replaced and all others are ready for it."""
         waiting = [step for step in self._journal.steps if not self._holds(step.path, step.new)]
         # Drafts are made and used from the first on, and discarded from the last on. So a gap at the start shows a
@@ -199,7 +199,7 @@ class _Write:
         except EditRefused:
             return False
 
-    def _draft(self, step: Step) -> None:
+    def _draft(self, step: JournalStep) -> None:
         if step.new is None:
             return
         file, draft = self._root / step.path, self._drafts[step.path]
@@ -213,7 +213,7 @@ class _Write:
         if mode is not None:
             os.chmod(draft, mode)
 
-    def _put_in_place(self, step: Step) -> None:
+    def _put_in_place(self, step: JournalStep) -> None:
         if step.new is None:
             (self._root / step.path).unlink()
         else:

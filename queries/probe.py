@@ -11,8 +11,8 @@ from ..graph.errors import ImpactError
 from ..graph.model import CLAIMED, EdgeRow, Kind, SymbolRow, Use
 from ..indexer.languages import LANGUAGES
 from ..indexer.languages.base.debugger import Adapter
-from ..indexer.runs.probes.origins import Origins, Place, Step
-from ..indexer.runs.probes.running import MOST_FRAMES, MOST_VARIABLES, Breakpoint, Run, Value
+from ..indexer.runs.probes.origins import CodeLocation, FlowStep, Origins
+from ..indexer.runs.probes.running import MOST_FRAMES, MOST_VARIABLES, Breakpoint, DebugRun, Value
 from ..indexer.sources.kinds import is_embedded, language_of
 from .answers import Frame, Origin, Probe, Variable
 from .lookup import resolve
@@ -37,9 +37,9 @@ def aim(snapshot: Snapshot, at: str | None, when: str | None) -> tuple[Adapter, 
     return language.debugger(), Breakpoint(snapshot.root / path, int(place[2]), when)
 
 
-def probe(snapshot: Snapshot, adapter: Adapter, stop: Breakpoint | None, run: Run, timeout: float) -> Probe:
+def probe(snapshot: Snapshot, adapter: Adapter, stop: Breakpoint | None, run: DebugRun, timeout: float) -> Probe:
     version = snapshot.version()
-    places = [Place(_path_of(snapshot, each.file), each.line, each.name) for each in run.frames]
+    places = [CodeLocation(_path_of(snapshot, each.file), each.line, each.name) for each in run.frames]
     places = [each if version.text(each.path) else each._replace(path="") for each in places]
     stack = [
         Frame(
@@ -80,7 +80,7 @@ def probe(snapshot: Snapshot, adapter: Adapter, stop: Breakpoint | None, run: Ru
     )
 
 
-def _notes(stop: Breakpoint | None, run: Run, timeout: float) -> Iterator[str]:
+def _notes(stop: Breakpoint | None, run: DebugRun, timeout: float) -> Iterator[str]:
     if stop and run.line and run.line != stop.line:
         yield f"the breakpoint moved from line {stop.line}, which has no code, to line {run.line}"
     yield from (f"it was raised while an earlier exception was handled: {each}" for each in run.causes)
@@ -101,14 +101,14 @@ def _path_of(snapshot: Snapshot, file: str) -> str:
     return real.relative_to(snapshot.root).as_posix() if file and real.is_relative_to(snapshot.root) else ""
 
 
-def _symbol_at(snapshot: Snapshot, place: Place) -> SymbolRow | None:
+def _symbol_at(snapshot: Snapshot, place: CodeLocation) -> SymbolRow | None:
     query = "SELECT * FROM symbols WHERE path = ? AND ? BETWEEN first_line AND last_line"
     around = snapshot.database.select(SymbolRow, query, place.path, place.line)
     code = (row for row in around if row.kind not in (Kind.VARIABLE, Kind.CONSTANT, Kind.FIELD))
     return min(code, key=lambda row: (row.name != place.function, row.last_line - row.first_line), default=None)
 
 
-def _origins(snapshot: Snapshot, origins: Origins, step: Step, value: str) -> Iterator[Origin]:
+def _origins(snapshot: Snapshot, origins: Origins, step: FlowStep, value: str) -> Iterator[Origin]:
     """The step, and what the graph adds: the fixture behind a parameter, or the function behind a result."""
 
     def origin(path: str, line: int, kind: str, is_certain: bool) -> Origin:

@@ -9,7 +9,7 @@ import pytest
 from support import eventually
 
 from impact.indexer.languages.python.debugger import DEBUGPY
-from impact.indexer.runs.probes.origins import Origins, Place
+from impact.indexer.runs.probes.origins import CodeLocation, Origins
 
 FILES = {
     "users.py": """
@@ -163,7 +163,9 @@ def test_mistakes_are_named(project, arguments, code, message):
 )
 def test_origins(code):
     marks = [(number, line.partition("#")[2].split()) for number, line in enumerate(code.split("\n"), 1)]
-    stack = [Place("a.py", number, "") for wanted in ("stop", "call") for number, words in marks if wanted in words]
+    stack = [
+        CodeLocation("a.py", number, "") for wanted in ("stop", "call") for number, words in marks if wanted in words
+    ]
     steps = Origins(DEBUGPY, stack, lambda path: code).of("x", "None")
     expected = {(number, word == "from") for number, words in marks for word in words if word in ("from", "perhaps")}
     assert {(each.line, each.is_certain) for each in steps} == expected

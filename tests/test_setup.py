@@ -13,7 +13,7 @@ from click.testing import CliRunner
 from support import needs
 
 from impact.cli.main import main
-from impact.cli.setup.agents import AGENTS, Agent, Target
+from impact.cli.setup.agents import AGENTS, AgentSetup, Destination
 from impact.cli.setup.command import NAMES
 from impact.cli.setup.json_entries import JsonHooks
 
@@ -287,7 +287,7 @@ def test_an_earlier_set_up_is_brought_up_to_date_and_undone_whole(setup, project
     hooks = JsonHooks({"UserPromptSubmit": group, "PostToolUse": {"matcher": matcher, **group}})
     project.write({path: original})
     with monkeypatch.context() as earlier:
-        earlier.setitem(AGENTS, "claude", lambda root: Agent([Target(path, None, [hooks])], ""))
+        earlier.setitem(AGENTS, "claude", lambda root: AgentSetup([Destination(path, None, [hooks])], ""))
         setup("claude")
     if upgrades:
         setup("claude")

@@ -37,7 +37,7 @@ class _Pull(Struct):
     base: _Branch
 
 
-class _Run(Struct):
+class _WorkflowRun(Struct):
     event: str
     head_sha: str
     head_branch: str | None = None
@@ -52,7 +52,7 @@ class _MergeGroup(Struct):
 class _Event(Struct):
     merge_group: _MergeGroup | None = None
     pull_request: _Pull | None = None
-    workflow_run: _Run | None = None
+    workflow_run: _WorkflowRun | None = None
 
 
 class _Comment(Struct):
@@ -75,7 +75,7 @@ class GitHub:
         "or from Dependabot the token is always read-only: post from a second workflow with `impact comment --from`."
     )
 
-    def __init__(self, subject: _Pull | _Run | _MergeGroup) -> None:
+    def __init__(self, subject: _Pull | _WorkflowRun | _MergeGroup) -> None:
         self._subject = subject
         self._repository = variable("GITHUB_REPOSITORY")
         self.head = subject.head.sha if isinstance(subject, _Pull) else subject.head_sha
@@ -95,10 +95,10 @@ class GitHub:
     @property
     def runs_on_the_request(self) -> bool:
         """Otherwise the job belongs to the default branch, and so would its annotations."""
-        return not isinstance(self._subject, _Run)
+        return not isinstance(self._subject, _WorkflowRun)
 
     def revisions(self) -> str:
-        if isinstance(self._subject, _Run):
+        if isinstance(self._subject, _WorkflowRun):
             raise ImpactError("a `workflow_run` job has no change of its own: give it a report with --from FILE")
         if isinstance(self._subject, _MergeGroup):
             return f"{self._subject.base_sha}..{self.head}"
@@ -118,7 +118,7 @@ class GitHub:
         pull = self._subject if isinstance(self._subject, _Pull) else self._pull_of(self._subject, api)
         return _Thread(api, f"/repos/{self._repository}/issues", pull.number)
 
-    def _pull_of(self, run: _Run, api: Api) -> _Pull:
+    def _pull_of(self, run: _WorkflowRun, api: Api) -> _Pull:
         """By what GitHub says of the run. Its `pull_requests` is empty for a fork, and its artifacts may lie."""
         if run.event != "pull_request" or not (run.head_repository and run.head_branch):
             raise NoComment("the run that made the report was not one for a pull request.")

@@ -12,14 +12,14 @@ from .api import Api
 from .host import Comment, token_from, variable
 
 
-class _User(Struct):
+class _Author(Struct):
     id: int
 
 
 class _Note(Struct):
     id: int
     body: str | None = None
-    author: _User | None = None
+    author: _Author | None = None
     system: bool = False
 
 
@@ -61,7 +61,7 @@ class _Thread:
         self._notes = notes
 
     def viewer(self) -> str:
-        return str(self.api.call("GET", "/user", _User).id)
+        return str(self.api.call("GET", "/user", _Author).id)
 
     def comments(self) -> Iterator[Comment]:
         for each in self.api.pages(f"{self._notes}?order_by=created_at&sort=asc", _Note):

@@ -16,11 +16,11 @@ from ...indexer.sources.kinds import is_source
 from ...queries.tree import is_prose
 from ..indexes import open_index
 from .background import Build
-from .events import Edit, Event, FileEdit, Prompt, Search, unchecked
+from .events import EditAction, Event, FileEdit, PromptAction, SearchAction, unchecked
 from .memory import Copies, Earlier, Memory, Told
 
 # In tokens. Agents cut what is longer than about 2,500, and edits and searches come by the dozen.
-_BUDGETS = {Prompt: 1500, Edit: 1000, Search: 700}
+_BUDGETS = {PromptAction: 1500, EditAction: 1000, SearchAction: 700}
 _FILES_NAMED = 3
 
 
@@ -34,10 +34,10 @@ class Answer:
         action = self._event.action
         edits = (
             [each for each in action.files if not _is_prose(each.path, self._event.folder)]
-            if isinstance(action, Edit)
+            if isinstance(action, EditAction)
             else []
         )
-        if isinstance(action, Edit) and not edits:
+        if isinstance(action, EditAction) and not edits:
             return ""
         index = _index_for(self._event.folder, edits)
         self._build = build = Build(index)
@@ -55,7 +55,7 @@ class Answer:
                 return f"{text}\n{unchecked('a file is too large')}".strip()
             return text
         with memory.open(Told) as told:
-            if not isinstance(action, Prompt | Search):
+            if not isinstance(action, PromptAction | SearchAction):
                 told.symbols, told.breaks, told.others = [], [], []
                 return ""
             return _about_names(index, told, action) if can_ask else ""
@@ -87,8 +87,8 @@ def _holds(root: Path, file: Path) -> bool:
     return not inner or bool(git(root, "ls-files", "--", f":(literal){inner[-1].as_posix()}"))
 
 
-def _about_names(index: Index, told: Told, action: Prompt | Search) -> str:
-    if isinstance(action, Prompt):
+def _about_names(index: Index, told: Told, action: PromptAction | SearchAction) -> str:
+    if isinstance(action, PromptAction):
         prompt, heading = action.text, "what depends on the code that the prompt names"
     else:
         prompt, heading = " ".join(f"`{name}`" for name in action.names), "the resolved users of what was searched for"
@@ -126,7 +126,7 @@ def _after_edit(index: Index, memory: Memory, before: dict[str, Earlier]) -> str
         for path in judged:
             copies.unjudged.pop(path, None)
     with memory.open(Told) as told:
-        if not (text := news(diff, told, state, _BUDGETS[Edit])):
+        if not (text := news(diff, told, state, _BUDGETS[EditAction])):
             return ""
     paths = judged or sorted(before)
     files = ", ".join(map(named, paths)) if len(paths) <= _FILES_NAMED else f"{len(paths)} files"

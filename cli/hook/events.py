@@ -22,15 +22,15 @@ class FileEdit(NamedTuple):
     moved_to: Path | None = None
 
 
-class Prompt(NamedTuple):
+class PromptAction(NamedTuple):
     text: str
 
 
-class Search(NamedTuple):
+class SearchAction(NamedTuple):
     names: list[str]
 
 
-class Edit(NamedTuple):
+class EditAction(NamedTuple):
     files: list[FileEdit]
 
 
@@ -38,7 +38,7 @@ class FreshStart(NamedTuple):
     """The conversation begins, or is compacted: the model no longer has what it was told."""
 
 
-Action = Prompt | Search | Edit | FreshStart
+Action = PromptAction | SearchAction | EditAction | FreshStart
 
 
 class Event(NamedTuple):

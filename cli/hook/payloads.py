@@ -10,7 +10,7 @@ from typing import Any
 from ...indexer.text import decode as decode_text
 from ...indexer.text import encodable
 from . import patches, searches
-from .events import Action, Edit, Event, FileEdit, FreshStart, Prompt, Replacement, Search
+from .events import Action, EditAction, Event, FileEdit, FreshStart, PromptAction, Replacement, SearchAction
 
 Fields = dict[str, Any]
 
@@ -52,11 +52,11 @@ def event_of(payload: Fields, default_folder: Path) -> Event | None:
     return None if action is None else Event(name, conversation, folder, action)
 
 
-def _prompt(prompt: object) -> Prompt | None:
+def _prompt(prompt: object) -> PromptAction | None:
     text = prompt if isinstance(prompt, str) else "\n".join(_text(_fields(part), "text") for part in _items(prompt))
     if len(text) > 2 * _PROMPT_END:
         text = f"{text[:_PROMPT_END]}\n{text[-_PROMPT_END:]}"
-    return Prompt(encodable(text)) if text.strip() else None
+    return PromptAction(encodable(text)) if text.strip() else None
 
 
 def _tool_use(payload: Fields, folder: Path) -> Action | None:
@@ -75,8 +75,8 @@ def _tool_use(payload: Fields, folder: Path) -> Action | None:
         files = patches.edits_in_command(command, folder / _text(given, "workdir", "working_directory", "dir_path"))
         names = [] if files else searches.names_in_command(command)
     if files and not response.get("error"):
-        return Edit(files)
-    return Search(names) if names else None
+        return EditAction(files)
+    return SearchAction(names) if names else None
 
 
 def _file_edit(given: Fields, response: Fields, folder: Path) -> list[FileEdit]:

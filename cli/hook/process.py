@@ -12,7 +12,7 @@ from typing import NamedTuple, NoReturn
 
 from . import payloads
 from .agents import AGENTS
-from .events import Edit, Search, unchecked
+from .events import EditAction, SearchAction, unchecked
 
 _SECONDS = 5.0
 
@@ -76,11 +76,11 @@ class _Hook:
         payload = payloads.decode(sys.stdin.buffer.read())
         agent = AGENTS["cursor" if "cursor_version" in payload else name]  # Cursor runs Claude Code's hooks too
         event = payloads.event_of(payload, Path(arguments.directory))
-        if event is None or (isinstance(event.action, Edit | Search) and not agent.listens_after_tools):
+        if event is None or (isinstance(event.action, EditAction | SearchAction) and not agent.listens_after_tools):
             return ""
         if arguments.lsp in ("on", "off"):
             os.environ["IMPACT_LSP"] = arguments.lsp  # for a build in the background too
-        if isinstance(event.action, Edit):
+        if isinstance(event.action, EditAction):
             self._otherwise = lambda cause: agent.reply(event.name, unchecked(cause))
         from .answering import Answer
 

@@ -21,7 +21,7 @@ def lsp(invocation: Invocation) -> None:
 
     The editor starts this itself, and talks to it on standard input and output.
     """
-    from .server import Server
+    from .server import EditorServer
 
     if sys.stdin.isatty():
         note("waiting for an editor on standard input (Ctrl-D ends it)")
@@ -29,7 +29,7 @@ def lsp(invocation: Invocation) -> None:
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    server = Server(invocation.use_servers)
+    server = EditorServer(invocation.use_servers)
     gc.freeze()
     gc.enable()  # the launcher counts on a short life
     server.start_io(incoming, outgoing)

@@ -16,14 +16,14 @@ from pygls.uris import to_fs_path
 from ... import ImpactError, Index, SymbolNotFound
 from ...indexer.sources.kinds import is_source
 from ..terminal import plain
-from .documents import Document
+from .buffers import Buffer
 from .workbench import Findings, OpenFile, Workbench
 
 _PAUSE = 0.3  # seconds without a key press before an edit is judged
 _Answer = TypeVar("_Answer")
 
 
-class Server(LanguageServer):
+class EditorServer(LanguageServer):
     def __init__(self, use_servers: bool | None) -> None:
         # Whole texts, because pygls would also end a line at a form feed, and then misplace a change.
         super().__init__("impact", version("impact-analyzer"), text_document_sync_kind=types.TextDocumentSyncKind.Full)
@@ -71,7 +71,7 @@ class Server(LanguageServer):
     def _did_open(self, params: types.DidOpenTextDocumentParams) -> None:
         uri, text = params.text_document.uri, params.text_document.text
         if file := _file_of(uri):
-            self._opened[file] = OpenFile(uri, text, Document(file, None, self._encoding).saved_bytes)
+            self._opened[file] = OpenFile(uri, text, Buffer(file, None, self._encoding).saved_bytes)
             self._judge_soon(file)
 
     def _did_change(self, params: types.DidChangeTextDocumentParams) -> None:

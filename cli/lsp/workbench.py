@@ -16,7 +16,7 @@ from ...graph.model import WITH_CODE, Kind
 from ...graph.model import Use as UseKind
 from ...queries.verdicts import spread
 from ...queries.wording import counted, name_of
-from .documents import Document
+from .buffers import Buffer
 from .hover import summary
 
 _KINDS = {
@@ -49,17 +49,17 @@ class Workbench:
     def __init__(self, index: Index, opened: Mapping[Path, OpenFile], encoding: str) -> None:
         self._index, self._encoding = index, encoding
         self._opened = {self._path(file): each for file, each in opened.items() if file.is_relative_to(index.root)}
-        self._documents: dict[str, Document] = {}
+        self._buffers: dict[str, Buffer] = {}
 
     def lenses(self, file: Path) -> list[types.CodeLens]:
-        document = self._document(self._path(file))
+        buffer = self._buffer(self._path(file))
         return [
             types.CodeLens(
-                document.range_of(line, each.name.rpartition(".")[2]),
+                buffer.range_of(line, each.name.rpartition(".")[2]),
                 types.Command(f"{counted(each.users, 'user')}, {_tests(each.tests, each.exact)}", ""),
             )
             for each in self._index.outline(str(file)).declarations
-            if each.kind not in _WITHOUT_LENS and not each.is_test and (line := document.line_now(each.line))
+            if each.kind not in _WITHOUT_LENS and not each.is_test and (line := buffer.line_now(each.line))
         ]
 
     def hover(self, file: Path, position: types.Position) -> types.Hover | None:
@@ -80,7 +80,7 @@ class Workbench:
         return [types.CallHierarchyOutgoingCall(*each) for each in calls]
 
     def diagnostics(self) -> Findings:
-        now = {path: self._document(path).as_bytes() for path in self._opened}
+        now = {path: self._buffer(path).as_bytes() for path in self._opened}
         before = {path: each.as_opened for path, each in self._opened.items()}
         found: dict[str, list[types.Diagnostic]] = defaultdict(list)
         if now == before:
@@ -97,7 +97,7 @@ class Workbench:
 
     def _diagnostic(self, place: Break | Unverified, code: str, message: str) -> types.Diagnostic:
         name = re.sub(r"#\d+$", "", name_of(place.symbol or "")).rpartition(".")[2]
-        where = self._document(place.path).range_of(place.line or 1, name, place.column)
+        where = self._buffer(place.path).range_of(place.line or 1, name, place.column)
         severity = types.DiagnosticSeverity.Error if isinstance(place, Break) else types.DiagnosticSeverity.Warning
         return types.Diagnostic(range=where, message=message, severity=severity, code=code, source="impact")
 
@@ -105,15 +105,15 @@ class Workbench:
         """A function that is handed on will be called, so that counts too."""
         ranges: dict[Symbol, list[types.Range]] = defaultdict(list)
         for use in uses:
-            document = self._document(use.site.path)
+            buffer = self._buffer(use.site.path)
             is_call = use.kind not in _NO_CALLS and (use.kind != UseKind.REFERENCE or use.target.kind in WITH_CODE)
-            if is_call and (line := document.line_now(use.site.line)):
-                ranges[getattr(use, end)] += [document.range_of(line, use.target.name, each) for each in use.columns]
+            if is_call and (line := buffer.line_now(use.site.line)):
+                ranges[getattr(use, end)] += [buffer.range_of(line, use.target.name, each) for each in use.columns]
         return ((self._item(symbol), found) for symbol, found in ranges.items())
 
     def _item(self, symbol: Symbol) -> types.CallHierarchyItem:
-        document = self._document(symbol.path)
-        name = document.range_of(document.line_now(symbol.line) or 1, symbol.name)
+        buffer = self._buffer(symbol.path)
+        name = buffer.range_of(buffer.line_now(symbol.line) or 1, symbol.name)
         return types.CallHierarchyItem(
             name=symbol.qualified_name,
             kind=_KINDS.get(symbol.kind, types.SymbolKind.Function),
@@ -125,7 +125,7 @@ class Workbench:
         )
 
     def _symbol_at(self, file: Path, position: types.Position) -> Symbol | None:
-        place = self._document(self._path(file)).saved_place(position)
+        place = self._buffer(self._path(file)).saved_place(position)
         return self._index.symbol_at(self._path(file), *place) if place else None
 
     def _path(self, file: Path) -> str:
@@ -134,11 +134,11 @@ class Workbench:
     def _uri(self, path: str) -> str:
         return self._opened[path].uri if path in self._opened else from_fs_path(str(self._index.root / path)) or ""
 
-    def _document(self, path: str) -> Document:
-        if path not in self._documents:
+    def _buffer(self, path: str) -> Buffer:
+        if path not in self._buffers:
             text = self._opened[path].text if path in self._opened else None
-            self._documents[path] = Document(self._index.root / path, text, self._encoding)
-        return self._documents[path]
+            self._buffers[path] = Buffer(self._index.root / path, text, self._encoding)
+        return self._buffers[path]
 
 
 def _tests(count: int, exact: bool) -> str:

@@ -29,7 +29,7 @@ _MOST_BREAKS = 200
 _MOST_ROWS = 30
 
 
-class _Section(NamedTuple):
+class _Listing(NamedTuple):
     title: str
     items: Sequence[Any]  # best first
     lines: Callable[[Sequence[Any]], list[str]]
@@ -67,9 +67,9 @@ def markdown(diff: Diff, files_url: str | None = None, limit: int = LIMIT) -> st
     """With links, given the address that a commit and a path are appended to."""
     rows = Rows(diff, files_url)
     breaks = ranked(diff.breaks)
-    in_view = _Section("Broken uses", breaks[:_BREAKS_IN_VIEW], rows.breaks)
+    in_view = _Listing("Broken uses", breaks[:_BREAKS_IN_VIEW], rows.breaks)
     folded = _details(diff, rows)
-    sections = [in_view, _Section("More broken uses", breaks[_BREAKS_IN_VIEW:], rows.breaks), *folded]
+    sections = [in_view, _Listing("More broken uses", breaks[_BREAKS_IN_VIEW:], rows.breaks), *folded]
     room = [_BREAKS_IN_VIEW, _MOST_BREAKS, *[_MOST_ROWS] * len(folded)]
     overview = "\n\n".join(filter(None, [_to_check(diff, rows), _overview(diff, rows)]))
     drawing = picture(diff)
@@ -88,7 +88,7 @@ def markdown(diff: Diff, files_url: str | None = None, limit: int = LIMIT) -> st
     return text
 
 
-def _page(diff: Diff, sections: list[_Section], room: list[int], overview: str, drawing: str) -> str:
+def _page(diff: Diff, sections: list[_Listing], room: list[int], overview: str, drawing: str) -> str:
     shown = [section.items[:most] for section, most in zip(sections, room, strict=True)]
     blocks = [verdict(diff), "\n".join(sections[0].lines(shown[0]))]
     if shown[1]:
@@ -138,7 +138,7 @@ def _overview(diff: Diff, rows: Rows) -> str:
     )
 
 
-def _details(diff: Diff, rows: Rows) -> list[_Section]:
+def _details(diff: Diff, rows: Rows) -> list[_Listing]:
     """The most important first. What the overview has shown in full is not said again."""
 
     def bullets(row: Callable[[Any], str]) -> Callable[[Sequence[Any]], list[str]]:
@@ -150,18 +150,18 @@ def _details(diff: Diff, rows: Rows) -> list[_Section]:
     tests, widened = test_headings(diff)
     in_view = {each for group in in_brief(diff.unverified, _REASONS_IN_VIEW)[0] for each in group.shown}
     return [
-        _Section(
+        _Listing(
             "More places to check", spread([each for each in diff.unverified if each not in in_view]), rows.unverified
         ),
-        _Section(tests, if_long(tests_to_list(diff)), bullets(rows.test)),
-        _Section(widened, if_long(diff.widened), bullets(rows.widening)),
-        _Section("No test was found for", if_long(_without_test(diff)), bullets(rows.changed)),
-        _Section("Entry points", if_long(diff.entry_points), bullets(rows.reached)),
-        _Section("Owners of affected code", if_long(diff.owners), bullets(rows.owner)),
-        _Section("May behave differently", diff.dependents, bullets(rows.dependent), max(diff.omitted, 0)),
-        _Section("Changed", sorted(_altered(diff), key=lambda each: each.change == "body"), bullets(rows.change)),
-        _Section("Not analysed", other_unread(diff), bullets(rows.problem)),
-        _Section("Notes", diff.notes, bullets(prose)),
+        _Listing(tests, if_long(tests_to_list(diff)), bullets(rows.test)),
+        _Listing(widened, if_long(diff.widened), bullets(rows.widening)),
+        _Listing("No test was found for", if_long(_without_test(diff)), bullets(rows.changed)),
+        _Listing("Entry points", if_long(diff.entry_points), bullets(rows.reached)),
+        _Listing("Owners of affected code", if_long(diff.owners), bullets(rows.owner)),
+        _Listing("May behave differently", diff.dependents, bullets(rows.dependent), max(diff.omitted, 0)),
+        _Listing("Changed", sorted(_altered(diff), key=lambda each: each.change == "body"), bullets(rows.change)),
+        _Listing("Not analysed", other_unread(diff), bullets(rows.problem)),
+        _Listing("Notes", diff.notes, bullets(prose)),
     ]
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .entries import NAME, Entry
+from .entries import NAME, SettingsEntry
 from .json_entries import JsonHooks, JsonServer
 from .text_entries import Plugin
 from .toml_entries import TomlHook, TomlServer
@@ -18,16 +18,16 @@ _EDITOR_SERVER = {**_SERVER, "env": {"IMPACT_PROJECT_DIR": "${workspaceFolder}"}
 _SECONDS = 10
 
 
-class Target(NamedTuple):
+class Destination(NamedTuple):
     """A file, in the repository or among the user's own. An agent may lack either."""
 
     project: str | None
     user: Path | None
-    entries: list[Entry]
+    entries: list[SettingsEntry]
 
 
-class Agent(NamedTuple):
-    targets: list[Target]
+class AgentSetup(NamedTuple):
+    targets: list[Destination]
     next_step: str
 
 
@@ -47,43 +47,45 @@ def _grouped(
     return {events[0]: group, events[1]: {"matcher": tools, **group}}
 
 
-def _claude(root: Path) -> Agent:
+def _claude(root: Path) -> AgentSetup:
     tools = "Edit|MultiEdit|Write|Grep|Bash"
     events = _grouped("claude", f"{tools}|PowerShell")
     # Compaction drops what the hook has said, so it must be said again.
     events |= dict.fromkeys(("SessionStart", "PreCompact"), events["UserPromptSubmit"])
     hooks = JsonHooks(events, former_matcher=tools)
-    return Agent(
+    return AgentSetup(
         [
-            Target(".mcp.json", _home("CLAUDE_CONFIG_DIR", "") / ".claude.json", [JsonServer(_SERVER)]),
-            Target(".claude/settings.json", _home("CLAUDE_CONFIG_DIR", ".claude") / "settings.json", [hooks]),
+            Destination(".mcp.json", _home("CLAUDE_CONFIG_DIR", "") / ".claude.json", [JsonServer(_SERVER)]),
+            Destination(".claude/settings.json", _home("CLAUDE_CONFIG_DIR", ".claude") / "settings.json", [hooks]),
         ],
         "Restart Claude Code, and approve the server if it asks.",
     )
 
 
-def _codex(root: Path) -> Agent:
+def _codex(root: Path) -> AgentSetup:
     home = _home("CODEX_HOME", ".codex")
-    return Agent(
+    return AgentSetup(
         [
-            Target(".codex/config.toml", home / "config.toml", [TomlServer({**_SERVER, "startup_timeout_sec": 30})]),
-            Target(".codex/hooks.json", home / "hooks.json", [JsonHooks(_grouped("codex", "apply_patch|Bash"))]),
+            Destination(
+                ".codex/config.toml", home / "config.toml", [TomlServer({**_SERVER, "startup_timeout_sec": 30})]
+            ),
+            Destination(".codex/hooks.json", home / "hooks.json", [JsonHooks(_grouped("codex", "apply_patch|Bash"))]),
         ],
         "Restart Codex, trust the project, and then trust the hooks in /hooks: until then it skips them.",
     )
 
 
-def _gemini(root: Path) -> Agent:
+def _gemini(root: Path) -> AgentSetup:
     tools = "^(write_file|replace|grep_search|search_file_content|run_shell_command)$"
     hooks = JsonHooks(_grouped("gemini", tools, ("BeforeAgent", "AfterTool"), _SECONDS * 1000))
     file = ".gemini/settings.json"
-    return Agent(
-        [Target(file, _home("GEMINI_CLI_HOME", "") / file, [JsonServer(_SERVER), hooks])],
+    return AgentSetup(
+        [Destination(file, _home("GEMINI_CLI_HOME", "") / file, [JsonServer(_SERVER), hooks])],
         "Restart Gemini CLI. It takes a missing hook for a refusal, so all who share these settings need impact.",
     )
 
 
-def _cursor(root: Path) -> Agent:
+def _cursor(root: Path) -> AgentSetup:
     handler = _handler("cursor")
     tools = "Write|Grep|Shell"
     events = {
@@ -91,57 +93,57 @@ def _cursor(root: Path) -> Agent:
         "postToolUse": {"matcher": f"{tools}|Delete", **handler},
         "preCompact": handler,
     }
-    files: dict[str, Entry] = {
+    files: dict[str, SettingsEntry] = {
         ".cursor/mcp.json": JsonServer({"type": "stdio", **_EDITOR_SERVER}),
         ".cursor/hooks.json": JsonHooks(events, versioned=True, former_matcher=tools),
     }
-    return Agent(
-        [Target(file, Path.home() / file, [entry]) for file, entry in files.items()],
+    return AgentSetup(
+        [Destination(file, Path.home() / file, [entry]) for file, entry in files.items()],
         "Restart Cursor, and switch the server on in its MCP settings.",
     )
 
 
-def _kimi(root: Path) -> Agent:
+def _kimi(root: Path) -> AgentSetup:
     home = _home("KIMI_CODE_HOME", ".kimi-code")
-    return Agent(
+    return AgentSetup(
         [
-            Target(".kimi-code/mcp.json", home / "mcp.json", [JsonServer(_SERVER)]),
+            Destination(".kimi-code/mcp.json", home / "mcp.json", [JsonServer(_SERVER)]),
             # It never reads what a hook prints after a tool.
-            Target(None, home / "config.toml", [TomlHook({"event": "UserPromptSubmit", **_handler("kimi")})]),
+            Destination(None, home / "config.toml", [TomlHook({"event": "UserPromptSubmit", **_handler("kimi")})]),
         ],
         "Restart Kimi Code, and trust the folder: until then it skips the project's server. "
         "It has no hooks for one project, so this one runs in all of yours.",
     )
 
 
-def _trae(root: Path) -> Agent:
+def _trae(root: Path) -> AgentSetup:
     hooks = JsonHooks(_grouped("trae", "Edit|Write|Grep|RunCommand"), versioned=True)
-    return Agent(
+    return AgentSetup(
         [
-            Target(".trae/mcp.json", None, [JsonServer(_EDITOR_SERVER)]),
-            Target(".trae/hooks.json", Path.home() / ".trae/hooks.json", [hooks]),
+            Destination(".trae/mcp.json", None, [JsonServer(_EDITOR_SERVER)]),
+            Destination(".trae/hooks.json", Path.home() / ".trae/hooks.json", [hooks]),
         ],
         "In Trae's settings, trust the folder, and switch on hooks and the project's MCP servers.",
     )
 
 
-def _opencode(root: Path) -> Agent:
+def _opencode(root: Path) -> AgentSetup:
     def config(folder: Path) -> str:
         return "opencode.jsonc" if os.path.lexists(folder / "opencode.jsonc") else "opencode.json"
 
     home = _home("XDG_CONFIG_HOME", ".config") / "opencode"
     # Version 2 also reads the table of version 1, so its own is used only where the file has it already.
     server = JsonServer({"type": "local", "command": [NAME, "mcp"]}, (("mcp",), ("mcp", "servers")))
-    return Agent(
+    return AgentSetup(
         [
-            Target(config(root), home / config(home), [server]),
-            Target(".opencode/plugins/impact.js", home / "plugins/impact.js", [Plugin()]),
+            Destination(config(root), home / config(home), [server]),
+            Destination(".opencode/plugins/impact.js", home / "plugins/impact.js", [Plugin()]),
         ],
         "Restart OpenCode. The plugin needs version 1.18.29 or later.",
     )
 
 
-AGENTS: dict[str, Callable[[Path], Agent]] = {
+AGENTS: dict[str, Callable[[Path], AgentSetup]] = {
     "claude": _claude,
     "codex": _codex,
     "gemini": _gemini,

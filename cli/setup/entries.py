@@ -14,7 +14,7 @@ class LeftAlone(ImpactError):
     """A file cannot be changed safely. The message says why."""
 
 
-class Entry(Protocol):
+class SettingsEntry(Protocol):
     """Both methods give the text back as it is if there is nothing to do. A missing file has the empty text."""
 
     def add(self, text: str) -> str: ...

@@ -10,14 +10,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...indexer.text import BOM
-from .entries import Entry, LeftAlone
+from .entries import LeftAlone, SettingsEntry
 from .receipts import Receipt
 
 
 class SettingsFile:
     """A text of None is a file that is not there. `root` is the repository's, for a file that must be inside it."""
 
-    def __init__(self, path: Path, entries: Sequence[Entry], receipts: Path, root: Path | None) -> None:
+    def __init__(self, path: Path, entries: Sequence[SettingsEntry], receipts: Path, root: Path | None) -> None:
         self._path = Path(os.path.realpath(path))  # a link stays a link
         if root and not self._path.is_relative_to(root):
             raise LeftAlone("a link leads out of the repository")

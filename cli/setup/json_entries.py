@@ -76,14 +76,14 @@ def _handlers(text: str, event: str) -> Iterator[_Path]:
                 yield ["hooks", event, position, *(["hooks", inner] if len(handlers) > 1 else [])]
 
 
-def _root(text: str) -> jsonc.Node:
+def _root(text: str) -> jsonc.JsonNode:
     root = jsonc.parse(text if text.strip() else "{}")
     if not isinstance(root.value, dict):
         raise LeftAlone("it does not hold a JSON object")
     return root
 
 
-def _trail(text: str, path: Sequence[str | int | None]) -> list[jsonc.Node]:
+def _trail(text: str, path: Sequence[str | int | None]) -> list[jsonc.JsonNode]:
     """The root, and the nodes along `path` as far as they exist."""
     trail = [_root(text)]
     for step in path:
@@ -94,7 +94,7 @@ def _trail(text: str, path: Sequence[str | int | None]) -> list[jsonc.Node]:
     return trail
 
 
-def _find(text: str, path: _Path) -> jsonc.Node | None:
+def _find(text: str, path: _Path) -> jsonc.JsonNode | None:
     trail = _trail(text, path)
     return trail[-1] if len(trail) > len(path) else None
 

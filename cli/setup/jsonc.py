@@ -15,16 +15,16 @@ _CLOSERS = {"{": "}", "[": "]"}
 
 
 @dataclass
-class Node:
+class JsonNode:
     value: Any
     start: int  # of its key, if it has one
     opening: int  # where the value starts
     end: int
     key: str | None = None
     comma: int | None = None  # where the one after it is
-    children: list[Node] = field(default_factory=list)
+    children: list[JsonNode] = field(default_factory=list)
 
-    def get(self, key: str) -> Node | None:
+    def get(self, key: str) -> JsonNode | None:
         """Of two equal keys the last counts, as it does for the agents."""
         return next((each for each in reversed(self.children) if each.key == key), None)
 
@@ -34,7 +34,7 @@ class _Parser:
         self._text = text
         self._tokens: Iterator[re.Match[str]] = (each for each in _TOKEN.finditer(text) if not each["comment"])
 
-    def document(self) -> Node:
+    def document(self) -> JsonNode:
         root = self._value(self._next())
         if extra := next(self._tokens, None):
             raise self._unexpected(extra)
@@ -49,10 +49,10 @@ class _Parser:
         line = self._text.count("\n", 0, token.start()) + 1
         return LeftAlone(f"it is not valid JSON: see line {line}")
 
-    def _value(self, first: re.Match[str]) -> Node:
+    def _value(self, first: re.Match[str]) -> JsonNode:
         if first[0] not in _CLOSERS:
             try:
-                return Node(json.loads(first[0]), first.start(), *first.span())
+                return JsonNode(json.loads(first[0]), first.start(), *first.span())
             except ValueError:
                 raise self._unexpected(first) from None
         children, closer, token = [], _CLOSERS[first[0]], self._next()
@@ -65,9 +65,9 @@ class _Parser:
             elif token[0] != closer:
                 raise self._unexpected(token)
         value = {each.key: each.value for each in children} if closer == "}" else [each.value for each in children]
-        return Node(value, first.start(), first.start(), token.end(), children=children)
+        return JsonNode(value, first.start(), first.start(), token.end(), children=children)
 
-    def _member(self, first: re.Match[str]) -> Node:
+    def _member(self, first: re.Match[str]) -> JsonNode:
         key = self._value(first).value
         if not isinstance(key, str) or self._next()[0] != ":":
             raise self._unexpected(first)
@@ -76,16 +76,16 @@ class _Parser:
         return node
 
 
-def parse(text: str) -> Node:
+def parse(text: str) -> JsonNode:
     return _Parser(text).document()
 
 
-def is_empty(text: str, node: Node) -> bool:
+def is_empty(text: str, node: JsonNode) -> bool:
     """Whether an object or a list holds nothing, not even a comment."""
     return not text[node.opening + 1 : node.end - 1].strip()
 
 
-def append(text: str, parent: Node, key: str | None, value: Any) -> str:
+def append(text: str, parent: JsonNode, key: str | None, value: Any) -> str:
     """With a last member in `parent`, laid out like its neighbours."""
     at = len(text[: parent.end - 1].rstrip())  # past the comments, which belong to what is there
     last = parent.children[-1] if parent.children else None
@@ -106,7 +106,7 @@ def append(text: str, parent: Node, key: str | None, value: Any) -> str:
     return f"{text[: last.end]},{text[last.end : at]}{item}{text[at:]}"
 
 
-def delete(text: str, parent: Node, node: Node) -> str:
+def delete(text: str, parent: JsonNode, node: JsonNode) -> str:
     """The reverse of `append`, for any member."""
     head, tail = text[: node.start], text[node.end :]
     if node.comma is not None:

@@ -9,7 +9,7 @@ from platformdirs import user_data_path
 
 from ...indexer.checkout.repository import Repository
 from ...indexer.checkout.storage import Storage
-from .agents import AGENTS, Target
+from .agents import AGENTS, Destination
 from .entries import LeftAlone
 from .files import SettingsFile
 from .text_entries import Note
@@ -32,13 +32,13 @@ class Report(Struct, frozen=True):
 def set_up(name: str, folder: Path, *, user: bool, agents_md: bool, remove: bool, dry_run: bool) -> Report:
     repository = Repository(folder)
     agent = AGENTS[name](repository.root)
-    targets = agent.targets + [Target("AGENTS.md", None, [Note()])] * agents_md
+    targets = agent.targets + [Destination("AGENTS.md", None, [Note()])] * agents_md
     files = [_visit(each, repository, user, remove, dry_run) for each in targets]
     is_new = not (remove or dry_run) and any(each.diff for each in files)
     return Report(name, dry_run, files, agent.next_step if is_new else "")
 
 
-def _visit(target: Target, repository: Repository, user: bool, remove: bool, dry_run: bool) -> Outcome:
+def _visit(target: Destination, repository: Repository, user: bool, remove: bool, dry_run: bool) -> Outcome:
     if target.project and not (user and target.user):
         name, root, receipts = target.project, repository.root, Storage(repository).data_folder
     else:

@@ -7,7 +7,20 @@ from collections.abc import Iterator, Sequence
 
 from ...indexer.text import plain
 from ..errors import EditRefused
-from .edit import Change, Delete, Edit, Hunk, Move, Search, Step, Write, joined, lines_of, malformed, sides
+from .edit import (
+    DeleteFile,
+    Edit,
+    Hunk,
+    MoveFile,
+    PatchFile,
+    Placement,
+    Step,
+    WriteFile,
+    joined,
+    lines_of,
+    malformed,
+    sides,
+)
 
 BEGIN, END = "*** Begin Patch", "*** End Patch"
 _SECTION = re.compile(r"\*\*\* (Add|Delete|Update) File: (.+)")
@@ -38,16 +51,16 @@ def _steps(header: int, verb: str, path: str, body: list[str]) -> Iterator[Step]
         target = body[0].removeprefix(_MOVE).strip() if body and body[0].startswith(_MOVE) else ""
         if not (hunks := list(_chunks(body[bool(target) :], header + 1 + bool(target)))):
             raise malformed(header, path, "an update needs a chunk, even to move a file")
-        yield Change(path, hunks, Search.ONWARD)
+        yield PatchFile(path, hunks, Placement.ONWARD)
         if target:
-            yield Move(path, target, overwrites=True)
+            yield MoveFile(path, target, overwrites=True)
         return
     while body and not body[-1].strip():
         body.pop()
     for at, line in enumerate(body, header + 1):
         if verb == "Delete" or not line.startswith("+"):
             raise malformed(at, line, "an added file has only lines that start with +, and a deleted one has none")
-    yield Delete(path) if verb == "Delete" else Write(path, joined(line[1:] for line in body), "warn")
+    yield DeleteFile(path) if verb == "Delete" else WriteFile(path, joined(line[1:] for line in body), "warn")
 
 
 def _chunks(body: Sequence[str], first: int) -> Iterator[Hunk]:

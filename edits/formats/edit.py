@@ -26,7 +26,7 @@ class Hunk(Struct, frozen=True):
     line_ends: Mapping[int, str] = {}  # of new lines, if the edit spells them out
 
 
-class Search(Enum):
+class Placement(Enum):
     """Where hunks are looked for."""
 
     NEAR = auto()  # as close to their line numbers as can be
@@ -34,12 +34,12 @@ class Search(Enum):
     ANYWHERE = auto()  # for one hunk
 
 
-class Change(Struct, frozen=True):
+class PatchFile(Struct, frozen=True):
     """Its hunks all quote the file as it was before any of them."""
 
     path: str
     hunks: Sequence[Hunk]
-    search: Search
+    search: Placement
     byte_order_mark: bool | None = None  # if the edit adds or removes one
 
 
@@ -52,18 +52,18 @@ class Replace(Struct, frozen=True):
     which: Literal["only", "first", "all"] = "only"
 
 
-class Write(Struct, frozen=True):
+class WriteFile(Struct, frozen=True):
     path: str
     text: str
     if_present: Literal["refuse", "warn", "overwrite", "append"]
 
 
-class Delete(Struct, frozen=True):
+class DeleteFile(Struct, frozen=True):
     path: str
     emptied: bool = False  # the step before has removed all that the edit expects there
 
 
-class Move(Struct, frozen=True):
+class MoveFile(Struct, frozen=True):
     path: str
     target: str
     copies: bool = False
@@ -94,7 +94,7 @@ class Sketch(Struct, frozen=True):
     lines: Sequence[str]
 
 
-Step = Change | Replace | Write | Delete | Move | Numbered | Sketch
+Step = PatchFile | Replace | WriteFile | DeleteFile | MoveFile | Numbered | Sketch
 
 
 class Edit(Struct, frozen=True):

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from ...indexer.text import plain
 from .codex import BEGIN, END
-from .edit import Delete, Edit, Move, Numbered, Operation, Step, lines_of, malformed
+from .edit import DeleteFile, Edit, MoveFile, Numbered, Operation, Step, lines_of, malformed
 
 HEADER = r"\[([^#\n]++)#([0-9A-Fa-f]{4})\]"
 _HEADER = re.compile(HEADER)
@@ -22,7 +22,7 @@ _OPERATION = re.compile(
 class _Section(Struct):
     tag: str
     operations: list[Operation] = []
-    fate: Delete | Move | None = None
+    fate: DeleteFile | MoveFile | None = None
 
 
 def parse(text: str, path: str | None) -> Edit:
@@ -47,13 +47,16 @@ def parse(text: str, path: str | None) -> Edit:
         elif line == "REM" or line.startswith("MV "):
             if section.fate:
                 raise malformed(at, line, "the file is moved or removed already")
-            section.fate, body = Delete(name) if line == "REM" else Move(name, line[3:].strip().strip("\"'")), None
+            section.fate, body = (
+                DeleteFile(name) if line == "REM" else MoveFile(name, line[3:].strip().strip("\"'")),
+                None,
+            )
         else:
             body = [] if line.endswith(":") else None
             if body is not None and not (at + 1 < len(lines) and lines[at + 1].startswith("+")):
                 raise malformed(at, line, "rows that start with + must follow; CUT deletes lines")
             section.operations.append(_operation(at, line, body))
-        if section and section.operations and isinstance(section.fate, Delete):
+        if section and section.operations and isinstance(section.fate, DeleteFile):
             raise malformed(at, line, "REM allows no other operation on its file")
     steps: list[Step] = [Numbered(name, each.tag, each.operations) for name, each in sections.items()]
     return Edit([*steps, *(each.fate for each in sections.values() if each.fate)])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..document import Splice
 from ..errors import EditRefused
 from .alignment import common_lines, gaps, indent_of, reindenter
-from .edit import Hunk, Search, joined
+from .edit import Hunk, Placement, joined
 from .matcher import EXACT, LOOSEST, MOST_PLACES, PASSES, Matcher, Pass, listed
 
 
@@ -22,16 +22,16 @@ class Lines(NamedTuple):
     line_ends: Sequence[str] = ()  # of the new lines, if they are not to be those of the place
 
 
-def change(file: Matcher, hunks: Sequence[Hunk], search: Search) -> None:
+def change(file: Matcher, hunks: Sequence[Hunk], search: Placement) -> None:
     changes: list[Lines] = []
     cursor = drift = 0
     final_newline = None
-    for hunk in _unelided(file, hunks[0]) if search == Search.ANYWHERE else hunks:
+    for hunk in _unelided(file, hunks[0]) if search == Placement.ANYWHERE else hunks:
         if hunk.heading:
             cursor = _past_heading(file, hunk.heading, cursor)
         expected = None if hunk.start is None else hunk.start + drift
         hunk, at = _placed(file, hunk, search, cursor, expected)
-        changes += changed_lines(file, hunk, at, reindents=search != Search.ONWARD)
+        changes += changed_lines(file, hunk, at, reindents=search != Placement.ONWARD)
         if hunk.old:
             cursor, drift = at + len(hunk.old), drift if hunk.start is None else at - hunk.start
         if hunk.final_newline is not None and at + len(hunk.old) == len(file.lines):
@@ -72,7 +72,7 @@ def _not_onward(file: Matcher, quoted: Sequence[str]) -> EditRefused:
     return file.refusal(problem, range(at, at + len(quoted)), "nearest")
 
 
-def _placed(file: Matcher, hunk: Hunk, search: Search, cursor: int, expected: int | None) -> tuple[Hunk, int]:
+def _placed(file: Matcher, hunk: Hunk, search: Placement, cursor: int, expected: int | None) -> tuple[Hunk, int]:
     if not hunk.old:
         return hunk, _unanchored(file, hunk, search, expected)
     for variant in _variants(hunk, search):
@@ -81,18 +81,18 @@ def _placed(file: Matcher, hunk: Hunk, search: Search, cursor: int, expected: in
     raise _not_onward(file, hunk.old)
 
 
-def _unanchored(file: Matcher, hunk: Hunk, search: Search, expected: int | None) -> int:
+def _unanchored(file: Matcher, hunk: Hunk, search: Placement, expected: int | None) -> int:
     end = len(file.lines)
     if expected is not None and not 0 <= expected <= end:
         raise file.refusal(f"a hunk goes after line {expected}, but the last is line {end}", [end - 1], "nearest")
     if end and expected is not None:
         file.warn(expected, "the hunk quotes no line, so only its number puts it here")
-    elif end and (hunk.heading or search != Search.ONWARD):
+    elif end and (hunk.heading or search != Placement.ONWARD):
         file.warn(end, "the edit quotes no line to replace or follow, so its lines are added at the end")
     return end if expected is None else expected
 
 
-def _variants(hunk: Hunk, search: Search) -> Iterator[Hunk]:
+def _variants(hunk: Hunk, search: Placement) -> Iterator[Hunk]:
     """Codex forgives a blank last line, and Aider a blank first one."""
     yield hunk
     old, new = hunk.old, hunk.new
@@ -100,21 +100,21 @@ def _variants(hunk: Hunk, search: Search) -> Iterator[Hunk]:
         new = new[:-1] if new and not new[-1] else new
         kept = hunk.kept and [(a, b) for a, b in hunk.kept if a < len(old) - 1 and b < len(new)]
         yield Hunk(old[:-1], new, kept, at_end=hunk.at_end, start=hunk.start, line_ends=hunk.line_ends)
-    if search == Search.ANYWHERE and len(old) > 2 and not old[0].strip():
+    if search == Placement.ANYWHERE and len(old) > 2 and not old[0].strip():
         yield Hunk(old[1:], new[1:] if new and not new[0].strip() else new)
 
 
-def _found(file: Matcher, hunk: Hunk, search: Search, cursor: int, expected: int | None) -> int | None:
-    start = cursor if search == Search.ONWARD else 0
+def _found(file: Matcher, hunk: Hunk, search: Placement, cursor: int, expected: int | None) -> int | None:
+    start = cursor if search == Placement.ONWARD else 0
     stated = len(file.lines) - len(hunk.old) if hunk.at_end else expected
     for how in PASSES:
         if stated is not None and stated >= start and file.fits(hunk.old, stated, how):
             return _noted(file, stated, how)
-    if hunk.at_end and search == Search.ONWARD:
+    if hunk.at_end and search == Placement.ONWARD:
         return None
     for how in PASSES:
         found = file.find(hunk.old, how, start)
-        if not (hits := list(found if search == Search.NEAR else itertools.islice(found, MOST_PLACES + 1))):
+        if not (hits := list(found if search == Placement.NEAR else itertools.islice(found, MOST_PLACES + 1))):
             continue
         if len(hits) == 1:
             if how is not LOOSEST:

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import EditRefused
 from . import codex
-from .edit import Edit, Replace, Step, Write, file_named, unfenced
+from .edit import Edit, Replace, Step, WriteFile, file_named, unfenced
 
 _PATH = ("file_path", "path", "filePath")
 _OLD = ("old_string", "old_str", "oldString")
@@ -36,7 +36,7 @@ def _steps(value: Any, path: str | None) -> Iterator[Step]:
     elif (content := _text(value, ("content",))) is not None:
         if (mode := value.get("mode") or "overwrite") not in ("overwrite", "append"):
             raise EditRefused("mode is overwrite or append")
-        yield Write(file_named(path), content, mode)
+        yield WriteFile(file_named(path), content, mode)
     elif patch := next((each for each in value.values() if isinstance(each, str) and _is_patch(each)), None):
         yield from codex.parse(patch, path).steps
     elif (inner := next((value[key] for key in _NESTED if key in value), None)) is not None:
@@ -53,7 +53,7 @@ def _replacement(value: Mapping[str, Any], path: str, old: str) -> Step:
     if (new := _text(value, _NEW)) is None:
         raise EditRefused("the edit has old_string, but no new_string")
     if not old:
-        return Write(path, new, "refuse")
+        return WriteFile(path, new, "refuse")
     if old == new:
         raise EditRefused("old_string and new_string are the same")
     if not isinstance(everywhere := value.get("replace_all", value.get("replaceAll")) or False, bool):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from ...indexer.text import plain
-from .edit import Change, Edit, Hunk, Search, file_named, lines_of, malformed
+from .edit import Edit, Hunk, PatchFile, Placement, file_named, lines_of, malformed
 
 OPENING = r"(?:<{5,9}|-{5,9}) ?SEARCH>?"
 _OPENING = re.compile(OPENING)
@@ -23,7 +23,7 @@ def parse(text: str, path: str | None) -> Edit:
         path = file_named(_name(lines[max(done, opening - 3) : opening]), path)
         divider, closing = _markers(lines, opening, limit)
         old, new = lines[opening + 1 : divider], lines[divider + 1 : closing]
-        steps.append(Change(path, [Hunk(old if any(map(str.strip, old)) else [], new)], Search.ANYWHERE))
+        steps.append(PatchFile(path, [Hunk(old if any(map(str.strip, old)) else [], new)], Placement.ANYWHERE))
         done = closing + 1
     return Edit(steps)
 

@@ -12,7 +12,21 @@ from ..errors import EditRefused
 from ..workspace import LARGEST_EDIT, Workspace
 from . import hunks
 from .alignment import common_lines, gaps
-from .edit import Change, Delete, Edit, Hunk, Move, Numbered, Replace, Search, Sketch, Step, Write, lines_of, shown
+from .edit import (
+    DeleteFile,
+    Edit,
+    Hunk,
+    MoveFile,
+    Numbered,
+    PatchFile,
+    Placement,
+    Replace,
+    Sketch,
+    Step,
+    WriteFile,
+    lines_of,
+    shown,
+)
 from .effort import Effort
 from .matcher import MOST_PLACES, Matcher, folded, listed
 
@@ -21,7 +35,7 @@ _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
 def carry_out(workspace: Workspace, edit: Edit) -> None:
-    run, room = _Run(workspace, edit.from_root), len(workspace.warnings) + _MOST_WARNINGS
+    run, room = _Applier(workspace, edit.from_root), len(workspace.warnings) + _MOST_WARNINGS
     workspace.warnings += edit.warnings
     for step in edit.steps:
         run.take(step)
@@ -29,7 +43,7 @@ def carry_out(workspace: Workspace, edit: Edit) -> None:
         workspace.warnings[room:] = [f"and {surplus} more warnings"]
 
 
-class _Run:
+class _Applier:
     def __init__(self, workspace: Workspace, from_root: bool) -> None:
         self._workspace, self._from_root = workspace, from_root
         self._effort = Effort()
@@ -38,7 +52,7 @@ class _Run:
     def take(self, step: Step) -> None:
         path = self._located(step.path)
         self._workspace.read(path)
-        if path in self._workspace.hidden and not isinstance(step, Move):
+        if path in self._workspace.hidden and not isinstance(step, MoveFile):
             self._take_unquoted(path, step)
         else:
             self._take(path, step, self._registers)
@@ -57,15 +71,15 @@ class _Run:
 
     def _take(self, path: str, step: Step, registers: dict[str, list[str]]) -> None:
         match step:
-            case Change():
+            case PatchFile():
                 self._change(path, step)
             case Replace():
                 _replace(self._file(path), step)
-            case Write():
+            case WriteFile():
                 self._write(path, step)
-            case Delete():
+            case DeleteFile():
                 self._delete(path, step)
-            case Move():
+            case MoveFile():
                 self._move(path, step)
             case Numbered():
                 from .numbered import operate
@@ -83,15 +97,19 @@ class _Run:
     def _file(self, path: str) -> Matcher:
         return Matcher(self._workspace, path, self._effort)
 
-    def _change(self, path: str, step: Change) -> None:
-        if step.search != Search.ONWARD and self._workspace.read(path) is None and not any(h.old for h in step.hunks):
+    def _change(self, path: str, step: PatchFile) -> None:
+        if (
+            step.search != Placement.ONWARD
+            and self._workspace.read(path) is None
+            and not any(h.old for h in step.hunks)
+        ):
             self._workspace.write(path, b"")
         hunks.change(self._file(path), step.hunks, step.search)
         if step.byte_order_mark is not None:
             data = (self._workspace.read(path) or b"").removeprefix(BOM.encode())
             self._workspace.write(path, BOM.encode() + data if step.byte_order_mark else data)
 
-    def _write(self, path: str, step: Write) -> None:
+    def _write(self, path: str, step: WriteFile) -> None:
         if not self._workspace.read(path):
             try:
                 return self._workspace.write(path, step.text.encode(errors="surrogateescape"))
@@ -107,13 +125,13 @@ class _Run:
             return self._workspace.splice(path, [Splice(len(old), len(old), new)])
         return self._workspace.splice(path, _differences(old, new.removeprefix(BOM), self._effort))
 
-    def _delete(self, path: str, step: Delete) -> None:
+    def _delete(self, path: str, step: DeleteFile) -> None:
         self._existing(path)
         if step.emptied and (file := self._file(path)).lines:
             raise file.refusal("the edit deletes the file, but does not know of these lines", range(3), "nearest")
         self._workspace.write(path, None)
 
-    def _move(self, path: str, step: Move) -> None:
+    def _move(self, path: str, step: MoveFile) -> None:
         data = self._existing(path)
         self._workspace.check_quotable(path)
         if (target := self._located(step.target)) == path:
@@ -168,7 +186,7 @@ def _replace_lines(file: Matcher, old: str, new: str) -> None:
     hunk = Hunk(lines_of(old), lines_of(new)) if old.endswith("\n") else Hunk(old.split("\n"), new.split("\n"))
     if not old.strip():
         raise file.missing(hunk.old)
-    hunks.change(file, [hunk], Search.ANYWHERE)
+    hunks.change(file, [hunk], Placement.ANYWHERE)
 
 
 def _occurrences(text: str, wanted: str) -> Iterator[int]:

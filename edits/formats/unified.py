@@ -9,7 +9,21 @@ from msgspec import Struct, structs
 
 from ...indexer.text import BOM
 from ..errors import EditRefused
-from .edit import Change, Delete, Edit, Hunk, Move, Search, Step, Write, file_named, lines_of, malformed, shown, sides
+from .edit import (
+    DeleteFile,
+    Edit,
+    Hunk,
+    MoveFile,
+    PatchFile,
+    Placement,
+    Step,
+    WriteFile,
+    file_named,
+    lines_of,
+    malformed,
+    shown,
+    sides,
+)
 
 _RANGES = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+\d{1,9}(?:,(\d{1,9}))? @@")
 _EXTENDED = re.compile(r"(rename from|rename to|copy from|copy to|new file mode|deleted file mode|new mode|index) (.+)")
@@ -18,7 +32,7 @@ _ESCAPES = dict(zip(b"abtnvfr", b"\a\b\t\n\v\f\r", strict=True))
 _NOWHERE = "/dev/null"
 
 
-class _File(Struct):
+class _FileDiff(Struct):
     old: str = ""
     new: str = ""
     headers: dict[str, str] = {}
@@ -30,23 +44,23 @@ def parse(text: str, path: str | None) -> Edit:
     if re.search(r"(?m)^@@.*\r$", text) or not re.search("(?m)^@@", text):  # the diff itself was saved with CRLF
         text = text.replace("\r\n", "\n")
     lines = lines_of(text)
-    files: list[_File] = []
+    files: list[_FileDiff] = []
     warnings: list[str] = []
     at, is_git = 0, False
     while at < len(lines):
         line, following = lines[at], at + 1
         if line.startswith("diff --git "):
-            files.append(_File(*_git_names(line.removeprefix("diff --git "))))
+            files.append(_FileDiff(*_git_names(line.removeprefix("diff --git "))))
             is_git = True
         elif _names_file(lines, at):
             if not files or files[-1].is_named or files[-1].hunks:
-                files.append(_File())
+                files.append(_FileDiff())
             files[-1].old, files[-1].new = _unprefixed(_name(line[4:]), _name(lines[at + 1][4:]))
             files[-1].is_named, following = True, at + 2
         elif line.startswith("@@@"):
             raise malformed(at, line, "the combined diff of a merge cannot be applied")
         elif line.startswith("@@"):
-            files = files or [_File()]
+            files = files or [_FileDiff()]
             if (following := _counted_end(lines, at)) is None:
                 following = _apparent_end(lines, at)
                 if following == len(lines) and _RANGES.match(line) and lines[-1].startswith(("-", "+")):
@@ -59,7 +73,7 @@ def parse(text: str, path: str | None) -> Edit:
         at = following
     steps = [step for file in files for step in _steps(file, path, warnings)]
     # A copy is of the file as it was, wherever the diff has it.
-    return Edit(sorted(steps, key=lambda step: not (isinstance(step, Move) and step.copies)), warnings, is_git)
+    return Edit(sorted(steps, key=lambda step: not (isinstance(step, MoveFile) and step.copies)), warnings, is_git)
 
 
 def _names_file(lines: Sequence[str], at: int) -> bool:
@@ -120,7 +134,7 @@ def _unprefixed(old: str, new: str) -> tuple[str, str]:
     return old, new
 
 
-def _steps(file: _File, path: str | None, warnings: list[str]) -> Iterator[Step]:
+def _steps(file: _FileDiff, path: str | None, warnings: list[str]) -> Iterator[Step]:
     headers = file.headers
     is_new, is_gone = "new file mode" in headers, "deleted file mode" in headers
     is_new, is_gone = is_new or file.old == _NOWHERE, is_gone or file.new == _NOWHERE
@@ -128,7 +142,7 @@ def _steps(file: _File, path: str | None, warnings: list[str]) -> Iterator[Step]
     for verb in ("rename", "copy"):
         if f"{verb} from" in headers and f"{verb} to" in headers:
             name = _name(headers[f"{verb} to"])
-            yield Move(_name(headers[f"{verb} from"]), name, copies=verb == "copy")
+            yield MoveFile(_name(headers[f"{verb} from"]), name, copies=verb == "copy")
     name = file_named(name, path)
     modes = [value[-6:] for key, value in headers.items() if key.endswith("mode") or (" " in value and key == "index")]
     if {"120000", "160000"} & set(modes):
@@ -136,11 +150,11 @@ def _steps(file: _File, path: str | None, warnings: list[str]) -> Iterator[Step]
     if "new mode" in headers or headers.get("new file mode", "100644") != "100644":
         warnings.append(f"{shown(name)}: the diff sets the file's mode, which is not carried out")
     if is_new:
-        yield Write(name, "".join(_added(rows) for _, *rows in file.hunks), "refuse")
+        yield WriteFile(name, "".join(_added(rows) for _, *rows in file.hunks), "refuse")
     elif file.hunks:
         yield _change(name, file.hunks)
     if is_gone:
-        yield Delete(name, emptied=bool(file.hunks))
+        yield DeleteFile(name, emptied=bool(file.hunks))
 
 
 def _added(rows: Sequence[str]) -> str:
@@ -148,7 +162,7 @@ def _added(rows: Sequence[str]) -> str:
     return text[:-1] if rows and rows[-1].startswith("\\") else text
 
 
-def _change(path: str, texts: Sequence[Sequence[str]]) -> Change:
+def _change(path: str, texts: Sequence[Sequence[str]]) -> PatchFile:
     spells_line_ends = any("\r" in row for rows in texts for row in rows)
     first, *others = (_hunk(header, rows, spells_line_ends) for header, *rows in texts)
     if all(hunk.old == hunk.new and len(hunk.kept or ()) == len(hunk.old) for hunk in (first, *others)):
@@ -156,7 +170,7 @@ def _change(path: str, texts: Sequence[Sequence[str]]) -> Change:
     had, has = (bool(side) and side[0].startswith(BOM) for side in (first.old, first.new))
     old, new = ([line.removeprefix(BOM) for line in side[:1]] + [*side[1:]] for side in (first.old, first.new))
     hunks = [structs.replace(first, old=old, new=new), *others]
-    return Change(path, hunks, Search.NEAR, byte_order_mark=None if had == has else has)
+    return PatchFile(path, hunks, Placement.NEAR, byte_order_mark=None if had == has else has)
 
 
 def _hunk(header: str, given: Sequence[str], spells_line_ends: bool) -> Hunk:

@@ -10,7 +10,7 @@ from .session import OPEN_AT_ONCE, Session
 _SEVERITIES = {1: "error", 2: "warning"}
 
 
-class Finding(NamedTuple):
+class ServerDiagnostic(NamedTuple):
     line: int
     severity: str
     message: str
@@ -22,8 +22,8 @@ class Check:
     def __init__(self, old: Mapping[str, str], new: Mapping[str, str]) -> None:
         """The text of each file to check. One that is only in `old` is deleted."""
         self.old, self.new = old, new
-        self.before: dict[str, list[Finding]] = {}
-        self.after: dict[str, list[Finding]] = {}
+        self.before: dict[str, list[ServerDiagnostic]] = {}
+        self.after: dict[str, list[ServerDiagnostic]] = {}
 
     async def ask_before(self, session: Session) -> None:
         await _ask_about(session, self.old, self.before)
@@ -46,7 +46,7 @@ def _can_be_asked(session: Session) -> bool:
     return "diagnosticProvider" in session.capabilities
 
 
-async def _ask_about(session: Session, texts: Mapping[str, str], into: dict[str, list[Finding]]) -> None:
+async def _ask_about(session: Session, texts: Mapping[str, str], into: dict[str, list[ServerDiagnostic]]) -> None:
     async def one(path: str) -> None:
         session.show(path, texts[path])
         await _collect(session, [path], into)
@@ -60,7 +60,7 @@ async def _ask_about(session: Session, texts: Mapping[str, str], into: dict[str,
         await _collect(session, texts, into)
 
 
-async def _collect(session: Session, paths: Collection[str], into: dict[str, list[Finding]]) -> None:
+async def _collect(session: Session, paths: Collection[str], into: dict[str, list[ServerDiagnostic]]) -> None:
     async def one(path: str) -> None:
         if not _can_be_asked(session):
             into[path] = _findings(await session.published(path))
@@ -72,10 +72,10 @@ async def _collect(session: Session, paths: Collection[str], into: dict[str, lis
     await session.for_each(paths, one)
 
 
-def _findings(diagnostics: list[Any]) -> list[Finding]:
+def _findings(diagnostics: list[Any]) -> list[ServerDiagnostic]:
     # What follows a blank line in a message is advice, and may name folders of this machine.
     return [
-        Finding(int(each["range"]["start"]["line"]) + 1, severity, str(each["message"]).partition("\n\n")[0])
+        ServerDiagnostic(int(each["range"]["start"]["line"]) + 1, severity, str(each["message"]).partition("\n\n")[0])
         for each in diagnostics
         if (severity := _SEVERITIES.get(each.get("severity", 1)))
     ]

@@ -19,7 +19,7 @@ from ..wording import counted
 from .files import text_in
 from .patterns import Pattern
 from .search import Found, Result, excerpt, search
-from .syntax import Syntax
+from .syntax import ParsedFile
 
 _TITLED = (Kind.MODULE, Kind.TEST, Kind.SUITE, Kind.ROUTE, Kind.COMMAND)  # no identifier declares these
 _WORTH = {"definition": 0, "use": 1}
@@ -90,7 +90,7 @@ def _hits(worktree: WorkTree, outlines: Outlines, found: Sequence[Found]) -> Ite
     for path, group in by_path.items():
         syntax = None
         with contextlib.suppress(Unreadable):
-            syntax = Syntax(path, text_in(worktree, path) or "") if outlines.is_parsed(path) else None
+            syntax = ParsedFile(path, text_in(worktree, path) or "") if outlines.is_parsed(path) else None
         for each in sorted(group):
             kind, symbol = "text", None
             if syntax:

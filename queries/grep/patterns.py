@@ -8,7 +8,7 @@ import re
 import regex
 
 from ...graph.errors import ImpactError
-from .search import Span
+from .search import MatchSpan
 
 _LONGEST = 10_000
 _MOST_REPEATS = 100_000  # the engine writes out what must be repeated, before any clock runs
@@ -31,7 +31,7 @@ class Pattern:
         except (regex.error, ValueError, RecursionError, OverflowError) as error:
             raise BadPattern(f"the pattern is no regular expression ({error}); search for it as fixed text") from None
 
-    def find(self, text: str, at: int, seconds: float) -> Span | None:
+    def find(self, text: str, at: int, seconds: float) -> MatchSpan | None:
         return self._compiled.search(text, at, timeout=seconds)
 
 

@@ -16,11 +16,11 @@ LONGEST_SEARCH = 10  # seconds
 _EXCERPT, _LEAD = 150, 50  # characters
 
 
-class Span(Protocol):
+class MatchSpan(Protocol):
     def span(self) -> tuple[int, int]: ...
 
 
-Finder = Callable[[str, int, float], Span | None]
+Finder = Callable[[str, int, float], MatchSpan | None]
 """The first match in a text from a position on. After so many seconds it may raise `TimeoutError`."""
 
 

@@ -12,7 +12,7 @@ _CODE_IN_A_STRING = ("interpolation", "template_substitution")
 _STRINGS = ("string", "template_string", "jsx_text", "regex")
 
 
-class Syntax:
+class ParsedFile:
     def __init__(self, path: str, text: str) -> None:
         self._parsing = parsing_of(path)
         self._root = self._parsing.parse(text.encode(errors="replace"))

@@ -13,7 +13,7 @@ from ...indexer.languages.base.language import Language
 from ...indexer.sources.kinds import is_embedded, is_source, language_of
 from ..diff.doubts.unparsed import may_use_code
 from ..grep.search import Found
-from ..grep.syntax import Syntax
+from ..grep.syntax import ParsedFile
 from ..migrations import is_migration
 from ..snapshot import Snapshot
 from ..tree import Tree
@@ -74,7 +74,7 @@ def spellings(snapshot: Snapshot, names: Collection[str]) -> dict[str, dict[Spel
         elif is_skipped or is_embedded(path):
             outside_strings = Medium.UNREAD
         else:
-            outside_strings, syntax = Medium.HALF_READ if problem else None, Syntax(path, tree.text(path))
+            outside_strings, syntax = Medium.HALF_READ if problem else None, ParsedFile(path, tree.text(path))
         for word in words:
             if medium := _medium(word, syntax, outside_strings):
                 found[word.text[word.start : word.end]][_spelling(word, medium, language)].append((path, word.line))
@@ -88,7 +88,7 @@ def _words(lines: Iterator[Found], wanted: frozenset[str]) -> Iterator[Found]:
             yield from (line._replace(start=each.start(), end=each.end()) for each in matches)
 
 
-def _medium(word: Found, syntax: Syntax | None, outside_strings: Medium | None) -> Medium | None:
+def _medium(word: Found, syntax: ParsedFile | None, outside_strings: Medium | None) -> Medium | None:
     kind = syntax.kind_at(word) if syntax else "use"
     if kind == "comment":
         return Medium.UNREAD if _CODE_IN_A_COMMENT.match(word.text) else None

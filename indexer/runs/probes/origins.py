@@ -22,13 +22,13 @@ from ...sources.kinds import language_of
 _MOST_STEPS = 12
 
 
-class Place(NamedTuple):
+class CodeLocation(NamedTuple):
     path: str  # empty outside the repository
     line: int
     function: str
 
 
-class Step(NamedTuple):
+class FlowStep(NamedTuple):
     path: str
     line: int
     kind: str  # "assignment", "argument", "default" or "parameter"
@@ -38,7 +38,7 @@ class Step(NamedTuple):
 
 
 class Origins:
-    def __init__(self, adapter: Adapter, stack: Sequence[Place], text: Callable[[str], str]) -> None:
+    def __init__(self, adapter: Adapter, stack: Sequence[CodeLocation], text: Callable[[str], str]) -> None:
         self._adapter, self._stack = adapter, stack
         self._tree = cache(lambda path: parsing_of(path).parse(text(path).encode(errors="replace")))
 
@@ -50,14 +50,14 @@ class Origins:
         names = nodes_of(statement, *self._syntax(0).variables)
         return {text_of(each) for each in names if not body or each.start_point[0] == row}
 
-    def of(self, name: str, value: str) -> list[Step]:
+    def of(self, name: str, value: str) -> list[FlowStep]:
         """From the stop backwards, so the last step is the source."""
-        steps: list[Step] = []
+        steps: list[FlowStep] = []
         depth, at = 0, self._statement(self._stack[0])
         for inner in nodes_of(at, *self._adapter.functions):  # an exception may come from within a comprehension
             if inner.start_point[0] == at.start_point[0] and not inner.child_by_field_name("parameters"):
                 for each, _ in self._assignments(name, inner, inner):
-                    steps.append(Step(self._stack[0].path, each.start_point[0] + 1, "assignment", name, False))
+                    steps.append(FlowStep(self._stack[0].path, each.start_point[0] + 1, "assignment", name, False))
         if steps:
             return steps
         while len(steps) < _MOST_STEPS:
@@ -70,7 +70,7 @@ class Origins:
                 continue
             is_certain = len(found) + is_parameter == 1 and not self._is_rebound(depth, name, function)
             steps += [
-                Step(path, each.start_point[0] + 1, "assignment", name, is_certain, self._called(given))
+                FlowStep(path, each.start_point[0] + 1, "assignment", name, is_certain, self._called(given))
                 for each, given in found
             ]
             if is_parameter:
@@ -88,7 +88,7 @@ class Origins:
 
     def results(self, path: str, line: int, value: str) -> list[int]:
         """The lines at which the function that is declared there returns that very literal."""
-        function = self._function_around(self._statement(Place(path, line, "")), may_be_itself=True)
+        function = self._function_around(self._statement(CodeLocation(path, line, "")), may_be_itself=True)
         returns = (
             each for each in nodes_of(function, *self._adapter.returns) if self._function_around(each) == function
         )
@@ -101,7 +101,7 @@ class Origins:
         assert language is not None
         return language.syntax()
 
-    def _statement(self, place: Place) -> Node:
+    def _statement(self, place: CodeLocation) -> Node:
         """The outermost node that starts on the line, or else the innermost that spans it."""
         node, row = self._tree(place.path), place.line - 1
         while inner := next((each for each in node.named_children if each.end_point[0] >= row), None):
@@ -185,10 +185,10 @@ class Origins:
         entries = (each for each in (listed.named_children if listed else ()) if not each.is_extra)
         return {text_of(each.name): each.node for entry in entries for each in syntax.declarators(entry) if each.name}
 
-    def _passed(self, depth: int, function: Node, name: str, is_running: bool) -> tuple[Step, Node | None]:
+    def _passed(self, depth: int, function: Node, name: str, is_running: bool) -> tuple[FlowStep, Node | None]:
         """The step, and the caller's expression."""
         parameters, own = self._parameters(depth, function), self._stack[depth]
-        declared = Step(own.path, parameters[name].start_point[0] + 1, "parameter", name, True)
+        declared = FlowStep(own.path, parameters[name].start_point[0] + 1, "parameter", name, True)
         caller = self._stack[depth + 1] if is_running and depth + 1 < len(self._stack) else None
         if caller is None or not caller.path or (listed := self._arguments(depth + 1, function)) is None:
             return declared, None
@@ -209,7 +209,7 @@ class Origins:
             return declared._replace(kind="default"), None
         argument = given.get(name)
         line = (argument or listed).start_point[0] + 1
-        return Step(caller.path, line, "argument", name, True, self._called(argument)), argument
+        return FlowStep(caller.path, line, "argument", name, True, self._called(argument)), argument
 
     def _lists_receiver(self, method: Node, first: str, before_dot: Node | None) -> bool:
         """As `Cart.total(cart)` does."""

@@ -17,7 +17,7 @@ _KEPT_OUTPUT = 2000  # characters
 Message = dict[str, Any]
 
 
-class Refused(Exception):
+class AdapterRefused(Exception):
     """The adapter could not do it, for the reason given."""
 
 
@@ -85,5 +85,5 @@ class Connection:
 
 def _body(response: Message) -> Message:
     if not response["success"]:
-        raise Refused(response.get("message", ""))
+        raise AdapterRefused(response.get("message", ""))
     return response.get("body") or {}

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ....graph.errors import ImpactError
 from ...guardian import MARK, Guardian
 from ...languages.base.debugger import Adapter
-from .protocol import Connection, Message, Refused
+from .protocol import AdapterRefused, Connection, Message
 
 MOST_FRAMES, MOST_VARIABLES, LONGEST_VALUE = 30, 40, 300
 
@@ -30,19 +30,19 @@ class Value(NamedTuple):
     type: str | None  # None if it could not be evaluated; `text` then says why
 
 
-class Frame(NamedTuple):
+class StackFrame(NamedTuple):
     name: str
     file: str
     line: int
     variables: list[Value]
 
 
-class Run:
+class DebugRun:
     """What was seen."""
 
     def __init__(self, line: int) -> None:
         self.line = line  # where the debugger put the breakpoint
-        self.frames: list[Frame] = []  # the innermost first; empty if it never stopped
+        self.frames: list[StackFrame] = []  # the innermost first; empty if it never stopped
         self.values: list[Value] = []
         self.exception: str | None = None
         self.causes: list[str] = []  # earlier exceptions, during which it was raised
@@ -59,9 +59,9 @@ def run(
     stop: Breakpoint | None,
     expressions: Sequence[str],
     timeout: float,
-) -> Run:
+) -> DebugRun:
     """Without `stop`, it stops at an uncaught exception."""
-    seen, condition = Run(stop.line if stop else 0), stop and stop.condition and adapter.guard(stop.condition)
+    seen, condition = DebugRun(stop.line if stop else 0), stop and stop.condition and adapter.guard(stop.condition)
     with Guardian(sweeps=True) as guardian:
         launch = adapter.launch(command, folder, guardian.folder if stop is None else None)
         process = subprocess.Popen(
@@ -82,7 +82,7 @@ def run(
             _until_stopped(connection, adapter, guardian, stop, expressions, seen)
         except TimeoutError:
             seen.timed_out = True
-        except Refused as reason:
+        except AdapterRefused as reason:
             raise ImpactError(f"the debugger refused: {reason}") from None
         finally:
             seen.output = connection.output
@@ -93,7 +93,7 @@ def run(
     return seen
 
 
-def _start(connection: Connection, adapter: Adapter, launch: Message, stop: Breakpoint | None, seen: Run) -> None:
+def _start(connection: Connection, adapter: Adapter, launch: Message, stop: Breakpoint | None, seen: DebugRun) -> None:
     connection.ask("initialize", adapterID="impact", linesStartAt1=True, pathFormat="path", supportsVariableType=True)
     # Its response comes only after the configuration, unless it is a refusal.
     connection.event("initialized", unless_refused=connection.send("launch", **launch))
@@ -104,7 +104,7 @@ def _start(connection: Connection, adapter: Adapter, launch: Message, stop: Brea
             "breakpoints"
         ]
         if not placed.get("verified"):
-            raise Refused(placed.get("message", "it cannot stop in that file"))
+            raise AdapterRefused(placed.get("message", "it cannot stop in that file"))
         seen.line = placed.get("line", stop.line)
     connection.ask("configurationDone")
 
@@ -115,7 +115,7 @@ def _until_stopped(
     guardian: Guardian,
     stop: Breakpoint | None,
     expressions: Sequence[str],
-    seen: Run,
+    seen: DebugRun,
 ) -> None:
     while (event := connection.event("process", "stopped", "exited", "terminated"))["event"] != "terminated":
         body = event.get("body", {})
@@ -132,7 +132,12 @@ def _until_stopped(
 
 
 def _look(
-    connection: Connection, adapter: Adapter, stopped: Message, stop: Breakpoint | None, asked: Sequence[str], seen: Run
+    connection: Connection,
+    adapter: Adapter,
+    stopped: Message,
+    stop: Breakpoint | None,
+    asked: Sequence[str],
+    seen: DebugRun,
 ) -> None:
     if stop is None:
         seen.exception = _clipped(
@@ -143,7 +148,9 @@ def _look(
         dict.fromkeys(_clipped(found[1]) for each in frames if (found := adapter.chained.match(each["name"])))
     )
     frames = [each for each in frames if not adapter.chained.match(each["name"])]
-    seen.frames = [Frame(each["name"], each.get("source", {}).get("path", ""), each["line"], []) for each in frames]
+    seen.frames = [
+        StackFrame(each["name"], each.get("source", {}).get("path", ""), each["line"], []) for each in frames
+    ]
     for frame, listed in zip(seen.frames, frames, strict=True):
         scopes = connection.ask("scopes", frameId=listed["id"])["scopes"]
         rows = connection.ask("variables", variablesReference=scopes[0]["variablesReference"]) if scopes else {}
@@ -162,7 +169,7 @@ def _look(
 def _evaluated(connection: Connection, expression: str, frame: int) -> Value:
     try:
         result = connection.ask("evaluate", expression=expression, frameId=frame, context="watch")
-    except Refused as reason:
+    except AdapterRefused as reason:
         return Value(expression, _clipped(str(reason)), None)
     return Value(expression, _clipped(result["result"]), result.get("type", ""))
 

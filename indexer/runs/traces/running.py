@@ -21,13 +21,13 @@ from . import recorder
 from .file import Observation, fingerprint
 
 
-class Run(NamedTuple):
+class TracedRun(NamedTuple):
     exit_code: int
     started: int  # by the file system's clock
     records: list[dict[str, Any]]  # one for each Python process
 
 
-def run(command: Sequence[str], folder: Path, root: Path) -> Run:
+def run(command: Sequence[str], folder: Path, root: Path) -> TracedRun:
     with Guardian(sweeps=True) as guardian:
         scratch = str(guardian.folder)
         started = Path(shutil.copyfile(recorder.__file__, Path(scratch, "sitecustomize.py"))).stat().st_mtime_ns
@@ -44,13 +44,13 @@ def run(command: Sequence[str], folder: Path, root: Path) -> Run:
             code = process.wait()
         guardian.spare()  # what a finished command leaves running, such as a daemon, it means to
         records = [json.loads(file.read_bytes()) for file in Path(scratch).glob("*.json")]
-    return Run(code if code >= 0 else 128 - code, started, records)
+    return TracedRun(code if code >= 0 else 128 - code, started, records)
 
 
 class Observer:
     """Needs a fresh index."""
 
-    def __init__(self, database: Database, root: Path, run: Run) -> None:
+    def __init__(self, database: Database, root: Path, run: TracedRun) -> None:
         self._root, self._started = root, run.started
         paths = {code[0] for record in run.records for code in record["codes"].values()}
         self._symbols: dict[str, list[SymbolRow]] = defaultdict(list)

@@ -15,7 +15,7 @@ _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-
 _WORD = re.compile(r"[#$\w]+")
 
 
-class Document:
+class Buffer:
     """Lines and columns start at 1 and count characters, as in answers. Positions are the protocol's."""
 
     def __init__(self, file: Path, unsaved: str | None, encoding: str) -> None:
