@@ -34,7 +34,7 @@ import impact
 from impact.edits.errors import EditRefused
 from impact.graph.model import CLAIMED, Kind, Use
 from impact.indexer.facts import FileFacts, Parameter, ParameterKind
-from impact.indexer.globs import matcher
+from impact.indexer.globs import gitignore_spec
 from impact.indexer.sources.extraction import extract, parsing_of
 from impact.indexer.sources.kinds import is_source, language_of
 
@@ -222,7 +222,7 @@ def _is_production_code(symbol: impact.Symbol) -> bool:
         language is not None
         and symbol.kind in (Kind.FUNCTION, Kind.METHOD, Kind.CLASS)
         and symbol.name.lstrip("#").replace("$", "_").isidentifier()
-        and not matcher(language.test_files)(symbol.path)
+        and not gitignore_spec(language.test_files).match_file(symbol.path)
     )
 
 
