@@ -61,6 +61,31 @@ TYPES = {
             key("a", «"b"→2»);
         """,
     },
+    "a parameter that must be given no longer takes undefined": {
+        "a.ts": "export function key(size«?→»: number) { return 1; }\n",
+        "b.ts": 'import { key } from "./a";\nexport const go = (size?: number) => key(size); ?!\n',
+    },
+    "a rest parameter that becomes a list": {
+        "a.ts": "export function sum(«...→»sizes: number[]) { return 1; }\n",
+        "b.ts": 'import { sum } from "./a";\nexport const total: (...all: number[]) => number = sum; ?!\n',
+    },
+    "a call signature is part of its type": {
+        "a.ts": """
+            export type View = { (): string« → | null»; title?: string };
+            export interface Sizes { [name: string]: «number→string» }
+            export interface Pick { (at: number): string«→; (at: string): string» }
+        """,
+        "b.ts": """
+            import type { Pick, Sizes, View } from "./a";
+            export const show = (view: View): string => view(); ?!
+            export const size = (sizes: Sizes): number => sizes.a; ?!
+            export const first = (pick: Pick): string => pick(0);
+        """,
+    },
+    "a key that must be given is checked beside a spread": {
+        "a.ts": "export type How = { kind«?→»: string; size?: number };\nexport function make(how: How) {}\n",
+        "b.ts": 'import { make } from "./a";\nexport const go = (rest: {}, kind?: string) => make({ kind, ...rest }); ?!\n',
+    },
     "a wider parameter and a narrower result break nothing": {
         "a.ts": """
             export function key(id: string«→ | number», how: { a: string«→; b?: number» }): string« | null→» { return ""; }

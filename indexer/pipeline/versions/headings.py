@@ -27,6 +27,7 @@ _WORDS = ("modifier", "accessibility_modifier", "visibility_modifier", "storage_
 _WORDS += ("access_specifier",)
 _NO_PROMISE = ("block", "field_initializer_list", "constructor_initializer", "arrow_expression_clause")
 _NO_PROMISE += ("override_modifier", "virtual_specifier")
+_UNNAMED_MEMBERS = ("call_signature", "construct_signature", "index_signature")
 _NAME_OF_A_TYPE = re.compile(r"_*[A-Z]\w*[a-z]\w*")
 
 
@@ -91,6 +92,7 @@ class Headings:
             is_alias = value.type in ("subscript", "binary_operator") and _NAME_OF_A_TYPE.fullmatch(declaration.name)
             if is_alias or declaration.kind == Kind.TYPE or heading.declared == named("TypeAlias"):
                 heading.declared = self._types.written(value)
+                self._read_unnamed_members(heading, value)
             else:
                 heading.infer = partial(self._inference.value, value)
         if declaration.definition.overloads:
@@ -133,6 +135,7 @@ class Headings:
         if role == "body":
             if kind == "ordered_field_declaration_list" or node.parent is None or node.parent.type == "enum_variant":
                 heading.clauses.add(text(node))
+            self._read_unnamed_members(heading, node)
         elif kind in _DECORATORS:
             heading.decorators.append(text(node))
             heading.modifiers.update(re.findall(r"\b(frozen)=True", text(node)))
@@ -162,6 +165,12 @@ class Headings:
         elif role not in ("arguments", "object", "name", "parameter", "tag"):
             self._read_clauses(heading, node)
 
+    def _read_unnamed_members(self, heading: Heading, body: Node) -> None:
+        """`(props: P): Child` in an interface is no symbol, so it is compared with its type."""
+        members = {self._types.text(each) for each in children(body) if each.type in _UNNAMED_MEMBERS}
+        heading.clauses |= members
+        heading.optional_clauses |= members
+
     def _read_modifiers(self, heading: Heading, node: Node) -> None:
         if node.type == "accessor_declaration":
             if not any(each.type == "modifier" for each in node.children):
@@ -184,11 +193,21 @@ class Headings:
         entry, declared = declarator.node, declarator.shared_type or declarator.node.child_by_field_name("type")
         others = [each for role, each in _fields(entry) if role == "declarator" or each.type == "modifier"]
         if declared is not None and not others:
-            return self._types.written(declared)
+            return _as_passed(entry, self._types.written(declared))
         if not self._syntax.needs_types:
             return ANY
         left_out = [declarator.name, *(each for role, each in _fields(entry) if role in _VALUES)]
         return named(self._types.text(entry, without=left_out))
+
+
+def _as_passed(parameter: Node, written: Type) -> Type:
+    """In TypeScript, `size?: number` also takes `undefined`, and `...sizes: number[]` takes no array."""
+    if not written or parameter.type not in ("required_parameter", "optional_parameter"):
+        return written
+    if any(each.type == "rest_pattern" for each in parameter.children):
+        return named("...", written)
+    is_optional = parameter.type == "optional_parameter" or parameter.child_by_field_name("value")
+    return written | named("undefined") if is_optional else written
 
 
 def _fields(node: Node) -> Iterator[tuple[str | None, Node]]:

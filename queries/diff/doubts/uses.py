@@ -153,9 +153,10 @@ class Uses:
             seen.add(maker)
             text = (maker.text or b"").decode(errors="replace")
             is_literal = _builds_from_nothing(maker) or (edge.kind == Use.INSTANTIATE and "**" not in text)
-            if is_literal and not change.names <= set(re.findall(r"[\w$]+", text)):
+            is_given = change.names <= set(re.findall(r"[\w$]+", text))
+            if is_literal and not is_given:
                 yield edge, "this does not seem to give it"
-            elif is_literal and was_optional and self._is_as_before(edge):
+            elif is_given and was_optional and self._is_as_before(edge):
                 yield edge, Unchecked.VALUE
 
     def _of_members(self, change: InterfaceChange) -> Iterator[tuple[EdgeRow, str]]:
