@@ -10,7 +10,7 @@ from xxhash import xxh3_64_intdigest
 
 from ...graph.model import Kind
 from ..conventions import Conventions
-from . import MODULE, NAMESPACE, Definition, FileFacts, Mention, Parameter, Place, Point, Reference, Trait
+from .definitions import MODULE, NAMESPACE, Definition, Place, Point, Trait, Visibility
 from .expressions import (
     NOTHING,
     UNKNOWN,
@@ -30,7 +30,10 @@ from .expressions import (
     Tuple,
     Union,
 )
+from .files import FileFacts
+from .references import Mention, Reference
 from .scopes import Branches, Scope, Variable
+from .signatures import Parameter, Receiver, Result, Signature
 
 WIDEST_UNION = 24
 LONGEST_TEXT = 160
@@ -48,13 +51,17 @@ class Draft:
         self.expr = expr
         self.parent = parent
         self.traits = 0
+        self.visibility = Visibility.PUBLIC
         self.owner: str | None = None
         self.parameters: list[Parameter] = []
         self.type_parameters: list[str] = []
+        self.results: tuple[Result, ...] = ()  # where they say more than `declared`
+        self.receiver = Receiver.REFERENCE  # if it is a method, and not static
+        self.is_erased = False
+        self.generic_arity = self.field_index = 0
         self.bases: list[Expr] = []
         self.decorators: list[Expr] = []
         self.overloads: list[str] = []
-        self.shape = ""
         self.extends: Expr = UNKNOWN
         self.declared: Expr = UNKNOWN  # the type of its value or result, if the source gives one
         self.values: list[Expr] = []
@@ -66,6 +73,37 @@ class Draft:
         self.first_row = self.last_row = 0
         self.signature = ""
         self.entry_point = ""
+
+    def set_visibility(self, visibility: Visibility, owner: Draft | None) -> None:
+        """For languages that export whatever is public or protected, if the type around it is exported."""
+        self.visibility = visibility
+        if visibility >= Visibility.PROTECTED and (owner is None or owner.traits & Trait.EXPORTED):
+            self.traits |= Trait.EXPORTED
+
+    def definition(self) -> Definition:
+        is_method = self.kind == Kind.METHOD
+        has_result = self.declared != UNKNOWN and (is_method or self.kind == Kind.FUNCTION)
+        signature = Signature(
+            tuple(self.parameters),
+            self.results or ((Result(self.declared),) if has_result else ()),
+            tuple(self.type_parameters),
+            self.receiver if is_method and not self.traits & Trait.STATIC else Receiver.NONE,
+            self.is_erased,
+            self.generic_arity,
+        )
+        return Definition(
+            self.name,
+            self.kind,
+            self.traits,
+            self.visibility,
+            self.owner,
+            signature,
+            tuple(self.bases),
+            tuple(self.decorators),
+            tuple(self.overloads),
+            self.extends,
+            self.field_index,
+        )
 
 
 class FactsBuilder:
@@ -241,19 +279,7 @@ class FactsBuilder:
         del self.branches  # it holds the builder in a cycle, and workers do not collect those
         facts = self.facts
         for qualified_name, draft in self.drafts.items():
-            facts.definitions[qualified_name] = Definition(
-                draft.name,
-                draft.kind,
-                draft.traits,
-                draft.owner,
-                tuple(draft.parameters),
-                tuple(draft.type_parameters),
-                tuple(draft.bases),
-                tuple(draft.decorators),
-                tuple(draft.overloads),
-                draft.shape,
-                draft.extends,
-            )
+            facts.definitions[qualified_name] = draft.definition()
             if draft.declared != UNKNOWN:
                 # Keeping the body out of it spares the callers when only the body changes.
                 facts.values[qualified_name] = draft.declared

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ...graph.evidence import Flag, Rule
 from ...graph.model import Kind
-from ..facts import Trait
+from ..facts import Trait, Visibility
 from ..facts.expressions import UNKNOWN, Call
 from ..folders import folder_of
 from . import listings
@@ -190,7 +190,7 @@ class Guesses:
             member = self.view.declaration(self.view.file(path), value.partition("\t")[2])
             owner = member and self.hierarchy.owner_of(member)
             if member and owner and not (language.rules.static_prefix and member.traits & Trait.STATIC):
-                is_private = member.traits & (Trait.LOCAL | Trait.TEST_CODE | Trait.PRIVATE) or name[0] == "#"
+                is_private = member.traits & Trait.LOCAL or _is_confined(member)
                 is_restricted = bool(is_private or member.file.is_test or language.rules.package_wide)
                 found.append(Candidate(member, self.overrides.root(member), owner, *self._mro(owner), is_restricted))
         return tuple(found)
@@ -225,11 +225,16 @@ def _type_name(language: SourceLanguage, path: str, qualified_name: str) -> _Typ
 def _may_use(file: File, declaration: Declaration) -> bool:
     if declaration.file.is_test and not file.is_test:
         return False
-    if declaration.traits & (Trait.TEST_CODE | Trait.PRIVATE) and declaration.file is not file:
+    if _is_confined(declaration) and declaration.file is not file:
         return False
-    if file.rules.package_wide and not declaration.name[:1].isupper():
+    if file.rules.package_wide and declaration.definition.visibility == Visibility.INTERNAL:
         return folder_of(file.path) == folder_of(declaration.file.path)
-    return not declaration.name.startswith("#") or declaration.file is file
+    return True
+
+
+def _is_confined(declaration: Declaration) -> bool:
+    """Whether its own file alone can use it."""
+    return bool(declaration.traits & Trait.TEST_CODE) or declaration.definition.visibility == Visibility.FILE
 
 
 def _may_guess(site: Site, member: Declaration) -> bool:

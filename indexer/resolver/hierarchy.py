@@ -7,12 +7,12 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...graph.model import Kind
-from ..facts import MODULE, Trait
+from ..facts import ANY_TYPE, MODULE, Trait, Visibility
 from ..folders import folder_of
 from . import listings
 from .generics import bind, substitute
 from .memo import STEP, memoized
-from .overloads import ANY_TYPE, agrees_with, take_the_same, without_stand_ins
+from .overloads import agrees_with, take_the_same, without_stand_ins
 from .values import Bindings, Instance, Items, Value, Values, Variable, applied
 from .view import Declaration, File
 
@@ -86,7 +86,7 @@ class Hierarchy:
             own = declaration.file.facts.definitions.items()
             extending = (name for name, each in own if each.extends and each.name == declaration.name)
             posted = [*filter(None, (self.view.declaration(declaration.file, name) for name in extending)), *posted]
-        for each in sorted(posted, key=lambda each: (bool(each.definition.bases), each.definition.shape))[
+        for each in sorted(posted, key=lambda each: (bool(each.definition.bases), each.traits & Trait.INDIRECT))[
             :MOST_EXTENSIONS
         ]:
             if each is not declaration and (extended := self.extended_by(each)) and extended.declaration is declaration:
@@ -207,7 +207,7 @@ class Hierarchy:
         found = self.definers(types, self.stored_name(member))
         if not member.file.rules.overloads:
             return found
-        if member.traits & Trait.PRIVATE and member.traits & Trait.SEALED:
+        if member.definition.visibility == Visibility.FILE and member.traits & Trait.SEALED:
             return ()
         owner = self.owner_of(member)
         found = without_stand_ins(found)
@@ -224,7 +224,9 @@ class Hierarchy:
         """Whether the two take the same, with the base's type variables as the member's class binds them."""
         if not take_the_same(member, base):
             return False
-        owner, theirs = (self.owner_of(each) if ANY_TYPE in base.definition.shape else None for each in (member, base))
+        if not any(ANY_TYPE in each.erased for each in base.definition.parameters):
+            return True
+        owner, theirs = self.owner_of(member), self.owner_of(base)
         bindings = self.mro(owner).types.get(theirs) if owner and theirs else None
         return not bindings or agrees_with(member, base, dict(bindings))
 
@@ -250,7 +252,8 @@ def _are_twins(one: Declaration, other: Declaration) -> bool:
     """The same expression may name another base in another file."""
     ours, theirs = one.definition, other.definition
     is_comparable = one.file is other.file or not ours.bases
-    return bool(ours.extends) and is_comparable and (ours.bases, ours.shape) == (theirs.bases, theirs.shape)
+    is_alike = ours.bases == theirs.bases and not (ours.traits ^ theirs.traits) & Trait.INDIRECT
+    return bool(ours.extends) and is_comparable and is_alike
 
 
 def _linearized(branches: list[list[Declaration]]) -> list[Declaration]:

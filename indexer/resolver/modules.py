@@ -252,4 +252,9 @@ class Modules:
 
 def _likeness(declaration: Declaration) -> tuple[object, ...]:
     definition = declaration.definition
-    return definition.kind, definition.shape, len(definition.type_parameters), bool(definition.traits & Trait.PART)
+    return (
+        definition.kind,
+        definition.signature.erasure,
+        len(definition.type_parameters),
+        definition.traits & Trait.PART,
+    )

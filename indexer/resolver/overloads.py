@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
-from ..facts import ParameterKind, Trait
+from ..facts import ANY_TYPE, ParameterKind, Receiver, Trait, Visibility
 from ..facts.expressions import NOTHING, UNKNOWN, Call, Expr, TypeVariable
 from .conversions import MISFIT, Conversions
 from .generics import bind, substitute
@@ -20,8 +19,6 @@ if TYPE_CHECKING:
 _Candidate = TypeVar("_Candidate")
 Chooser = Callable[["Evaluator", File, Call, tuple[tuple[Declaration, int], ...]], tuple[Collection[Declaration], bool]]
 """Gives the best overloads, and whether the types of the arguments allow them."""
-ANY_TYPE = "?"
-"""Stands in a function's `shape` for a parameter whose type is a type variable. `?[]` is an array of those."""
 
 STANDS_FOR, STANDS_FOR_WITH_RECEIVER = "<stands for>", "<stands for, with its receiver>"
 """The only keyword of a call that is not made: a method is handed on as a function of the type given."""
@@ -30,21 +27,10 @@ _AMONG_THE_REST = 3000  # dearer than any conversions
 
 
 def take_the_same(member: Declaration, base: Declaration) -> bool:
-    """Whether two functions have the same parameters, by the names of the types in their `shape`."""
+    """Whether two functions have the same parameters, by their erased types."""
     if member.kind not in FUNCTIONS or base.kind not in FUNCTIONS:
         return member.kind not in FUNCTIONS and base.kind not in FUNCTIONS
-    return len(member.definition.parameters) == len(base.definition.parameters) and shapes_agree(
-        member.definition.shape, base.definition.shape, base.file.rules.top_type
-    )
-
-
-def shapes_agree(member: str, base: str, top_type: str = "") -> bool:
-    return all(
-        other in (own, "")
-        or (ANY_TYPE in other and re.fullmatch(".*".join(map(re.escape, other.split(ANY_TYPE))), own))
-        or (other == top_type and own == ANY_TYPE)
-        for own, other in zip(member.split(","), base.split(","), strict=False)
-    )
+    return member.definition.signature.takes_the_same(base.definition.signature, base.file.rules.top_type)
 
 
 def agrees_with(member: Declaration, base: Declaration, bindings: Mapping[str, Values]) -> bool:
@@ -52,16 +38,16 @@ def agrees_with(member: Declaration, base: Declaration, bindings: Mapping[str, V
     top_type = base.file.rules.top_type
     if not top_type:
         return True  # such a language has aliases, so that names do not tell types apart
-    for own, parameter in zip(member.definition.shape.split(","), base.definition.parameters, strict=False):
+    for own, parameter in zip(member.definition.parameters, base.definition.parameters, strict=False):
         node = base.file.nodes.get(parameter.type)
         for value in bindings.get(node.name, ()) if type(node) is TypeVariable else ():
             if (
                 type(value) is Instance
                 and value.declaration.is_symbol
-                and own.partition("<")[0].lstrip("&") != value.declaration.name
+                and own.erased.partition("<")[0] != value.declaration.name
             ):
                 return False
-            if type(value) is Variable and own.lstrip("&") not in (ANY_TYPE, top_type) and not value.bound:
+            if type(value) is Variable and own.erased not in (ANY_TYPE, top_type) and not value.bound:
                 return False
     return True
 
@@ -120,7 +106,7 @@ class Overloads:
             return [each for each, found, _ in functions if found in better]
         costs = [
             (self._cost_as_callback(found, file, call) if is_handed_on else self.cost(found, file, call, skip))
-            + MISFIT * bool(found.traits & Trait.PRIVATE and found.file is not file)
+            + MISFIT * (found.definition.visibility == Visibility.FILE and found.file is not file)
             for _, found, skip in functions
         ]
         if file.rules.top_type and (not fitting or min(costs) >= MISFIT):
@@ -145,7 +131,7 @@ class Overloads:
         definition = function.definition
         matched = match(function, call, skip)
         cost = 0.1 * (len(definition.parameters) > len(call.arguments))  # defaults lose a tie
-        cost += 0.01 * bool(function.traits & Trait.READ_ONLY)
+        cost += 0.01 * (definition.signature.receiver == Receiver.READ_ONLY)
         costs = [self.conversions.of_argument(file, value, function, index) for index, _, value in matched]
         if any(each.kind == ParameterKind.REST for each in definition.parameters):
             is_whole = len(matched) == len(definition.parameters) and self._is_array(file, matched[-1][2])

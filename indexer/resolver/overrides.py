@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...graph import evidence
 from ...graph.evidence import Flag, Rule
 from ...graph.model import Key, Kind
-from ..facts import ParameterKind, Trait
+from ..facts import Trait, Visibility
 from ..facts.expressions import UNKNOWN, Call
 from . import listings
 from .evaluator import Evaluator
@@ -78,7 +78,7 @@ class Overrides:
             or member.traits & Trait.ASSIGNED
             or member.kind in CLASSES
             or member.name in rules.constructors
-            or (member.name.startswith(rules.private_prefix * 2 or "#") and not member.name.endswith("__"))
+            or member.definition.visibility == Visibility.FILE
         ):
             return []
         found: dict[Declaration, Override] = {}
@@ -122,7 +122,7 @@ class Overrides:
         required = self._requirements(interface)
         if not any(self._has_all(each, interface) for each in types):
             return None
-        if method.definition.shape:
+        if method.definition.signature.is_erased:
             return Rule.SIGNATURES
         is_common = len(required) == 1 and method.name.isalpha() and method.name.islower()
         return evidence.written(Rule.SHAPE, [Flag.COMMON] * is_common)
@@ -147,11 +147,11 @@ class Overrides:
 
 
 def _can_stand_for(offered: Declaration, required: Declaration) -> bool:
-    if required.definition.shape:
-        return offered.definition.shape == required.definition.shape
+    if required.definition.signature.is_erased:
+        return offered.definition.signature.erasure == required.definition.signature.erasure
     if offered.kind not in FUNCTIONS or required.kind not in FUNCTIONS:
         return True
-    count = sum(each.kind <= ParameterKind.POSITIONAL_OR_KEYWORD for each in required.definition.parameters)
+    count = len(required.definition.signature.positional)
     if offered.file.rules.surplus_arguments:
         count = min(count, len(offered.definition.parameters))
     return fits(offered, Call(UNKNOWN, (UNKNOWN,) * count))

@@ -73,7 +73,7 @@ class Doubt(Struct, gc=False):
 
 def slot_of(owner: Declaration, member: Declaration) -> Key:
     """Overloads have slots of their own. `member` is the one that a value of `owner` has."""
-    overload = f"({member.definition.shape})" if member.file.rules.overloads else ""
+    overload = member.definition.signature.erasure if member.file.rules.overloads else ""
     return key_of(f"{owner.id}.{member.name}{overload}")
 
 

@@ -81,7 +81,10 @@ class Overlay:
             first = re.sub(r"#\d+$", "", target)
             later = list(takewhile(bool, (view.symbol(f"{first}#{number}") for number in count(2))))
             for each in filter(None, [view.symbol(first), *later] if later else ()):
-                signatures += [each.definition.shape, [parameter.type for parameter in each.definition.parameters]]
+                signatures += [
+                    each.definition.signature.erasure,
+                    [parameter.type for parameter in each.definition.parameters],
+                ]
         return key_of(repr(signatures)) if signatures else 0
 
     @cached_property

@@ -9,11 +9,10 @@ from functools import cache
 from typing import NamedTuple
 
 from ...graph.model import WITH_CODE, Kind, symbol_id
-from ...indexer.facts import Trait
+from ...indexer.facts import Signature, Trait, Visibility
 from ...indexer.facts.expressions import Attribute, Super
-from ...indexer.languages import LANGUAGES
-from ...indexer.languages.base.calling import Signature, listed
-from ...indexer.pipeline.versions.headings import Heading, Headings, Visibility
+from ...indexer.languages.base.calling import listed
+from ...indexer.pipeline.versions.headings import Heading, Headings
 from ...indexer.pipeline.versions.types import NONE, Record, can_be_read_as, keys_of, takes_all_of
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import CLASSES, FUNCTIONS, Declaration, Instance
@@ -21,6 +20,7 @@ from ...indexer.sources.kinds import is_source
 from .changes import SymbolEdit
 
 _COMPARED = (*WITH_CODE, *CLASSES, Kind.TYPE, Kind.FIELD, Kind.VARIABLE, Kind.CONSTANT)
+_JUDGED_AS = {Visibility.FILE: Visibility.PRIVATE, Visibility.PROTECTED: Visibility.INTERNAL}
 _LONGEST_TYPE = 40  # that a reason quotes
 _ORDINAL = re.compile(r"#\d+")
 _HAS_A_DEFAULT = re.compile(
@@ -83,7 +83,7 @@ class Interfaces:
         if _has_moved_among_namesakes(was, now):
             return
         old, new = self._old(was.file.path).of(was), self._new(now.file.path).of(now)
-        yield from _visibility(was, now, old, new)
+        yield from _visibility(was, now)
         yield from _closed(was, now, old, new)
         if now.kind == Kind.CLASS:
             yield from self._of_sections(was, now)
@@ -147,9 +147,7 @@ class Interfaces:
         for name, place in now.file.facts.places.items() if now.file.language.syntax().macros else ():
             member = self._after.view.declaration(now.file, name) if place.parent == now.qualified_name else None
             if member and (old := self._before.view.declaration(was.file, name)):
-                yield from _visibility(
-                    old, member, self._old(was.file.path).of(old), self._new(now.file.path).of(member)
-                )
+                yield from _visibility(old, member)
 
     def _of_lost_method(self, identifier: str) -> Iterator[InterfaceChange]:
         """No use names a method that the language or an interface from outside calls, so any use of its type may."""
@@ -251,22 +249,11 @@ def _plain_class(value: object) -> str:
     return "" if value.declaration.traits & Trait.ANONYMOUS else value.declaration.id
 
 
-def _visibility(was: Declaration, now: Declaration, old: Heading, new: Heading) -> Iterator[InterfaceChange]:
-    before, after = _visibility_of(was, old), _visibility_of(now, new)
+def _visibility(was: Declaration, now: Declaration) -> Iterator[InterfaceChange]:
+    before, after = (_JUDGED_AS.get(each, each) for each in (was.definition.visibility, now.definition.visibility))
     if after < before:
         what = "is now private" if after == Visibility.PRIVATE else "is no longer public"
         yield InterfaceChange(Aspect.VISIBILITY, was, now, f"`{now.qualified_name}` {what}", visibility=after)
-
-
-def _visibility_of(declaration: Declaration, heading: Heading) -> Visibility:
-    if heading.visibility is not None:
-        return heading.visibility
-    rules, language = declaration.file.rules, LANGUAGES[declaration.file.language.name]
-    if declaration.traits & Trait.PRIVATE:
-        return Visibility.PRIVATE
-    if declaration.traits & Trait.EXPORTED or not (rules.overloads or language.marks_members):
-        return Visibility.PUBLIC  # or it is not exported and cannot be found at all, which is a break
-    return Visibility.PACKAGE if rules.overloads else Visibility.PRIVATE
 
 
 def _other_promise(was: Declaration, now: Declaration, old: Heading, new: Heading) -> str:

@@ -8,18 +8,18 @@ from ...graph.evidence import Rule
 from ...graph.model import Kind
 from ...indexer.facts import Mention, Parameter, ParameterKind, Trait
 from ...indexer.facts.expressions import UNKNOWN, Call
-from ...indexer.languages.base.calling import Fault, Invocation, Signature
+from ...indexer.languages.base.calling import Callee, Fault, Invocation
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import CLASSES, FUNCTIONS, Declaration, Evaluator, Target
 from .awaiting import check_awaiting
 from .sites import UseSite, UseSites, is_implied_call
 
 
-def signatures(evaluator: Evaluator, declaration: Declaration) -> list[Signature]:
+def signatures(evaluator: Evaluator, declaration: Declaration) -> list[Callee]:
     """One for each overload. Empty where it is not known what a call must look like."""
     name = declaration.name
     if declaration.traits & Trait.RECORD and not declaration.file.rules.constructors:
-        return [Signature(name, declaration.file.path, declaration.definition.parameters)]  # it inherits no field
+        return [Callee.of(declaration)]  # it inherits no field
     if declaration.kind in CLASSES:
         mro = evaluator.hierarchy.mro(declaration)
         for each in mro.types:
@@ -30,25 +30,24 @@ def signatures(evaluator: Evaluator, declaration: Declaration) -> list[Signature
                 return [found._replace(name=name) for each in chosen for found in signatures(evaluator, each)]
             if each.traits & Trait.RECORD:
                 # A base from outside may have fields too. One of the prelude has none.
-                is_known = not mro.has_external_base
-                return [Signature(name, declaration.file.path, _fields(list(mro.types)))] * is_known
+                return [] if mro.has_external_base else [_taking(declaration, _fields(list(mro.types)))]
         is_plain = (
             declaration.file.rules.constructors and not mro.is_open and not evaluator.calls.constructors(declaration)
         )
         return (
-            [Signature(name, declaration.file.path, ())]
-            if is_plain and not any(each.definition.decorators for each in mro.types)
-            else []
+            [_taking(declaration, ())] if is_plain and not any(each.definition.decorators for each in mro.types) else []
         )
     if declaration.kind not in FUNCTIONS:
         return []
     overloads = [evaluator.view.declaration(declaration.file, each) for each in declaration.definition.overloads]
     # Where calls are not checked, an overload is a hint, and it is the implementation that runs.
     chosen = [each for each in overloads if each and declaration.file.rules.surplus_arguments] or [declaration]
-    return [
-        Signature(name, declaration.file.path, evaluator.modules.parameters(each), each.definition.shape)
-        for each in chosen
-    ]
+    return [_taking(each, evaluator.modules.parameters(each))._replace(name=name) for each in chosen]
+
+
+def _taking(declaration: Declaration, parameters: tuple[Parameter, ...]) -> Callee:
+    signature = replace(declaration.definition.signature, parameters=parameters)
+    return Callee(declaration.name, declaration.file.path, signature)
 
 
 def _fields(types: list[Declaration]) -> tuple[Parameter, ...]:
@@ -97,7 +96,7 @@ def _types(
     if before is None or not earlier or not now.file.language.calling().checks_types:
         return None
     new, old = (signatures(sites.version.linker.evaluator, each) for sites, each in ((now, callee), (before, was)))
-    if [each.shape for each in new] == [each.shape for each in old]:
+    if [each.signature.erasure for each in new] == [each.signature.erasure for each in old]:
         return None
 
     def misfit(sites: UseSites, site: UseSite, callee: Declaration) -> bool:
@@ -106,7 +105,7 @@ def _types(
 
     if not misfit(now, site, callee) or any(misfit(before, each, was) for each in earlier):
         return None
-    taken = " or ".join(f"`({', '.join(each.shape.split(',')[: len(each.parameters)])})`" for each in new)
+    taken = " or ".join(f"`({', '.join(one.spelled for one in each.parameters)})`" for each in new)
     return Fault("argument-type", f"`{callee.name}()` now takes {taken}")
 
 
@@ -114,11 +113,7 @@ def _prototype_fault(sites: UseSites, site: UseSite, definition: Declaration) ->
     prototype = sites.version.linker.evaluator.modules.prototype_at(sites.file, site.reference)
     if prototype is None or prototype.kind not in FUNCTIONS:
         return None
-    ours, theirs = (
-        Signature(each.name, each.file.path, each.definition.parameters, each.definition.shape)
-        for each in (prototype, definition)
-    )
-    fault = sites.file.language.calling().check_override(ours, theirs)
+    fault = sites.file.language.calling().check_override(Callee.of(prototype), Callee.of(definition))
     reason = f"this declaration no longer matches `{definition.qualified_name}`"
     return fault and Fault("prototype", f"{reason}: {fault.reason}", fault.is_certain)
 
@@ -182,14 +177,14 @@ def shape_of(call: Call) -> tuple[object, ...]:
     return len(call.arguments), frozenset(name for name, _ in call.keywords), call.spread
 
 
-def _doubt(new: Signature, old: Signature, invocation: Invocation) -> Fault | None:
+def _doubt(new: Callee, old: Callee, invocation: Invocation) -> Fault | None:
     """The call fits, as far as it can be read."""
     call = invocation.call
     if call.spread:
         kept = {(each.name, each.kind) for each in new.parameters}
         needed = {each.name for each in old.parameters if not each.optional} | {name for name, _ in call.keywords}
         asks_more = any(not each.optional and each.name not in needed for each in new.parameters[len(call.arguments) :])
-        takes_less = not new.has(ParameterKind.KEYWORD_REST) and any(
+        takes_less = not new.signature.has(ParameterKind.KEYWORD_REST) and any(
             (each.name, each.kind) not in kept for each in old.parameters
         )
         if asks_more or takes_less:

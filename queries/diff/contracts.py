@@ -8,7 +8,7 @@ from ...graph.confidence import confidence_of
 from ...graph.evidence import Rule
 from ...graph.model import Kind, symbol_id
 from ...indexer.facts import Trait
-from ...indexer.languages.base.calling import Fault, Signature
+from ...indexer.languages.base.calling import Callee, Fault
 from ...indexer.resolver import FUNCTIONS, Declaration, Evaluator, take_the_same
 from .sites import UseSites
 
@@ -50,11 +50,11 @@ def _became_overload(now: UseSites, before: UseSites, member: Declaration | None
         own = {each.id for each, _ in sites.overrides if each.definition.owner == member.definition.owner}
         return sum(each.rpartition(".")[2].partition("#")[0] == member.name for each in own)
 
-    def shapes(sites: UseSites) -> list[str]:
-        own = (each for each in sites.file.facts.definitions.values() if each.owner == member.definition.owner)
-        return [each.shape for each in own if each.name == member.name]
+    def overloads(sites: UseSites) -> int:
+        definitions = sites.file.facts.definitions.values()
+        return sum((each.owner, each.name) == (member.definition.owner, member.name) for each in definitions)
 
-    return count(now) < count(before) and len(shapes(now)) >= len(shapes(before))
+    return count(now) < count(before) and overloads(now) >= overloads(before)
 
 
 def _mismatch(member: Declaration, base: Declaration) -> Fault | None:
@@ -65,11 +65,7 @@ def _mismatch(member: Declaration, base: Declaration) -> Fault | None:
         return None
     if (member.traits ^ base.traits) & Trait.ASYNC and not calling.awaits_anything:
         return Fault("override", "only one of them is async")
-    ours, theirs = (
-        Signature(each.name, each.file.path, each.definition.parameters, each.definition.shape)
-        for each in (member, base)
-    )
-    return calling.check_override(ours, theirs)
+    return calling.check_override(Callee.of(member), Callee.of(base))
 
 
 def check_implementations(

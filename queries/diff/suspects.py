@@ -115,7 +115,7 @@ class Suspects:
         return [
             key
             for each in self._declarations(edit)
-            if edit.change != "signature" or each.definition.shape
+            if edit.change != "signature" or each.definition.signature.is_erased
             for key in keys_of_namesakes(each)
         ]
 

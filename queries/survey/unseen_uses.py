@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from ...graph.model import CLAIMED, BlindSpotRow, Key, Kind, Role, SymbolRow, Use, key_of
-from ...indexer.facts import Trait
+from ...indexer.facts import Trait, Visibility
 from ...indexer.facts.expressions import Expr, First
 from ...indexer.resolver import CLASSES, Declaration, File
 from ...indexer.sources.kinds import is_source, language_of
@@ -136,7 +136,7 @@ class UnseenUses:
         is_data = row.kind in _DATA or len(_names_of(row)) > 1
         if not owner.is_symbol and owner.definition.bases:
             yield UnseenUse("it implements an interface", *here, is_faint=bool(self._hierarchy.overridden(member)))
-        elif mro.has_external_base and not member.traits & Trait.PRIVATE:
+        elif mro.has_external_base and member.definition.visibility != Visibility.FILE:
             yield UnseenUse("a base from outside the repository may use it", *here, is_faint=not is_public)
         elif mro.is_open and is_public:
             yield UnseenUse("a base from outside the repository may use it", *here, is_faint=True)
@@ -251,7 +251,7 @@ def _is_public(declaration: Declaration) -> bool:
     file, name = declaration.file, declaration.name
     if file.rules.shared_globals and declaration.definition.owner is None:
         return bool(declaration.traits & Trait.EXPORTED)
-    is_private = name.startswith(("_", "#")) or declaration.traits & Trait.PRIVATE
+    is_private = name.startswith("_") or declaration.definition.visibility == Visibility.FILE
     return not is_private and file.language.syntax().is_public(name)
 
 

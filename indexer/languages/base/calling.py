@@ -6,26 +6,31 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ...facts import Parameter, ParameterKind
+from ...facts import Parameter, ParameterKind, Signature
 from ...facts.expressions import Call
+from ...resolver.view import Declaration
 
 
-class Signature(NamedTuple):
+class Callee(NamedTuple):
     name: str
     path: str
-    parameters: tuple[Parameter, ...]
-    shape: str = ""
+    signature: Signature
+
+    @classmethod
+    def of(cls, function: Declaration) -> Callee:
+        return cls(function.name, function.file.path, function.definition.signature)
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        return self.signature.parameters
 
     @property
     def positional(self) -> list[Parameter]:
-        return [each for each in self.parameters if each.kind <= ParameterKind.POSITIONAL_OR_KEYWORD]
-
-    def has(self, kind: int) -> bool:
-        return any(each.kind == kind for each in self.parameters)
+        return self.signature.positional
 
     def outline(self) -> tuple[object, ...]:
         """All that decides which calls fit."""
-        return (*((each.name, each.kind, each.optional) for each in self.parameters), self.shape)
+        return (*((each.name, each.kind, each.optional) for each in self.parameters), self.signature.erasure)
 
 
 class Invocation(NamedTuple):
@@ -43,8 +48,8 @@ class Fault(NamedTuple):
 
 
 class Calling(NamedTuple):
-    check_call: Callable[[Signature, Signature, Invocation], Fault | None]  # the signature now, and before
-    check_override: Callable[[Signature, Signature], Fault | None]  # the override, and its base
+    check_call: Callable[[Callee, Callee, Invocation], Fault | None]  # the signature now, and before
+    check_override: Callable[[Callee, Callee], Fault | None]  # the override, and its base
     is_builtin: Callable[[str], bool]
     expects_failure: re.Pattern[str]  # in the lines that lead to a use which is wrong on purpose
     awaiters: frozenset[str] = frozenset()  # functions and methods that take what is not awaited yet
@@ -65,17 +70,27 @@ def listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(quoted[:-1]), quoted[-1]]))
 
 
-def check_count(now: Signature, before: Signature, call: Call) -> Fault | None:
+def check_count(now: Callee, before: Callee, invocation: Invocation) -> Fault | None:
     """For arguments that go by position alone."""
-    count, positional = len(call.arguments), now.positional
-    if count > len(positional) and not now.has(ParameterKind.REST):
+    call, positional = invocation.call, now.positional
+    count = len(call.arguments)
+    if count > len(positional) and not now.signature.has(ParameterKind.REST):
         return surplus(now, before, count)
     if not call.spread and (missing := [each for each in positional[count:] if not each.optional]):
         return lacking(now, before, missing)
     return None
 
 
-def surplus(now: Signature, before: Signature, count: int) -> Fault:
+def check_erased_types(override: Callee, base: Callee, top_type: str = "") -> Fault | None:
+    """For overrides that must repeat the types of their base's parameters."""
+    if len(override.parameters) != len(base.parameters):
+        return Fault("override", "it takes another number of parameters")
+    return (
+        None if override.signature.takes_the_same(base.signature, top_type) else Fault("override", "its types differ")
+    )
+
+
+def surplus(now: Callee, before: Callee, count: int) -> Fault:
     kept = {each.name for each in now.parameters}
     gone = [each.name for each in before.positional[:count] if each.name not in kept]
     if gone and len(before.positional) - len(now.positional) >= len(gone):
@@ -84,7 +99,7 @@ def surplus(now: Signature, before: Signature, count: int) -> Fault:
     return Fault("surplus-argument", f"`{now.name}()` now takes {taken} argument{'s' * (taken != 1)}, not {count}")
 
 
-def lacking(now: Signature, before: Signature, missing: Sequence[Parameter]) -> Fault:
+def lacking(now: Callee, before: Callee, missing: Sequence[Parameter]) -> Fault:
     """A parameter that is put in before others leaves the last one without a value, but is the one to name."""
     needed = {each.name for each in before.parameters if not each.optional}
     new = [each.name for each in now.parameters if not each.optional and each.name not in needed]

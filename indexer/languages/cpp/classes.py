@@ -5,7 +5,7 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...facts import Mention, Trait
+from ...facts import Mention, Trait, Visibility
 from ...facts.builder import Draft
 from ...facts.expressions import UNKNOWN, Expr, InstanceOf, Self, TypeVariable
 from ..base.lowering import ParsedCode
@@ -38,7 +38,7 @@ class CppClasses(CppPreprocessor):
             classes = (self.expr(Self(scope)), *classes)
         # Any of the qualifiers may be a namespace.
         namespace = ".".join(filter(None, [self.context.namespace, *(self.text(bare(each)) for each in qualifiers)]))
-        return self.context._replace(namespace=namespace, classes=classes, owner=part)
+        return self.context._replace(namespace=namespace, classes=classes, owner=part, access=Visibility.PUBLIC)
 
     def define_member(self, name: Node, kind: str, whole: Node) -> Draft:
         """It is named within its class, wherever it is defined."""
@@ -102,9 +102,13 @@ class CppClasses(CppPreprocessor):
                     bases = (each for each in children(part) if each.type != "access_specifier")
                     draft.bases = [self.annotation(each, Mention.INHERIT) for each in bases]
             classes = () if self.is_c else (self.expr(Self(draft.expr)), *self.context.classes)
-            self.context = self.context._replace(classes=classes, owner=draft)
+            access = Visibility.PRIVATE if node.type == "class_specifier" else Visibility.PUBLIC
+            self.context = self.context._replace(classes=classes, owner=draft, access=access)
             self.visit_all(body.named_children)
             self.read_unparsed(body.end_byte)
+
+    def on_access_specifier(self, node: Node) -> None:
+        self.context = self.context._replace(access=Visibility[node.children[0].type.upper()])
 
     def _enumerators(self, draft: Draft, node: Node, body: Node) -> None:
         is_scoped = any(each.type in ("class", "struct") for each in node.children)

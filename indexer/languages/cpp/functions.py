@@ -5,7 +5,7 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...facts import Mention, Trait
+from ...facts import Mention, Receiver, Trait
 from ...facts.builder import Draft
 from ...facts.expressions import UNKNOWN, Call, Expr, Provided, Self
 from ..base.lowering import ParsedCode
@@ -117,9 +117,7 @@ class CppFunctions(CppClasses):
             context = context._replace(owner=None, classes=())
         context = context._replace(is_const=self.has_word(declarator.function, "const"))
         with self.inside(context):
-            # A method's shape ends in that of its receiver.
-            receiver = (",const" if context.is_const else ",mutable") * (context.owner is not None)
-            draft = self._declare(node, bare(last), self.shape_of(listed) + receiver, declarator)
+            draft = self._declare(node, bare(last), declarator)
             if not (qualifiers and qualifiers[-1].type == "template_type"):
                 draft.type_parameters = type_parameters
             if qualifiers and context.owner is not None and node.child_by_field_name("type") is not None:
@@ -136,7 +134,7 @@ class CppFunctions(CppClasses):
             self.read_unparsed(node.end_byte)
             draft.values = draft.values or [UNKNOWN]
 
-    def _declare(self, node: Node, name: Node, shape: str, declarator: Declarator) -> Draft:
+    def _declare(self, node: Node, name: Node, declarator: Declarator) -> Draft:
         owner, spelled = self.context.owner, self.spelling(name)
         kind = Kind.METHOD if owner else Kind.FUNCTION
         is_pure = node.child_by_field_name("default_value") is not None or any(
@@ -147,10 +145,9 @@ class CppFunctions(CppClasses):
             draft.signature = self.heading(name.start_byte, (declarator.function or node).end_byte)
             draft.traits |= Trait.ABSTRACT * is_pure | Trait.SOLE * self.is_c
         else:
-            listed = children((declarator.function or node).child_by_field_name("parameters"))
-            defaults = sum(each.type == "optional_parameter_declaration" for each in listed)
-            draft = self.prototype(name, kind, shape + "=" * defaults)
-        draft.shape = shape
+            outline = self.outline((declarator.function or node).child_by_field_name("parameters"))
+            draft = self.prototype(name, kind, f"{outline},const" if self.context.is_const else outline)
+        draft.is_erased = True
         is_static = self.has_word(node, "static")
         if owner is None:
             self._internal |= {spelled} if is_static else set()
@@ -166,16 +163,17 @@ class CppFunctions(CppClasses):
         key = CONSTRUCTOR if owner is not None and spelled == owner.name else spelled
         self.publish(key, draft, is_static=spelled in self._internal)
         if owner is not None and self.context.is_const:
-            draft.traits |= Trait.READ_ONLY
+            draft.receiver = Receiver.READ_ONLY
             self.add_member(owner.qualified_name, CONST + key, draft.expr)
         return draft
 
-    def prototype(self, name: Node, kind: str, shape: str = "") -> Draft:
+    def prototype(self, name: Node, kind: str, outline: str = "") -> Draft:
         """It is named by its parameters, so that the member is another one when they change."""
         owner, spelled = self.context.owner, self.spelling(name)
-        draft = self.define_as(f"{owner.qualified_name if owner else ''}<>{spelled}({shape})", spelled, kind)
+        draft = self.define_as(f"{owner.qualified_name if owner else ''}<>{spelled}({outline})", spelled, kind)
         draft.traits = Trait.ANONYMOUS | Trait.PROTOTYPE
-        self.refer(Mention.IMPORT, self.expr(Provided(DEFINITION, spelled, draft.expr)), point(name), draft.expr, shape)
+        definition = self.expr(Provided(DEFINITION, spelled, draft.expr))
+        self.refer(Mention.IMPORT, definition, point(name), draft.expr, outline)
         return draft
 
     def on_field_initializer(self, node: Node) -> None:

@@ -17,7 +17,7 @@ from ...resolver.values import ANYTHING, EXTERNAL_INSTANCE, EXTERNAL_NAME, Class
 from ...resolver.view import FUNCTIONS, Declaration, File
 from .dependent import BESIDE_ARGUMENTS, DependentLookup
 from .locator import nearness
-from .stores import INDIRECT, STORED, Stores
+from .stores import STORED, Stores
 
 if TYPE_CHECKING:
     from ...resolver.evaluator import Evaluator, Provider
@@ -26,7 +26,6 @@ UNQUALIFIED = "unqualified name"  # its context is a text: the namespaces to sea
 QUALIFIED = "qualified name"  # its context is the namespace or the class before the `::`
 DEFINITION = "definition"  # its context is a prototype
 CONSTRUCTED = "constructed"  # its context is a class, an alias or a field: the class whose constructor runs
-MACRO = "#"  # the shape of one
 
 
 class Linkage:
@@ -55,7 +54,7 @@ class Linkage:
 
     def constructed(self, file: File, node: Provided) -> Items:
         found = self.evaluator.lookup(file, node.context)
-        direct = tuple(each for each in found if type(each) is Declaration and INDIRECT not in each.definition.shape)
+        direct = tuple(each for each in found if type(each) is Declaration and not each.traits & Trait.INDIRECT)
         values = self.evaluator.values_of(direct)
         return tuple(each.declaration for each in values if type(each) is Class or type(each) is Instance)
 
@@ -99,12 +98,12 @@ class Linkage:
     def _linked(self, file: File, seen: Items, extern: list[Declaration]) -> Items:
         """Puts definitions in the place of the prototypes that a file sees."""
         # A macro may stand in for the function in some builds only.
-        found: Items = tuple(each for each in seen if type(each) is Declaration and each.definition.shape == MACRO)
+        found: Items = tuple(each for each in seen if type(each) is Declaration and each.traits & Trait.MACRO)
         seen = tuple(each for each in seen if each not in found)
         for item in without_stand_ins(seen):
             if type(item) is Declaration and item.traits & Trait.PROTOTYPE and not item.file.is_prelude:
                 matching = self._meant_by(item, [each for each in extern if _matches(each, item)])
-                is_alone = len(seen) == 1 and len({each.definition.shape for each in extern}) == 1
+                is_alone = len(seen) == 1 and len({each.definition.signature.erasure for each in extern}) == 1
                 found += _nearest(file, matching or extern * is_alone) or (item,)
             else:
                 found += (item,)
@@ -157,7 +156,7 @@ def _matches(definition: Declaration, prototype: Declaration) -> bool:
 
 
 def _may_define(definition: Declaration, prototype: Declaration) -> bool:
-    if (definition.kind in FUNCTIONS) != (prototype.kind in FUNCTIONS) or definition.definition.shape == MACRO:
+    if (definition.kind in FUNCTIONS) != (prototype.kind in FUNCTIONS) or definition.traits & Trait.MACRO:
         return False
     if definition.file is prototype.file or prototype.definition.owner is not None:
         return True

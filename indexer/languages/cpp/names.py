@@ -9,7 +9,7 @@ from typing import ClassVar, NamedTuple
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...facts import MODULE, Mention, Trait
+from ...facts import MODULE, Mention, Trait, Visibility
 from ...facts.builder import Draft
 from ...facts.expressions import UNKNOWN, Attribute, Expr, First, Provided, Shared, Text
 from ...facts.scopes import Scope, Variable
@@ -30,6 +30,7 @@ class Context(NamedTuple):
     opened: tuple[str, ...] = ()  # by `using namespace`
     classes: tuple[Expr, ...] = ()  # `this` of each, the innermost first
     owner: Draft | None = None  # the class whose members are being declared
+    access: Visibility = Visibility.PUBLIC  # of those members, by the last label such as `private:`
     is_internal: bool = False  # within an unnamed namespace
     is_const: bool = False  # within a method that is
 
@@ -122,7 +123,7 @@ class CppNames(Lowering):
     def publish(self, name: str, draft: Draft, is_static: bool = False) -> None:
         """Makes a definition a member of the class, the function or the namespace that it stands in."""
         if (owner := self.context.owner) is not None:
-            draft.owner = owner.qualified_name
+            draft.owner, draft.visibility = owner.qualified_name, self.context.access
             draft.traits |= owner.traits & Trait.EXPORTED
             self.add_member(owner.qualified_name, name, draft.expr)
             if draft.kind in (Kind.CLASS, Kind.ENUM, Kind.TYPE):
@@ -130,7 +131,8 @@ class CppNames(Lowering):
         elif self.scope.function is not None and not draft.traits & Trait.PROTOTYPE:
             self.bind_name(name, draft.expr)
         else:
-            draft.traits |= 0 if is_static or self.context.is_internal else Trait.EXPORTED
+            is_internal = is_static or self.context.is_internal
+            draft.set_visibility(Visibility.INTERNAL if is_internal else Visibility.PUBLIC, None)
             self.share(self.context.namespace, name, draft.expr)
             if not self.context.namespace:
                 self.add_member(MODULE, name, draft.expr)

@@ -16,7 +16,6 @@ from ..base.lowering import ParsedCode
 from ..base.parsing import blanked
 from ..base.trees import point
 from .calls import CppCalls
-from .linkage import MACRO
 from .masking import COMMENT_OR_LITERAL
 from .names import Context
 from .words import KEYWORDS
@@ -76,7 +75,7 @@ class CppPreprocessor(CppCalls):
             draft.signature = (
                 self.heading(name.start_byte, start) if listed else self.heading(name.start_byte, start + len(body))
             )
-            draft.traits |= Trait.SOLE
+            draft.traits |= Trait.SOLE | Trait.MACRO
             self.publish(draft.name, draft, is_static=True)
             if self.code.find(b"undef " + draft.name.encode(), start) >= 0:
                 self.passing_macros.setdefault(draft.name, []).append(draft.expr)
@@ -85,7 +84,6 @@ class CppPreprocessor(CppCalls):
                 draft.parameters.append(
                     Parameter(word, ParameterKind.REST if is_rest else ParameterKind.POSITIONAL_ONLY, is_rest)
                 )
-            draft.shape = MACRO
             self.context = around._replace(classes=(), owner=None)
             hidden = {draft.name, *(each.name.rstrip(".") for each in draft.parameters)}
             draft.values.append(self._read_body(body, point_after(listed or name), hidden))

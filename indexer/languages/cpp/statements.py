@@ -16,7 +16,6 @@ from .calls import is_designated
 from .declarators import Declarator, bare, last_name, qualified_parts, taken_apart
 from .functions import CppFunctions
 from .linkage import namespace_blocks
-from .stores import field_shape
 from .types import SPECIFIERS_OF_TYPES
 
 
@@ -172,10 +171,9 @@ class CppLowering(CppFunctions):
             draft = self.define_member(bare(last), kind, node)
             draft.signature = self.first_line(node.start_byte, node.end_byte)
         if kind == Kind.FIELD:
-            draft.traits |= Trait.SEALED
+            draft.traits |= Trait.SEALED | (Trait.INDIRECT if declarator.layers or _is_reference(whole) else 0)
             owner = self.context.owner
-            position = self._fields[owner] = self._fields.get(owner, -1) + 1
-            draft.shape = field_shape(position, bool(declarator.layers) or _is_reference(whole))
+            draft.field_index = self._fields[owner] = self._fields.get(owner, -1) + 1
         self.publish(draft.name, draft, self.has_word(node, "static"))
         with self.inside(source=None if draft.traits & Trait.ANONYMOUS else draft):
             draft.values = [self._variable(node, whole, declarator, base)]

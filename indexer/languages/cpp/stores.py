@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from ...resolver.evaluator import Evaluator
 
 STORED = "stored"  # its context is the field or the variable
-INDIRECT = "*"  # starts the shape of a field that is a pointer or a reference, and so is not constructed
 
 
 def stores_in(name: str) -> str:
@@ -25,10 +24,6 @@ def stores_in(name: str) -> str:
 def stores_at(position: int) -> str:
     """For `{ open, close }`. Each value is two expressions: the struct, and what is stored in its field."""
     return f"stores at position {position}"
-
-
-def field_shape(position: int, is_indirect: bool) -> str:
-    return f"{INDIRECT * is_indirect}{position}"
 
 
 class Stores:
@@ -51,7 +46,7 @@ class Stores:
             if place in evaluator.lookup(file, target)
         ]
         if place.kind == Kind.FIELD:
-            owner, position = evaluator.hierarchy.owner_of(place), int(place.definition.shape.lstrip(INDIRECT))
+            owner, position = evaluator.hierarchy.owner_of(place), place.definition.field_index
             stores += [
                 (file, value)
                 for file, whole, value in self._posted(stores_at(position), for_test)

@@ -6,11 +6,10 @@ import re
 
 from tree_sitter import Node
 
-from ...facts import Mention, Parameter, ParameterKind
+from ...facts import ANY_TYPE, Mention, Parameter, ParameterKind
 from ...facts.builder import Draft
 from ...facts.expressions import UNKNOWN, Call, Expr, InstanceOf, TypeVariable
 from ...facts.scopes import Variable
-from ...resolver.overloads import ANY_TYPE
 from ..base.lowering import ParsedCode
 from ..base.trees import children, only_child
 from .declarators import PARAMETERS, TEMPLATES, Declarator, last_name, qualified_parts, taken_apart
@@ -114,9 +113,9 @@ class CppTypes(CppNames):
         """Declares them in the current scope."""
         for entry in listed.children if listed is not None else ():
             if entry.type in _DOTS:
-                draft.parameters.append(Parameter("...", ParameterKind.REST, True))
+                draft.parameters.append(Parameter("...", ParameterKind.REST, True, erased="..."))
             elif entry.type in PARAMETERS and self.text(entry) != "void":
-                written = entry.child_by_field_name("declarator")
+                written, erased = entry.child_by_field_name("declarator"), self._erased(entry)
                 declarator = taken_apart(written)
                 base = self.annotation(entry.child_by_field_name("type"))
                 self.declared_type(base, written)
@@ -124,35 +123,37 @@ class CppTypes(CppNames):
                 self.declare_local(declarator, declared := self.layered(base, declarator.layers))
                 self.visit(default := entry.child_by_field_name("default_value"))
                 is_pack = entry.type == "variadic_parameter_declaration"
-                kind, is_optional = (
-                    ParameterKind.REST if is_pack else ParameterKind.POSITIONAL_ONLY,
-                    is_pack or default is not None,
-                )
-                draft.parameters.append(Parameter(self.text(declarator.name) or "_", kind, is_optional, declared))
+                kind = ParameterKind.REST if is_pack else ParameterKind.POSITIONAL_ONLY
+                name, is_optional = self.text(declarator.name) or "_", is_pack or default is not None
+                draft.parameters.append(Parameter(name, kind, is_optional, declared, erased=erased))
             elif entry.type == "identifier":  # of a definition in the style before C89
                 self.scope.declare(self.text(entry)).value = UNKNOWN
                 draft.parameters.append(Parameter(self.text(entry), ParameterKind.POSITIONAL_ONLY))
 
-    def shape_of(self, listed: Node | None) -> str:
+    def outline(self, listed: Node | None) -> str:
+        """The erased types, with a `=` for each default: `char*,int=` for `(const char *path, int mode = 0)`."""
         entries = [each for each in children(listed) if each.type in PARAMETERS and self.text(each) != "void"]
-        has_dots = listed is not None and any(each.type in _DOTS for each in listed.children)
-        return ",".join([*map(self._shape_of_parameter, entries), *["..."] * has_dots])
+        dots = ["..." for each in (listed.children if listed else ()) if each.type in _DOTS]
+        defaults = sum(each.type == "optional_parameter_declaration" for each in entries)
+        return ",".join([*map(self._erased, entries), *dots]) + "=" * defaults
 
-    def _shape_of_parameter(self, entry: Node) -> str:
+    def _erased(self, entry: Node) -> str:
         written = entry.child_by_field_name("type") or entry
         declarator = entry.child_by_field_name("declarator")
-        layers = taken_apart(declarator).layers.replace("[", "*") + "&&" * self.text(declarator).startswith("&&")
+        layers = taken_apart(declarator).layers.replace("[", "*")
+        if self.text(declarator).startswith("&&"):
+            layers += "&&"
         if written.type in _NAMED:
             if self.scope.find(name := self.text(last_name(written))) in self.type_variables:
                 return ANY_TYPE
-            name += self._shape_of_arguments(qualified_parts(written)[-1])
+            name += self._erased_arguments(qualified_parts(written)[-1])
         elif written.type == "sized_type_specifier":
             name = " ".join(self.text(written).split()).removesuffix(" int")
         else:
             name = found[1] if (found := _LAST_WORD.search(self.text(written)[-100:])) else ""
         return name + ("()" if "(" in layers else layers)
 
-    def _shape_of_arguments(self, part: Node) -> str:
+    def _erased_arguments(self, part: Node) -> str:
         """Without qualifiers and the names of type variables, which two declarations may spell differently."""
         words = _UNQUALIFIED_WORD.findall(self.text(part.child_by_field_name("arguments")))
         plain = (

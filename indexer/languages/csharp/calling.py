@@ -5,14 +5,13 @@ from __future__ import annotations
 import re
 
 from ...facts import ParameterKind
-from ...resolver.overloads import shapes_agree
-from ..base.calling import Calling, Fault, Invocation, Signature, lacking, listed, surplus
+from ..base.calling import Callee, Calling, Fault, Invocation, check_erased_types, lacking, listed, surplus
 
 
-def _check_call(now: Signature, before: Signature, invocation: Invocation) -> Fault | None:
+def _check_call(now: Callee, before: Callee, invocation: Invocation) -> Fault | None:
     call, name = invocation.call, f"`{now.name}()`"
     count, keywords = len(call.arguments), [keyword for keyword, _ in call.keywords]
-    if count > len(now.positional) and not now.has(ParameterKind.REST):
+    if count > len(now.positional) and not now.signature.has(ParameterKind.REST):
         return surplus(now, before, count)
     if unknown := [each for each in keywords if all(each != one.name for one in now.parameters)]:
         return Fault("unknown-keyword", f"{name} no longer takes {listed(unknown)}")
@@ -22,15 +21,9 @@ def _check_call(now: Signature, before: Signature, invocation: Invocation) -> Fa
     return lacking(now, before, missing) if missing else None
 
 
-def _check_override(override: Signature, base: Signature) -> Fault | None:
-    if len(override.parameters) != len(base.parameters):
-        return Fault("override", "it takes another number of parameters")
-    return None if shapes_agree(override.shape, base.shape) else Fault("override", "its types differ")
-
-
 CALLING = Calling(
     _check_call,
-    _check_override,
+    check_erased_types,
     checks_types=True,
     is_builtin=lambda name: False,
     expects_failure=re.compile("(?!)"),

@@ -9,7 +9,7 @@ from ...facts import Trait
 from ...resolver.generics import substitute
 from ...resolver.values import ANYTHING, EXTERNAL_INSTANCE, Function, Instance, Origin, Value, Values, Variable
 from ...resolver.view import Declaration
-from .vocabulary import IMPLICIT_CONVERSION, LAMBDA_GIVES_NOTHING, LAMBDA_GIVES_VALUE, LAMBDA_TAKES_ANYTHING
+from .vocabulary import IMPLICIT_CONVERSION
 
 if TYPE_CHECKING:
     from ...resolver.evaluator import Evaluator
@@ -167,8 +167,8 @@ class Conversion:
         if type(invoke) is not Declaration or not invoke.traits & Trait.ANONYMOUS:
             return BOXED if is_standard(wanted, "Delegate") else NEVER
         given, calls = function.declaration, self.evaluator.calls
-        count, kind = len(invoke.definition.parameters), given.definition.shape
-        if count != len(given.definition.parameters) and LAMBDA_TAKES_ANYTHING not in kind:
+        count = len(invoke.definition.parameters)
+        if count != len(given.definition.parameters) and not given.traits & Trait.ANY_PARAMETERS:
             return NEVER
         taken = [calls.parameter_of((wanted,), at) for at in range(count)]
         cost = sum(self._of_parameter(function, at, each) for at, each in enumerate(taken))
@@ -196,16 +196,16 @@ class Conversion:
 
     def _of_result(self, function: Function, wanted: Values) -> float:
         given, wants_nothing = function.declaration, any(is_standard(each, "Void") for each in wanted)
-        is_lambda, kind = bool(given.traits & Trait.ANONYMOUS), given.definition.shape
+        is_lambda, gives_value = bool(given.traits & Trait.ANONYMOUS), bool(given.traits & Trait.RETURNS_VALUE)
         results = self.evaluator.value_of(given) if self.reads_lambdas or not is_lambda else ANYTHING
-        gives_nothing = LAMBDA_GIVES_NOTHING in kind or any(is_standard(each, "Void") for each in results)
+        gives_nothing = given.traits & Trait.RETURNS_NOTHING or any(is_standard(each, "Void") for each in results)
         if wants_nothing:
-            return SAME if gives_nothing else NEVER if LAMBDA_GIVES_VALUE in kind or not is_lambda else BOXED + 1
+            return SAME if gives_nothing else NEVER if gives_value or not is_lambda else BOXED + 1
         if gives_nothing:
             return NEVER
         is_awaitable = any(is_standard(each, "Task") or is_standard(each, "ValueTask") for each in wanted)
         if is_lambda and given.traits & Trait.ASYNC and is_awaitable:
-            return self._of_awaited(results, wanted[0], kind)
+            return self._of_awaited(results, wanted[0], gives_value)
         was_unsure, cost = self.is_unsure, self.cost(substituted(results, function), wanted)
         self.is_unsure = was_unsure and self.is_unsure
         # A lambda that only throws has no result to infer a type from.
@@ -215,13 +215,13 @@ class Conversion:
             else cost
         )
 
-    def _of_awaited(self, results: Values, wanted: Value, kind: str) -> float:
+    def _of_awaited(self, results: Values, wanted: Value, gives_value: bool) -> float:
         """An `async` lambda makes whichever kind of task is asked for."""
         asked = wanted.arguments[0] if type(wanted) is Instance and wanted.arguments else None
         made = [each.arguments[0] if each.arguments else None for each in results if type(each) is Instance]
         gives_nothing = any(each is None or any(is_standard(one, "Void") for one in each) for each in made)
         if asked is None:
-            return SAME if gives_nothing or not made else NEVER if LAMBDA_GIVES_VALUE in kind else BOXED
+            return SAME if gives_nothing or not made else NEVER if gives_value else BOXED
         return NEVER if gives_nothing else self.cost((made[0] or ()) if made else (), asked)
 
 

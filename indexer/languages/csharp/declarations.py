@@ -94,10 +94,9 @@ class CSharpLowering(CSharpMembers):
         outer, words = self.source, self.modifiers(node)
         draft = self.define(self.word(name), _KINDS.get(node.type, Kind.CLASS), self.at(name), rows(node))
         is_value = any(each.type in ("struct", "enum") for each in node.children)
-        is_visible = outer is self.module or outer.traits & Trait.EXPORTED
+        draft.set_visibility(self.visibility_of(words, outer), None if outer is self.module else outer)
         draft.traits |= (
-            Trait.EXPORTED * bool(is_visible and words & {"public", "protected"})
-            | Trait.ABSTRACT * bool(words & {"abstract", "static"})
+            Trait.ABSTRACT * bool(words & {"abstract", "static"})
             | Trait.SEALED * (is_value or "sealed" in words)
             | Trait.VALUE * is_value
             | Trait.PART * ("partial" in words)
@@ -152,7 +151,8 @@ class CSharpLowering(CSharpMembers):
         if (listed := part(node, "parameter_list")) is None:
             return
         draft = self.define(owner.name, Kind.METHOD, self.at(name), rows(listed))
-        draft.owner, draft.traits = owner.qualified_name, Trait.SEALED | owner.traits & Trait.EXPORTED
+        draft.owner, draft.traits = owner.qualified_name, Trait.SEALED
+        draft.set_visibility(owner.visibility, owner)
         draft.signature = owner.name + self.heading(*listed.byte_range)
         self.add_member(owner.qualified_name, CONSTRUCTOR, draft.expr)
         with self.inside(scope := self.function_scope(draft, self.scope), draft):
@@ -176,7 +176,7 @@ class CSharpLowering(CSharpMembers):
                 continue
             member = self.define_member(entry.node, entry.name, Kind.PROPERTY)
             member.declared, member.signature = value, f"{word}: {self.text(entry.type)}"
-            member.traits |= owner.traits & Trait.EXPORTED
+            member.set_visibility(owner.visibility, owner)
             self.members(owner.qualified_name)[POSITIONAL + word] = member.expr
             self.note_namesake(word, entry.type)
 
@@ -186,7 +186,7 @@ class CSharpLowering(CSharpMembers):
         is_given = own and not (owner.traits & Trait.VALUE and all(each.parameters for each in own))
         if owner.kind == Kind.CLASS and owner.bases and not is_given and not owner.traits & Trait.PART:
             draft = self.define_anonymous(Kind.METHOD)
-            draft.owner, draft.shape = owner.qualified_name, "`0"
+            draft.owner, draft.is_erased = owner.qualified_name, True
             self.add_member(owner.qualified_name, CONSTRUCTOR, draft.expr)
 
     def on_delegate_declaration(self, node: Node) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...facts import Parameter, ParameterKind, Trait
+from ...facts import ANY_TYPE, Parameter, ParameterKind, Trait
 from ...facts.builder import Draft
 from ...facts.expressions import (
     AWAIT,
@@ -23,18 +23,16 @@ from ...facts.expressions import (
     TypeVariable,
 )
 from ...facts.scopes import Scope
-from ...resolver.overloads import ANY_TYPE
 from ..base.trees import children, point
 from .names import CSharpNames, part
 from .parameters import Entry, entries_of
-from .vocabulary import LAMBDA_GIVES_NOTHING, LAMBDA_GIVES_VALUE, LAMBDA_TAKES_ANYTHING
 from .words import PREDEFINED
 
 LAMBDAS = ("lambda_expression", "anonymous_method_expression")
 _KEYWORD_FOR = {name: keyword for keyword, name in PREDEFINED.items()}
 _RESULT = "<result>"  # the type that a `return` gives its value
 _AWAITABLE = re.compile(r"(?:[\w.:]+\.)?(?:Value)?Task\b")
-_NO_PART_OF_SHAPE = re.compile(r"\w+(?:\.|::)|(?<=[\w>\])?])\s+\w+(?=\s*[,)])|[\s?@]")  # qualifiers, a tuple's names
+_ERASED = re.compile(r"\w+(?:\.|::)|(?<=[\w>\])?])\s+\w+(?=\s*[,)])|[\s?@]")  # qualifiers, a tuple's names
 
 # Expressions whose value may be dropped.
 _STATEMENTS = frozenset(
@@ -75,7 +73,7 @@ class CSharpFunctions(CSharpNames):
         """Within the function's own scope. `written` is the type of its result."""
         own = self.declare_type_parameters(node)
         draft.type_parameters += own
-        shapes = []
+        draft.is_erased, draft.generic_arity = True, len(own)
         for entry in entries_of(listed):
             declared = self._read_parameter(draft, entry)
             if "this" in self.modifiers(entry.node):
@@ -83,13 +81,10 @@ class CSharpFunctions(CSharpNames):
                 continue
             if entry.is_rest:
                 declared = self.expr(Element(declared, INDEX if entry.is_array else ITERATE))
-            kind, is_optional = (
-                ParameterKind.REST if entry.is_rest else ParameterKind.POSITIONAL_OR_KEYWORD,
-                entry.default is not None,
-            )
-            draft.parameters.append(Parameter(self.word(entry.name), kind, is_optional or entry.is_rest, declared))
-            shapes.append("&" * bool({"ref", "out"} & self.modifiers(entry.node)) + self._shape(entry.type, own))
-        draft.shape = ",".join([*shapes, f"`{len(own)}"])
+            kind = ParameterKind.REST if entry.is_rest else ParameterKind.POSITIONAL_OR_KEYWORD
+            name, is_optional = self.word(entry.name), entry.is_rest or entry.default is not None
+            erased, references = self._erased(entry.type, own), len({"ref", "out"} & self.modifiers(entry.node))
+            draft.parameters.append(Parameter(name, kind, is_optional, declared, False, erased, references))
         draft.declared = self.annotation(written)
         draft.traits |= Trait.ASYNC * bool(_AWAITABLE.match(self.text(written)))
         self.expect_result(draft.declared, node)
@@ -102,7 +97,7 @@ class CSharpFunctions(CSharpNames):
         draft.parameter_points[self.word(entry.name)] = point(entry.name or entry.node)
         return declared
 
-    def _shape(self, written: Node | None, own: Sequence[str]) -> str:
+    def _erased(self, written: Node | None, own: Sequence[str]) -> str:
         """An override may rename the method's type parameters, and put any type in the place of its class's."""
 
         def spelled(match: re.Match[str]) -> str:
@@ -112,7 +107,7 @@ class CSharpFunctions(CSharpNames):
             is_variable = variable is not None and type(self.nodes.get(variable.value)) is TypeVariable
             return ANY_TYPE if is_variable else _KEYWORD_FOR.get(match[0], match[0])
 
-        return re.sub(r"\w+", spelled, _NO_PART_OF_SHAPE.sub("", self.text(written))).replace(",", ";")
+        return re.sub(r"\w+", spelled, _ERASED.sub("", self.text(written)))
 
     def expect_result(self, declared: Expr, node: Node) -> None:
         is_async = declared and "async" in self.modifiers(node)
@@ -138,18 +133,19 @@ class CSharpFunctions(CSharpNames):
         with self.inside(scope := self.function_scope(draft, self.scope)):
             listed = node.child_by_field_name("parameters")
             self.read_signature(draft, node, listed, node.child_by_field_name("type"))
-        draft.shape = self._kind_of_lambda(node) + LAMBDA_TAKES_ANYTHING * (listed is None)
+        draft.traits |= self._returning(node) | (Trait.ANY_PARAMETERS if listed is None else 0)
         draft.traits |= Trait.ASYNC * ("async" in self.modifiers(node))
         return draft, scope
 
-    def _kind_of_lambda(self, node: Node) -> str:
+    def _returning(self, node: Node) -> int:
+        """The trait that says whether a lambda gives a value, or 0 if it may stand for either kind of delegate."""
         body = _body_of(node)
         if body is None or body.type != "block":
-            return "" if body is None or body.type in _STATEMENTS else LAMBDA_GIVES_VALUE
+            return 0 if body is None or body.type in _STATEMENTS else Trait.RETURNS_VALUE
         if any(each.child_count > 2 for each in _returns(body)):
-            return LAMBDA_GIVES_VALUE
+            return Trait.RETURNS_VALUE
         only_throws = any(each.type == "throw_statement" for each in children(body))
-        return "" if only_throws or "async" in self.modifiers(node) else LAMBDA_GIVES_NOTHING
+        return 0 if only_throws or "async" in self.modifiers(node) else Trait.RETURNS_NOTHING
 
     def read_lambda(self, node: Node, draft: Draft, scope: Scope, expected: Expr) -> Expr:
         untyped = [(at, each.name) for at, each in enumerate(draft.parameters) if expected and not each.type]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...facts import Mention, Trait
+from ...facts import Mention, Trait, Visibility
 from ...facts.builder import Draft
 from ...facts.expressions import UNKNOWN, Call, Expr, InstanceOf, Provided, Self
 from ...facts.scopes import Scope
@@ -18,7 +18,7 @@ from .statements import CSharpStatements
 from .vocabulary import IMPLICIT_CONVERSION, TWIN
 
 RECEIVER = "<receiver>"  # of the members in an `extension` block
-_VISIBLE = {"public", "protected", "internal"}
+_VISIBILITIES = {"public": Visibility.PUBLIC, "protected": Visibility.PROTECTED, "internal": Visibility.INTERNAL}
 _OVERRIDABLE = {"virtual", "abstract", "override"}
 
 
@@ -35,18 +35,24 @@ class CSharpMembers(CSharpStatements):
             Trait.STATIC * bool(words & {"static", "const"})
             | Trait.ABSTRACT * ("abstract" in words or (is_in_interface and not _has_code(node)))
             | Trait.SEALED * ("sealed" in words or not (is_in_interface or words & _OVERRIDABLE))
-            | Trait.EXPORTED
-            * bool(owner.traits & Trait.EXPORTED and (is_in_interface or words & {"public", "protected"}))
-            | Trait.PRIVATE
-            * (owner.kind == Kind.CLASS and not (words & _VISIBLE or owner.traits & Trait.PART or self.is_prelude))
             | owner.traits & Trait.TEST_CODE
         )
+        draft.set_visibility(self.visibility_of(words, owner), owner)
         if specifier := part(node, "explicit_interface_specifier"):
-            draft.traits &= ~Trait.PRIVATE
+            draft.visibility = Visibility.PRIVATE  # other files reach it through the interface
             with self.inside(source=draft):
                 draft.owner = self._implementation(owner, self.annotation(only_child(specifier))).qualified_name
         self.add_member(draft.owner, key or draft.name, draft.expr)
         return draft
+
+    def visibility_of(self, words: set[str], owner: Draft) -> Visibility:
+        if written := [visibility for word, visibility in _VISIBILITIES.items() if word in words]:
+            return written[0]
+        if owner is self.module:
+            return Visibility.INTERNAL
+        if self.is_prelude or (owner.kind != Kind.CLASS and "private" not in words):
+            return owner.visibility
+        return Visibility.PRIVATE if owner.traits & Trait.PART else Visibility.FILE
 
     def _implementation(self, owner: Draft, interface: Expr) -> Draft:
         """An explicit implementation belongs to one interface, and the type's own members hide it."""
@@ -118,7 +124,8 @@ class CSharpMembers(CSharpStatements):
     def _give_way(self, draft: Draft, node: Node) -> None:
         """The declaration of a partial method gives way to its body, and a later branch of an `#if` to the first."""
         written = [self.text(each.type) for each in entries_of(node.child_by_field_name("parameters"))]
-        twin = f"twin {draft.owner} {draft.name} {draft.shape} {written} {draft.traits & Trait.STATIC}"
+        erasure = draft.definition().signature.erasure
+        twin = f"twin {draft.owner} {draft.name} {erasure} {written} {draft.traits & Trait.STATIC}"
         outer = self.scope.parent or self.scope
         is_repeated = twin in outer.variables and node.type != "destructor_declaration"
         if not (is_repeated or ("partial" in self.modifiers(node) and not _has_code(node))):
@@ -170,7 +177,7 @@ class CSharpMembers(CSharpStatements):
     def on_enum_member_declaration(self, node: Node) -> None:
         if name := node.child_by_field_name("name"):
             owner, draft = self.source, self.define_member(node, name, Kind.FIELD)
-            draft.traits |= Trait.STATIC | owner.traits & Trait.EXPORTED
+            draft.traits |= Trait.STATIC
             draft.signature, draft.declared = self.first_line(name.start_byte, node.end_byte), self.whole(owner)
             with self.inside(source=draft):
                 self.read_attributes(node)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...facts import Parameter, ParameterKind, Trait
+from ...facts import Parameter, ParameterKind, Trait, Visibility
 from ...facts.expressions import NOTHING, Attribute, Call, Element, Expr, First, InstanceOf, Provided, TypeVariable
 from ...resolver.signatures import fits, match
 from ...resolver.values import ANYTHING, EXTERNAL_INSTANCE, Class, Function, Instance, Values
@@ -30,7 +30,10 @@ class Fit(NamedTuple):
     def rank(self, is_sure: bool) -> tuple[object, ...]:
         """The rules for a tie hold only where it is one."""
         definition = self.method.definition
-        is_generic, variables = bool(definition.type_parameters), sum(map(definition.shape.count, "`?"))
+        is_generic, variables = (
+            bool(definition.type_parameters),
+            sum(each.erased.count(mark) for each in definition.parameters for mark in "`?"),
+        )
         declared = -len(definition.parameters) * self.is_expanded
         return round(self.cost, 6), is_generic and is_sure, self.is_expanded, declared, self.omits, variables * is_sure
 
@@ -104,7 +107,7 @@ def fit(
     faults = (
         bool(written) and len(written) != len(own),
         bool(skip) and not definition.extends,
-        bool(method.traits & Trait.PRIVATE) and method.file is not file,
+        definition.visibility == Visibility.FILE and method.file is not file,
         not {name for each in typed for name in _variables(method.file, each)}.issuperset(conversion.free),
     )
     omits = len({at for at, _, _ in matched}) < len(definition.parameters) - is_expanded

@@ -21,11 +21,6 @@ UNREAD_LAMBDA: Final = "lambda without its result"  # which may depend on the ty
 TWIN: Final = "member that a prototype gives way to"
 PARTS: Final = "other parts"  # of the partial type in the context
 
-# Words in the `shape` of a lambda. One without either of the first two may stand for an action and for a function.
-LAMBDA_GIVES_NOTHING: Final = "<void>"
-LAMBDA_GIVES_VALUE: Final = "<value>"
-LAMBDA_TAKES_ANYTHING: Final = "<any>"
-
 IMPLICIT_CONVERSION: Final = "<implicit>"  # a type's member for all such operators
 POSITIONAL: Final = "parameter."  # before the name of a property that a record has for a parameter
 

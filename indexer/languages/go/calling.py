@@ -4,27 +4,20 @@ from __future__ import annotations
 
 import re
 
-from ..base.calling import Calling, Fault, Invocation, Signature, check_count
+from ..base.calling import Callee, Calling, Fault, Invocation, check_count
 
 
-def _result_count(signature: Signature) -> int:
-    results = signature.shape.rpartition("->")[2]
-    while (flatter := re.sub(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}", "_", results)) != results:
-        results = flatter
-    return results.count(",") + bool(results)
-
-
-def _check_call(now: Signature, before: Signature, invocation: Invocation) -> Fault | None:
-    if fault := check_count(now, before, invocation.call):
+def _check_call(now: Callee, before: Callee, invocation: Invocation) -> Fault | None:
+    if fault := check_count(now, before, invocation):
         # `f(g())` passes as many values as `g` gives.
         return fault._replace(is_certain=not invocation.passes_call or len(before.positional) == 1)
-    if invocation.results and (count := _result_count(now)) != invocation.results:
+    if invocation.results and (count := len(now.signature.results)) != invocation.results:
         return Fault("results", f"`{now.name}()` now gives {count} value{'s' * (count != 1)}, not {invocation.results}")
     return None
 
 
-def _check_override(override: Signature, base: Signature) -> Fault | None:
-    return None if override.shape == base.shape else Fault("override", "its types differ")
+def _check_override(override: Callee, base: Callee) -> Fault | None:
+    return None if override.signature.erasure == base.signature.erasure else Fault("override", "its types differ")
 
 
 _STANDARD = re.compile(

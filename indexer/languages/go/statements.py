@@ -9,12 +9,13 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...facts import MODULE, Mention, Point, Trait
+from ...facts import MODULE, Mention, Point, Receiver, Trait
 from ...facts.builder import Draft
 from ...facts.expressions import ITERATE, UNKNOWN, Element, Expr, Free, Import, Self, TypeVariable
 from ...facts.scopes import Scope
 from ..base.trees import children, only_child, point
 from .expressions import GoExpressions
+from .types import visibility_of
 
 USUAL_NAME = re.compile(r"(?:.*/)??(?:go-)?([^/.]+)(?:\.v\d+|/v\d+|\.go)?")
 _RECEIVER = re.compile(r"[(*\s]*(\w+)(?:\[(.*)\])?\)*")
@@ -43,6 +44,7 @@ class GoLowering(GoExpressions):
     def _declare(self, name: Node, kind: str, whole: Node) -> Draft:
         draft = self.define_at(name, kind, whole)
         draft.signature = self.first_line(name.start_byte, whole.end_byte).removesuffix(" ...")
+        draft.visibility = visibility_of(draft.name)
         if self.scope is self.top:
             draft.traits |= Trait.EXPORTED if draft.name[:1].isupper() and self.facts.package != "main" else 0
             if draft.name not in ("_", "init"):
@@ -65,7 +67,8 @@ class GoLowering(GoExpressions):
             return
         owner = match[1]
         draft = self.define_at(name, Kind.METHOD, node, owner)
-        draft.owner = owner
+        draft.owner, draft.visibility = owner, visibility_of(draft.name)
+        draft.receiver = Receiver.REFERENCE if "*" in self.text(written) else Receiver.VALUE
         self.members(owner)[draft.name] = draft.expr
         scope = self.function_scope(draft, self.scope)
         for parameter in filter(None, (each.strip() for each in (match[2] or "").split(","))):

@@ -7,7 +7,7 @@ import re
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...facts import Mention, Parameter, ParameterKind, Trait
+from ...facts import Mention, Parameter, ParameterKind, Result, Trait, Visibility
 from ...facts.builder import Draft
 from ...facts.expressions import SCALAR, UNKNOWN, Expr, InstanceOf, Tuple, TypeVariable
 from ...facts.scopes import Scope
@@ -22,6 +22,14 @@ _CONTAINERS = {
     "implicit_length_array_type": "slice",
     "channel_type": "channel",
 }
+
+
+def visibility_of(name: str) -> Visibility:
+    return Visibility.PUBLIC if name[:1].isupper() else Visibility.INTERNAL
+
+
+def _erased(written: str) -> str:
+    return _SPELLING.sub("", written).replace("interface{}", "any")
 
 
 class GoTypes(Lowering):
@@ -83,6 +91,7 @@ class GoTypes(Lowering):
     def define_member(self, owner: Draft, name: Node, kind: str, whole: Node) -> Draft:
         draft = self.define_at(name, kind, whole, None if owner.traits & Trait.ANONYMOUS else owner.qualified_name)
         draft.owner, draft.signature = owner.qualified_name, self.first_line(whole.start_byte, whole.end_byte)
+        draft.visibility = visibility_of(draft.name)
         self.members(owner.qualified_name)[draft.name] = draft.expr
         return draft
 
@@ -131,9 +140,8 @@ class GoTypes(Lowering):
             results = self._declarations(result)
         for name, declared, written in parameters:
             is_rest = written.startswith("...")
-            draft.parameters.append(
-                Parameter(name, ParameterKind.REST if is_rest else ParameterKind.POSITIONAL_ONLY, is_rest, declared)
-            )
+            kind = ParameterKind.REST if is_rest else ParameterKind.POSITIONAL_ONLY
+            draft.parameters.append(Parameter(name, kind, is_rest, declared, erased=_erased(written)))
         for name, declared, written in [*parameters, *results]:
             variable = scope.declare(name)
             variable.value = variable.declared = (
@@ -141,8 +149,8 @@ class GoTypes(Lowering):
             )
         types = tuple(declared for _, declared, _ in results)
         draft.declared = self.expr(Tuple(types)) if len(types) > 1 else next(iter(types), UNKNOWN)
-        shape = "->".join(",".join(written for _, _, written in each) for each in (parameters, results))
-        draft.shape = _SPELLING.sub("", shape).replace("interface{}", "any")
+        draft.results = tuple(Result(declared, _erased(written)) for _, declared, written in results)
+        draft.is_erased = True
         self.scope = outer
 
     def _declarations(self, listed: Node | None) -> list[tuple[str, Expr, str]]:

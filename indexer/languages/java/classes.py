@@ -15,7 +15,7 @@ from ..base.lowering import ParsedCode
 from ..base.parsing import is_extra
 from ..base.trees import children, only_child, point
 from . import BOXES, CALL_METHOD, CONSTRUCTOR, primitive
-from .members import JavaMembers, Reader
+from .members import JavaMembers, Reader, erased_types, parameters_of, visibility_of
 from .names import Body
 from .subclasses import offer_subclass
 from .types import bare, child_of, modifiers_of
@@ -88,8 +88,10 @@ class JavaLowering(JavaMembers):
             modifiers_of(node),
         )
         draft = self.define_member(outer, name, kind, node) if outer else self.define_at(name, kind, node)
+        if outer is None:
+            draft.set_visibility(visibility_of(words), None)
         draft.traits &= ~Trait.SEALED
-        draft.traits |= Trait.EXPORTED * (outer is None and "public" in words) | Trait.ABSTRACT * ("abstract" in words)
+        draft.traits |= Trait.ABSTRACT * ("abstract" in words)
         draft.traits |= Trait.SEALED * ("final" in words) | Trait.RECORD * (node.type == "record_declaration")
         draft.traits |= Trait.VALUE * (draft.name in _PRIMITIVES)
         draft.signature = self.signature(node, node.child_by_field_name("body"))
@@ -118,23 +120,19 @@ class JavaLowering(JavaMembers):
             self._read_body(body, _entries(node.child_by_field_name("body")), node)
 
     def _imply_enum(self, body: Body) -> None:
-        this, name = (
-            self.expr(InstanceOf(body.draft.expr)),
-            Parameter("name", ParameterKind.POSITIONAL_ONLY, False, self.builtin("String")),
-        )
+        this = self.expr(InstanceOf(body.draft.expr))
+        name = Parameter("name", ParameterKind.POSITIONAL_ONLY, False, self.builtin("String"), erased="String")
         body.draft.bases.append(self.builtin("Enum", this))
         self.implied_member(body, "values", Kind.METHOD, self.array_of(this)).traits |= Trait.STATIC
-        value_of = self.implied_member(body, "valueOf", Kind.METHOD, this, name)
-        value_of.traits, value_of.shape = value_of.traits | Trait.STATIC, "String"
+        self.implied_member(body, "valueOf", Kind.METHOD, this, name).traits |= Trait.STATIC
 
     def _read_body(self, body: Body, entries: Sequence[Node], node: Node | None = None) -> None:
         draft, methods = body.draft, []
         with self.inside() as scope:
             scope.owner = draft
             if node is not None and draft.traits & Trait.RECORD:
-                plain = (each for each in entries if each.type == _METHODS[0] and not self.shape(each))
+                plain = (each for each in entries if each.type == _METHODS[0] and not parameters_of(each))
                 self.declare_components(body, node, {self.text(each.child_by_field_name("name")) for each in plain})
-                draft.shape = self.shape(node)
             readers = [self._declare_entry(body, entry, methods) for entry in entries]
             if node is not None:
                 draft.decorators = self.read_annotations(node)
@@ -169,8 +167,8 @@ class JavaLowering(JavaMembers):
         draft = body.draft
         is_record = draft.traits & Trait.RECORD
         is_declared = CONSTRUCTOR in self.members(draft.qualified_name)
-        if not (any(each.shape == draft.shape for each in written) if is_record else is_declared):
-            self.implied_member(body, CONSTRUCTOR, Kind.METHOD, UNKNOWN, *draft.parameters).shape = draft.shape
+        if not (any(erased_types(each) == erased_types(draft) for each in written) if is_record else is_declared):
+            self.implied_member(body, CONSTRUCTOR, Kind.METHOD, UNKNOWN, *draft.parameters)
             self.call_base_constructor(body)
 
     # Creation, and anonymous classes

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...facts import Mention, Parameter, ParameterKind, Trait
+from ...facts import Mention, Parameter, ParameterKind, Trait, Visibility
 from ...facts.builder import Draft
 from ...facts.expressions import Call, Expr, InstanceOf, Super
 from ..base.trees import children, point
@@ -18,6 +18,7 @@ from .types import child_of, dimensions_of, modifiers_of
 from .words import ANNOTATIONS
 
 Reader = Callable[[], object]
+_VISIBILITIES = {"private": Visibility.FILE, "protected": Visibility.PROTECTED, "public": Visibility.PUBLIC}
 
 
 def declarator_of(entry: Node) -> Node:
@@ -34,21 +35,28 @@ def parameters_of(node: Node) -> list[Node]:
     return [each for each in listed if each.type in ("formal_parameter", "spread_parameter")]
 
 
+def erased_types(draft: Draft) -> list[str]:
+    return [each.erased for each in draft.parameters]
+
+
+def visibility_of(words: set[str], default: Visibility = Visibility.INTERNAL) -> Visibility:
+    return next((visibility for word, visibility in _VISIBILITIES.items() if word in words), default)
+
+
 class JavaMembers(JavaStatements):
     def define_member(self, body: Body, name: Node, kind: str, whole: Node, key: str = "") -> Draft:
         draft, words = self.define_at(name, kind, whole), modifiers_of(whole)
         is_public = (
             body.draft.kind == Kind.INTERFACE or whole.type == "enum_constant" or whole.type.endswith("parameter")
         )
-        if "private" in words:
-            draft.traits |= Trait.PRIVATE | Trait.SEALED
-        elif is_public or words & {"public", "protected"}:
-            draft.traits |= body.draft.traits & Trait.EXPORTED
+        draft.set_visibility(
+            visibility_of(words, body.draft.visibility if is_public else Visibility.INTERNAL), body.draft
+        )
         if "static" in words or kind == Kind.CONSTANT:
             draft.traits |= Trait.STATIC
-        if kind != Kind.METHOD or "static" in words:
+        if kind != Kind.METHOD or words & {"static", "private"}:
             draft.traits |= Trait.SEALED
-        draft.owner = body.draft.qualified_name
+        draft.owner, draft.is_erased = body.draft.qualified_name, kind == Kind.METHOD
         self.add_member(draft.owner, key or draft.name, draft.expr)
         return draft
 
@@ -57,7 +65,7 @@ class JavaMembers(JavaStatements):
         owner = body.draft.qualified_name
         draft = self.define_as(f"{owner}<>{name}", body.draft.name if name == CONSTRUCTOR else name, kind)
         draft.traits, draft.owner = Trait.ANONYMOUS | Trait.SEALED, owner
-        draft.declared, draft.parameters = declared, list(parameters)
+        draft.declared, draft.parameters, draft.is_erased = declared, list(parameters), kind == Kind.METHOD
         self.add_member(owner, name, draft.expr)
         return draft
 
@@ -118,21 +126,16 @@ class JavaMembers(JavaStatements):
         declarator = declarator_of(entry)
         name = self.text(declarator.child_by_field_name("name"))
         declared = self.array_of(self.annotation(type_of(entry)), dimensions_of(declarator))
+        erased = self.erased(type_of(entry), dimensions_of(declarator))
         if entry.type != "spread_parameter":
-            return Parameter(name, ParameterKind.POSITIONAL_ONLY, False, declared), declared
+            return Parameter(name, ParameterKind.POSITIONAL_ONLY, False, declared, erased=erased), declared
         whole = self.array_of(declared)
-        return Parameter(name, ParameterKind.REST, True, self.union([declared, whole])), whole
-
-    def shape(self, node: Node) -> str:
-        return ",".join(
-            self.shape_of(type_of(each), dimensions_of(declarator_of(each)) + (each.type == "spread_parameter"))
-            for each in parameters_of(node)
-        )
+        return Parameter(name, ParameterKind.REST, True, self.union([declared, whole]), erased=f"{erased}[]"), whole
 
     def declare_method(self, body: Body, node: Node) -> tuple[Draft, Reader]:
         is_constructor, code = "constructor" in node.type, node.child_by_field_name("body")
         name = node.child_by_field_name("name") or node
-        draft = self.define_member(body, name, Kind.METHOD, node, CONSTRUCTOR * is_constructor)
+        draft = self.define_member(body, name, Kind.METHOD, node, CONSTRUCTOR if is_constructor else "")
         draft.signature = self.signature(node, code)
         if (
             code is None
@@ -158,9 +161,8 @@ class JavaMembers(JavaStatements):
         draft.decorators = self.read_annotations(node)
         self.read_type_parameters(draft, node, of_method=True)
         draft.declared = self.array_of(self.annotation(node.child_by_field_name("type")), dimensions_of(node))
-        draft.shape = self.shape(node)
         if node.type == "compact_constructor_declaration":
-            draft.parameters, draft.shape = list(body.draft.parameters), body.draft.shape
+            draft.parameters = list(body.draft.parameters)
         for entry in parameters_of(node):
             annotations = self.read_annotations(entry)
             parameter, value = self._parameter(entry)
@@ -169,7 +171,9 @@ class JavaMembers(JavaStatements):
             draft.parameter_points[parameter.name] = point(declarator_of(entry).child_by_field_name("name") or entry)
             draft.parameter_decorators[parameter.name] = annotations
         self.visit(child_of(node, "throws"))
-        is_main = draft.name == "main" and draft.shape in ("String[]", "") and not draft.traits & Trait.PRIVATE
+        is_main = (
+            draft.name == "main" and erased_types(draft) in (["String[]"], []) and draft.visibility != Visibility.FILE
+        )
         if is_main and self.text(node.child_by_field_name("type")) == "void":
             draft.entry_point = "main"
 

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from ...facts import Mention
+from ...facts import ANY_TYPE, Mention
 from ...facts.builder import Draft
 from ...facts.expressions import NOTHING, UNKNOWN, Builtin, Call, Expr, InstanceOf, Tuple, TypeVariable
-from ...resolver.overloads import ANY_TYPE
 from ..base.trees import children, only_child, point
 from . import ARRAY, primitive
 from .names import DOTTED, JavaNames
@@ -106,18 +105,18 @@ class JavaTypes(JavaNames):
             self.bind_type(name, self.expr(TypeVariable(name)))
         for name, parameter in zip(draft.type_parameters, listed, strict=True):
             bounds = children(child_of(parameter, "type_bound"))
-            erased = self.shape_of(bounds[0]) if bounds else "Object"
+            erased = self.erased(bounds[0]) if bounds else "Object"
             variable = self.expr(TypeVariable(name, self.union(map(self.annotation, bounds)) if bounds else UNKNOWN))
             self.bind_type(name, variable)
             if of_method:
                 self.bind_type(f"{name} erased", self.string(erased))
 
-    def shape_of(self, node: Node | None, dimensions: int = 0) -> str:
+    def erased(self, node: Node | None, dimensions: int = 0) -> str:
         """A type as overriding compares it: erased, and by its last name."""
         if node is None:
             return ""
         if (node := bare(node)).type == "array_type":
-            return self.shape_of(node.child_by_field_name("element"), dimensions + dimensions_of(node))
+            return self.erased(node.child_by_field_name("element"), dimensions + dimensions_of(node))
         name = self.text(self.segments(node)[-1])
         if node.type == "type_identifier" and type(self.nodes.get(self.bound_type(name))) is TypeVariable:
             name = self.text_of(self.bound_type(f"{name} erased")) or ANY_TYPE

@@ -7,23 +7,23 @@ import re
 
 from ...facts import ParameterKind
 from ...facts.expressions import UNKNOWN, Call
-from ..base.calling import Calling, Fault, Invocation, Signature, lacking, listed, surplus
+from ..base.calling import Callee, Calling, Fault, Invocation, lacking, listed, surplus
 
 # Those of modules and classes, of other platforms and versions, and of type checkers.
 _OTHER_GLOBALS = re.compile(r"__\w+__|WindowsError|PythonFinalizationError|exit|quit|help|reveal_(?:type|locals)")
 
 
-def _check_call(now: Signature, before: Signature, invocation: Invocation) -> Fault | None:
+def _check_call(now: Callee, before: Callee, invocation: Invocation) -> Fault | None:
     call, positional, name = invocation.call, now.positional, f"`{now.name}()`"
     count, keywords = len(call.arguments), [keyword for keyword, _ in call.keywords]
-    kinds = {each.name: each.kind for each in now.parameters if each.kind < ParameterKind.REST}
-    if count > len(positional) and not now.has(ParameterKind.REST):
+    kinds = {each.name: each.kind for each in now.parameters if not each.is_variadic}
+    if count > len(positional) and not now.signature.has(ParameterKind.REST):
         if moved := [
             each.name for each in before.positional[:count] if kinds.get(each.name) == ParameterKind.KEYWORD_ONLY
         ]:
             return Fault("keyword-only", f"{name} now takes {listed(moved)} by keyword only")
         return surplus(now, before, count)
-    if not now.has(ParameterKind.KEYWORD_REST):
+    if not now.signature.has(ParameterKind.KEYWORD_REST):
         if unknown := [each for each in keywords if each not in kinds]:
             return Fault("unknown-keyword", f"{name} no longer takes {listed(unknown)}")
         if unnamed := [each for each in keywords if kinds[each] == ParameterKind.POSITIONAL_ONLY]:
@@ -39,14 +39,14 @@ def _check_call(now: Signature, before: Signature, invocation: Invocation) -> Fa
     return lacking(now, before, missing) if missing and not call.spread else None
 
 
-def _check_override(override: Signature, base: Signature) -> Fault | None:
+def _check_override(override: Callee, base: Callee) -> Fault | None:
     """It must take the shortest call of its base, and the longest."""
     for with_optional in (False, True):
-        chosen = [
-            each for each in base.parameters if each.kind < ParameterKind.REST and (with_optional or not each.optional)
-        ]
+        chosen = [each for each in base.parameters if not each.is_variadic and (with_optional or not each.optional)]
         keywords = tuple((each.name, UNKNOWN) for each in chosen if each.kind == ParameterKind.KEYWORD_ONLY)
-        call = Call(UNKNOWN, (UNKNOWN,) * (len(chosen) - len(keywords)), keywords, base.has(ParameterKind.REST))
+        call = Call(
+            UNKNOWN, (UNKNOWN,) * (len(chosen) - len(keywords)), keywords, base.signature.has(ParameterKind.REST)
+        )
         if _check_call(override, override, Invocation(base.path, call)):
             theirs, ours = ({each.name for each in signature.parameters} for signature in (base, override))
             if lacks := [each.name for each in chosen if each.name not in ours]:

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from ...facts import MODULE, Trait
+from ...facts import MODULE, Trait, Visibility
+from ...facts.builder import Draft
 from ...facts.expressions import AWAIT, UNKNOWN, Element, Expr
 from ...facts.scopes import Outcome
 from ..base.trees import children, only_child, point
@@ -29,6 +30,13 @@ class PythonLowering(PythonDefinitions):
         for name in self.facts.public or ():
             if name in self.drafts:
                 self.drafts[name].traits |= Trait.EXPORTED
+
+    def define_as(self, wanted: str, name: str, kind: str) -> Draft:
+        draft = super().define_as(wanted, name, kind)
+        if name.startswith("_") and not name.endswith("__"):
+            is_mangled = name.startswith("__") and "." in wanted
+            draft.visibility = Visibility.FILE if is_mangled else Visibility.INTERNAL
+        return draft
 
     def never_ends(self, body: Node) -> bool:
         statements = children(body.child_by_field_name("body") or body) if body.type in ("block", "else_clause") else []

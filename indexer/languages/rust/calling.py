@@ -5,17 +5,17 @@ from __future__ import annotations
 import re
 
 from ...facts import ParameterKind
-from ..base.calling import Calling, Fault, Invocation, Signature, check_count, listed
+from ..base.calling import Callee, Calling, Fault, Invocation, check_count, listed
 from .vocabulary import REST_OF_FIELDS
 
 
-def _check_call(now: Signature, before: Signature, invocation: Invocation) -> Fault | None:
+def _check_call(now: Callee, before: Callee, invocation: Invocation) -> Fault | None:
     given, fields = (
         dict(invocation.call.keywords),
         [each for each in now.parameters if each.kind == ParameterKind.KEYWORD_ONLY],
     )
-    if not fields and not before.has(ParameterKind.KEYWORD_ONLY):
-        return check_count(now, before, invocation.call)
+    if not fields and not before.signature.has(ParameterKind.KEYWORD_ONLY):
+        return check_count(now, before, invocation)
     if unknown := [name for name in given if name not in (REST_OF_FIELDS, *(each.name for each in fields))]:
         return Fault("surplus-argument", f"`{now.name}` no longer has {listed(unknown)}")
     missing = [each.name for each in fields if not each.optional and each.name not in given]
@@ -24,7 +24,7 @@ def _check_call(now: Signature, before: Signature, invocation: Invocation) -> Fa
     return None
 
 
-def _check_override(override: Signature, base: Signature) -> Fault | None:
+def _check_override(override: Callee, base: Callee) -> Fault | None:
     if (count := len(override.parameters)) == len(base.parameters):
         return None
     return Fault("override", f"it takes {count} argument{'s' * (count != 1)}, and the trait's {len(base.parameters)}")

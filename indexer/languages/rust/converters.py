@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ...resolver.evaluator import Evaluator
 
 _SAME, _MAY_FIT, _GENERIC, _MISFIT = range(4)
+_FROM = ("from", "try_from")
 _NO_NUMBERS = ("bool", "char")
 
 
@@ -35,10 +36,11 @@ def conversion(evaluator: Evaluator, file: File, node: Provided) -> Items:
         offered = [each for each, cost in zip(offered, costs, strict=True) if cost == min(costs) < _MISFIT]
     elif node.provider == KNOWN_CONVERSION or not all(each.is_symbol for each in types):
         offered = []  # a type from outside has many conversions of its own
+    references = {each: each.definition.parameters[0].references if node.name in _FROM else 0 for each in offered}
     if node.provider.endswith(BY_REFERENCE):
-        offered = [each for each in offered if each.definition.shape] or offered
+        offered = [each for each in offered if references[each]] or offered
     if given:  # values do not tell how many references lead to them, and the fewest are most likely
-        offered = [each for each in offered if each.definition.shape == min(one.definition.shape for one in offered)]
+        offered = [each for each in offered if references[each] == min(references[one] for one in offered)]
     return tuple(offered) or (EXTERNAL_NAME,)
 
 

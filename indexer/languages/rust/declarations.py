@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...facts import Mention, Parameter, ParameterKind, Trait
+from ...facts import Mention, Parameter, ParameterKind, Receiver, Trait, Visibility
 from ...facts.builder import Draft
 from ...facts.expressions import UNKNOWN, InstanceOf, Self, TypeVariable
 from ...facts.scopes import Scope
@@ -16,10 +16,20 @@ from ..base.trees import children, point, rows
 from .attributes import Attributes, with_attributes
 from .macros import RustMacros
 from .names import SELF_TYPE, visibility_of
-from .vocabulary import BY_REFERENCE, Space, field_key, macro_key, payload_key
+from .vocabulary import Space, field_key, macro_key, payload_key
 
-_FROM_REFERENCE = re.compile(r"(?:try_)?from\([^:]*:(?:\s*&(?:'\w+)?)+")
+_REFERENCES = re.compile(r"(?:&\s*(?:'\w+\s*)?)*")
 _NO_ATTRIBUTES = Attributes((), str)
+
+
+def _references(written: str) -> int:
+    return found[0].count("&") if (found := _REFERENCES.match(written)) else 0
+
+
+def _receiver(written: str) -> Receiver:
+    if not written.startswith("&"):
+        return Receiver.VALUE
+    return Receiver.REFERENCE if "mut " in written else Receiver.READ_ONLY
 
 
 class RustDeclarations(RustMacros):
@@ -36,6 +46,7 @@ class RustDeclarations(RustMacros):
             draft.traits |= Trait.TEST_CODE
         elif self.text(visibility_of(item)) == "pub" and not draft.traits & Trait.LOCAL:
             draft.traits |= Trait.EXPORTED
+        draft.visibility = self.visibility(item, holder)
         if holder is None:
             self.publish(draft.name, draft.expr, item)
         else:
@@ -48,6 +59,14 @@ class RustDeclarations(RustMacros):
             for each in self.attributes.nodes:
                 self.read_attribute(each)
         return draft
+
+    def visibility(self, item: Node, holder: Draft | None = None) -> Visibility:
+        """Variants, and the items of a trait or of its impls, are as visible as what holds them."""
+        if written := self.text(visibility_of(item)):
+            return Visibility.PUBLIC if written == "pub" else Visibility.INTERNAL
+        if holder is not None and (holder.kind != Kind.CLASS or (holder.traits & Trait.ANONYMOUS and holder.bases)):
+            return holder.visibility
+        return Visibility.PRIVATE
 
     def attributed(self, body: Node | None) -> Iterator[Node]:
         for each, attributes in with_attributes(children(body), self.text):
@@ -77,7 +96,6 @@ class RustDeclarations(RustMacros):
             draft.entry_point = "extern"
         if macro := self.attributes.macro_defined(draft.name):
             self.publish(macro_key(macro), draft.expr, node)
-        draft.shape = BY_REFERENCE * match[0].count("&") if (match := _FROM_REFERENCE.match(draft.signature)) else ""
         if body is None:
             draft.traits |= Trait.ABSTRACT if self.scope.type else 0
         if any(each.type == "function_modifiers" and "async" in self.text(each) for each in node.named_children):
@@ -97,16 +115,19 @@ class RustDeclarations(RustMacros):
     def _parameters(self, draft: Draft, function: Node) -> None:
         draft.traits |= Trait.STATIC if draft.owner is not None else 0
         for each, attributes in with_attributes(children(function.child_by_field_name("parameters")), self.text):
-            pattern, declared = each.child_by_field_name("pattern"), self.annotation(each.child_by_field_name("type"))
+            pattern, written = each.child_by_field_name("pattern"), each.child_by_field_name("type")
+            declared = self.annotation(written)
             if each.type == "self_parameter" or self.text(pattern) == "self":
                 draft.traits &= ~Trait.STATIC
+                draft.receiver = _receiver(self.text(written or each))
                 own = self.scope.find(SELF_TYPE)
                 self.scope.declare("self").value = declared or (own.value if own else UNKNOWN)
             elif each.type == "variadic_parameter":
                 draft.parameters.append(Parameter("_", ParameterKind.REST, True))
             else:
                 name = self.name_of(pattern) if pattern and pattern.type == "identifier" else "_"
-                draft.parameters.append(Parameter(name, ParameterKind.POSITIONAL_ONLY, attributes.has("cfg"), declared))
+                kind, references = ParameterKind.POSITIONAL_ONLY, _references(self.text(written))
+                draft.parameters.append(Parameter(name, kind, attributes.has("cfg"), declared, references=references))
                 self.bind(pattern, declared)
                 if variable := self.scope.variables.get(name):
                     variable.declared = declared

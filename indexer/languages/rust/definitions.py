@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...facts import Parameter, ParameterKind, Trait
+from ...facts import Parameter, ParameterKind, Trait, Visibility
 from ...facts.builder import Draft
 from ...facts.expressions import NOTHING, UNKNOWN, Expr, InstanceOf, Provided
 from ..base.lowering import ParsedCode
@@ -37,7 +37,8 @@ class RustDefinitions(RustDeclarations):
         draft.signature = f"{draft.name}!"
         draft.parameters.append(Parameter("_", ParameterKind.REST, True))
         draft.traits |= self.source.traits & Trait.TEST_CODE | Trait.TEST_CODE * self.attributes.is_for_tests
-        draft.traits |= Trait.EXPORTED * self.attributes.has("macro_export")
+        draft.traits |= Trait.MACRO
+        draft.set_visibility(Visibility.PUBLIC if self.attributes.has("macro_export") else Visibility.PRIVATE, None)
         self.add_member(self.holders()[0].qualified_name, macro_key(draft.name), draft.expr)
         if not draft.traits & Trait.LOCAL:
             self.share(MACROS, draft.name, draft.expr)

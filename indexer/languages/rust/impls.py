@@ -14,7 +14,7 @@ from ...resolver.hierarchy import BLANKETS
 from ..base.trees import children
 from .definitions import RustDefinitions
 from .names import SELF_TYPE
-from .vocabulary import BY_REFERENCE, PLAIN, stand_ins_for, trait_key
+from .vocabulary import PLAIN, stand_ins_for, trait_key
 
 # Nearly every type has these, and mostly without an impl that could be seen.
 _USUAL_BOUNDS = frozenset({"Sized", "Send", "Sync", "Unpin", "Any", "Debug", "Clone", "Copy"})
@@ -35,7 +35,7 @@ class RustImpls(RustDefinitions):
         impl.traits |= Trait.ANONYMOUS | self.source.traits & Trait.TEST_CODE
         impl.traits |= Trait.TEST_CODE * self.attributes.is_for_tests
         impl.parent = prefix + name  # its members are named as the type's
-        impl.shape = BY_REFERENCE * (written is not None and written.type == "reference_type")  # such a one comes later
+        impl.traits |= Trait.INDIRECT if written is not None and written.type == "reference_type" else 0
         outer = self.source
         with self.inner_scope(self.item_scope(impl)):
             self.source = self.drafts.get(impl.parent, outer)

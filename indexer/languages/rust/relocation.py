@@ -5,9 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from ....graph.model import Kind
-from ...facts import MODULE, Trait
-from ...resolver.view import Declaration
+from ...facts import MODULE, Trait, Visibility
 from ..base.moving import CannotMove, Move, Sources
 from .crates import package_of
 from .locator import RustLocator, stem_of, usual_parents
@@ -107,20 +105,10 @@ class Relocation:
         left = set(self.old.files) - set(self.new.files)
         [links] = self._move.before.resolve([self._move.source])
         for _, _, target in links.targets:
-            if (used := target.declaration).file.path in left and self._is_private(used):
+            used = target.declaration
+            is_private = used.definition.visibility == Visibility.PRIVATE and not used.traits & Trait.MACRO
+            if is_private and used.file.path in left:
                 raise CannotMove(f"it uses `{used.qualified_name}`, which is private to {used.file.path}")
-
-    def _is_private(self, item: Declaration) -> bool:
-        facts = item.file.facts
-        owner = facts.definitions.get(item.definition.owner or MODULE)
-        takes_its_owners = owner and (
-            owner.kind in (Kind.INTERFACE, Kind.ENUM) or (owner.traits & Trait.ANONYMOUS and owner.bases)
-        )
-        if item.kind == Kind.MODULE or takes_its_owners or facts.places[item.qualified_name].signature.endswith("!"):
-            return False
-        place = facts.places[item.qualified_name]
-        before = self._move.before.text(item.file.path).split("\n")[place.line - 1].encode()[: place.byte]
-        return not re.search(rb"\bpub\b[^;,{]*$", before)
 
 
 def _kind_of_root(version: Sources, path: str) -> str | None:

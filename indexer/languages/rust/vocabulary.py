@@ -41,7 +41,7 @@ FILLED: Final = "filled"  # a collection, with the types of what is put into it
 
 DOCTEST: Final = "<doctest>"  # the name of an example in a comment
 TRY: Final = "try"  # the protocol of `?`
-BY_REFERENCE: Final = "&"  # in the shape of what is for a reference, and after the provider for that
+BY_REFERENCE: Final = "&"  # after the name of a provider, where the argument is written as a reference
 REST_OF_FIELDS: Final = ".."  # the keyword for the base of a struct's literal
 
 # A module's members hold what it declares under its plain name. These keys cannot be a name.

@@ -6,7 +6,7 @@ import re
 
 from ...facts import ParameterKind
 from ...folders import suffix_of
-from ..base.calling import Calling, Fault, Invocation, Signature, check_count, listed
+from ..base.calling import Callee, Calling, Fault, Invocation, check_count, listed
 
 _TYPED = (".ts", ".tsx", ".mts", ".cts")
 _GLOBALS = re.compile(
@@ -27,19 +27,19 @@ def _is_typed(path: str) -> bool:
     return suffix_of(path) in _TYPED
 
 
-def _check_call(now: Signature, before: Signature, invocation: Invocation) -> Fault | None:
-    fault = check_count(now, before, invocation.call)
+def _check_call(now: Callee, before: Callee, invocation: Invocation) -> Fault | None:
+    fault = check_count(now, before, invocation)
     if fault is None or (invocation.is_indirect and fault.rule == "surplus-argument"):
         return None  # a callback may ignore what it is given
     return fault._replace(is_certain=_is_typed(now.path))
 
 
-def _check_override(override: Signature, base: Signature) -> Fault | None:
+def _check_override(override: Callee, base: Callee) -> Fault | None:
     needs = [each.name for each in override.positional[len(base.positional) :] if not each.optional]
-    if needs and not base.has(ParameterKind.REST):
+    if needs and not base.signature.has(ParameterKind.REST):
         return Fault("override", f"it needs {listed(needs)}", _is_typed(override.path))
     lacks = [each.name for each in base.positional[len(override.positional) :] if not each.optional]
-    if lacks and not override.has(ParameterKind.REST):
+    if lacks and not override.signature.has(ParameterKind.REST):
         return Fault("override", f"it ignores {listed(lacks)}", is_certain=False)
     return None
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...facts import MODULE, Mention, Parameter, ParameterKind, Trait
+from ...facts import MODULE, Mention, Parameter, ParameterKind, Trait, Visibility
 from ...facts.builder import Draft
 from ...facts.expressions import UNKNOWN, ClassOf, Expr, Import, InstanceOf, Self
 from ...facts.scopes import Scope
@@ -103,10 +103,16 @@ class TypeScriptMembers(TypeScriptFunctions):
         self, owner: Draft, name: str, kind: str, key: Node, whole: Node, label: str | None, static: bool = False
     ) -> Draft:
         draft = self.define(name, kind, point(key), rows(whole), label)
-        draft.owner = owner.qualified_name
+        draft.owner, draft.visibility = owner.qualified_name, self._visibility(key)
         draft.traits |= owner.traits & Trait.LOCAL | (Trait.STATIC if static else 0)
         self.members(owner.qualified_name)[STATIC + name if static else name] = draft.expr
         return draft
+
+    def _visibility(self, key: Node) -> Visibility:
+        if key.type == "private_property_identifier":
+            return Visibility.FILE
+        modifier = next((each for each in children(key.parent) if each.type == "accessibility_modifier"), None)
+        return Visibility.PUBLIC if modifier is None else Visibility[self.text(modifier).upper()]
 
     def _receiver(self, owner: Draft, static: bool) -> Expr:
         this = self.expr(Self(owner.expr))

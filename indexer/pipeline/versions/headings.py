@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from enum import IntEnum
 from functools import partial
 
 from msgspec import Struct, field
@@ -31,12 +30,6 @@ _UNNAMED_MEMBERS = ("call_signature", "construct_signature", "index_signature")
 _NAME_OF_A_TYPE = re.compile(r"_*[A-Z]\w*[a-z]\w*")
 
 
-class Visibility(IntEnum):
-    PRIVATE = 0
-    PACKAGE = 1  # also `protected`, `internal` and `pub(crate)`
-    PUBLIC = 2
-
-
 class Heading(Struct):
     parameters: list[Type] = field(default_factory=list)  # with the receiver, where that is written
     declared: Type | None = None  # of its value or its result
@@ -47,15 +40,6 @@ class Heading(Struct):
     modifiers: set[str] = field(default_factory=set)
     decorators: list[str] = field(default_factory=list)
     value: str = ""  # that it is given
-
-    @property
-    def visibility(self) -> Visibility | None:
-        """None if it does not say."""
-        if self.modifiers & {"public", "pub"}:
-            return Visibility.PUBLIC
-        if any(each in ("protected", "internal") or each.startswith("pub(") for each in self.modifiers):
-            return Visibility.PACKAGE
-        return Visibility.PRIVATE if "private" in self.modifiers else None
 
 
 class Headings:

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from ....graph.model import Kind, Role, Use
-from ....indexer.facts import Trait
+from ....indexer.facts import Trait, Visibility
 from ....indexer.folders import folder_of
 from ....indexer.resolver import Declaration, members_named
 from ...comparison.compared import Compared
@@ -64,7 +64,7 @@ class Namesakes:
         symbol = self.symbol
         if path == symbol.file.path:
             return True
-        if symbol.traits & (Trait.PRIVATE | Trait.LOCAL) or symbol.name.startswith("#"):
+        if symbol.traits & Trait.LOCAL or symbol.definition.visibility == Visibility.FILE:
             return False
         if symbol.file.is_test and not is_test:
             return False

@@ -7,8 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ....graph.model import CLAIMED, Kind, UnresolvedRow
+from ....indexer.facts import Signature
 from ....indexer.facts.expressions import Call
-from ....indexer.languages.base.calling import Invocation, Signature
+from ....indexer.languages.base.calling import Invocation
 from ....indexer.pipeline.versions.version import Version
 from ....indexer.resolver import FUNCTIONS, Declaration
 from ....indexer.sources.kinds import is_source, language_of

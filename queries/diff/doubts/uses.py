@@ -12,11 +12,10 @@ from tree_sitter import Node
 
 from ....graph.evidence import Rule
 from ....graph.model import EdgeRow, Kind, Use
-from ....indexer.facts import Mention, ParameterKind, Reference, Trait
+from ....indexer.facts import Mention, ParameterKind, Reference, Trait, Visibility
 from ....indexer.facts.expressions import Call
 from ....indexer.folders import folder_of
 from ....indexer.languages.base.trees import children
-from ....indexer.pipeline.versions.headings import Visibility
 from ....indexer.resolver import CLASSES, FUNCTIONS, Declaration, written_name
 from ....indexer.sources.kinds import is_source
 from ...comparison.compared import Compared
@@ -183,7 +182,7 @@ class Uses:
         home = change.now.file.path
         for edge in self._edges.to(change.now):
             is_near = edge.path == home or (
-                change.visibility == Visibility.PACKAGE and folder_of(edge.path) == folder_of(home)
+                change.visibility == Visibility.INTERNAL and folder_of(edge.path) == folder_of(home)
             )
             if not is_near:
                 yield edge, Unchecked.VISIBILITY

@@ -7,7 +7,7 @@ import re
 from typing import TYPE_CHECKING
 
 from .....graph.model import Kind
-from ....facts import Mention, Trait
+from ....facts import Mention, Trait, Visibility
 from ....facts.builder import Draft, FactsBuilder
 from ....facts.expressions import Call, Provided, Shared
 from ....resolver.memo import STEP, memoized
@@ -38,7 +38,8 @@ def _on_definition(builder: FactsBuilder, draft: Draft) -> None:
     if draft.owner is None or draft.traits & Trait.LOCAL:
         return
     owner = builder.drafts[draft.owner]
-    by_name = bool(owner.bases) and not draft.parameters and not draft.traits & (Trait.PRIVATE | Trait.STATIC)
+    is_callable = draft.visibility != Visibility.FILE and not draft.traits & Trait.STATIC
+    by_name = bool(owner.bases) and not draft.parameters and is_callable
     is_old_test = by_name and draft.name.startswith("test") and not _has_annotated_tests(builder)
     if draft.kind == Kind.METHOD and (any(map(_TEST.fullmatch, marks)) or is_old_test):
         draft.traits |= Trait.TEST
