@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
-from difflib import SequenceMatcher
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +23,7 @@ from ..indexer.text import searchable_text
 from ..queries.answers import Diagnostic
 from ..queries.snapshot import Snapshot
 from ..queries.wording import counted
+from .differences import differences
 from .workspace import Workspace
 
 MOST_USERS = 200  # unchanged files that one server checks
@@ -139,11 +139,11 @@ def _added(check: Check, origins: Mapping[str, str]) -> list[tuple[str, ServerDi
 
 def _places(old_lines: list[str], new_lines: list[str]) -> tuple[list[Hashable], list[Hashable]]:
     """A key for each line of both texts. A kept line shares it with its old self, a changed one with its whole hunk."""
-    old: list[Hashable] = []
-    new: list[Hashable] = []
-    for hunk, (tag, *ends) in enumerate(SequenceMatcher(None, old_lines, new_lines).get_opcodes()):
-        for keys, count in ((old, ends[1] - ends[0]), (new, ends[3] - ends[2])):
-            keys += [(hunk, offset if tag == "equal" else 0) for offset in range(count)]
+    old: list[Hashable] = list(range(len(old_lines)))
+    new = old.copy()
+    for hunk in reversed(differences(old_lines, new_lines)):
+        old[hunk.start : hunk.end] = [hunk] * (hunk.end - hunk.start)
+        new[hunk.start : hunk.end] = [hunk] * (hunk.new_end - hunk.new_start)
     return old, new
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import io
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from ..queries.answers import FileChange
-from .differences import Difference, differences
+from .differences import Difference, differences, unified_hunks
 from .document import Document
 from .errors import EditRefused
 from .workspace import Workspace
@@ -36,7 +36,7 @@ def patch_of(workspace: Workspace) -> tuple[str, list[FileChange]]:
         if path in workspace.hidden:
             text.append(f"Files {names[0].rstrip()} and {names[1].rstrip()} differ, and git ignores them\n")
         elif old is not None and new is not None and found:
-            text += [f"--- {names[0]}\n+++ {names[1]}\n", *_hunks(old, new, found)]
+            text += [f"--- {names[0]}\n+++ {names[1]}\n", *unified_hunks(old, new, found, _CONTEXT)]
         elif (before or b"") != (after or b""):
             text.append(f"Binary files {names[0].rstrip()} and {names[1].rstrip()} differ\n")
         files.append(
@@ -70,7 +70,7 @@ def _lines(path: str, data: bytes | None) -> list[str] | None:
 
 def _name(side: str, path: str, data: bytes | None) -> str:
     """A tab shows where a name with a blank ends."""
-    return "/dev/null" if data is None else f"{side}/{path}" + "\t" * (" " in path)
+    return "/dev/null" if data is None else f"{side}/{path}\t" if " " in path else f"{side}/{path}"
 
 
 def _header(workspace: Workspace, change: str, source: str, path: str) -> Iterator[str]:
@@ -82,31 +82,3 @@ def _header(workspace: Workspace, change: str, source: str, path: str) -> Iterat
     elif change == "removed":
         is_program = os.name == "posix" and os.access(workspace.root / path, os.X_OK)
         yield f"deleted file mode {100755 if is_program else 100644}\n"
-
-
-def _hunks(old: Sequence[str], new: Sequence[str], found: Sequence[Difference]) -> Iterator[str]:
-    groups: list[list[Difference]] = []
-    for each in found:
-        if not groups or each.start - groups[-1][-1].end > 2 * _CONTEXT:
-            groups.append([])
-        groups[-1].append(each)
-    for group in groups:
-        first, last = group[0], group[-1]
-        above, below = min(_CONTEXT, first.start), min(_CONTEXT, len(old) - last.end)
-        done = first.start - above
-        yield f"@@ -{_range(done, last.end + below)} +{_range(first.new_start - above, last.new_end + below)} @@\n"
-        for each in group:
-            yield from _marked(" ", old[done : each.start])
-            yield from _marked("-", old[each.start : each.end])
-            yield from _marked("+", new[each.new_start : each.new_end])
-            done = each.end
-        yield from _marked(" ", old[done : done + below])
-
-
-def _range(start: int, end: int) -> str:
-    return f"{end}" if end - start == 1 else f"{start + (end > start)},{end - start}"
-
-
-def _marked(mark: str, lines: Sequence[str]) -> Iterator[str]:
-    for line in lines:
-        yield mark + line if line.endswith("\n") else f"{mark}{line}\n\\ No newline at end of file\n"

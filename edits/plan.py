@@ -101,7 +101,7 @@ def _splices(before: bytes, after: bytes) -> list[tuple[int, int, bytes]]:
     offsets = [0, *itertools.accumulate(map(len, old))]
     return [
         (offsets[each.start], offsets[each.end], b"".join(new[each.new_start : each.new_end]))
-        for each in differences(*([line.decode("latin-1") for line in lines] for lines in (old, new)))
+        for each in differences(old, new)
     ]
 
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import difflib
 import functools
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from ... import Diff
+from ...edits.differences import kept_lines
 from ...indexer.checkout.git import git
 from .host import Host
 
@@ -32,14 +32,12 @@ def with_lines_of(commit: str, root: Path, diff: Diff) -> Diff:
         return diff
 
     @functools.cache
-    def shared(path: str) -> list[difflib.Match]:
+    def rows_in_commit(path: str) -> dict[int, int]:
         merged, own = (git(root, "cat-file", "blob", f"{each}:{path}") or b"" for each in (diff.head, commit))
-        if merged == own:
-            return []
-        return difflib.SequenceMatcher(None, merged.split(b"\n"), own.split(b"\n")).get_matching_blocks()
+        return dict(kept_lines(merged.split(b"\n"), own.split(b"\n")))
 
     def moved(path: str, line: int) -> int:
-        return line + next((run.b - run.a for run in shared(path) if run.a < line <= run.a + run.size), 0)
+        return rows_in_commit(path).get(line - 1, line - 1) + 1
 
     return replace(
         diff,

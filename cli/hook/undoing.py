@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from ...edits.differences import differences
 from .events import Replacement
 
 
@@ -35,8 +36,6 @@ def was_refused(now: bytes, replacements: Sequence[Replacement]) -> bool:
 
 def undone_by(earlier: bytes, now: bytes, replacements: Sequence[Replacement]) -> bytes | None:
     """Takes back only those differences from an earlier version that lie where it has the replaced text."""
-    import difflib
-
     text, replaced = _framed(earlier), set()
     for old in (as_bytes(each.old).strip(b"\n") for each in replacements):
         if not old or old not in text:
@@ -45,8 +44,8 @@ def undone_by(earlier: bytes, now: bytes, replacements: Sequence[Replacement]) -
             first = text.count(b"\n", 1, match.start())
             replaced.update(range(first, first + old.count(b"\n") + 1))
     was, lines = earlier.split(b"\n"), now.split(b"\n")
-    for tag, start, end, new_start, new_end in reversed(difflib.SequenceMatcher(None, was, lines).get_opcodes()):
-        if tag != "equal" and not replaced.isdisjoint(range(start, end) or (start - 1, start)):
+    for start, end, new_start, new_end in reversed(differences(was, lines)):
+        if not replaced.isdisjoint(range(start, end) or (start - 1, start)):
             lines[new_start:new_end] = was[start:end]
     return b"\n".join(lines)
 

@@ -2,33 +2,33 @@
 
 from __future__ import annotations
 
-import difflib
 import re
 from functools import cached_property
 from pathlib import Path
 
 from lsprotocol import types
+from pygls.workspace import PositionCodec
 
-from ...indexer.text import Unreadable, encoding_of, source_text
+from ...edits.differences import gaps, kept_lines
+from ...indexer.text import BOM, Unreadable, encoding_of, line_of, plain, source_text
 
-_UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 _WORD = re.compile(r"[#$\w]+")
 
 
 class Buffer:
     """Lines and columns start at 1 and count characters, as in answers. Positions are the protocol's."""
 
-    def __init__(self, file: Path, unsaved: str | None, encoding: str) -> None:
+    def __init__(self, file: Path, unsaved: str | None, codec: PositionCodec) -> None:
         self.file = file
-        self._codec, self._unit = _UNITS[encoding]
+        self._codec = codec
         try:
             self.saved_bytes: bytes | None = file.read_bytes() if file.is_file() else None
             saved = source_text(file.name, self.saved_bytes or b"")
         except (OSError, Unreadable):
             self.saved_bytes, saved = None, ""
-        self._mark = "\ufeff" * bool(unsaved and unsaved.startswith("\ufeff"))  # most editors leave it out
+        self._mark = BOM if unsaved and unsaved.startswith(BOM) else ""  # most editors leave it out
         self._saved = saved.split("\n")
-        self._lines = self._saved if unsaved is None else re.split(r"\r\n|\r|\n", unsaved.removeprefix("\ufeff"))
+        self._lines = self._saved if unsaved is None else plain(unsaved.removeprefix(BOM)).split("\n")
 
     def as_bytes(self) -> bytes:
         """As it would be saved."""
@@ -42,18 +42,18 @@ class Buffer:
 
     @cached_property
     def _moved(self) -> dict[int, int]:
-        """From each saved line that is still there, if changed, to its number now."""
-        if self._lines == self._saved:
-            return {number: number for number in range(1, len(self._lines) + 1)}
-        blocks = difflib.SequenceMatcher(None, self._saved, self._lines).get_opcodes()
-        return {a + 1: b + 1 for _, *ends in blocks for a, b in zip(range(*ends[:2]), range(*ends[2:]), strict=False)}
+        """The number now of each saved line that is still there, even if it was edited."""
+        pairs = kept_lines(self._saved, self._lines)
+        for each in list(gaps(pairs, (0, 0), (len(self._saved), len(self._lines)))):
+            pairs += zip(range(each.start, each.end), range(each.new_start, each.new_end), strict=False)
+        return {saved + 1: now + 1 for saved, now in pairs}
 
     def line_now(self, saved: int) -> int | None:
         return self._moved.get(saved)
 
     def saved_place(self, position: types.Position) -> tuple[int, int] | None:
         """Where the word at a position starts in the saved file, unless it is new."""
-        text, column = self._text(position.line + 1), self._column(position)
+        text, column = line_of(self._lines, position.line + 1), self._column(position)
         word = next((each for each in _WORD.finditer(text) if each.start() < column <= each.end() + 1), None)
         line = next((saved for saved, now in self._moved.items() if now == position.line + 1), None)
         if word is None or line is None:
@@ -63,26 +63,22 @@ class Buffer:
 
     def range_of(self, line: int, name: str, column: int = 1) -> types.Range:
         """Of the name, as near to the column as it stands. Where it is spelled otherwise, of the line's code."""
-        text = self._text(line)
+        text = line_of(self._lines, line)
         if starts := _starts(text, name):
             start = min(starts, key=lambda each: abs(each + 1 - column))
             return types.Range(self._position(line, start), self._position(line, start + len(name)))
         indent = len(text) - len(text.lstrip())
         return types.Range(self._position(line, indent), self._position(line, max(indent, len(text.rstrip()))))
 
-    def _text(self, line: int) -> str:
-        return "".join(self._lines[line - 1 : line])
-
-    def _units(self, text: str) -> int:
-        return len(text.encode(self._codec, "surrogatepass")) // self._unit
-
     def _position(self, line: int, offset: int) -> types.Position:
-        return types.Position(line - 1, self._units(self._mark * (line == 1) + self._text(line)[:offset]))
+        mark = self._mark if line == 1 else ""
+        return types.Position(line - 1, self._codec.client_num_units(mark + line_of(self._lines, line)[:offset]))
 
     def _column(self, position: types.Position) -> int:
-        mark = self._mark * (position.line == 0)
-        encoded = (mark + self._text(position.line + 1)).encode(self._codec, "surrogatepass")
-        return len(encoded[: position.character * self._unit].decode(self._codec, "ignore")) - len(mark) + 1
+        mark = self._mark if position.line == 0 else ""
+        text = mark + line_of(self._lines, position.line + 1)
+        found = self._codec.position_from_client_units([text], types.Position(0, position.character))
+        return found.character - len(mark) + 1
 
 
 def _starts(text: str, name: str) -> list[int]:

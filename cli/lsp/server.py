@@ -71,7 +71,7 @@ class EditorServer(LanguageServer):
     def _did_open(self, params: types.DidOpenTextDocumentParams) -> None:
         uri, text = params.text_document.uri, params.text_document.text
         if file := _file_of(uri):
-            self._opened[file] = OpenFile(uri, text, Buffer(file, None, self._encoding).saved_bytes)
+            self._opened[file] = OpenFile(uri, text, Buffer(file, None, self.workspace.position_codec).saved_bytes)
             self._judge_soon(file)
 
     def _did_change(self, params: types.DidChangeTextDocumentParams) -> None:
@@ -97,11 +97,6 @@ class EditorServer(LanguageServer):
 
     def _shut_down(self, params: None) -> None:
         self.was_shut_down = True
-
-    @property
-    def _encoding(self) -> str:
-        chosen = self.workspace.position_encoding or "utf-16"
-        return getattr(chosen, "value", chosen)
 
     def _judge_soon(self, file: Path) -> None:
         if earlier := self._pending.get(file):
@@ -129,11 +124,11 @@ class EditorServer(LanguageServer):
 
     async def _ask(self, file: Path, question: Callable[[Workbench], _Answer]) -> _Answer | None:
         """A failure is told once, and not on every key press."""
-        opened, encoding = dict(self._opened), self._encoding
+        opened, codec = dict(self._opened), self.workspace.position_codec
 
         def ask() -> _Answer | None:
             index = self._index_for(file)
-            return question(Workbench(index, opened, encoding)) if index else None
+            return question(Workbench(index, opened, codec)) if index else None
 
         try:
             return await asyncio.get_running_loop().run_in_executor(self._worker, ask)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from lsprotocol import types
 from pygls.uris import from_fs_path
+from pygls.workspace import PositionCodec
 
 from ... import Break, Index, Symbol, Unverified, Use
 from ...graph.model import WITH_CODE, Kind
@@ -46,8 +47,8 @@ class Findings(NamedTuple):
 
 
 class Workbench:
-    def __init__(self, index: Index, opened: Mapping[Path, OpenFile], encoding: str) -> None:
-        self._index, self._encoding = index, encoding
+    def __init__(self, index: Index, opened: Mapping[Path, OpenFile], codec: PositionCodec) -> None:
+        self._index, self._codec = index, codec
         self._opened = {self._path(file): each for file, each in opened.items() if file.is_relative_to(index.root)}
         self._buffers: dict[str, Buffer] = {}
 
@@ -137,7 +138,7 @@ class Workbench:
     def _buffer(self, path: str) -> Buffer:
         if path not in self._buffers:
             text = self._opened[path].text if path in self._opened else None
-            self._buffers[path] = Buffer(self._index.root / path, text, self._encoding)
+            self._buffers[path] = Buffer(self._index.root / path, text, self._codec)
         return self._buffers[path]
 
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import contextlib
-import difflib
 import os
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from ...edits.differences import differences, unified_hunks
 from ...indexer.text import BOM
 from .entries import LeftAlone, SettingsEntry
 from .receipts import Receipt
@@ -42,9 +42,10 @@ class SettingsFile:
         return stripped or None if original is None else original
 
     def diff(self, text: str | None, name: str) -> str:
-        old, new = ((each or "").splitlines() for each in (self.text, text))
+        old, new = ([f"{line}\n" for line in (each or "").splitlines()] for each in (self.text, text))
         # Without context: such files hold keys, which should not end up in a log.
-        return "\n".join(difflib.unified_diff(old, new, name, name, n=0, lineterm=""))
+        hunks = "".join(unified_hunks(old, new, differences(old, new), context=0))
+        return f"--- {name}\n+++ {name}\n{hunks[:-1]}" if hunks else ""
 
     def install(self, text: str) -> None:
         stripped, original = self._stripped(text), self.without_entries()  # an earlier run may have added some

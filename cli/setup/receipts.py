@@ -6,12 +6,13 @@ A receipt holds those scraps, and no copy of the file, which may have keys in it
 from __future__ import annotations
 
 import contextlib
-import difflib
 import hashlib
 import re
 from pathlib import Path
 
 import msgspec
+
+from ...edits.differences import differences
 
 
 class _Scraps(msgspec.Struct):
@@ -27,14 +28,7 @@ class Receipt:
 
     def keep(self, stripped: str, original: str) -> None:
         old, new = _pieces(stripped), _pieces(original)
-        same = _shared(old, new)  # a large file would take the matcher long
-        tail = _shared(old[same:][::-1], new[same:][::-1])
-        old, new = old[same : len(old) - tail], new[same : len(new) - tail]
-        splices = [
-            (same + start, same + end, "".join(new[first:last]))
-            for kind, start, end, first, last in difflib.SequenceMatcher(None, old, new).get_opcodes()
-            if kind != "equal"
-        ]
+        splices = [(start, end, "".join(new[first:last])) for start, end, first, last in differences(old, new)]
         with contextlib.suppress(OSError):
             self._path.parent.mkdir(parents=True, exist_ok=True)
             self._path.write_bytes(msgspec.json.encode(_Scraps(_digest(stripped), splices)))
@@ -59,12 +53,6 @@ class Receipt:
 
 def _pieces(text: str) -> list[str]:
     return re.findall(r"\w+|\s+|.", text)
-
-
-def _shared(old: list[str], new: list[str]) -> int:
-    """How many pieces both start with."""
-    shorter = min(len(old), len(new))
-    return next((at for at in range(shorter) if old[at] != new[at]), shorter)
 
 
 def _digest(text: str) -> str:

@@ -10,7 +10,7 @@ from tree_sitter import Node
 from ...indexer.sources.extraction import parsing_of
 from ...indexer.sources.kinds import is_source
 from ...indexer.text import Unreadable
-from .alignment import indent_of
+from .indentation import indent_of
 from .matcher import Matcher
 
 _SEQUENCES = ("block", "statement_list")  # without a brace, these start where their first statement does

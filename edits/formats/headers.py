@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from .alignment import indent_of
+from .indentation import indent_of
 
 _DECLARATION = re.compile(
     r"\s*+(?:(?:export|default|declare|abstract|async|static|public|private|protected|override|get|set) )*+"

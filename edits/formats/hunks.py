@@ -6,10 +6,11 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from ..differences import common_lines, gaps
 from ..document import Splice
 from ..errors import EditRefused
-from .alignment import common_lines, gaps, indent_of, reindenter
 from .edit import Hunk, Placement, joined
+from .indentation import indent_of, reindenter
 from .matcher import EXACT, LOOSEST, MOST_PLACES, PASSES, Matcher, Pass, listed
 
 

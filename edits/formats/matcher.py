@@ -12,10 +12,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from ..effort import Effort
 from ..errors import EditRefused
 from ..workspace import Workspace
 from .edit import joined, lines_of, shown
-from .effort import Effort
 
 # Codex's table, and then bytes that were not UTF-8, as the Latin-1 that they most often are.
 FOLDED = {

@@ -14,12 +14,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ...indexer.sources.kinds import is_source
+from ..differences import common_lines, gaps
 from .abbreviated import is_marker
-from .alignment import common_lines, gaps, indent_of, reindenter
 from .blocks import Blocks
 from .edit import shown
 from .headers import declared, opening_header, past_declaration
 from .hunks import Lines, write_lines
+from .indentation import indent_of, reindenter
 from .matcher import LOOSEST, Matcher, folded, likeness
 
 _WORD = re.compile(r"\w")

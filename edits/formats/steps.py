@@ -7,11 +7,12 @@ import re
 from collections.abc import Iterator
 
 from ...indexer.text import BOM, plain
+from ..differences import common_lines, gaps
 from ..document import Splice
+from ..effort import Effort
 from ..errors import EditRefused
 from ..workspace import LARGEST_EDIT, Workspace
 from . import hunks
-from .alignment import common_lines, gaps
 from .edit import (
     DeleteFile,
     Edit,
@@ -27,7 +28,6 @@ from .edit import (
     lines_of,
     shown,
 )
-from .effort import Effort
 from .matcher import MOST_PLACES, Matcher, folded, listed
 
 _MOST_WARNINGS = 30

@@ -1,6 +1,6 @@
 """A bound on the work that one edit may cause, since its parts times the size of their files has none."""
 
-from ..errors import EditRefused
+from .errors import EditRefused
 
 _MOST = 12_000_000  # in steps of about a microsecond; counted, so that the answer is the same on every machine
 _CHARACTERS_IN_A_STEP = 200
