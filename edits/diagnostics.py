@@ -14,9 +14,9 @@ from ..indexer.languages.base.language import Language
 from ..indexer.pipeline.versions.version import Version
 from ..indexer.servers.checking import Check, ServerDiagnostic
 from ..indexer.servers.choice import how_to_name_one
-from ..indexer.servers.conversation import converse
-from ..indexer.servers.mirror import mirrored, sources_of
+from ..indexer.servers.mirror import mirrored
 from ..indexer.servers.session import Dialogue
+from ..indexer.servers.warm import IndexedFiles, converse
 from ..indexer.sources.freshness import candidates
 from ..indexer.sources.kinds import is_source, language_of
 from ..indexer.text import searchable_text
@@ -79,8 +79,8 @@ def _check(
     check = Check(old, new)
 
     def hold(dialogue: Dialogue, root: Path, version: Version = before) -> str:
-        allowance, sources = len(old | new) * _SECONDS_FOR_A_FILE, sources_of(language, version.digests, version.text)
-        return converse(server, program, root, version.view, dialogue, allowance, sources, snapshot.database.close)
+        files = IndexedFiles(root, version.view, version.digests, version.text, snapshot.database.close)
+        return converse(language, server, program, files, dialogue, len(old | new) * _SECONDS_FOR_A_FILE)
 
     gone = sorted(old.keys() - new.keys())
     if server.sees_copy:

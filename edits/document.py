@@ -9,10 +9,9 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from ..indexer.text import BOM, Unreadable, encodable, encoding_of, plain
+from ..indexer.text import BOM, Unreadable, as_quoted, encoding_of, plain
 from .errors import EditRefused
 
-_LONGEST_LINE = 200
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _BEYOND_ASCII = re.compile("[^\0-\x7f\udc80-\udcff]")
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -24,11 +23,6 @@ class Splice(NamedTuple):
     start: int
     end: int
     text: str
-
-
-def as_quoted(line: str) -> str:
-    """A line as an answer quotes it."""
-    return encodable(line.strip()[:_LONGEST_LINE])
 
 
 class Document:

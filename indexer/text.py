@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from .folders import suffix_of
 
 BOM = "\ufeff"
+LONGEST_QUOTE = 200  # characters
 
 # An edit keeps each byte that cannot be decoded as one character, so offsets agree only if we count them alike.
 _REPLACE_EACH_BYTE = "impact-replace-each-byte"
@@ -75,6 +76,15 @@ def encodable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
+def clipped(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[: longest - 3] + "..."
+
+
+def as_quoted(line: str) -> str:
+    """A line of source as an answer has it."""
+    return encodable(line.strip()[:LONGEST_QUOTE])
+
+
 def line_of(lines: Sequence[str], number: int) -> str:
     """Counted from 1. A line past the end is empty."""
     return "".join(lines[number - 1 : number])
@@ -83,6 +93,10 @@ def line_of(lines: Sequence[str], number: int) -> str:
 def before_byte(line: str, byte: int) -> str:
     """The text up to an offset in UTF-8, which is how the parser counts."""
     return line.encode(errors="replace")[:byte].decode(errors="ignore")
+
+
+def from_byte(line: str, byte: int) -> str:
+    return line[len(before_byte(line, byte)) :]
 
 
 def column_of(line: str, byte: int) -> int:

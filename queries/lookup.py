@@ -17,7 +17,7 @@ from ..indexer.text import encodable
 from .answers import Symbol
 from .snapshot import Snapshot, as_symbol
 
-_PLACE = re.compile(r"(.+?):(\d{1,9})(?::\d+)?:?")
+PATH_AND_LINE = re.compile(r"(.+?):(\d{1,9})(?::\d+)?:?")
 _CALLABLE = (Kind.FUNCTION, Kind.METHOD, Kind.TEST)
 _SUGGESTIONS = 5
 
@@ -61,7 +61,7 @@ def named_at(snapshot: Snapshot, path: str, line: int, column: int) -> Symbol | 
     used = list(snapshot.symbols([each.target for each in here]).values())
     query = "SELECT * FROM symbols WHERE path = ? AND line = ? AND kind <> ? ORDER BY ALL"
     declared = snapshot.database.select(SymbolRow, query, path, line, Kind.MODULE)
-    word = re.match(r"[#$\w]*", snapshot.rest_of_line(path, line, column)) if used or declared else None
+    word = re.match(r"[#$\w]*", snapshot.whole_line(path, line)[column - 1 :]) if used or declared else None
     spelled = [each for each in (*used, *declared) if word and each.name == word[0]]
     return next(map(as_symbol, spelled or used), None)
 
@@ -119,7 +119,7 @@ def _by_id(snapshot: Snapshot, text: str) -> list[SymbolRow]:
 
 
 def _by_place(snapshot: Snapshot, text: str) -> list[SymbolRow]:
-    if (match := _PLACE.fullmatch(text)) is None:
+    if (match := PATH_AND_LINE.fullmatch(text)) is None:
         return []
     found, line = [], int(match[2])
     for file in _files(snapshot, match[1]):

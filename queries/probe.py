@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from ..indexer.runs.probes.origins import CodeLocation, FlowStep, Origins
 from ..indexer.runs.probes.running import MOST_FRAMES, MOST_VARIABLES, Breakpoint, DebugRun, Value
 from ..indexer.sources.kinds import is_embedded, language_of
 from .answers import Frame, Origin, Probe, Variable
-from .lookup import resolve
+from .lookup import PATH_AND_LINE, resolve
 from .snapshot import Snapshot
 from .wording import counted
 
@@ -28,7 +27,7 @@ def aim(snapshot: Snapshot, at: str | None, when: str | None) -> tuple[Adapter, 
             LANGUAGES[name] for (name,) in snapshot.database.rows("SELECT DISTINCT language FROM files ORDER BY 1")
         ]
         return next(each.debugger for each in (*present, *LANGUAGES.values()) if each.debugger)(), None
-    if (place := re.fullmatch(r"(.+?):([1-9]\d{0,8})(?::\d+)?:?", at.strip())) is None:
+    if (place := PATH_AND_LINE.fullmatch(at.strip())) is None or not int(place[2]):
         raise ValueError(f"`{at}` is no PATH:LINE")
     path = resolve(snapshot, place[0]).path
     if (language := language_of(path)) is None or language.debugger is None or is_embedded(path):
@@ -52,7 +51,7 @@ def probe(snapshot: Snapshot, adapter: Adapter, stop: Breakpoint | None, run: De
         for place, frame in zip(places, run.frames, strict=True)
     ]
     is_ignored = bool(run.frames and snapshot.ignored([_path_of(snapshot, run.frames[0].file)]))
-    seen = {each.name: each for each in run.frames[0].variables} if run.frames and not is_ignored else {}
+    seen = {} if is_ignored else {each.name: each for each in run.variables}
     origins = Origins(adapter, places, version.text) if places and places[0].path else None
     at_stop = origins.variables_at_stop() if origins else set()
 
@@ -65,7 +64,8 @@ def probe(snapshot: Snapshot, adapter: Adapter, stop: Breakpoint | None, run: De
     notes = [*_notes(stop, run, timeout)]
     if is_ignored:
         notes.append("it stopped in a file that git ignores, so its variables are not listed; name one with --eval")
-    notes += [f"{counted(len(seen) - len(listed), 'local')} left out; name one with --eval"] * (len(seen) > len(listed))
+    if left_out := len(seen) - len(listed):
+        notes.append(f"{counted(left_out, 'local')} left out; name one with --eval")
     return Probe(
         stopped=bool(run.frames),
         line=run.line or None,

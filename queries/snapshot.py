@@ -12,14 +12,12 @@ from ..graph.store import among
 from ..indexer.pipeline.indexer import Reading
 from ..indexer.runs.traces.file import TraceFile
 from ..indexer.sources.freshness import Contents, Outdated, read_as_indexed
-from ..indexer.text import Unreadable, column_of, source_text
+from ..indexer.text import LONGEST_QUOTE, Unreadable, as_quoted, column_of, line_of, source_text
 from .answers import Symbol
 
 if TYPE_CHECKING:
     from ..indexer.pipeline.versions.version import Version
     from ..indexer.sources.library import Cache
-
-_LONGEST_LINE = 200
 
 
 class Snapshot:
@@ -74,23 +72,24 @@ class Snapshot:
         return ahead if isinstance(ahead, bytes) else read_as_indexed(self.worktree, path, self._files[path].digest)
 
     def line(self, path: str, number: int) -> str:
-        return "".join(self._all_lines(path)[number - 1 : number]).strip()[:_LONGEST_LINE]
+        return as_quoted(self.whole_line(path, number))
+
+    def whole_line(self, path: str, number: int) -> str:
+        return line_of(self._all_lines(path), number)
 
     def lines(self, path: str, first: int, last: int) -> list[str]:
-        return [line[:_LONGEST_LINE] for line in self._all_lines(path)[first - 1 : last]]
+        return [line[:LONGEST_QUOTE] for line in self._all_lines(path)[first - 1 : last]]
 
     def column(self, path: str, number: int, byte: int) -> int:
-        return column_of("".join(self._all_lines(path)[number - 1 : number]), byte)
-
-    def rest_of_line(self, path: str, number: int, column: int) -> str:
-        return "".join(self._all_lines(path)[number - 1 : number])[column - 1 :]
+        return column_of(self.whole_line(path, number), byte)
 
     def _all_lines(self, path: str) -> list[str]:
         """Empty if the file keeps changing: a line of another version would mislead."""
         if path not in self._lines:
             self._lines[path] = []
             is_read = isinstance(self.ahead[path], bytes) if path in self.ahead else not self._files[path].skipped
-            with contextlib.suppress(Unreadable, *[Outdated] * self._is_last_try):
+            tolerated = (Unreadable, Outdated) if self._is_last_try else (Unreadable,)
+            with contextlib.suppress(*tolerated):
                 self._lines[path] = source_text(path, self.content(path)).split("\n") if is_read else []
         return self._lines[path]
 

@@ -394,8 +394,10 @@ def test_fields_of_the_wrong_type(project):
             ]:
                 payloads.event_of(payload, Path())
         payloads.event_of(prompt(project, odd), Path())
-    assert payloads.decode(b"[1]") == payloads.decode(b"\xff\x00\xfe") == {}
-    assert payloads.decode('{"a": 1}'.encode("utf-16")) == payloads.decode('{"a": 1}'.encode("utf-8-sig")) == {"a": 1}
+    assert payloads.fields_of(b"[1]") == payloads.decode(b"\xff\x00\xfe") == {}
+    assert (
+        payloads.fields_of('{"a": 1}'.encode("utf-16")) == payloads.decode('{"a": 1}'.encode("utf-8-sig")) == {"a": 1}
+    )
 
 
 def test_no_argument_and_no_failure_gives_another_exit_code(ready, monkeypatch):

@@ -1,42 +1,39 @@
-"""Reads a Codex patch that has been applied already, for what it replaced."""
+"""What a Codex patch replaced, once it has been applied."""
 
 from __future__ import annotations
 
+import contextlib
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from ...edits.errors import EditRefused
+from ...edits.formats.codex import BEGIN, END, FileSection, sections_of
+from ...edits.formats.edit import joined
 from .events import FileEdit, Replacement
-
-_BEGIN, _END = "*** Begin Patch", "\n*** End Patch"
 
 
 def edits(patch: str, folder: Path) -> list[FileEdit]:
-    body = patch.replace("\r\n", "\n").partition(_BEGIN)[2].partition(_END)[0]
-    _, *parts = re.split(r"\n\*\*\* (Add|Delete|Update) File: (.+)", body)
-    found = []
-    for verb, path, section in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
-        move = re.match(r"\n\*\*\* Move to: (.+)", section)
-        # An added file may have overwritten another, so it is not taken to be new.
-        replacements = tuple(_chunks(section)) if verb == "Update" else ()
-        found.append(FileEdit(folder / path.strip(), replacements, moved_to=folder / move[1].strip() if move else None))
-    return found
+    """An added file may have overwritten another, so it is not taken to be new."""
+    return [
+        FileEdit(folder / each.path, tuple(_replacements(each)), moved_to=folder / each.target if each.target else None)
+        for each in sections_of(f"{patch.partition(BEGIN)[2]}\n{END}")
+    ]
 
 
 def edits_in_command(command: str, folder: Path) -> list[FileEdit]:
     """For `cd shop && apply_patch <<'EOF'`."""
-    start, begin, _ = command.partition(_BEGIN)
-    if not begin or not re.search(r"\bapply_?patch\b", start):
-        return []
+    start = command.partition(BEGIN)[0]
     moved = re.search(r"""\bcd +(['"]?)([^\n;&]{1,500}?)\1 *&&""", start[:2000])
     return edits(command, folder / moved[2] if moved else folder)
 
 
-def _chunks(section: str) -> Iterator[Replacement]:
-    parts = ["", *re.split(r"\n@@(.*)", section)]
-    for header, chunk in zip(parts[::2], parts[1::2], strict=True):
-        lines = [line or " " for line in chunk.rstrip("\n").split("\n")[1:]]
-        # With a line break at both ends, only whole lines match.
-        old, new = ("\n" + "".join(f"{line[1:]}\n" for line in lines if line[0] in kinds) for kinds in (" -", " +"))
-        if old != new:
-            yield Replacement(old, new, header.strip() if old.strip() else "")
+def _replacements(section: FileSection) -> Iterator[Replacement]:
+    with contextlib.suppress(EditRefused):  # an agent may accept more than Codex does; the file is judged all the same
+        for hunk in section.hunks() if section.verb == "Update" else ():
+            # With a line break at both ends, only whole lines match.
+            old, new = ("\n" + joined(lines) for lines in (hunk.old, hunk.new))
+            if old.endswith("\n\n") and new.endswith("\n\n"):  # a blank line may only set the next chunk apart
+                old, new = old[:-1], new[:-1]
+            if old != new:
+                yield Replacement(old, new, hunk.heading.strip() if old.strip() else "")

@@ -7,9 +7,8 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ...indexer.text import decode as decode_text
-from ...indexer.text import encodable
-from . import patches, searches
+from ...indexer.text import decode, encodable
+from . import searches
 from .events import Action, EditAction, Event, FileEdit, FreshStart, PromptAction, Replacement, SearchAction
 
 Fields = dict[str, Any]
@@ -25,10 +24,10 @@ _SHELL_TOOLS = ("bash", "shell", "powershell", "runshellcommand", "runcommand", 
 _PROMPT_END = 10_000  # characters; what lies between the two ends of a longer prompt was pasted
 
 
-def decode(data: bytes) -> Fields:
+def fields_of(data: bytes) -> Fields:
     """PowerShell may pass it on with a byte order mark, or in UTF-16."""
     try:
-        return _fields(json.loads(decode_text(data)))
+        return _fields(json.loads(decode(data)))
     except (ValueError, RecursionError):
         return {}
 
@@ -67,12 +66,17 @@ def _tool_use(payload: Fields, folder: Path) -> Action | None:
     if tool in _EDIT_TOOLS:
         files = _file_edit(given, response, folder)
     elif tool in _PATCH_TOOLS:
+        from . import patches  # the parsers of edits are too slow to load for every event
+
         files = patches.edits(_text(given, "command", "patchText", "patch", "input"), folder)
     elif tool in _SEARCH_TOOLS:
         names = searches.names_in_pattern(_text(given, "pattern", "query"))
     elif tool in _SHELL_TOOLS:
         command = _text(given, "command", "cmd")
-        files = patches.edits_in_command(command, folder / _text(given, "workdir", "working_directory", "dir_path"))
+        if re.search(r"\bapply_?patch\b", command.partition("*** Begin Patch")[0]):
+            from . import patches
+
+            files = patches.edits_in_command(command, folder / _text(given, "workdir", "working_directory", "dir_path"))
         names = [] if files else searches.names_in_command(command)
     if files and not response.get("error"):
         return EditAction(files)

@@ -73,7 +73,7 @@ class _Hook:
             self._output.close()
 
     def _reply(self, name: str, arguments: Arguments) -> str:
-        payload = payloads.decode(sys.stdin.buffer.read())
+        payload = payloads.fields_of(sys.stdin.buffer.read())
         agent = AGENTS["cursor" if "cursor_version" in payload else name]  # Cursor runs Claude Code's hooks too
         event = payloads.event_of(payload, Path(arguments.directory))
         if event is None or (isinstance(event.action, EditAction | SearchAction) and not agent.listens_after_tools):

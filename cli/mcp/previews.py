@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ... import Preview
+from ...indexer.text import clipped
 from ...queries.context.changes import diff_block
 from ...queries.pages.page import ALL, LARGER_BUDGET, Block, Row, Section, fit
-from ...queries.pages.quoting import clipped, inert, named, quoted
+from ...queries.pages.quoting import inert, named, quoted
 from ...queries.verdicts import other_review, other_syntax_errors
 from ...queries.wording import counted
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ... import AmbiguousSymbol, Chain, EditRefused, Symbol, SymbolNotFound, Tests
-from ...queries.pages.quoting import LEGEND, clipped, inert, named, quoted
+from ...indexer.text import clipped
+from ...queries.pages.quoting import LEGEND, inert, named, quoted
 from ...queries.pages.tokens import estimate_tokens
 from ...queries.wording import counted
 

@@ -37,6 +37,7 @@ _PRELOADED = (
     "cli.hook.answering",
     "cli.hook.before",
     "cli.hook.news",
+    "cli.hook.patches",
     "indexer.sources.extraction",
     "indexer.pipeline.update",
     "queries.context.answer",

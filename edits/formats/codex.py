@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from ...indexer.text import plain
 from ..errors import EditRefused
@@ -27,33 +28,54 @@ _SECTION = re.compile(r"\*\*\* (Add|Delete|Update) File: (.+)")
 _MOVE, _END_OF_FILE = "*** Move to: ", "*** End of File"
 
 
+class FileSection(NamedTuple):
+    """A header such as `*** Update File: a.py`, with the lines below it."""
+
+    header: int  # the index of its line
+    verb: str
+    path: str
+    body: list[str]
+
+    @property
+    def target(self) -> str:
+        """Where an updated file moves to. Empty if it stays."""
+        return self.body[0].removeprefix(_MOVE).strip() if self.body and self.body[0].startswith(_MOVE) else ""
+
+    def hunks(self) -> list[Hunk]:
+        start = 1 if self.target else 0
+        return list(_chunks(self.body[start:], self.header + 1 + start))
+
+
 def parse(text: str, path: str | None) -> Edit:
-    lines = lines_of(plain(text))
-    sections: list[tuple[int, str, str, list[str]]] = []
+    return Edit([step for section in sections_of(text) for step in _steps(section)])
+
+
+def sections_of(text: str) -> list[FileSection]:
+    sections: list[FileSection] = []
     is_open = False
-    for at, line in enumerate(lines):
+    for at, line in enumerate(lines_of(plain(text))):
         # In an update, a marker after a space is context.
-        marker = line.rstrip() if sections and sections[-1][1] == "Update" and is_open else line.strip()
+        marker = line.rstrip() if is_open and sections[-1].verb == "Update" else line.strip()
         if header := _SECTION.fullmatch(marker):
-            sections.append((at, header[1], header[2].strip(), []))
+            sections.append(FileSection(at, header[1], header[2].strip(), []))
             is_open = True
         elif marker.startswith(END):
             is_open = False
         elif is_open:
-            sections[-1][3].append(line)
+            sections[-1].body.append(line)
     if is_open:
         raise EditRefused(f"the patch has no `{END}`, so it may have been cut short")
-    return Edit([step for section in sections for step in _steps(*section)])
+    return sections
 
 
-def _steps(header: int, verb: str, path: str, body: list[str]) -> Iterator[Step]:
+def _steps(section: FileSection) -> Iterator[Step]:
+    header, verb, path, body = section
     if verb == "Update":
-        target = body[0].removeprefix(_MOVE).strip() if body and body[0].startswith(_MOVE) else ""
-        if not (hunks := list(_chunks(body[bool(target) :], header + 1 + bool(target)))):
+        if not (hunks := section.hunks()):
             raise malformed(header, path, "an update needs a chunk, even to move a file")
         yield PatchFile(path, hunks, Placement.ONWARD)
-        if target:
-            yield MoveFile(path, target, overwrites=True)
+        if section.target:
+            yield MoveFile(path, section.target, overwrites=True)
         return
     while body and not body[-1].strip():
         body.pop()

@@ -9,7 +9,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ...queries.pages.quoting import clipped, inert
+from ...indexer.text import clipped
+from ...queries.pages.quoting import inert
 from ..errors import EditRefused
 
 

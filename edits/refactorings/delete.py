@@ -11,6 +11,7 @@ from ...graph.model import CLAIMED, EdgeRow, Kind, SymbolRow, Use
 from ...graph.store import among
 from ...indexer.languages.base.trees import ancestors, children
 from ...indexer.sources.kinds import is_source
+from ...indexer.text import as_quoted, line_of
 from ...queries.answers import Mention
 from ...queries.blind_spots import is_exported
 from ...queries.lookup import resolve
@@ -18,7 +19,6 @@ from ...queries.snapshot import Snapshot
 from ...queries.survey.unseen_uses import UnseenUse, UnseenUses
 from ...queries.tree import Tree
 from ...queries.wording import counted
-from ..document import as_quoted
 from ..errors import EditRefused
 from ..workspace import Workspace
 from . import leftovers
@@ -162,7 +162,7 @@ def _places(snapshot: Snapshot, doubts: list[UnseenUse]) -> list[Mention]:
     """Their files may be too large for an edit to read."""
     lines = functools.cache(lambda path: Tree(snapshot).text(path).split("\n"))
     return [
-        Mention(path=path, line=line, kind="reference", text=as_quoted("".join(lines(path)[line - 1 : line])))
+        Mention(path=path, line=line, kind="reference", text=as_quoted(line_of(lines(path), line)))
         for path, line in list(dict.fromkeys((each.path, each.line) for each in doubts))[:_MOST_PLACES]
     ]
 

@@ -6,12 +6,12 @@ import re
 from pathlib import PurePosixPath
 
 from ...indexer.sources.kinds import language_of
+from ...indexer.text import as_quoted
 from ...queries.answers import Mention
 from ...queries.snapshot import Snapshot
 from ...queries.survey.loading import loaders, module_name
 from ...queries.survey.spellings import spellings
 from ...queries.tree import Tree
-from ..document import as_quoted
 from ..patch import changed_lines
 from ..workspace import Workspace
 

@@ -13,6 +13,7 @@ from ast_grep_py import SgNode, SgRoot
 
 from ...graph.model import CLAIMED, SymbolRow, Use
 from ...indexer.sources.kinds import is_embedded, is_source, language_of
+from ...indexer.text import before_byte
 from ...queries import lookup
 from ...queries.grep import files
 from ...queries.migrations import is_migration
@@ -155,7 +156,7 @@ def _at_sites(
 
 
 def _offset(document: Document, site: _Occurrence) -> int:
-    before = _parsable(document.line(site.line)).encode()[: site.byte].decode(errors="ignore")
+    before = before_byte(_parsable(document.line(site.line)), site.byte)
     return document.starts[site.line - 1] + len(before)
 
 

@@ -6,7 +6,7 @@ from ...indexer.languages.base.language import Language
 from ...indexer.languages.base.moving import Move
 from ...indexer.text import encodable
 from ...queries.snapshot import Snapshot
-from ..document import Document, Splice
+from ..document import Splice
 from ..workspace import Workspace
 from .strays import Splices, lines_of
 
@@ -28,28 +28,19 @@ def _ask(snapshot: Snapshot, workspace: Workspace, language: Language, move: Mov
     server = snapshot.servers.on(language)
     if server is None or not server.fixes_imports or (program := server.find(snapshot.root)) is None:
         return {}
-    from ...indexer.servers.conversation import converse
-    from ...indexer.servers.mirror import sources_of
     from ...indexer.servers.renaming import WillRename
+    from ...indexer.servers.warm import IndexedFiles, converse
 
     text = encodable(workspace.document(move.source).text)
     question = WillRename(move.source, move.target, text)
-    sources = sources_of(language, move.before.digests, move.before.text)
-    snapshot.database.close()  # others may read meanwhile
-    if failure := converse(server, program, snapshot.root, move.before.view, question, sources=sources):
+    files = IndexedFiles(
+        snapshot.root, move.before.view, move.before.digests, move.before.text, snapshot.database.close
+    )
+    if failure := converse(language, server, program, files, question):
         workspace.warnings.append(f"{server.name} failed, so only the graph found what to mend: {failure}")
     splices = {}
     for path, edits in question.edits.items():
         if (file := move.before.file(path)) and not file.skipped:
             document = workspace.document(path)
-            splices[path] = [
-                Splice(_offset(document, *each.start), _offset(document, *each.end), each.text) for each in edits
-            ]
+            splices[path] = [Splice(*each.span_in(document.text), each.text) for each in edits]
     return splices
-
-
-def _offset(document: Document, row: int, column: int) -> int:
-    if row >= len(document.starts):
-        return len(document.text)
-    before = document.line(row + 1).encode("utf-16-le", "replace")[: 2 * column]
-    return document.starts[row] + len(before.decode("utf-16-le", "replace"))

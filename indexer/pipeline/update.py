@@ -19,7 +19,7 @@ from ..resolver.links import Links
 from ..runs.traces.file import Trace, TraceFile
 from ..runs.traces.overlay import observe
 from ..servers.overlay import Overlay
-from ..sources.freshness import Changes, lines_as_parsed
+from ..sources.freshness import Changes, text_as_parsed
 from ..sources.library import Library
 from ..sources.progress import Progress
 from ..sources.toolchain import toolchain
@@ -173,8 +173,8 @@ class Update:
         traced = [links for links in resolved if links.path in self._trace.calls]
         view = library.view()
         for links in traced:
-            lines = lines_as_parsed(self._worktree, links.path, self._digests[links.path])
-            observe(links, self._trace.calls[links.path], lines, view)
+            text = text_as_parsed(self._worktree, links.path, self._digests[links.path])
+            observe(links, self._trace.calls[links.path], text.split("\n") if text else [], view)
 
     def _existing(self, paths: set[str]) -> set[str]:
         return {path for path in paths if path in self._digests and not path.startswith("/")}

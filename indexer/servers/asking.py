@@ -6,6 +6,8 @@ import functools
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
+from pygls.workspace import PositionCodec
+
 from ...graph.model import AnswerRow, symbol_id
 from ..facts import Mention
 from ..facts.expressions import Provided
@@ -15,6 +17,7 @@ from ..resolver.links import Question
 from ..resolver.view import Declaration
 from ..sources.kinds import language_of
 from ..sources.library import Library
+from ..text import before_byte
 from .session import OPEN_AT_ONCE, Dialogue, Session
 
 _SLOWEST_RATE = 20  # answers a second, below which a server is given up even though it answers
@@ -46,8 +49,8 @@ def ask(
 
         async def find(index: int) -> None:
             row = questions[index].row
-            before = lines(row.path)[row.line - 1].encode()[: row.byte].decode(errors="ignore")
-            position = {"line": row.line - 1, "character": len(before.encode("utf-16-le", "replace")) // 2}
+            before = before_byte(lines(row.path)[row.line - 1], row.byte)
+            position = {"line": row.line - 1, "character": PositionCodec().client_num_units(before)}
             found = await session.ask(
                 "textDocument/definition", {"textDocument": {"uri": session.uri(row.path)}, "position": position}
             )

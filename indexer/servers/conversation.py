@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Coroutine, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -87,33 +87,6 @@ class Conversation:
             with ThreadPoolExecutor(1) as thread:  # the caller's own loop is running in this one
                 return thread.submit(self._loop.run_until_complete, step).result()
         return self._loop.run_until_complete(step)
-
-
-def converse(
-    server: Server,
-    program: str,
-    root: Path,
-    view: View,
-    dialogue: Dialogue,
-    allowance: float = 0,
-    sources: Sources = (),
-    release: Callable[[], None] | None = None,
-) -> str:
-    """Holds one dialogue, and gives what went wrong if anything did.
-
-    `allowance` is the seconds that its work may take, beyond the time to start. `release` is called once the view
-    has been read, so that others may use the index meanwhile.
-    """
-    try:
-        conversation = Conversation(server, program, root, view, sources)
-    except Unusable as reason:
-        return str(reason)
-    try:
-        if release:
-            release()
-        return conversation.hold(dialogue, allowance)
-    finally:
-        conversation.close()
 
 
 def _patience(server: Server) -> float:

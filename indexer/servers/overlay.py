@@ -10,7 +10,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, nullcontext
 from functools import cached_property, partial
 from itertools import count, takewhile
 from typing import TYPE_CHECKING
@@ -27,7 +26,7 @@ from ..resolver.evaluator import Evaluator
 from ..resolver.links import Links, Question
 from ..resolver.targets import Named, Target, Targets
 from ..resolver.values import Instance, Origin
-from ..sources.freshness import lines_as_parsed
+from ..sources.freshness import text_as_parsed
 from ..sources.kinds import language_of
 from ..sources.library import Library
 from ..sources.progress import Progress
@@ -136,17 +135,16 @@ class Overlay:
         if not questions or (program := server.find(self._root)) is None:
             return
         from .asking import ask
-        from .warm import IndexedFiles, WarmServers
+        from .warm import IndexedFiles, converse
 
         def text(path: str) -> str:
-            return "\n".join(lines_as_parsed(self._worktree, path, library.digests[path]))
+            return text_as_parsed(self._worktree, path, library.digests[path])
 
         progress.start(f"Asking {server.name}", len(questions))
         library, release = self._library, self._old.close if self._old else lambda: None
         checkout = IndexedFiles(self._root, self._evaluator.view, library.digests, text, release)
-        with nullcontext(warm) if warm else closing(WarmServers()) as servers:
-            hold = partial(servers.hold, language, server, program, checkout)
-            answers, failure = ask(language, hold, text, library, self._evaluator, questions, progress.advance)
+        hold = partial(warm.hold if warm else converse, language, server, program, checkout)
+        answers, failure = ask(language, hold, text, library, self._evaluator, questions, progress.advance)
         self.answers.update({(answer.path, answer.site): answer for answer in answers})
         self.meta[server.failure_key] = failure
         if failure:

@@ -4,15 +4,26 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+from lsprotocol.types import Position
+from pygls.workspace import PositionCodec
+
 from .session import Session
 
 
-class TextEdit(NamedTuple):
-    """A position is a row from 0, and a column in UTF-16 code units."""
-
-    start: tuple[int, int]
-    end: tuple[int, int]
+class ServerEdit(NamedTuple):
+    start: Position
+    end: Position
     text: str
+
+    def span_in(self, text: str) -> tuple[int, int]:
+        """From lines and UTF-16 code units to offsets. A position past the end of a line or of the text is its end."""
+        lines = [f"{line}\n" for line in text.split("\n")]
+
+        def offset(position: Position) -> int:
+            column = PositionCodec().position_from_client_units(lines, position).character
+            return min(sum(map(len, lines[: position.line])) + column, len(text))
+
+        return offset(self.start), offset(self.end)
 
 
 class WillRename:
@@ -20,7 +31,7 @@ class WillRename:
 
     def __init__(self, source: str, target: str, text: str) -> None:
         self._source, self._target, self._text = source, target, text
-        self.edits: dict[str, list[TextEdit]] = {}
+        self.edits: dict[str, list[ServerEdit]] = {}
 
     async def __call__(self, session: Session) -> None:
         if not session.capabilities.get("workspace", {}).get("fileOperations", {}).get("willRename"):
@@ -35,6 +46,6 @@ class WillRename:
         self.edits = {self._source if path == self._target else path: edits for path, edits in by_path.items()}
 
 
-def _text_edit(edit: dict[str, Any]) -> TextEdit:
-    start, end = ((int(at["line"]), int(at["character"])) for at in (edit["range"]["start"], edit["range"]["end"]))
-    return TextEdit(start, end, str(edit["newText"]))
+def _text_edit(edit: dict[str, Any]) -> ServerEdit:
+    start, end = (Position(int(at["line"]), int(at["character"])) for at in map(edit["range"].get, ("start", "end")))
+    return ServerEdit(start, end, str(edit["newText"]))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ _MOST_EDITS = 200  # a server grows with each, and is then started anew
 
 
 class IndexedFiles(NamedTuple):
-    """The repository as an update sees it."""
+    """The repository as a server is to see it."""
 
     root: Path
     view: View
@@ -48,7 +49,11 @@ class WarmServers:
         dialogue: Dialogue,
         allowance: float,
     ) -> str:
-        """As `converse`. Only an edit to a source file is passed on: anything else may change a server's projects."""
+        """Holds one dialogue, and gives what went wrong if anything did.
+
+        `allowance` is the seconds that its work may take, beyond the time to start. Only an edit to a source file is
+        passed on to a running server: anything else may change its projects.
+        """
         digests = {path: digest for path, digest in files.digests.items() if language_of(path) is language}
         setup = program, server.setup
         if kept := self._kept.get(language):
@@ -81,3 +86,11 @@ class WarmServers:
 
     def _end(self, language: Language) -> None:
         self._kept.pop(language).conversation.close()
+
+
+def converse(
+    language: Language, server: Server, program: str, files: IndexedFiles, dialogue: Dialogue, allowance: float = 0
+) -> str:
+    """As `WarmServers.hold`, with a server that runs for this dialogue alone."""
+    with closing(WarmServers()) as servers:
+        return servers.hold(language, server, program, files, dialogue, allowance)

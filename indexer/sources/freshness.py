@@ -160,12 +160,12 @@ def read_as_indexed(worktree: WorkTree, path: str, digest: Key) -> bytes:
     return data
 
 
-def lines_as_parsed(worktree: WorkTree, path: str, digest: Key) -> list[str]:
+def text_as_parsed(worktree: WorkTree, path: str, digest: Key) -> str:
     """Empty if the file is no longer the one with that digest."""
     try:
-        return source_text(path, read_as_indexed(worktree, path, digest)).split("\n")
+        return source_text(path, read_as_indexed(worktree, path, digest))
     except (Outdated, Unreadable):
-        return []
+        return ""
 
 
 def read_object(objects: Objects, entry: Entry) -> bytes | str:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 
 from ...graph.model import Use
+from ...indexer.text import clipped
 from ..answers import Affected, Break, Change, Diff, Unverified
 from ..pages.page import ALL, Block, Row, Section, remarks
-from ..pages.quoting import clipped, inert, name_in, named, quoted
+from ..pages.quoting import inert, name_in, named, quoted
 from ..pages.rows import declared, doubt, entry_point_rows, note, test_rows, within
 from ..verdicts import (
     by_reason,

@@ -9,6 +9,7 @@ from ...indexer.facts import Trait
 from ...indexer.facts.expressions import AWAIT, Attribute, Call, Element, Expr, InstanceOf, Node, Union
 from ...indexer.languages.base.calling import Fault
 from ...indexer.resolver import Declaration, File
+from ...indexer.text import before_byte
 from .sites import UseSite, UseSites
 
 _WRAPPINGS = 2  # a union in a list
@@ -19,7 +20,7 @@ def check_awaiting(now: UseSites, site: UseSite, declaration: Declaration, was: 
         return None
     calling, reference, name = declaration.file.language.calling(), site.reference, f"`{declaration.name}()`"
     line = now.lines[reference.line - 1]
-    leading = line.encode()[: reference.byte].decode(errors="ignore")
+    leading = before_byte(line, reference.byte)
     is_awaited = bool(re.search(r"\bawait\s+\(?[\w.?!]*$", leading))
     if not is_async:
         return (

@@ -12,7 +12,7 @@ from ...graph.store import Database
 from ...indexer.languages.base.calling import Fault
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import CLASSES, Declaration, Resolved, Target
-from ...indexer.text import column_of
+from ...indexer.text import as_quoted, column_of, line_of
 from ..answers import Break
 from ..comparison.changes import SymbolEdit
 from ..comparison.failures import Failures
@@ -142,7 +142,7 @@ def _break(
     sites: UseSites, at: tuple[int, int], source: str, cause: Declaration, fault: Fault, confidence: float
 ) -> tuple[bool, Break]:
     path, (line, byte) = sites.file.path, at
-    text = "".join(sites.lines[line - 1 : line])
+    text = line_of(sites.lines, line)
     return fault.is_certain, Break(
         path=path,
         line=line,
@@ -151,6 +151,6 @@ def _break(
         rule=fault.rule,
         reason=fault.reason,
         confidence=confidence,
-        text=text.strip()[:200],
+        text=as_quoted(text),
         column=column_of(text, byte),
     )

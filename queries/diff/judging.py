@@ -11,7 +11,7 @@ from ...indexer.languages import LANGUAGES
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.sources.extraction import MINIFIED
 from ...indexer.sources.kinds import is_source, language_of
-from ...indexer.text import encodable
+from ...indexer.text import as_quoted, encodable, line_of
 from ..answers import Break, Breaks, Problem
 from ..comparison.changes import SymbolEdit, find_edits
 from ..comparison.compared import Compared, Obstacle, Unread
@@ -145,7 +145,7 @@ def _unread(path: str, unknown: Mapping[str, str], covered: Collection[str], bef
 
 
 def _as_break(compared: Compared, flaw: Flaw) -> Break:
-    text = "".join(compared.new_tree.text(flaw.path).split("\n")[flaw.line - 1 : flaw.line])
+    text = line_of(compared.new_tree.text(flaw.path).split("\n"), flaw.line)
     return Break(
         path=flaw.path,
         line=flaw.line,
@@ -154,7 +154,7 @@ def _as_break(compared: Compared, flaw: Flaw) -> Break:
         rule="syntax",
         reason=flaw.reason,
         confidence=1.0,
-        text=text.strip()[:200],
+        text=as_quoted(text),
     )
 
 

@@ -14,7 +14,7 @@ from ...indexer.languages.base.calling import Fault
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import FUNCTIONS, Declaration, File, Focus, Module, written_name
 from ...indexer.sources.kinds import is_source, language_of
-from ...indexer.text import column_of
+from ...indexer.text import as_quoted, column_of
 from ..answers import Break
 from ..comparison.compared import Compared
 from .calls import invocation_of, shape_of, signatures
@@ -43,7 +43,7 @@ def finding_at(version: Version, file: File, use: Reference, fault: Fault, symbo
             rule=fault.rule,
             reason=fault.reason,
             confidence=confidence_of(why),
-            text=line.strip()[:200],
+            text=as_quoted(line),
             column=column_of(line, use.byte),
         )
         yield fault.is_certain, found

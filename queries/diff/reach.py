@@ -10,6 +10,7 @@ from ...graph.model import CLAIMED, Key, Kind, Role, SymbolRow, Use, key_of
 from ...graph.store import among
 from ...graph.summary import BOUNDED, Search, Step
 from ...indexer.resolver import Focus
+from ...indexer.text import as_quoted, line_of
 from ..answers import Affected, Breaks, EntryPoint, Site, Test, Widening
 from ..comparison.changes import SymbolEdit
 from ..comparison.compared import Compared
@@ -131,7 +132,7 @@ class Reach:
             via=self._via(paths, step),
             through=self._symbols[step.target].id if step.target else None,
             entry_point=row.entry_point or None,
-            text="".join(self._after.lines(row.path)[line - 1 : line]).strip()[:200] if step.depth == 1 else "",
+            text=as_quoted(line_of(self._after.lines(row.path), line)) if step.depth == 1 else "",
             cause=cause.id,
         )
 

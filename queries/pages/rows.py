@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from ...indexer.text import clipped
 from ..answers import EntryPoint, Test
 from ..snapshot import Snapshot
 from .page import Row
-from .quoting import clipped, inert, name_in, named, quoted
+from .quoting import inert, name_in, named, quoted
 
 _SURE = 0.9
 _LONGEST_SIGNATURE = 600

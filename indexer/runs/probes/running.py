@@ -13,6 +13,7 @@ from typing import NamedTuple
 from ....graph.errors import ImpactError
 from ...guardian import MARK, Guardian
 from ...languages.base.debugger import Adapter
+from ...text import clipped
 from .protocol import AdapterRefused, Connection, Message
 
 MOST_FRAMES, MOST_VARIABLES, LONGEST_VALUE = 30, 40, 300
@@ -34,7 +35,6 @@ class StackFrame(NamedTuple):
     name: str
     file: str
     line: int
-    variables: list[Value]
 
 
 class DebugRun:
@@ -43,6 +43,7 @@ class DebugRun:
     def __init__(self, line: int) -> None:
         self.line = line  # where the debugger put the breakpoint
         self.frames: list[StackFrame] = []  # the innermost first; empty if it never stopped
+        self.variables: list[Value] = []  # of the innermost frame
         self.values: list[Value] = []
         self.exception: str | None = None
         self.causes: list[str] = []  # earlier exceptions, during which it was raised
@@ -140,39 +141,32 @@ def _look(
     seen: DebugRun,
 ) -> None:
     if stop is None:
-        seen.exception = _clipped(
-            " ".join(f"{stopped.get('text', '')}: {stopped.get('description', '')}".split()).removesuffix(":")
-        )
-    frames = connection.ask("stackTrace", threadId=stopped["threadId"], levels=MOST_FRAMES)["stackFrames"]
-    seen.causes = list(
-        dict.fromkeys(_clipped(found[1]) for each in frames if (found := adapter.chained.match(each["name"])))
-    )
-    frames = [each for each in frames if not adapter.chained.match(each["name"])]
-    seen.frames = [
-        StackFrame(each["name"], each.get("source", {}).get("path", ""), each["line"], []) for each in frames
+        words = f"{stopped.get('text', '')}: {stopped.get('description', '')}".split()
+        seen.exception = clipped(" ".join(words).removesuffix(":"), LONGEST_VALUE)
+    listed = connection.ask("stackTrace", threadId=stopped["threadId"], levels=MOST_FRAMES)["stackFrames"]
+    causes = (found[1] for each in listed if (found := adapter.chained.match(each["name"])))
+    seen.causes = list(dict.fromkeys(clipped(each, LONGEST_VALUE) for each in causes))
+    if not (frames := [each for each in listed if not adapter.chained.match(each["name"])]):
+        return
+    seen.frames = [StackFrame(each["name"], each.get("source", {}).get("path", ""), each["line"]) for each in frames]
+    innermost = frames[0]["id"]
+    scopes = connection.ask("scopes", frameId=innermost)["scopes"]
+    rows = connection.ask("variables", variablesReference=scopes[0]["variablesReference"]) if scopes else {}
+    seen.variables = [
+        Value(each["name"], clipped(each["value"], LONGEST_VALUE), each.get("type", ""))
+        for each in rows.get("variables", ())
+        if not adapter.made_up_rows.fullmatch(each["name"])
     ]
-    for frame, listed in zip(seen.frames, frames, strict=True):
-        scopes = connection.ask("scopes", frameId=listed["id"])["scopes"]
-        rows = connection.ask("variables", variablesReference=scopes[0]["variablesReference"]) if scopes else {}
-        frame.variables.extend(
-            Value(each["name"], _clipped(each["value"]), each.get("type", ""))
-            for each in rows.get("variables", ())
-            if not adapter.made_up_rows.fullmatch(each["name"])
-        )
-    if frames and stop and stop.condition:
-        verdict = _evaluated(connection, stop.condition, frames[0]["id"])
+    if stop and stop.condition:
+        verdict = _evaluated(connection, stop.condition, innermost)
         seen.bad_condition = verdict.text if verdict.type is None else ""
-    for expression in asked if frames else ():
-        seen.values.append(_evaluated(connection, expression, frames[0]["id"]))
+    for expression in asked:
+        seen.values.append(_evaluated(connection, expression, innermost))
 
 
 def _evaluated(connection: Connection, expression: str, frame: int) -> Value:
     try:
         result = connection.ask("evaluate", expression=expression, frameId=frame, context="watch")
     except AdapterRefused as reason:
-        return Value(expression, _clipped(str(reason)), None)
-    return Value(expression, _clipped(result["result"]), result.get("type", ""))
-
-
-def _clipped(text: str) -> str:
-    return text if len(text) <= LONGEST_VALUE else f"{text[: LONGEST_VALUE - 3]}..."
+        return Value(expression, clipped(str(reason), LONGEST_VALUE), None)
+    return Value(expression, clipped(result["result"], LONGEST_VALUE), result.get("type", ""))

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from ....indexer.pipeline.versions.version import Version
-from ....indexer.text import column_of, encodable
+from ....indexer.text import column_of, encodable, line_of
 from ...answers import Break, Unverified
 from ...grep.search import Found, excerpt
 
@@ -25,7 +25,7 @@ class Doubt(NamedTuple):
 def in_code(version: Version, at: tuple[str, int, int], reason: str, symbol: str | None, likelihood: int) -> Doubt:
     """`at` is a path, a line and a byte within it."""
     path, line, byte = at
-    text = "".join(version.lines(path)[line - 1 : line])
+    text = line_of(version.lines(path), line)
     column = column_of(text, byte)
     return in_text(Found(path, line, column - 1, column, text), reason, symbol, likelihood)
 

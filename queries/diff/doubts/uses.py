@@ -18,6 +18,7 @@ from ....indexer.folders import folder_of
 from ....indexer.languages.base.trees import children
 from ....indexer.resolver import CLASSES, FUNCTIONS, Declaration, written_name
 from ....indexer.sources.kinds import is_source
+from ....indexer.text import from_byte
 from ...comparison.compared import Compared
 from ...comparison.interfaces import Aspect, InterfaceChange
 from .doubt import LIKELY, POSSIBLE, Doubt, in_code
@@ -125,7 +126,7 @@ class Uses:
     def _of_keys(self, change: InterfaceChange) -> Iterator[tuple[EdgeRow, str]]:
         """A use that reads another key by name is none of it."""
         for edge in self._old_edges(change.now):
-            rest = self._after.lines(edge.path)[edge.line - 1].encode()[edge.byte :].decode(errors="replace")
+            rest = from_byte(self._after.lines(edge.path)[edge.line - 1], edge.byte)
             read = re.match(r"""[\w$]+((?:\??\.[\w$]+|\[["'][^"']*["']\])+)""", rest)
             if read is None:
                 yield edge, Unchecked.KEYS
