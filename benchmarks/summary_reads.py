@@ -14,7 +14,6 @@ from pathlib import Path
 
 import impact
 from impact.graph.model import SymbolRow
-from impact.graph.summary import decode_summary
 from impact.queries.impact import impact as answer
 from impact.queries.snapshot import Snapshot
 
@@ -24,10 +23,14 @@ BY_USERS = """
     ) ON target = key WHERE kind <> 'module' ORDER BY users {}, key LIMIT 1"""
 
 
+def first_by_users(snapshot: Snapshot, order: str) -> SymbolRow:
+    return SymbolRow(*snapshot.graph._database.rows(BY_USERS.format(order))[0])
+
+
 def timed(snapshot: Snapshot, symbol: SymbolRow) -> tuple[float, float]:
-    snapshot.database.rows("SELECT data FROM summaries WHERE key = 1")  # DuckDB opens a table at its first use
+    snapshot.graph.summaries.of([1])  # DuckDB opens a table at its first use
     start = time.perf_counter()
-    decode_summary(snapshot.database.rows(f"SELECT data FROM summaries WHERE key = {symbol.key:d}")[0][0])
+    snapshot.graph.summaries.of([symbol.key])
     middle = time.perf_counter()
     answer(snapshot, symbol, None, False)
     return middle - start, time.perf_counter() - middle
@@ -39,7 +42,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=21)
     options = parser.parse_args()
     subjects = [
-        (index, kind, index._ask(lambda each, order=order: each.database.select(SymbolRow, BY_USERS.format(order))[0]))
+        (index, kind, index._ask(lambda each, order=order: first_by_users(each, order)))
         for index in (impact.Index(folder, lsp=False) for folder in options.folders)
         for kind, order in (("hub", "DESC"), ("leaf", "ASC"))
     ]

@@ -8,7 +8,6 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from ..graph.model import CLAIMED
 from ..indexer.languages import LANGUAGES
 from ..indexer.languages.base.language import Language
 from ..indexer.pipeline.versions.version import Version
@@ -46,12 +45,8 @@ def new_diagnostics(snapshot: Snapshot, workspace: Workspace) -> tuple[list[Diag
 
 def users_of(snapshot: Snapshot, paths: Collection[str]) -> list[str]:
     """The other files that use something in these, those with the most uses first."""
-    query = """
-        SELECT edges.path FROM edges JOIN symbols ON edges.target = symbols.key
-        WHERE symbols.path IN (SELECT unnest(?::TEXT[])) AND confidence >= ?
-        GROUP BY edges.path ORDER BY count(*) DESC, edges.path
-    """
-    return [path for (path,) in snapshot.database.rows(query, paths, CLAIMED) if path not in paths]
+    uses = snapshot.graph.edges.to(snapshot.graph.symbols.in_files(paths)).claimed().count_by_file()
+    return sorted((path for path in uses if path not in paths), key=lambda path: (-uses[path], path))
 
 
 def _check(
@@ -79,7 +74,7 @@ def _check(
     check = Check(old, new)
 
     def hold(dialogue: Dialogue, root: Path, version: Version = before) -> str:
-        files = IndexedFiles(root, version.view, version.digests, version.text, snapshot.database.close)
+        files = IndexedFiles(root, version.view, version.digests, version.text, snapshot.graph.close)
         return converse(language, server, program, files, dialogue, len(old | new) * _SECONDS_FOR_A_FILE)
 
     gone = sorted(old.keys() - new.keys())

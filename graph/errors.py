@@ -7,3 +7,7 @@ class ImpactError(Exception):
 
 class SettingsError(ImpactError):
     """A setting is wrong. The message names it and its file."""
+
+
+class StoreError(ImpactError):
+    """DuckDB failed. If the file is the cause, a rebuild mends it."""

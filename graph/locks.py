@@ -22,7 +22,7 @@ else:
             """As filelock's: it raises `TimeoutError`, and its result releases the lock at the end of a `with`."""
             file = self._file or self._opened()
             try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB * (not blocking))
+                fcntl.flock(file, fcntl.LOCK_EX if blocking else fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 file.close()
                 raise TimeoutError(f"{self._path} is locked") from None

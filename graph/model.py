@@ -1,4 +1,4 @@
-"""What the graph is made of. Each record here is a row of the table that `schema.py` declares for it."""
+"""What the graph is made of. Each record here is a row of a table, and `schema.py` makes its columns."""
 
 from typing import Final, NamedTuple
 
@@ -148,7 +148,7 @@ class BlindSpotRow(NamedTuple):
     line: int
     pattern: str  # a string that spells a name, or a computed name with `*` for what is not known
     owner: Key  # the type or module whose members it may be; 0 for any
-    may_call: bool  # it is after code and not after data. A string counts so: one like a field's name is mostly a key
+    may_call: bool  # it may mean code and not data. A string does: one that spells a field is mostly a dict's key
 
 
 class AnswerRow(NamedTuple):
@@ -177,7 +177,7 @@ class ReadsRow(NamedTuple):
 
 
 class FactsRow(NamedTuple):
-    digest: Key
+    key: Key  # the digest of a file
     data: bytes
 
 
@@ -185,3 +185,19 @@ class SummaryRow(NamedTuple):
     key: Key
     data: bytes
     visited: list[Key]  # the summary holds until the users of one of these change
+
+
+TABLES: Final[dict[type, str]] = {
+    MetaRow: "meta",
+    FileRow: "files",
+    FactsRow: "facts",
+    SymbolRow: "symbols",
+    EdgeRow: "edges",
+    SlotRow: "slots",
+    UnresolvedRow: "unresolved",
+    BlindSpotRow: "blind_spots",
+    AnswerRow: "answers",
+    PostingRow: "postings",
+    ReadsRow: "reads",
+    SummaryRow: "summaries",
+}

@@ -1,7 +1,7 @@
 -- Compiled from schema.py.
 CREATE TABLE meta ( key TEXT, value TEXT );
 CREATE TABLE files ( path TEXT, language TEXT, digest BIGINT, size BIGINT, modified BIGINT, changed BIGINT, skipped BOOLEAN, problem TEXT );
-CREATE TABLE facts ( digest BIGINT NOT NULL, data BLOB USING COMPRESSION uncompressed, PRIMARY KEY (digest) );
+CREATE TABLE facts ( key BIGINT NOT NULL, data BLOB USING COMPRESSION uncompressed, PRIMARY KEY (key) );
 CREATE TABLE symbols ( key BIGINT, path TEXT USING COMPRESSION uncompressed, qualified_name TEXT USING COMPRESSION uncompressed, name TEXT USING COMPRESSION uncompressed, kind TEXT USING COMPRESSION uncompressed, parent BIGINT, line INTEGER, first_line INTEGER, last_line INTEGER, signature TEXT USING COMPRESSION uncompressed, roles INTEGER, entry_point TEXT USING COMPRESSION uncompressed );
 CREATE TABLE edges ( path TEXT, line INTEGER, byte INTEGER, kind TEXT, source BIGINT, target BIGINT, slot BIGINT, confidence DOUBLE PRECISION, evidence TEXT );
 CREATE TABLE slots ( path TEXT, slot BIGINT, symbol BIGINT, confidence DOUBLE PRECISION );

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from .edits.records import Records
-from .graph.errors import ImpactError, SettingsError
-from .graph.store import StoreError
+from .graph.errors import ImpactError, SettingsError, StoreError
 from .indexer.pipeline.indexer import Indexer, Reading
 from .indexer.pipeline.state import Work
 from .indexer.sources.progress import Progress
@@ -388,7 +387,7 @@ class Index:
         with _explained():
             self._indexer.traces.read()  # if they cannot be added to, say so before a long run
             run = running.run(command, self._folder, self.root)
-            seen = self._ask(lambda index: running.Observer(index.database, self.root, run))
+            seen = self._ask(lambda index: running.Observer(index.graph, self.root, run))
             if seen.calls or seen.tests:
                 self._indexer.traces.add(seen.calls, seen.tests)
         return Recording(exit_code=run.exit_code, calls=sum(map(len, seen.calls.values())), tests=len(seen.tests))

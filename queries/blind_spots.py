@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..graph.model import CLAIMED, BlindSpotRow, Kind, Role, SymbolRow, Use, key_of, symbol_id
+from ..graph.model import CLAIMED, Kind, Role, SymbolRow, Use, key_of, symbol_id
 from ..indexer.sources.kinds import language_of
 from .answers import Mention
 from .snapshot import Snapshot
@@ -17,13 +17,12 @@ _CODE = (Kind.FUNCTION, Kind.METHOD, Kind.CLASS)
 def unresolved(snapshot: Snapshot, symbol: SymbolRow, limit: int | None) -> tuple[list[Mention], int]:
     """Uses of the symbol's name that may mean it, likeliest first, and how many there are."""
     language = language_of(symbol.path)
-    query = "SELECT path, line, byte, is_call, confidence FROM unresolved WHERE name = ? AND language = ?"
-    sites = snapshot.database.rows(query, symbol.name, language and language.name)
+    sites = snapshot.graph.unresolved.named([symbol.name]).in_languages([language.name]).rows() if language else []
     guessed = _edges_to(snapshot, symbol) if sites else {}
     # One that is likely to mean something else comes last.
     ranked = sorted(
-        (best >= CLAIMED, not is_call, -guessed.get((path, line, byte), 0), path, line)
-        for path, line, byte, is_call, best in sites
+        (each.confidence >= CLAIMED, not each.is_call, -guessed.get(each[:3], 0), each.path, each.line)
+        for each in sites
     )
     lines = {(path, line): is_read for _, is_read, cost, path, line in ranked if -cost < CLAIMED}
     found = [(path, line, Use.REFERENCE if is_read else Use.CALL) for (path, line), is_read in lines.items()]
@@ -36,30 +35,21 @@ def _edges_to(snapshot: Snapshot, symbol: SymbolRow) -> dict[tuple[str, int, int
 
 def unresolved_within(snapshot: Snapshot, symbol: SymbolRow) -> list[Mention]:
     """The symbol's own calls whose target is not known."""
-    rows = snapshot.database.rows(
-        """SELECT DISTINCT path, line FROM unresolved o WHERE source = $1 AND is_call AND NOT EXISTS (
-             SELECT 1 FROM edges e WHERE e.source = $1 AND e.line = o.line AND e.byte = o.byte AND e.confidence >= $2)
-           ORDER BY line""",
-        symbol.key,
-        CLAIMED,
-    )
-    return _mentions(snapshot, [(path, line, Use.CALL) for path, line in rows])
+    calls = snapshot.graph.unresolved.calls_by(symbol.key).rows()
+    return _mentions(snapshot, sorted({(each.path, each.line, Use.CALL) for each in calls}))
 
 
 def dynamic(snapshot: Snapshot, symbol: SymbolRow, limit: int | None) -> tuple[list[Mention], int]:
     """Computed names that could spell the symbol and strings that do, and how many there are."""
-    query = """SELECT * FROM blind_spots
-               WHERE pattern = $1 OR (owner IN (0, $2) AND contains(pattern, '*') AND $1 GLOB pattern)"""
     language, is_code = language_of(symbol.path), symbol.kind in _CODE
     spots = [
         spot
-        for spot in snapshot.database.select(BlindSpotRow, query, symbol.name, symbol.parent)
+        for spot in snapshot.graph.blind_spots.spelling(symbol.name, symbol.parent).rows()
         if language_of(spot.path) is language and spot.may_call == is_code
     ]
     # A wholly computed name on an unknown receiver could be anything. It counts where the symbol's owner is used.
     if vague := {spot for spot in spots if spot.pattern == "*" and not spot.owner}:
-        users = snapshot.database.rows("SELECT DISTINCT path FROM edges WHERE target = ?", symbol.parent)
-        near = {symbol.path, *(path for (path,) in users)} if symbol.kind in _MEMBERS else set()
+        near = {symbol.path, *snapshot.graph.edges.to([symbol.parent]).files()} if symbol.kind in _MEMBERS else set()
         spots = [spot for spot in spots if spot not in vague or spot.path in near]
     known = {site[:2] for site in _edges_to(snapshot, symbol)} if spots else set()
     spots.sort(key=lambda spot: (spot.pattern == symbol.name, spot.path != symbol.path, spot))
@@ -81,11 +71,10 @@ def is_exported(snapshot: Snapshot, symbol: SymbolRow) -> bool:
     is_private = symbol.name.startswith(("_", "#")) and not symbol.name.endswith("__")
     if language is None or is_private or symbol.roles & Role.TEST_CODE or not language.may_export(symbol.name):
         return False
-    if language.marks_members and symbol.kind in _MEMBERS and not symbol.roles & Role.EXPORTED:
-        # An implementation is as visible as its interface.
-        query = "SELECT 1 FROM edges WHERE source = ? AND kind = ?"
-        if not snapshot.database.rows(query, symbol.key, Use.OVERRIDE):
-            return False
+    is_unmarked = language.marks_members and symbol.kind in _MEMBERS and not symbol.roles & Role.EXPORTED
+    # An implementation is as visible as its interface.
+    if is_unmarked and not snapshot.graph.edges.by([symbol.key]).of_kind(Use.OVERRIDE).exists():
+        return False
     top = symbol
     if symbol.kind in _MEMBERS:
         key = key_of(symbol_id(symbol.path, symbol.qualified_name.partition(".")[0]))
@@ -93,9 +82,8 @@ def is_exported(snapshot: Snapshot, symbol: SymbolRow) -> bool:
     is_marked = bool(top.roles & Role.EXPORTED)
     if is_marked and re.fullmatch(language.public_exports, top.path):
         return True
-    query = "SELECT DISTINCT path FROM edges WHERE kind = ? AND target IN (?, ?)"
-    importers = snapshot.database.rows(query, Use.IMPORT, top.key, key_of(top.path) if is_marked else 0)
-    return any(re.fullmatch(language.public_imports, path) for (path,) in importers)
+    importers = snapshot.graph.edges.to([top.key, key_of(top.path) if is_marked else 0]).of_kind(Use.IMPORT).files()
+    return any(re.fullmatch(language.public_imports, path) for path in importers)
 
 
 def notes(snapshot: Snapshot, symbol: SymbolRow) -> list[str]:
@@ -107,10 +95,10 @@ def notes(snapshot: Snapshot, symbol: SymbolRow) -> list[str]:
     server = server_status(snapshot, language)
     if server.state != "used" and (server.state != "none" or server.waiting):
         found.append(server.detail)
-    query = "SELECT path, skipped FROM files WHERE problem <> '' AND language = ? ORDER BY path <> ?, path"
-    troubled = snapshot.database.rows(query, language.name, symbol.path)
+    troubled = snapshot.graph.files.with_problems(language.name).rows()
+    troubled.sort(key=lambda file: (file.path != symbol.path, file.path))
     for wanted, what in ((True, "skipped"), (False, "read only in part")):
-        if paths := [path for path, skipped in troubled if skipped == wanted]:
+        if paths := [file.path for file in troubled if file.skipped == wanted]:
             others = f" and {len(paths) - 1} more" if len(paths) > 1 else ""
             found.append(f"{paths[0]}{others}: {what} (impact status)")
     return found

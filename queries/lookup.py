@@ -8,9 +8,9 @@ import re
 import unicodedata
 from pathlib import Path
 
-from ..graph.errors import ImpactError
-from ..graph.model import CLAIMED, EdgeRow, Kind, Role, SymbolRow, Use
-from ..graph.store import Store, StoreError
+from ..graph.errors import ImpactError, StoreError
+from ..graph.model import Kind, Role, SymbolRow, Use
+from ..graph.store import Store
 from ..indexer.checkout.repository import Repository
 from ..indexer.checkout.storage import Storage
 from ..indexer.text import encodable
@@ -20,6 +20,7 @@ from .snapshot import Snapshot, as_symbol
 PATH_AND_LINE = re.compile(r"(.+?):(\d{1,9})(?::\d+)?:?")
 _CALLABLE = (Kind.FUNCTION, Kind.METHOD, Kind.TEST)
 _SUGGESTIONS = 5
+_COMPLETIONS = 200
 
 
 class SymbolNotFound(ImpactError):
@@ -53,14 +54,12 @@ def resolve(snapshot: Snapshot, text: str) -> SymbolRow:
 
 
 def named_at(snapshot: Snapshot, path: str, line: int, column: int) -> Symbol | None:
-    query = "SELECT * FROM edges WHERE path = ? AND line = ? AND confidence >= ? AND kind NOT IN (?, ?) ORDER BY ALL"
-    edges = snapshot.database.select(EdgeRow, query, path, line, CLAIMED, Use.OVERRIDE, Use.IMPLICIT)
-    here = sorted(
-        (each for each in edges if snapshot.column(path, line, each.byte) == column), key=lambda e: -e.confidence
-    )
+    edges = snapshot.graph.edges.in_files([path]).on_line(line).claimed().rows()
+    edges.sort(key=lambda each: (-each.confidence, each))
+    written = (each for each in edges if each.kind not in (Use.OVERRIDE, Use.IMPLICIT))
+    here = [each for each in written if snapshot.column(path, line, each.byte) == column]
     used = list(snapshot.symbols([each.target for each in here]).values())
-    query = "SELECT * FROM symbols WHERE path = ? AND line = ? AND kind <> ? ORDER BY ALL"
-    declared = snapshot.database.select(SymbolRow, query, path, line, Kind.MODULE)
+    declared = sorted(snapshot.graph.symbols.in_files([path]).declared().on_line(line).rows())
     word = re.match(r"[#$\w]*", snapshot.whole_line(path, line)[column - 1 :]) if used or declared else None
     spelled = [each for each in (*used, *declared) if word and each.name == word[0]]
     return next(map(as_symbol, spelled or used), None)
@@ -79,12 +78,7 @@ def folder(snapshot: Snapshot, text: str) -> str | None:
 def find(snapshot: Snapshot, text: str, limit: int) -> list[Symbol]:
     """Symbols whose qualified name holds the text, or matches it if it has `*` or `?`. Closest first."""
     wanted = unicodedata.normalize("NFKC", encodable(text)).lower()
-    if re.search(r"[*?]", wanted):
-        test = "lower(name) GLOB $1 OR lower(qualified_name) GLOB $1"
-    else:
-        columns = ["name", "entry_point", *["qualified_name"] * ("." in wanted)]
-        test = " OR ".join(f"contains(lower({column}), $1)" for column in columns)
-    rows = snapshot.database.select(SymbolRow, f"SELECT * FROM symbols WHERE {test}", wanted)
+    rows = snapshot.graph.symbols.matching(wanted).rows()
     rows.sort(key=lambda row: (row.name.lower() != wanted, not row.name.lower().startswith(wanted), *_rank(row)))
     return [as_symbol(row) for row in rows[:limit]]
 
@@ -98,8 +92,7 @@ def _files(snapshot: Snapshot, text: str) -> list[SymbolRow]:
     typed = text.replace("\\", "/")
     absolute = Path(os.path.realpath(snapshot.folder / typed.replace("\0", "")))
     from_here = absolute.relative_to(snapshot.root).as_posix() if absolute.is_relative_to(snapshot.root) else ""
-    query = "SELECT * FROM symbols WHERE kind = ? AND nfc_normalize(name) = ?"
-    rows = snapshot.database.select(SymbolRow, query, Kind.MODULE, typed.rpartition("/")[2])
+    rows = snapshot.graph.symbols.files_named(typed.rpartition("/")[2]).rows()
     paths = {unicodedata.normalize("NFC", row.path): row for row in rows}
     exact = paths.get(typed) or paths.get(unicodedata.normalize("NFC", from_here))
     return [exact] if exact else [row for path, row in paths.items() if path.endswith("/" + typed)]
@@ -109,13 +102,9 @@ def _by_id(snapshot: Snapshot, text: str) -> list[SymbolRow]:
     path, separator, name = text.partition("::")
     if not separator:
         return []
-    query = "SELECT * FROM symbols WHERE path = ? AND qualified_name IN (?, ?)"
     as_pytest_writes = unicodedata.normalize("NFKC", name.replace("::", "."))
-    return [
-        row
-        for file in _files(snapshot, path)
-        for row in snapshot.database.select(SymbolRow, query, file.path, name, as_pytest_writes)
-    ]
+    paths = [file.path for file in _files(snapshot, path)]
+    return snapshot.graph.symbols.in_files(paths).qualified([name, as_pytest_writes]).rows()
 
 
 def _by_place(snapshot: Snapshot, text: str) -> list[SymbolRow]:
@@ -123,8 +112,7 @@ def _by_place(snapshot: Snapshot, text: str) -> list[SymbolRow]:
         return []
     found, line = [], int(match[2])
     for file in _files(snapshot, match[1]):
-        query = "SELECT * FROM symbols WHERE path = ? AND ? BETWEEN first_line AND last_line"
-        around = snapshot.database.select(SymbolRow, query, file.path, line)
+        around = snapshot.graph.symbols.in_files([file.path]).around(line).rows()
         if not around:
             raise SymbolNotFound(f"{file.path} has no line {line}", [as_symbol(file)])
         found.append(
@@ -143,11 +131,7 @@ def _by_place(snapshot: Snapshot, text: str) -> list[SymbolRow]:
 def _by_name(snapshot: Snapshot, text: str) -> list[SymbolRow]:
     # Python reads `ﬁnd` as `find`.
     spellings = (text, unicodedata.normalize("NFKC", text))
-    query = """SELECT * FROM symbols WHERE kind <> $1 AND
-               (name IN ($2, $3, $4) OR entry_point = $5 OR qualified_name = $2)"""
-    rows = snapshot.database.select(
-        SymbolRow, query, Kind.MODULE, text, *(_parts(each)[-1] for each in spellings), text or None
-    )
+    rows = snapshot.graph.symbols.known_as(text, [text, *(_parts(each)[-1] for each in spellings)]).rows()
     exact = [
         row
         for row in rows
@@ -179,34 +163,21 @@ def _is_within(row: SymbolRow, parts: list[str]) -> bool:
 
 def _modules(snapshot: Snapshot, text: str) -> list[SymbolRow]:
     parts = text.split(".")
-    rows = snapshot.database.select(
-        SymbolRow, "SELECT * FROM symbols WHERE kind = ? AND contains(path, ?)", Kind.MODULE, "/".join(parts)
-    )
+    rows = snapshot.graph.symbols.files_with("/".join(parts)).rows()
     return [row for row in rows if _module_parts(row.path)[-len(parts) :] == parts]
 
 
 def _near(snapshot: Snapshot, text: str) -> list[Symbol]:
     wanted = ".".join(_parts(text.rpartition("::")[2])[-2:]).lower()
-    query = """SELECT * EXCLUDE (likeness) FROM (
-                 SELECT *, greatest(jaro_winkler_similarity(lower(name), $1),
-                                    jaro_winkler_similarity(lower(qualified_name), $1),
-                                    0.9 * jaro_winkler_similarity(lower(name), $2)) AS likeness FROM symbols)
-               WHERE likeness > 0.8 ORDER BY likeness DESC, roles & $4, path, line LIMIT $3"""
     last = wanted.rpartition("/" if "/" in wanted else ".")[2]
-    return [
-        as_symbol(row) for row in snapshot.database.select(SymbolRow, query, wanted, last, _SUGGESTIONS, Role.TEST_CODE)
-    ]
+    return [as_symbol(row) for row in snapshot.graph.symbols.similar_anywhere(wanted, last, _SUGGESTIONS)]
 
 
 def completions(folder: Path, typed: str) -> list[str]:
     """Qualified names that start with what was typed, from the index as it stands. Empty if there is none."""
     store = Store(Storage(Repository(folder)).index_folder)
-    query = """SELECT DISTINCT qualified_name FROM symbols
-               WHERE starts_with(qualified_name, ?) AND roles & ? = 0 ORDER BY 1 LIMIT 200"""
-    with contextlib.suppress(StoreError, OSError), store.reader() as database:
-        return (
-            [name for (name,) in database.rows(query, typed, Role.TEST_CODE) if name.isprintable()]
-            if store.path.exists()
-            else []
-        )
+    with contextlib.suppress(StoreError, OSError), store.reader() as graph:
+        if store.path.exists():
+            names = graph.symbols.starting(typed).outside_tests().first_qualified_names(_COMPLETIONS)
+            return [name for name in names if name.isprintable()]
     return []

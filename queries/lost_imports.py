@@ -24,7 +24,7 @@ _Word = tuple[Language | None, str]
 
 def lost_imports(snapshot: Snapshot, version: Version | None = None) -> list[LostImport]:
     """Those of the index, or of another version. There is one for each file and module."""
-    posted = snapshot.database.rows("SELECT path, value FROM postings WHERE key = ?", key_of(LOST_IMPORTS))
+    posted = [(row.path, row.value) for row in snapshot.graph.postings.with_keys([key_of(LOST_IMPORTS)]).rows()]
     if version is not None:
         changed = version.unlike_index()
         posted = [(path, value) for path, value in posted if path not in changed]

@@ -7,8 +7,6 @@ from collections.abc import Iterable, Iterator
 
 from ..graph.errors import ImpactError
 from ..graph.model import Key, Kind, Role, SymbolRow
-from ..graph.store import among
-from ..graph.summary import decode_summary
 from ..indexer.text import Unreadable, source_text
 from .answers import Declaration, Outline
 from .pages.page import ALL, LARGER_BUDGET, Block, Row, Section, fit, remarks
@@ -21,10 +19,10 @@ _DATA = (Kind.FIELD, Kind.VARIABLE, Kind.CONSTANT)
 
 
 def outline(snapshot: Snapshot, symbol: SymbolRow, body: bool, budget: int | None, lines: bool = False) -> Outline:
-    [(skipped, problem)] = snapshot.database.rows("SELECT skipped, problem FROM files WHERE path = ?", symbol.path)
+    [file] = snapshot.graph.files.in_files([symbol.path]).rows()
     try:
-        if skipped:
-            raise Unreadable(problem)
+        if file.skipped:
+            raise Unreadable(file.problem)
         data = snapshot.content(symbol.path)
         source = source_text(symbol.path, data)
     except Unreadable as reason:
@@ -48,7 +46,7 @@ def outline(snapshot: Snapshot, symbol: SymbolRow, body: bool, budget: int | Non
         rows = declaration_rows(sorted(found, key=lambda each: (each.depth, each.kind in _DATA, -each.users)))
         how = f"{LARGER_BUDGET}, or impact outline SYMBOL"
         section = Section("Declarations (lines, kind, name, users)", rows, len(found), [(ALL, 2)], "declaration", how)
-    notes = remarks([f"Note: read only in part: {inert(problem)}"] * bool(problem), 1)
+    notes = remarks([f"Note: read only in part: {inert(file.problem)}"] if file.problem else [], 1)
     text = fit([Block(title, [section, notes])], budget).text
     return Outline(
         symbol=as_symbol(symbol),
@@ -71,12 +69,11 @@ def content_tag(text: str) -> str:
 
 def declarations(snapshot: Snapshot, symbol: SymbolRow) -> list[Declaration]:
     """Those of a file, or a symbol and those that belong to it, in the order of their lines."""
-    query = "SELECT * FROM symbols WHERE path = ? AND kind <> ? ORDER BY first_line, last_line DESC, qualified_name"
-    rows = {row.key: row for row in snapshot.database.select(SymbolRow, query, symbol.path, Kind.MODULE)}
+    found = snapshot.graph.symbols.in_files([symbol.path]).declared().rows()
+    rows = {row.key: row for row in sorted(found, key=lambda row: (row.first_line, -row.last_line, row.qualified_name))}
     if symbol.kind != Kind.MODULE:
-        rows = {key: row for key, row in rows.items() if symbol.key in _mro(row, rows)}
-    summaries = snapshot.database.rows(f"SELECT key, data FROM summaries WHERE key IN {among(rows)}")
-    counts = {key: decode_summary(data) for key, data in summaries}
+        rows = {key: row for key, row in rows.items() if symbol.key in _with_owners(row, rows)}
+    counts = snapshot.graph.summaries.of(rows)
     return [
         Declaration(
             id=row.id,
@@ -85,7 +82,7 @@ def declarations(snapshot: Snapshot, symbol: SymbolRow) -> list[Declaration]:
             line=row.line,
             first_line=row.first_line,
             last_line=row.last_line,
-            depth=len(_mro(row, rows)) - 1,
+            depth=len(_with_owners(row, rows)) - 1,
             signature=row.signature,
             users=counts[key].direct,
             tests=counts[key].test_count,
@@ -96,7 +93,7 @@ def declarations(snapshot: Snapshot, symbol: SymbolRow) -> list[Declaration]:
     ]
 
 
-def _mro(row: SymbolRow, rows: dict[Key, SymbolRow]) -> list[Key]:
+def _with_owners(row: SymbolRow, rows: dict[Key, SymbolRow]) -> list[Key]:
     keys = [row.key]
     while row.parent in rows and row.parent not in keys:
         keys.append((row := rows[row.parent]).key)
@@ -105,6 +102,6 @@ def _mro(row: SymbolRow, rows: dict[Key, SymbolRow]) -> list[Key]:
 
 def declaration_rows(found: Iterable[Declaration]) -> Iterator[Row]:
     for each in found:
-        lines = f"{each.first_line}" + f"-{each.last_line}" * (each.last_line > each.first_line)
+        lines = f"{each.first_line}-{each.last_line}" if each.last_line > each.first_line else each.first_line
         signature = declared(each.name.rpartition(".")[2], each.signature)
         yield Row(f" {lines} {each.kind} {named(each.name)} {each.users}{signature}", line=each.first_line)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..graph.errors import ImpactError
-from ..graph.model import CLAIMED, EdgeRow, Kind, SymbolRow, Use
+from ..graph.model import Kind, SymbolRow, Use
 from ..indexer.languages import LANGUAGES
 from ..indexer.languages.base.debugger import Adapter
 from ..indexer.runs.probes.origins import CodeLocation, FlowStep, Origins
@@ -23,9 +23,7 @@ def aim(snapshot: Snapshot, at: str | None, when: str | None) -> tuple[Adapter, 
     if at is None:
         if when:
             raise ValueError("a condition needs a line to stop at")
-        present = [
-            LANGUAGES[name] for (name,) in snapshot.database.rows("SELECT DISTINCT language FROM files ORDER BY 1")
-        ]
+        present = [LANGUAGES[name] for name in sorted(snapshot.graph.files.everywhere().languages())]
         return next(each.debugger for each in (*present, *LANGUAGES.values()) if each.debugger)(), None
     if (place := PATH_AND_LINE.fullmatch(at.strip())) is None or not int(place[2]):
         raise ValueError(f"`{at}` is no PATH:LINE")
@@ -102,8 +100,7 @@ def _path_of(snapshot: Snapshot, file: str) -> str:
 
 
 def _symbol_at(snapshot: Snapshot, place: CodeLocation) -> SymbolRow | None:
-    query = "SELECT * FROM symbols WHERE path = ? AND ? BETWEEN first_line AND last_line"
-    around = snapshot.database.select(SymbolRow, query, place.path, place.line)
+    around = snapshot.graph.symbols.in_files([place.path]).around(place.line).rows()
     code = (row for row in around if row.kind not in (Kind.VARIABLE, Kind.CONSTANT, Kind.FIELD))
     return min(code, key=lambda row: (row.name != place.function, row.last_line - row.first_line), default=None)
 
@@ -116,8 +113,7 @@ def _origins(snapshot: Snapshot, origins: Origins, step: FlowStep, value: str) -
         return Origin(path=path, line=line, kind=kind, variable=step.variable, is_certain=is_certain, text=text)
 
     yield origin(step.path, step.line, step.kind, step.is_certain)
-    query = "SELECT * FROM edges WHERE path = ? AND line = ? AND confidence >= ? ORDER BY ALL"
-    edges = snapshot.database.select(EdgeRow, query, step.path, step.line, CLAIMED)
+    edges = sorted(snapshot.graph.edges.in_files([step.path]).on_line(step.line).claimed().rows())
     wanted = {(Use.FIXTURE, step.variable)} if step.kind == "parameter" else {(Use.CALL, name) for name in step.calls}
     targets = snapshot.symbols({each.target for each in edges})
     for row in dict.fromkeys(

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Sequence
 
 from ..graph.model import Key, Kind, Role, SymbolRow, Use
-from ..graph.store import among
+from ..graph.walk import walk
 from .answers import Test
 from .snapshot import Snapshot
 
@@ -53,28 +52,23 @@ def _hosts(snapshot: Snapshot, blocks: Sequence[SymbolRow]) -> dict[Key, list[st
             for key, row in declarers.items()
             if row.parent in parents or row.parent not in unread
         }
-    users = _users(snapshot, {row.key: row for row in declarers.values()}.values())
+    rows = {row.key: row for row in declarers.values()}
+    users = _users(snapshot, rows)
     files: dict[Key, list[str]] = {}
-    for declarer in {row.key: row for row in declarers.values()}.values():
-        reached = {declarer.key: declarer}
-        pending = [declarer]
-        while pending:
-            new = [row for row in users.get(pending.pop().key, ()) if row.key not in reached]
-            reached.update({row.key: row for row in new})
-            pending += new
-        files[declarer.key] = sorted({row.path for row in reached.values() if row.kind in _RUN_ON_LOAD})
+    for key, declarer in rows.items():
+        reached = walk([declarer], lambda row: users.get(row.key, ()))
+        files[key] = sorted({row.path for row in reached if row.kind in _RUN_ON_LOAD})
     return {key: files[row.key] for key, row in declarers.items()}
 
 
-def _users(snapshot: Snapshot, starts: Collection[SymbolRow]) -> dict[Key, list[SymbolRow]]:
+def _users(snapshot: Snapshot, rows: dict[Key, SymbolRow]) -> dict[Key, list[SymbolRow]]:
     """What runs each of these, and so on: whatever uses a function, or imports a file."""
     found: dict[Key, list[SymbolRow]] = {}
-    rows = {row.key: row for row in starts}
     while rows:
         found.update({key: [] for key in rows})
-        edges = snapshot.database.rows(f"SELECT DISTINCT target, source, kind FROM edges WHERE target IN {among(rows)}")
-        sources = snapshot.symbols({source for _, source, _ in edges})
-        for target, source, kind in edges:
+        edges = snapshot.graph.edges.to(rows).relations()
+        sources = snapshot.symbols({source for source, _, _ in edges})
+        for source, target, kind in edges:
             is_file = rows[target].kind == Kind.MODULE
             if (user := sources.get(source)) and is_file == (kind == Use.IMPORT):
                 found[target].append(user)
@@ -85,32 +79,18 @@ def _users(snapshot: Snapshot, starts: Collection[SymbolRow]) -> dict[Key, list[
 
 class _Suites:
     def __init__(self, snapshot: Snapshot) -> None:
-        database = snapshot.database
-        query = "SELECT * FROM symbols WHERE kind = ? AND roles & ? <> 0"
-        self._classes = {row.key: row for row in database.select(SymbolRow, query, Kind.CLASS, Role.TEST_CODE)}
-        self._subclasses: dict[Key, list[Key]] = defaultdict(list)
-        for subclass, base in database.rows(
-            "SELECT DISTINCT source, target FROM edges WHERE kind = ? ORDER BY ALL", Use.INHERIT
-        ):
-            self._subclasses[base].append(subclass)
-        query = "SELECT key FROM symbols WHERE roles & ? <> 0"
-        self._collected = self._with_subclasses([key for (key,) in database.rows(query, Role.SUITE)], lambda key: True)
-        self._own = set(database.rows("SELECT parent, name FROM symbols WHERE roles & ? <> 0", Role.TEST))
-
-    def _with_subclasses(self, keys: list[Key], inherits: Callable[[Key], bool]) -> dict[Key, None]:
-        found = dict.fromkeys(keys)
-        for key in keys:
-            new = [
-                subclass for subclass in self._subclasses.get(key, ()) if subclass not in found and inherits(subclass)
-            ]
-            found.update(dict.fromkeys(new))
-            keys += new
-        return found
+        symbols = snapshot.graph.symbols.everywhere()
+        self._classes = symbols.of_kind(Kind.CLASS).with_role(Role.TEST_CODE).by_key()
+        self._subclasses = snapshot.graph.edges.everywhere().subtypes()
+        self._collected = set(walk(symbols.with_role(Role.SUITE).keys(), lambda key: self._subclasses.get(key, ())))
+        self._own = symbols.with_role(Role.TEST).member_names()
 
     def ids(self, method: SymbolRow) -> list[str]:
-        having = self._with_subclasses([method.parent], lambda subclass: (subclass, method.name) not in self._own)
+        def inheriting(base: Key) -> list[Key]:
+            return [each for each in self._subclasses.get(base, ()) if (each, method.name) not in self._own]
+
         return [
             f"{self._classes[key].path}::{_name_of(self._classes[key])}::{method.name}"
-            for key in having
+            for key in walk([method.parent], inheriting)
             if key in self._collected and key in self._classes
         ]

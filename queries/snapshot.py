@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..graph.model import EdgeRow, Key, SymbolRow
-from ..graph.store import among
 from ..indexer.pipeline.indexer import Reading
 from ..indexer.runs.traces.file import TraceFile
 from ..indexer.sources.freshness import Contents, Outdated, read_as_indexed
@@ -24,13 +23,14 @@ class Snapshot:
     """An index that is fresh and open."""
 
     def __init__(self, reading: Reading, root: Path, folder: Path, traces: TraceFile) -> None:
-        self.database = reading.database
+        self.graph = reading.graph
+        self.meta = reading.stored.meta
         self.settings = reading.inputs.settings
         self.servers = reading.inputs.servers
         self.worktree = reading.worktree
         self.paths = reading.worktree.paths
         self.ahead = reading.ahead
-        self._files, self._is_last_try = reading.files, reading.is_last_try
+        self._files, self._is_last_try = reading.stored.files, reading.is_last_try
         self.root = root
         self.folder = folder  # where the user stands
         self.traces = traces
@@ -40,19 +40,15 @@ class Snapshot:
 
     def symbols(self, keys: Collection[Key]) -> dict[Key, SymbolRow]:
         if unread := set(keys) - self._symbols.keys():
-            query = f"SELECT * FROM symbols WHERE key IN {among(unread)}"
-            self._symbols.update({row.key: row for row in self.database.select(SymbolRow, query)})
+            self._symbols.update(self.graph.symbols.with_keys(unread).by_key())
         return {key: self._symbols[key] for key in keys if key in self._symbols}
-
-    def all_symbols(self) -> dict[Key, SymbolRow]:
-        return {row.key: row for row in self.database.select(SymbolRow, "SELECT * FROM symbols")}
 
     def version(self, contents: Contents | None = None, cache: Cache | None = None) -> Version:
         """The repository for the resolver to look at, with `contents` in place of some files."""
         from ..indexer.pipeline.versions.version import Version
         from ..indexer.sources.library import Cache
 
-        return Version(self.database, self.worktree, self.settings, self.servers, contents or {}, cache or Cache())
+        return Version(self.graph, self.worktree, self.settings, self.servers, contents or {}, cache or Cache())
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """Those that git ignores, or would if they were there. No answer may quote one."""
@@ -63,7 +59,7 @@ class Snapshot:
     def edges_to(self, key: Key) -> list[EdgeRow]:
         """Guesses too."""
         if key not in self._edges:
-            self._edges[key] = self.database.select(EdgeRow, f"SELECT * FROM edges WHERE target = {key:d}")
+            self._edges[key] = self.graph.edges.to([key]).rows()
         return self._edges[key]
 
     def content(self, path: str) -> bytes:

@@ -9,12 +9,15 @@ from __future__ import annotations
 import heapq
 import math
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Collection, Iterator
 
 from ..graph.adjacency import Adjacency
 from ..graph.errors import ImpactError
+from ..graph.links import LinkTable
 from ..graph.model import CLAIMED, Key, Kind, Role, SymbolRow, Use, key_of
+from ..graph.symbol_table import SymbolTable
+from ..graph.walk import walk
 from . import blind_spots
 from .answers import Tests
 from .runners import as_tests
@@ -37,26 +40,27 @@ _BODIES = (Kind.FUNCTION, Kind.METHOD, Kind.TEST, Kind.SUITE)
 
 
 def tests(snapshot: Snapshot, symbol: SymbolRow) -> Tests:
-    adjacency = Adjacency(snapshot.database, weakest=WEAKEST_EDGE).load_all()
-    found = as_tests(snapshot, TestFinder(snapshot, snapshot.all_symbols(), adjacency).tests_for(symbol))
+    symbols = SymbolTable(snapshot.graph.symbols.everywhere().rows())
+    finder = TestFinder(snapshot, symbols, LinkTable(snapshot.graph, weakest=WEAKEST_EDGE).load_all())
+    found = as_tests(snapshot, finder.tests_for(symbol))
     return Tests(symbol=as_symbol(symbol), tests=found, notes=blind_spots.notes(snapshot, symbol))
 
 
 class TestFinder:
-    def __init__(self, snapshot: Snapshot, symbols: dict[Key, SymbolRow], adjacency: Adjacency) -> None:
+    def __init__(self, snapshot: Snapshot, symbols: SymbolTable, links: LinkTable) -> None:
         self._symbols = symbols
-        self._adjacency = adjacency
-        self._test_words = {key: _words(row.id) for key, row in self._symbols.items() if row.roles & Role.TEST}
+        self._adjacency = Adjacency(links, weakest=WEAKEST_EDGE)
+        self._test_words = {row.key: _words(row.id) for row in symbols.tests()}
         self._frequency = Counter(word for words in self._test_words.values() for word in words)
         self._observed = _observed(snapshot)
         self._makers: dict[Key, dict[tuple[Key, Key], float]] = {}
 
     def tests_for(self, symbol: SymbolRow) -> list[tuple[SymbolRow, float]]:
-        is_file = symbol.kind == Kind.MODULE
-        starts = {symbol.key, *(key for key, row in self._symbols.items() if is_file and row.path == symbol.path)}
+        inside = self._symbols.in_file(symbol.path) if symbol.kind == Kind.MODULE else ()
+        starts = {symbol.key, *(row.key for row in inside)}
         found = self.likelihoods([symbol], starts)
         # A test whose path rests on a guess or an assumption is left out if there are far likelier ones.
-        sure, least = self._reached_by_claims(starts), _SHARE_OF_BEST * max(found.values(), default=0)
+        sure, least = set(walk(starts, self._sure_users)), _SHARE_OF_BEST * max(found.values(), default=0)
         likely = {key for key, score in found.items() if score >= least}
         return self.ranked(likely | (sure & self._test_words.keys()) | self.observed(starts), found, starts)
 
@@ -99,26 +103,18 @@ class TestFinder:
         return [(self._symbols[key], score / 2 if self._observed else score) for key, score in scores.items()]
 
     def has_test(self, symbol: SymbolRow) -> bool:
-        reached, todo = {symbol.key}, deque([symbol.key])
-        while todo:
-            if (key := todo.popleft()) in self._test_words:
-                return True
-            row = self._symbols[key]
-            # That a test makes an object does not show that it runs a method which nothing is seen to call.
-            assumed = row.parent if row.kind in _MEMBERS and not row.name.startswith("__") else 0
-            new = {source for source, _, _ in self._steps(row) if source != assumed} - reached
-            reached |= new
-            todo += new
-        return any(symbol.key in ran for ran in self._observed.values())
+        is_reached = any(key in self._test_words for key in walk([symbol.key], self._seen_users))
+        return is_reached or any(symbol.key in ran for ran in self._observed.values())
 
-    def _reached_by_claims(self, starts: Collection[Key]) -> set[Key]:
-        reached, todo = set(starts), list(starts)
-        while todo:
-            users = self._adjacency.users(todo.pop())
-            new = {user.source for user in (*users.code, *users.tests) if user.confidence >= CLAIMED} - reached
-            reached |= new
-            todo += new
-        return reached
+    def _seen_users(self, key: Key) -> list[Key]:
+        """That a test makes an object does not show that it runs a method which nothing is seen to call."""
+        row = self._symbols[key]
+        assumed = row.parent if row.kind in _MEMBERS and not row.name.startswith("__") else 0
+        return [source for source, _, _ in self._steps(row) if source != assumed]
+
+    def _sure_users(self, key: Key) -> list[Key]:
+        users = self._adjacency.users(key)
+        return [user.source for user in (*users.code, *users.tests) if user.confidence >= CLAIMED]
 
     def _making(self, owner: Key) -> dict[tuple[Key, Key], float]:
         """How likely each symbol is to run code that names a class."""

@@ -12,6 +12,15 @@ FOLDERS = ["graph", "indexer", "queries", "edits", "impact", "cli"]
 SOURCES = [file for folder in FOLDERS for file in sorted((ROOT / folder).rglob("*.py"))]
 
 
+def test_sql_stands_only_in_the_graph():
+    """But for `impact sql`, which runs the user's own, and whose help has examples."""
+    sql = re.compile(r"\b(SELECT|INSERT INTO|DELETE FROM|UPDATE \w+ SET|WHERE|JOIN|ORDER BY|ATTACH|COMMIT)\b[ ;]")
+    inside = re.compile(r"\bimport duckdb|graph\.database\b|\._(database|where|among|read_with)\b")
+    texts = {file.relative_to(ROOT).as_posix(): file.read_text(encoding="utf-8") for file in SOURCES}
+    found = {path for path, text in texts.items() if sql.search(text) or inside.search(text)}
+    assert {path for path in found if not path.startswith("graph/")} == {"cli/survey.py", "queries/survey/sql.py"}
+
+
 def test_shared_code_never_compares_the_name_of_a_language():
     comparison = re.compile(rf"""(?:==|!=| in) *[(\[{{]?["'](?:{"|".join(LANGUAGES)})["']""")
     assert [file for file in SOURCES if comparison.search(file.read_text(encoding="utf-8"))] == []

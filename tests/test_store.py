@@ -9,29 +9,8 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from impact.graph import model, schema
+from impact.graph import schema
 from impact.indexer.resolver.view import File, View
-
-ROWS = {
-    "meta": model.MetaRow,
-    "files": model.FileRow,
-    "facts": model.FactsRow,
-    "symbols": model.SymbolRow,
-    "edges": model.EdgeRow,
-    "slots": model.SlotRow,
-    "unresolved": model.UnresolvedRow,
-    "blind_spots": model.BlindSpotRow,
-    "answers": model.AnswerRow,
-    "postings": model.PostingRow,
-    "reads": model.ReadsRow,
-    "summaries": model.SummaryRow,
-}
-
-
-def test_rows_match_the_schema():
-    assert {name: tuple(table.columns.keys()) for name, table in schema.metadata.tables.items()} == {
-        name: row._fields for name, row in ROWS.items()
-    }
 
 
 def test_the_compiled_schema_is_current():

@@ -35,10 +35,10 @@ def run(project, *arguments, **options):
     return (done.stdout, errors), "duckdb" not in done.stderr
 
 
-def stored(project, query):
+def stored(project, name):
     """Without bringing the index up to date."""
-    with project.index()._indexer.store.reader() as database:
-        return database.rows(query)
+    with project.index()._indexer.store.reader() as graph:
+        return graph.symbols.named([name]).exists()
 
 
 def test_commands_give_the_same_with_it_and_without(shop):
@@ -74,11 +74,11 @@ def test_saves_are_taken_in_unasked_also_in_new_folders(shop):
     with watching(shop) as process:
         for name, path in (("first", "shop/cart.py"), ("second", "new/deep/a.py"), ("third", "new/deep/a.py")):
             shop.write({path: f"def {name}(): pass\n"})
-            eventually(lambda name=name: stored(shop, f"SELECT 1 FROM symbols WHERE name = '{name}'"))
+            eventually(lambda name=name: stored(shop, name))
         shop.write({"impact.toml": "exclude = ["})
         assert "impact.toml" in process.stderr.readline()
         shop.write({"impact.toml": 'exclude = ["new"]'})
-        eventually(lambda: not stored(shop, "SELECT 1 FROM symbols WHERE name = 'third'"))
+        eventually(lambda: not stored(shop, "third"))
 
 
 def test_only_its_owner_can_open_the_socket(shop):

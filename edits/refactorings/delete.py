@@ -7,8 +7,7 @@ from collections import defaultdict
 
 from tree_sitter import Node
 
-from ...graph.model import CLAIMED, EdgeRow, Kind, SymbolRow, Use
-from ...graph.store import among
+from ...graph.model import EdgeRow, Kind, SymbolRow, Use
 from ...indexer.languages.base.trees import ancestors, children
 from ...indexer.sources.kinds import is_source
 from ...indexer.text import as_quoted, line_of
@@ -62,7 +61,7 @@ def delete(snapshot: Snapshot, workspace: Workspace, symbol: str) -> None:
 
 def _inside(snapshot: Snapshot, symbol: SymbolRow) -> list[SymbolRow]:
     """The symbol, and those that go with it."""
-    rows = snapshot.database.select(SymbolRow, "SELECT * FROM symbols WHERE path = ? ORDER BY line", symbol.path)
+    rows = sorted(snapshot.graph.symbols.in_files([symbol.path]).rows(), key=lambda row: row.line)
     if symbol.kind == Kind.MODULE:
         return rows
     found = [symbol]
@@ -73,10 +72,8 @@ def _inside(snapshot: Snapshot, symbol: SymbolRow) -> list[SymbolRow]:
 
 def _check_unused(refactoring: Refactoring, symbol: SymbolRow, inside: list[SymbolRow]) -> list[EdgeRow]:
     """Gives its imports."""
-    database, keys = refactoring.snapshot.database, among(each.key for each in inside)
-    query = f"""SELECT * FROM edges WHERE confidence >= $1 AND source NOT IN {keys}
-                AND (target IN {keys} OR slot IN (SELECT slot FROM slots WHERE symbol = $2 AND confidence >= $1))"""
-    edges = database.select(EdgeRow, query, CLAIMED, symbol.key)
+    graph, keys = refactoring.snapshot.graph, {each.key for each in inside}
+    edges = [each for each in graph.edges.reaching(symbol.key, keys).rows() if each.source not in keys]
     own_lines = range(_first_line(refactoring, symbol), symbol.last_line + 1)
     edges = [each for each in edges if each.path != symbol.path or each.line not in own_lines]
     uses = {each[:2] for each in edges if each.kind != Use.IMPORT or not is_source(each.path)}
@@ -84,9 +81,8 @@ def _check_unused(refactoring: Refactoring, symbol: SymbolRow, inside: list[Symb
         raise refactoring.refusal(
             f"`{symbol.qualified_name or symbol.path}` is still used in {counted(len(uses), 'place')}", uses
         )
-    query = """SELECT s.path, s.line FROM edges e JOIN symbols s ON s.key = e.target JOIN symbols o ON o.key = s.parent
-               WHERE e.source = ? AND e.kind = ? AND e.confidence >= ? AND o.kind = ?"""
-    if required := database.rows(query, symbol.key, Use.OVERRIDE, CLAIMED, Kind.INTERFACE):
+    bases = graph.edges.by([symbol.key]).of_kind(Use.OVERRIDE).claimed().targets()
+    if required := [(row.path, row.line) for row in bases.members_of(graph.symbols.of_kind(Kind.INTERFACE)).rows()]:
         raise refactoring.refusal(f"an interface requires `{symbol.qualified_name}`", required, "definition")
     return edges
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from ...graph.evidence import Rule
 from ...graph.model import CLAIMED, EdgeRow, Key, Kind, SymbolRow, Use
-from ...graph.store import among
 from ...indexer.resolver import CLASSES
 from ...indexer.sources.kinds import language_of
 from ...queries.migrations import is_migration
@@ -31,10 +30,10 @@ def family_of(snapshot: Snapshot, symbol: SymbolRow, with_guesses: bool = False,
 
     `by_name` adds those that only have to be named alike: a type's constructors, and a value of a type's name.
     """
-    query = "SELECT * FROM symbols WHERE name = ? ORDER BY path, line"
-    rows, language = snapshot.database.select(SymbolRow, query, symbol.name), language_of(symbol.path)
+    rows = sorted(snapshot.graph.symbols.named([symbol.name]).rows(), key=lambda row: (row.path, row.line))
+    language = language_of(symbol.path)
     namesakes = {row.key: row for row in rows if by_name or (row.kind in CLASSES) == (symbol.kind in CLASSES)}
-    edges = snapshot.database.select(EdgeRow, f"SELECT * FROM edges WHERE target IN {among(namesakes)} ORDER BY ALL")
+    edges = sorted(snapshot.graph.edges.to(namesakes).rows())
     # In a migration, `order.due` is a field of the model as it was then.
     edges = [edge for edge in edges if not (is_guess(edge) and is_migration(edge.path))]
     groups: dict[object, set[Key]] = {}

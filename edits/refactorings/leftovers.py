@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ...graph.model import CLAIMED, BlindSpotRow, Kind, Role, SymbolRow, key_of
+from ...graph.model import CLAIMED, Kind, Role, SymbolRow, key_of
 from ...indexer.facts import Mention, Trait
 from ...indexer.facts.expressions import Attribute
 from ...indexer.resolver import MOST_FAMILIES, Declaration, File, is_informative
@@ -73,16 +73,15 @@ def _is_used_elsewhere(refactoring: Refactoring, family: Family) -> bool:
 def note_guesses(
     refactoring: Refactoring, family: Family, is_concerned: Callable[[tuple[str, int, int]], bool] = lambda at: True
 ) -> None:
-    symbol, database = family.members[0], refactoring.snapshot.database
+    symbol, graph = family.members[0], refactoring.snapshot.graph
     file, certain = refactoring.declaration(symbol).file, {edge[:3] for edge in family.uses}
     language = file.language
     guessed = {edge[:3]: edge.confidence for edge in sorted(family.guesses, key=lambda each: each.confidence)}
     # With no guess at all, either too many classes have the name, or the receiver is from outside.
-    [(namesakes,)] = database.rows("SELECT count(*) FROM symbols WHERE name = ?", symbol.name)
+    namesakes = graph.symbols.named([symbol.name]).count()
     is_common = namesakes - len(family.members) >= MOST_FAMILIES and not is_builtin(refactoring, file, symbol.name)
-    query = "SELECT path, line, byte, confidence FROM unresolved WHERE name = ? AND language = ? AND confidence < ?"
-    for path, line, byte, best in database.rows(query, symbol.name, language.name, CLAIMED):
-        guessed.setdefault((path, line, byte), _PLAUSIBLE if is_common and not best else 0)
+    for each in graph.unresolved.named([symbol.name]).in_languages([language.name]).weaker_than(CLAIMED).rows():
+        guessed.setdefault(each[:3], _PLAUSIBLE if is_common and not each.confidence else 0)
     for at, confidence in guessed.items():
         if at in certain or is_migration(at[0]) or not is_concerned(at):
             continue
@@ -90,8 +89,7 @@ def note_guesses(
             refactoring.warn("uses that are only guessed were left as they are (--guesses)", *at[:2], "guess")
         else:
             refactoring.review(*at[:2], "guess")
-    query = "SELECT * FROM blind_spots WHERE pattern <> '*' AND contains(pattern, '*') AND ? GLOB pattern"
-    for spot in refactoring.snapshot.database.select(BlindSpotRow, query, symbol.name):
+    for spot in graph.blind_spots.partly_computed(symbol.name).rows():
         if language_of(spot.path) is language:
             refactoring.warn("a computed name may spell it", spot.path, spot.line, "computed")
     for member in family.members:
@@ -173,7 +171,7 @@ def _is_unbound(refactoring: Refactoring, source: SourceBuffer, line: int, symbo
 def note_spellings(refactoring: Refactoring, symbol: SymbolRow, found: list[Leftover]) -> None:
     snapshot = refactoring.snapshot
     in_templates = {(each.path, each.line) for each in Unparsed(snapshot.worktree, snapshot.paths()).matches(symbol)}
-    reflecting = snapshot.database.rows("SELECT path, line FROM blind_spots WHERE pattern = '*'")
+    reflecting = [spot[:2] for spot in snapshot.graph.blind_spots.wholly_computed().rows()]
     users = {edge.path for edge in snapshot.edges_to(symbol.key)}
     # Where a class spells its own name, other strings go by that string and not by the class.
     own = range(symbol.first_line, symbol.last_line + 1) if symbol.kind == Kind.CLASS else ()

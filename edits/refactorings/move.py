@@ -69,7 +69,7 @@ class _Mover:
     def __init__(self, snapshot: Snapshot, workspace: Workspace, language: Language, source: str, target: str) -> None:
         self._snapshot, self._workspace, self._language = snapshot, workspace, language
         self._cache, self._no_servers = Cache(), Servers(snapshot.settings, use_servers=False)
-        before = Version(snapshot.database, snapshot.worktree, snapshot.settings, self._no_servers, {}, self._cache)
+        before = Version(snapshot.graph, snapshot.worktree, snapshot.settings, self._no_servers, {}, self._cache)
         self._move = Move(source, target, before, before, users_of(snapshot, [source]), [], set())
         self._move = self._move._replace(after=self._version({}))
         self._affected = (self._move.after.unlike_index() | {*self._move.users}) & before.digests.keys()
@@ -105,7 +105,7 @@ class _Mover:
         contents = {move.source: None, move.target: self._workspace.read(move.source)}
         contents |= {move.moved(path): self._workspace.document(path).spliced(each) for path, each in splices.items()}
         indexed = {path: data for path, data in contents.items() if language_of(path)}
-        return Version(snapshot.database, snapshot.worktree, snapshot.settings, self._no_servers, indexed, self._cache)
+        return Version(snapshot.graph, snapshot.worktree, snapshot.settings, self._no_servers, indexed, self._cache)
 
     def _fixed(self) -> Splices:
         if (moving := self._language.moving) is None:

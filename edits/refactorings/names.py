@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...graph.model import Kind, SymbolRow, Use
-from ...graph.store import among
 from ...indexer.facts import MODULE, Trait
 from ...indexer.folders import folder_of
 from ...indexer.resolver import Declaration
@@ -60,11 +59,8 @@ def _namesakes(refactoring: Refactoring, member: SymbolRow, new: str) -> Iterato
 
 
 def _subclasses(refactoring: Refactoring, owner: Declaration) -> list[Declaration]:
-    keys = {owner.key}
-    query = "SELECT DISTINCT source FROM edges WHERE kind = ? AND target IN "
-    while new := {key for (key,) in refactoring.snapshot.database.rows(query + among(keys), Use.INHERIT)} - keys:
-        keys |= new
-    return [refactoring.declaration(row) for row in refactoring.snapshot.symbols(keys - {owner.key}).values()]
+    rows = refactoring.snapshot.graph.symbols.with_keys([owner.key]).with_subtypes().rows()
+    return [refactoring.declaration(row) for row in rows if row.key != owner.key]
 
 
 def _imported_beside(refactoring: Refactoring, family: Family, new: str) -> Iterator[Line]:

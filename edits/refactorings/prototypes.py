@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from ...graph.model import SymbolRow, Use
+from ...graph.model import SymbolRow, Use, key_of
 from ...indexer.resolver import Declaration
 from .declarations import parameters_of
 from .family import Family
@@ -27,10 +27,7 @@ def prototypes_of(
                 found.append((source, listed, prototype))
 
     def rank(entry: tuple[SourceBuffer, Node, Declaration]) -> tuple[bool, int]:
-        query = "SELECT count(*) FROM edges e JOIN symbols s ON s.key = e.target WHERE s.path = ? AND e.kind = ?"
-        [(importers,)] = refactoring.snapshot.database.rows(
-            f"{query} AND s.qualified_name = ''", entry[0].path, Use.IMPORT
-        )
+        importers = refactoring.snapshot.graph.edges.to([key_of(entry[0].path)]).of_kind(Use.IMPORT).count()
         return any(each.optional for each in entry[2].definition.parameters), importers
 
     return sorted(found, key=rank, reverse=True)

@@ -72,7 +72,7 @@ def _type_renamed_with(snapshot: Snapshot, workspace: Workspace, path: str, type
     if not typed.endswith(old.suffix) or not typed.isprintable():
         return None
     new = PurePosixPath(workspace.locate(typed))
-    rows = snapshot.database.select(SymbolRow, "SELECT * FROM symbols WHERE path = ? AND name = ?", path, old.stem)
+    rows = snapshot.graph.symbols.in_files([path]).named([old.stem]).rows()
     symbol = next(filter(_names_its_file, rows), None)
     return (symbol, new.stem) if symbol and new.parent == old.parent and new != old else None
 

@@ -61,7 +61,7 @@ def rewrite(
         names = " or ".join(sorted({each.name for each in dialects.values()}))
         raise ValueError(f"the pattern does not parse as one expression, statement or declaration of {names}")
 
-    problems = {path: row for path, *row in snapshot.database.rows("SELECT path, skipped, problem FROM files")}
+    problems = {file.path: (file.skipped, file.problem) for file in snapshot.graph.files.everywhere().rows()}
     count = 0
     for path, *_ in snapshot.worktree.regular_files(each for each in dialects if each in problems):
         if sites is None:
@@ -118,8 +118,8 @@ def _replace(
 def _sites(snapshot: Snapshot, symbol: SymbolRow) -> dict[str, list[_Occurrence]]:
     """Where the symbol or one of its override family is used, or may be."""
     language = language_of(symbol.path)
-    query = "SELECT path, line, byte FROM unresolved WHERE name = ? AND language = ? AND confidence < ?"
-    is_guess = dict.fromkeys(snapshot.database.rows(query, symbol.name, language and language.name, CLAIMED), True)
+    unresolved = snapshot.graph.unresolved.named([symbol.name]).in_languages([language.name] if language else [])
+    is_guess = {each[:3]: True for each in unresolved.weaker_than(CLAIMED).rows()}
     family = family_of(snapshot, symbol)
     for edges, is_weak in ((family.guesses, True), (family.uses, False)):
         is_guess.update({edge[:3]: is_weak for edge in edges if edge.kind in _WRITTEN_USES})

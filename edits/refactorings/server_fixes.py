@@ -33,9 +33,7 @@ def _ask(snapshot: Snapshot, workspace: Workspace, language: Language, move: Mov
 
     text = encodable(workspace.document(move.source).text)
     question = WillRename(move.source, move.target, text)
-    files = IndexedFiles(
-        snapshot.root, move.before.view, move.before.digests, move.before.text, snapshot.database.close
-    )
+    files = IndexedFiles(snapshot.root, move.before.view, move.before.digests, move.before.text, snapshot.graph.close)
     if failure := converse(language, server, program, files, question):
         workspace.warnings.append(f"{server.name} failed, so only the graph found what to mend: {failure}")
     splices = {}

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from ...graph.errors import ImpactError
-from ...graph.model import FileRow
-from ...graph.store import FORMAT_VERSION, Database, Store, StoreError
+from ...graph.errors import ImpactError, StoreError
+from ...graph.graph import Graph
+from ...graph.store import FORMAT_VERSION, Store
 from ..checkout.repository import Repository
 from ..checkout.storage import Storage, is_writable
 from ..checkout.worktree import WorkTree
@@ -34,10 +34,10 @@ _Answer = TypeVar("_Answer")
 class Reading(NamedTuple):
     """What a question is asked of."""
 
-    database: Database
+    graph: Graph
     inputs: Inputs
     worktree: WorkTree
-    files: Mapping[str, FileRow]
+    stored: Stored
     is_last_try: bool  # otherwise the question is put again if it raises `Outdated`
     ahead: Contents  # the files that the index was allowed to stay behind in, as they are now
 
@@ -77,12 +77,12 @@ class Indexer:
     ) -> _Answer:
         inputs, found = self.inputs(), None
         store = next((each for each in (self.store, *self._read_only_stores()) if each.path.exists()), self.store)
-        with store.reader() as database, self.repository.worktree() as worktree:
+        with store.reader() as graph, self.repository.worktree() as worktree:
             has_answered = self._last_read is not None
-            if stored := self._read(database):
+            if stored := self._read(graph):
                 inputs = inputs.given(stored.conventions)
             if stored and inputs.as_meta().items() <= stored.meta.items():
-                reading, early = Reading(database, inputs, worktree, stored.files, is_last_try, {}), []
+                reading, early = Reading(graph, inputs, worktree, stored, is_last_try, {}), []
                 # In a new process, git lists the files while DuckDB is imported. Later it does during the question.
                 if is_quick and has_answered:
                     with contextlib.suppress(Exception):  # it will fail again, unless a stale index was the cause
@@ -94,13 +94,13 @@ class Indexer:
                 if changes and all(path in may_lag for path in (*changes.edited, *changes.removed)):
                     return question(reading._replace(ahead=changes.contents()))
                 found = _Comparison(stored, inputs.settings, changes)
-            database.close()
+            graph.close()
             self._update(full=False, ask=False, found=found)
             with self.store.reader() as updated:
                 if (stored := self._read(updated)) is None:
                     raise StoreError(f"the index at {self.store.folder} could not be read after its update")
                 inputs = inputs.given(stored.conventions)
-                return question(Reading(updated, inputs, worktree, stored.files, is_last_try, {}))
+                return question(Reading(updated, inputs, worktree, stored, is_last_try, {}))
 
     def update(self, *, full: bool, ask: bool) -> Work:
         """Language servers are asked if `ask` is set, on a first build, and when one is newly switched on."""
@@ -143,8 +143,8 @@ class Indexer:
         """What is stored, if an update can start from it."""
         from ..sources.toolchain import toolchain
 
-        with self.store.reader() as database:
-            stored = self._read(database)
+        with self.store.reader() as graph:
+            stored = self._read(graph)
         if stored and (stored.meta.get("format"), stored.meta.get("toolchain")) == (str(FORMAT_VERSION), toolchain()):
             return stored if stored.meta["settings"] == inputs.as_meta()["settings"] else None
         if self.store.path.exists() and not is_quiet:
@@ -152,20 +152,20 @@ class Indexer:
             self.progress.note(f"the index is {cause}, and is rebuilt")
         return None
 
-    def _read(self, database: Database) -> Stored | None:
-        self._last_read = _read(database, self._last_read)
+    def _read(self, graph: Graph) -> Stored | None:
+        self._last_read = _read(graph, self._last_read)
         return self._last_read
 
 
-def _read(database: Database, last: Stored | None) -> Stored | None:
+def _read(graph: Graph, last: Stored | None) -> Stored | None:
     """Every update leaves another `stamp`, so with the same meta the files are the same too."""
-    if not database.path.exists():
+    if not graph.path.exists():
         return None
     try:
-        meta = dict(database.rows("SELECT * FROM meta"))
+        meta = dict(graph.meta.everywhere().rows())
         if last and last.meta == meta:
             return last
-        files = database.select(FileRow, "SELECT * FROM files") if meta.get("format") == str(FORMAT_VERSION) else []
+        files = graph.files.everywhere().rows() if meta.get("format") == str(FORMAT_VERSION) else []
     except StoreError:
         return None
     return Stored(meta, {file.path: file for file in files})

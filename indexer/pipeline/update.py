@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ...graph.errors import ImpactError
 from ...graph.evidence import Rule
+from ...graph.graph import Graph
 from ...graph.model import FileRow, Key, PostingRow
-from ...graph.store import Database, Store
+from ...graph.store import Store
 from ..checkout.worktree import WorkTree
 from ..resolver.changes import changed_keys, changed_layout
 from ..resolver.links import Links
@@ -31,8 +32,6 @@ from .summarizing import Summaries
 
 if TYPE_CHECKING:
     from ..servers.warm import WarmServers
-
-_TABLES_OF_LINKS = ("edges", "slots", "unresolved", "blind_spots", "answers", "reads")
 
 
 class Services(NamedTuple):
@@ -65,12 +64,12 @@ class Update:
         with workers.collector_paused(), contextlib.ExitStack() as stack:
             self._progress.start("Parsing", len(self._changes.edited))
             with parsing(sources, self._inputs.settings, self._services.executor) as results:
-                database = stack.enter_context(store.rebuilding() if self._is_first else store.writer())
+                graph = stack.enter_context(store.rebuilding() if self._is_first else store.writer())
                 parsed = []
                 for each in results:
                     parsed.append(each)
                     self._progress.advance(1)
-            old = None if self._is_first else database
+            old = None if self._is_first else graph
             library = Library(old, self._digests, self._inputs.settings)
             for each in parsed:
                 library.add_facts(each.file.digest, each.facts)
@@ -86,26 +85,26 @@ class Update:
                 old, resolved, {each.file.path: each.symbols for each in parsed}, set(self._changes.removed)
             )
             self._progress.start("Summarizing", len(summaries.stale))
-            with summaries.computing() as rows, database.transaction():
-                self._write_files(database, parsed, rows_of_files)
-                self._write_links(database, resolved, learned, overlay)
+            with summaries.computing() as rows, graph.transaction():
+                self._write_files(graph, parsed, rows_of_files)
+                self._write_links(graph, resolved, learned, overlay)
                 for links in resolved:  # their memory then serves the summaries that this process computes
                     links.edges, links.questions, links.packed_reads = [], [], b""
                 for each in parsed:
                     each.symbols, each.postings = [], []
                 if self._is_first:
                     # Nobody sees this file yet, and packing it now overlaps with the workers.
-                    database.rows("COMMIT; CHECKPOINT; BEGIN")
-                database.delete("summaries", "key", summaries.gone)
-                database.append("summaries", rows, upsert=not self._is_first)
-                database.rows("DELETE FROM meta")
+                    graph.checkpoint()
+                graph.summaries.with_keys(summaries.gone).delete()
+                graph.summaries.add(rows, upsert=not self._is_first)
+                graph.meta.everywhere().delete()
                 meta = {
                     **self._inputs.as_meta(),
                     **overlay.meta,
                     "toolchain": toolchain(),
                     "stamp": os.urandom(8).hex(),
                 }
-                database.append("meta", meta.items())
+                graph.meta.add(meta.items())
         files = {path: file for path, file in (self._stored.files | rows_of_files).items() if path in self._digests}
         work = Work(
             self._is_first,
@@ -117,7 +116,7 @@ class Update:
         return work, Stored(meta, files)
 
     def _resolve(
-        self, old: Database | None, library: Library, parsed: list[Parsed], revisited: set[str]
+        self, old: Graph | None, library: Library, parsed: list[Parsed], revisited: set[str]
     ) -> tuple[list[Links], list[PostingRow]]:
         """Resolve the edited files, and those that read something which has changed."""
         edited, removed = self._changes.edited, self._changes.removed
@@ -136,8 +135,7 @@ class Update:
         if in_workers := len(paths) > MANY_FILES:
             library.detach()
         elif old is not None and paths:
-            read_before = old.rows("SELECT DISTINCT unnest(keys) FROM reads WHERE path IN (SELECT unnest(?))", paths)
-            library.load_postings([key for (key,) in read_before])
+            library.load_postings(old.reads.in_files(paths).keys())
         self._progress.start("Resolving", 2 * len(paths))
         with resolving(library, in_workers, self._progress.advance) as resolution:
             learned = resolution.first_pass(paths)
@@ -163,11 +161,10 @@ class Update:
             self._progress.note(f"traces are left out: {error}")
             return Trace()
 
-    def _newly_traced(self, old: Database | None) -> set[str]:
+    def _newly_traced(self, old: Graph | None) -> set[str]:
         if old is None or self._stored.meta["trace"] == self._inputs.trace:
             return set()
-        observed = old.rows("SELECT DISTINCT path FROM edges WHERE evidence = ?", Rule.OBSERVED)
-        return {*self._trace.calls, *(path for (path,) in observed)}
+        return {*self._trace.calls, *old.edges.everywhere().by_rule(Rule.OBSERVED).files()}
 
     def _observe(self, resolved: list[Links], library: Library) -> None:
         traced = [links for links in resolved if links.path in self._trace.calls]
@@ -188,49 +185,43 @@ class Update:
                 rows[row.path] = row._replace(problem=links.problem or library.facts(row.path).problem)
         return rows
 
-    def _write_files(self, database: Database, parsed: list[Parsed], rows: dict[str, FileRow]) -> None:
+    def _write_files(self, graph: Graph, parsed: list[Parsed], rows: dict[str, FileRow]) -> None:
         changes = self._changes
         known = {file.digest for file in self._stored.files.values()}
         if not self._is_first:
             replaced = [*changes.edited, *changes.removed]
-            database.delete("files", "path", [*changes.removed, *rows])
-            database.delete("symbols", "path", replaced)
-            database.delete("postings", "path", replaced)
-            database.delete("facts", "digest", known - set(self._digests.values()))
-        database.append("files", rows.values())
-        database.append(
-            "facts", {each.file.digest: each.facts for each in parsed if each.file.digest not in known}.items()
-        )
-        database.append("symbols", (symbol for each in parsed for symbol in each.symbols))
-        database.append("postings", (posting for each in parsed for posting in each.postings))
+            graph.files.in_files([*changes.removed, *rows]).delete()
+            graph.symbols.in_files(replaced).delete()
+            graph.postings.in_files(replaced).delete()
+            graph.facts.with_keys(known - set(self._digests.values())).delete()
+        graph.files.add(rows.values())
+        graph.facts.add({each.file.digest: each.facts for each in parsed if each.file.digest not in known}.items())
+        graph.symbols.add(symbol for each in parsed for symbol in each.symbols)
+        graph.postings.add(posting for each in parsed for posting in each.postings)
 
-    def _write_links(
-        self, database: Database, resolved: list[Links], learned: list[PostingRow], overlay: Overlay
-    ) -> None:
+    def _write_links(self, graph: Graph, resolved: list[Links], learned: list[PostingRow], overlay: Overlay) -> None:
         replaced = [*(links.path for links in resolved), *self._changes.removed]
         if replaced and not self._is_first:
-            database.rows("DELETE FROM postings WHERE learned AND path IN (SELECT unnest(?))", replaced)
-            for table in _TABLES_OF_LINKS:
-                database.delete(table, "path", replaced)
-        database.append("postings", learned)
-        database.append("edges", (edge for links in resolved for edge in links.edges))
-        database.append("slots", (slot for links in resolved for slot in links.slots))
-        database.append("unresolved", (question.row for links in resolved for question in links.questions))
-        database.append("blind_spots", (spot for links in resolved for spot in links.blind_spots))
-        database.append("answers", overlay.rows())
-        database.append("reads", ((links.path, links.reads()) for links in resolved))
+            graph.postings.learned().in_files(replaced).delete()
+            for rows in (graph.edges, graph.slots, graph.unresolved, graph.blind_spots, graph.answers, graph.reads):
+                rows.in_files(replaced).delete()
+        graph.postings.add(learned)
+        graph.edges.add(edge for links in resolved for edge in links.edges)
+        graph.slots.add(slot for links in resolved for slot in links.slots)
+        graph.unresolved.add(question.row for links in resolved for question in links.questions)
+        graph.blind_spots.add(spot for links in resolved for spot in links.blind_spots)
+        graph.answers.add(overlay.rows())
+        graph.reads.add((links.path, links.reads()) for links in resolved)
 
 
-def _differing(old: Database, paths: Collection[str], learned: bool, postings: list[PostingRow]) -> set[Key]:
+def _differing(old: Graph, paths: Collection[str], learned: bool, postings: list[PostingRow]) -> set[Key]:
     """The lists to which these files now post something else."""
-    query = "SELECT * FROM postings WHERE learned = ? AND path IN (SELECT unnest(?))"
-    before = old.select(PostingRow, query, learned, paths) if paths else []
+    before = old.postings.in_files(paths).learned(learned).rows()
     return {posting.key for posting in set(postings).symmetric_difference(before)}
 
 
-def _readers(old: Database | None, keys: set[Key]) -> set[str]:
-    query = "SELECT DISTINCT path FROM (SELECT path, unnest(keys) AS key FROM reads) WHERE key IN (SELECT unnest(?))"
-    return {path for (path,) in old.rows(query, keys)} if old is not None and keys else set()
+def _readers(old: Graph | None, keys: set[Key]) -> set[str]:
+    return old.reads.readers_of(keys) if old else set()
 
 
 def _users_files(paths: Iterable[str]) -> tuple[str, ...]:

@@ -17,8 +17,8 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from ...graph.evidence import Flag, Rule
+from ...graph.graph import Graph
 from ...graph.model import AnswerRow, Key, key_of
-from ...graph.store import Database
 from ..checkout.worktree import WorkTree
 from ..languages import LANGUAGES
 from ..languages.base.language import Language
@@ -41,7 +41,7 @@ _GUESSES = (Rule.NAME, Rule.GLOBAL, Rule.CHAINED)
 class Overlay:
     def __init__(
         self,
-        old: Database | None,
+        old: Graph | None,
         library: Library,
         worktree: WorkTree,
         servers: Servers,
@@ -93,13 +93,10 @@ class Overlay:
     def files_to_revisit(self, ask: bool) -> set[str]:
         if self._old is None:
             return set()
-        answered = self._old.rows("SELECT DISTINCT path FROM answers") if self._switched or self._lapsed else []
-        rows = [row for row in answered if self._switched or language_of(row[0]) in self._lapsed]
-        if askable := [each.name for each, server in self._languages.items() if ask and server.find(self._root)]:
-            rows += self._old.rows(
-                "SELECT DISTINCT path FROM unresolved WHERE waiting AND language IN (SELECT unnest(?))", askable
-            )
-        return {path for (path,) in rows}
+        answered = self._old.answers.everywhere().files() if self._switched or self._lapsed else ()
+        askable = [each.name for each, server in self._languages.items() if ask and server.find(self._root)]
+        waiting = self._old.unresolved.waiting().in_languages(askable).files()
+        return waiting | {path for path in answered if self._switched or language_of(path) in self._lapsed}
 
     def apply(
         self,
@@ -110,9 +107,8 @@ class Overlay:
     ) -> None:
         questions = [question for links in resolved for question in links.questions if question.row.waiting]
         if self._old is not None and resolved:
-            query = "SELECT * FROM answers WHERE path IN (SELECT unnest(?))"
             sites = {(each.row.path, each.site): each for each in questions}
-            for stored in self._old.select(AnswerRow, query, [links.path for links in resolved]):
+            for stored in self._old.answers.in_files([links.path for links in resolved]).rows():
                 if not all(map(self._evaluator.view.symbol, stored.targets)):
                     self._dormant[stored.path, stored.site] = stored
                     continue

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
+from ...graph.graph import Graph
 from ...graph.model import Key, PostingRow
-from ...graph.store import Database
 from ..facts import FileFacts, decode_facts, decode_outline, decode_part
 from ..resolver.view import Posting, View
 from .kinds import language_of
@@ -28,12 +28,12 @@ class Cache:
 class Library:
     def __init__(
         self,
-        database: Database | None,
+        graph: Graph | None,
         digests: Mapping[str, Key],
         settings: Settings,
         cache: Cache | None = None,
     ) -> None:
-        self._database = database
+        self._graph = graph
         self.digests = digests
         self._settings = settings
         cache = cache or Cache()
@@ -69,17 +69,16 @@ class Library:
         return decode_outline(self._encoded(self.digests[path]))
 
     def _encoded(self, digest: Key) -> bytes:
-        if digest not in self._facts and self._database is not None:
+        if digest not in self._facts and self._graph is not None:
             self._single_reads += 1
             # Once single reads have cost as much as reading all, more are likely to follow.
             is_many = self._single_reads * _ROWS_FOR_A_READ > len(self.digests)
-            self._facts.update(
-                self._database.rows("SELECT * FROM facts" + f" WHERE digest = {digest:d}" * (not is_many))
-            )
+            stored = self._graph.facts.everywhere() if is_many else self._graph.facts.with_keys([digest])
+            self._facts.update(stored.rows())
         return self._facts[digest]
 
     def postings(self, listing: Key) -> Sequence[Posting]:
-        if self._database is not None and listing not in self._stored:
+        if self._graph is not None and listing not in self._stored:
             self.load_postings([listing])
         kept = [
             each
@@ -90,18 +89,16 @@ class Library:
 
     def load_postings(self, listings: Collection[Key]) -> None:
         """One query for many lists costs about as much as one for a single list."""
-        if self._database is not None and (listings := [each for each in listings if each not in self._stored]):
+        if self._graph is not None and (listings := [each for each in listings if each not in self._stored]):
             self._stored.update({listing: [] for listing in listings})
-            for posting in self._database.select(
-                PostingRow, "SELECT * FROM postings WHERE key IN (SELECT unnest(?))", listings
-            ):
+            for posting in self._graph.postings.with_keys(listings).rows():
                 self._stored[posting.key].append(posting)
 
     def detach(self) -> None:
         """Load everything, so that other processes can use the library."""
-        if (database := self._database) is not None:
-            self._facts.update(database.rows("SELECT digest, data FROM facts"))
+        if (graph := self._graph) is not None:
+            self._facts.update(graph.facts.everywhere().rows())
             self._stored = {}
-            for posting in database.select(PostingRow, "SELECT * FROM postings"):
+            for posting in graph.postings.everywhere().rows():
                 self._stored.setdefault(posting.key, []).append(posting)
-            self._database = None
+            self._graph = None

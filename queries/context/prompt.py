@@ -64,9 +64,9 @@ def named_in(snapshot: Snapshot, prompt: str) -> list[tuple[str, SymbolRow]]:
     names = list(dict.fromkeys(_names(_prose(prompt))))
     names = names if len(names) <= 2 * _MOST_NAMES else [*names[:_MOST_NAMES], *names[-_MOST_NAMES:]]
     words = {each.last for each in names}
-    query = "SELECT * FROM symbols WHERE name IN (SELECT unnest(?)) ORDER BY path, line, qualified_name"
+    rows = snapshot.graph.symbols.named(words).rows()
     by_name: dict[str, list[SymbolRow]] = {}
-    for row in snapshot.database.select(SymbolRow, query, words) if words else ():
+    for row in sorted(rows, key=lambda row: (row.path, row.line, row.qualified_name)):
         by_name.setdefault(row.name, []).append(row)
     names = [each for each in names if each.last in by_name]
     places = [(each, file) for each in names if each.is_place and (file := _file(snapshot, each, by_name[each.last]))]

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ...graph.model import CLAIMED, Key, Kind, Role, SymbolRow, Use
-from ...graph.store import among
+from ...graph.edges import EdgeSet
+from ...graph.model import Key, Kind, SymbolRow, Use
 from ..pages.page import Row
 from ..pages.quoting import named, quoted
 from ..pages.rows import continued, doubt
@@ -15,8 +15,6 @@ from ..snapshot import Snapshot
 _FURTHER_LINES = 12
 _USERS_IN_A_ROW = 10
 _PLAIN = (Use.CALL, Use.INSTANTIATE, Use.REFERENCE, Use.IMPORT, Use.OVERRIDE)  # the line or the heading says it
-_SITES = """SELECT s.qualified_name, s.roles & {test} <> 0, e.path, e.line, e.kind, e.confidence, e.source, e.target
-            FROM ({edges}) e JOIN symbols s ON s.key = e.source WHERE e.confidence >= {claimed}"""
 
 
 class User(NamedTuple):
@@ -39,42 +37,31 @@ class Users(NamedTuple):
 
 
 def users_of(snapshot: Snapshot, symbol: SymbolRow) -> Users:
+    edges = snapshot.graph.edges
     if symbol.kind == Kind.MODULE:
-        inside = "SELECT * FROM edges WHERE path <> $1 AND target IN (SELECT key FROM symbols WHERE path = $1)"
-        sites = _sites(snapshot, inside, symbol.path)
+        sites = _sites(edges.into_file(symbol.path))
         return _sorted_out([each for each in sites if each.kind != Use.OVERRIDE], [], [], symbol)
-    sites = _sites(snapshot, f"SELECT * FROM edges WHERE target = {symbol.key:d}")
     if symbol.kind not in (Kind.METHOD, Kind.PROPERTY, Kind.FIELD, Kind.FUNCTION):
-        return _sorted_out(sites, [], [], symbol)
-    if slots := {slot for (slot,) in snapshot.database.rows("SELECT slot FROM slots WHERE symbol = ?", symbol.key)}:
-        dispatched = f"""SELECT e.* REPLACE (round(e.confidence * s.confidence, 2) AS confidence)
-                         FROM edges e JOIN slots s USING (slot)
-                         WHERE e.slot IN {among(slots)} AND s.symbol = $1 AND e.target <> $1 AND e.source <> $1"""
-        sites += _sites(snapshot, dispatched, symbol.key)
+        return _sorted_out(_sites(edges.to([symbol.key])), [], [], symbol)
+    # An override that calls its base's member is not its own user.
+    sites = [each for each in _sites(edges.reaching(symbol.key)) if each.target == symbol.key or each.key != symbol.key]
     own = [each for each in sites if each.kind == Use.OVERRIDE and each.target == symbol.key]
     uses = [each for each in sites if each.kind != Use.OVERRIDE]
-    return _sorted_out(uses, _with_theirs(snapshot, own, symbol), _bases(snapshot, symbol) if slots else [], symbol)
+    bases = edges.by([symbol.key]).of_kind(Use.OVERRIDE).claimed().by_virtual_members().targets().rows()
+    return _sorted_out(uses, _with_theirs(edges, own, symbol), sorted(bases, key=lambda row: row.id), symbol)
 
 
-def _sites(snapshot: Snapshot, edges: str, *parameters: object) -> list[User]:
-    query = _SITES.format(test=Role.TEST_CODE, edges=edges, claimed=CLAIMED)
-    return [User._make((*row, [])) for row in snapshot.database.rows(query, *parameters)]
+def _sites(edges: EdgeSet) -> list[User]:
+    return [User(*usage, []) for usage in edges.claimed().usages()]
 
 
-def _with_theirs(snapshot: Snapshot, overrides: list[User], symbol: SymbolRow) -> list[User]:
+def _with_theirs(edges: EdgeSet, overrides: list[User], symbol: SymbolRow) -> list[User]:
     """An override of an override must follow a change of signature too."""
     found, seen = list(overrides), {symbol.key}
     while keys := {each.key for each in found} - seen:
         seen |= keys
-        further = _sites(snapshot, f"SELECT * FROM edges WHERE target IN {among(keys)} AND kind = $1", Use.OVERRIDE)
-        found += [each for each in further if each.key not in seen]
+        found += [each for each in _sites(edges.to(keys).of_kind(Use.OVERRIDE)) if each.key not in seen]
     return found
-
-
-def _bases(snapshot: Snapshot, symbol: SymbolRow) -> list[SymbolRow]:
-    query = "SELECT target FROM edges WHERE source = ? AND kind = ? AND confidence >= ?"
-    keys = {key for (key,) in snapshot.database.rows(query, symbol.key, Use.OVERRIDE, CLAIMED)}
-    return sorted(snapshot.symbols(keys).values(), key=lambda row: row.id)
 
 
 def _sorted_out(sites: list[User], overrides: list[User], bases: list[SymbolRow], symbol: SymbolRow) -> Users:
@@ -98,9 +85,12 @@ def _merged(sites: Iterable[User], symbol: SymbolRow) -> list[User]:
 def user_rows(snapshot: Snapshot, users: Iterable[User], symbol: SymbolRow) -> Iterator[Row]:
     for user in users:
         others = sorted(set(user.lines) - {user.line})
-        lines = ",".join(map(str, [user.line, *others[:_FURTHER_LINES]])) + ",..." * (len(others) > _FURTHER_LINES)
+        lines = ",".join(map(str, [user.line, *others[:_FURTHER_LINES]]))
+        if len(others) > _FURTHER_LINES:
+            lines += ",..."
         is_indirect = user.target != symbol.key and symbol.kind != Kind.MODULE and user.kind != Use.OVERRIDE
-        how = f" ({user.kind})" * (user.kind not in _PLAIN) + " (via base)" * is_indirect + doubt(user.confidence)
+        kind = "" if user.kind in _PLAIN else f" ({user.kind})"
+        how = kind + (" (via base)" if is_indirect else "") + doubt(user.confidence)
         name = f" {named(user.name)}" if user.name else ""
         source = quoted(continued(snapshot, user.path, user.line))
         yield Row(f"{lines}{name}{how}{source}", user.path, user.line)

@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterator
 from msgspec.structs import replace
 
 from ...graph.confidence import confidence_of
+from ...graph.graph import Graph
 from ...graph.model import Kind, Use, symbol_id
-from ...graph.store import Database
 from ...indexer.languages.base.calling import Fault
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import CLASSES, Declaration, Resolved, Target
@@ -28,20 +28,20 @@ _LINES_OF_CONTEXT = 3
 class BreakFinder:
     def __init__(
         self,
-        database: Database,
+        graph: Graph,
         before: Version,
         after: Version,
         paths: Collection[str],
         edits: list[SymbolEdit],
         failures: Failures,
     ) -> None:
-        self._database, self._failures = database, failures
+        self._failures = failures
         self._before, self._after = before, after
         self._successors = {
             each.before.id: each.row.id for each in edits if each.before and each.change in ("renamed", "moved")
         }
         self._predecessors = {new: old for old, new in self._successors.items()}
-        self.suspects = Suspects(database, before, after, paths, edits)
+        self.suspects = Suspects(graph, before, after, paths, edits)
 
     def find(self) -> tuple[list[Break], list[Break]]:
         """Those that are certain, and those that cannot be told."""

@@ -61,7 +61,7 @@ def judge(
 
     breaks, uncertain = [], []
     with failures.contained(*paths):
-        finder = BreakFinder(snapshot.database, before, after, paths, edits, failures)
+        finder = BreakFinder(snapshot.graph, before, after, paths, edits, failures)
         if may_ask and waits(snapshot, finder.suspects.names):
             raise ServersFirst
         # A file that was not compared would seem to have lost its symbols.
@@ -160,9 +160,6 @@ def _as_break(compared: Compared, flaw: Flaw) -> Break:
 
 def waits(snapshot: Snapshot, names: Collection[str] | None = None) -> bool:
     """Whether a language server has yet to be asked about a site: any site, or one with these names."""
-    query = "SELECT DISTINCT language FROM unresolved WHERE waiting"
-    if names is None:
-        rows = snapshot.database.rows(query)
-    else:
-        rows = snapshot.database.rows(f"{query} AND name IN (SELECT unnest(?))", names) if names else []
-    return any(server_status(snapshot, LANGUAGES[name]).state == "waiting" for (name,) in rows)
+    waiting = snapshot.graph.unresolved.waiting()
+    languages = (waiting if names is None else waiting.named(names)).languages()
+    return any(server_status(snapshot, LANGUAGES[name]).state == "waiting" for name in languages)

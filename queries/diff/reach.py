@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from typing import NamedTuple
 
 from ...graph.adjacency import Adjacency
-from ...graph.model import CLAIMED, Key, Kind, Role, SymbolRow, Use, key_of
-from ...graph.store import among
-from ...graph.summary import BOUNDED, Search, Step
+from ...graph.links import LinkTable
+from ...graph.model import Key, Kind, Role, SymbolRow, Use, key_of
+from ...graph.search import dependents
+from ...graph.summary import Hop, Summary
+from ...graph.symbol_table import SymbolTable
 from ...indexer.resolver import Focus
 from ...indexer.text import as_quoted, line_of
 from ..answers import Affected, Breaks, EntryPoint, Site, Test, Widening
 from ..comparison.changes import SymbolEdit
 from ..comparison.compared import Compared
-from ..impact import Paths
 from ..runners import as_tests
 from ..selection.graph import BothGraphs
 from ..selection.select import needed_tests
@@ -43,38 +43,23 @@ class Reach:
         # If the index has the version before, and it has the same symbols, its edges lead to the change as well.
         replaced = after.unlike_index() if after.replaced and (before.replaced or stand[0] != stand[1]) else set()
         self._replaced, self._resolved = replaced, after.resolve(replaced)
-        self._symbols = {key: row for key, row in snapshot.all_symbols().items() if row.path not in after.replaced}
-        self._symbols.update({row.key: row for row in after.symbols(after.replaced)})
-        has_tests = any(row.roles & Role.TEST for row in self._symbols.values())
-        adjacency = self._adjacency(replaced, WEAKEST_EDGE if has_tests else CLAIMED).load_all()
-        self._claimed = adjacency.at_least(CLAIMED)
-        self._finder = TestFinder(snapshot, self._symbols, adjacency) if has_tests else None
+        stored = snapshot.graph.symbols.outside_files(after.replaced).rows()
+        self._symbols = SymbolTable([*stored, *after.symbols(after.replaced)])
+        self._links = LinkTable(snapshot.graph, replaced, WEAKEST_EDGE, evidence=True).load_all()
+        for each in self._resolved:
+            self._links.add_file(each.path, each.edges, each.slots, self._symbols)
+        self._claimed = Adjacency(self._links)
+        self._finder = TestFinder(snapshot, self._symbols, self._links) if self._symbols.tests() else None
         self._edits = [each for each in edits if each.after and each.after.key in self._symbols]
         self._inside = {each.row.key for each in self._edits} | set(broken)  # what is reported already
         self._broken = [self._symbols[key] for key in broken if key in self._symbols]
 
-    def _adjacency(self, replaced: Collection[str], weakest: float) -> Adjacency:
-        adjacency = Adjacency(self._snapshot.database, replaced, weakest)
-        edges = (
-            edge
-            for links in self._resolved
-            for edge in links.edges
-            if edge.confidence >= weakest and edge.source != edge.target
-        )
-        links = {
-            (e.target, e.slot, e.source, e.kind, e.confidence, self._symbols[e.source].roles, e.path) for e in edges
-        }
-        adjacency.add(links, (slot for each in self._resolved for slot in each.slots))
-        return adjacency
-
     def dependents(self) -> tuple[list[Affected], int, list[EntryPoint]]:
         """The best ones, how many more were seen, and the entry points."""
-        adjacency = self._claimed
-        best: dict[Key, tuple[Step, Paths, SymbolRow]] = {}
+        best: dict[Key, tuple[Hop, Summary, SymbolRow]] = {}
         entries = {row.key: (1000, row, []) for each in self._edits if each.before and (row := each.row).entry_point}
         for cause in (each.row for each in self._edits if self._may_disturb(each)):
-            summary = Search(adjacency, cause.key, BOUNDED).run(adjacency.users(cause.key))
-            paths = Paths(cause.key, summary)
+            summary = dependents(self._claimed, cause.key)
             for step in summary.dependents:
                 is_outside = step.key not in self._inside and not self._symbols[step.key].roles & Role.TEST_CODE
                 if (
@@ -82,12 +67,12 @@ class Reach:
                     and step.kind not in (Use.IMPORT, Use.OVERRIDE)
                     and (step.key not in best or step.score > best[step.key][0].score)
                 ):
-                    best[step.key] = step, paths, cause
+                    best[step.key] = step, summary, cause
             for step in summary.entry_points:
                 if step.score > entries.get(step.key, (0,))[0]:
-                    entries[step.key] = step.score, self._symbols[step.key], [cause.id, *self._via(paths, step)]
+                    entries[step.key] = step.score, self._symbols[step.key], [cause.id, *self._via(summary, step)]
         ranked = sorted(best.values(), key=lambda each: (-each[0].score, self._symbols[each[0].key].id))[:MOST_LISTED]
-        lines = self._lines([(step.key, paths.named_by(step)) for step, paths, _ in ranked])
+        lines = self._lines([(step.key, summary.named_by(step, cause.key)) for step, summary, cause in ranked])
         entry_points = [
             EntryPoint(id=row.id, name=row.entry_point, path=row.path, line=row.line, score=score / 1000, via=via)
             for score, row, via in sorted(entries.values(), key=lambda each: (-each[0], each[1].id))
@@ -101,24 +86,22 @@ class Reach:
             return any(user.source not in self._inside for user in self._claimed.users(edit.row.key).code)
         return edit.change != "renamed" and not edit.row.roles & Role.TEST_CODE
 
-    def _via(self, paths: Paths, step: Step) -> list[str]:
-        return [self._symbols[each.key].id for each in paths.leading_to(step)]
+    def _via(self, summary: Summary, step: Hop) -> list[str]:
+        return [self._symbols[each.key].id for each in summary.leading_to(step)]
 
     def _lines(self, uses: list[tuple[Key, Key]]) -> dict[tuple[Key, Key], int]:
-        sources, resolved = among({source for source, _ in uses}), self._resolved
-        query = f"SELECT source, target, line FROM edges WHERE source IN {sources} ORDER BY confidence, line DESC"
+        stored, resolved = self._snapshot.graph.edges.by({source for source, _ in uses}).rows(), self._resolved
         shifted = [(self._symbols[source].path, self._symbols[target].name) for source, target in uses if not resolved]
         if shifted := [(path, name) for path, name in shifted if path in self._after.replaced]:
             paths, names = map(set, zip(*shifted, strict=True))
             resolved = self._after.resolve(paths, Focus(names, may_be_aliased=False))
-        rows = self._snapshot.database.rows(query) + [
-            (e.source, e.target, e.line) for links in resolved for e in reversed(links.edges)
-        ]
-        return {(source, target): line for source, target, line in rows}
+        stored.sort(key=lambda edge: (edge.confidence, -edge.line))
+        edges = [*stored, *(edge for links in resolved for edge in reversed(links.edges))]
+        return {(edge.source, edge.target): edge.line for edge in edges}
 
-    def _affected(self, step: Step, paths: Paths, cause: SymbolRow, lines: dict[tuple[Key, Key], int]) -> Affected:
+    def _affected(self, step: Hop, summary: Summary, cause: SymbolRow, lines: dict[tuple[Key, Key], int]) -> Affected:
         row = self._symbols[step.key]
-        line = lines.get((step.key, paths.named_by(step)), row.line)
+        line = lines.get((step.key, summary.named_by(step, cause.key)), row.line)
         return Affected(
             id=row.id,
             name=row.qualified_name or row.name,
@@ -129,7 +112,7 @@ class Reach:
             depth=step.depth,
             confidence=round(step.confidence / 1000, 2),
             score=step.score / 1000,
-            via=self._via(paths, step),
+            via=self._via(summary, step),
             through=self._symbols[step.target].id if step.target else None,
             entry_point=row.entry_point or None,
             text=as_quoted(line_of(self._after.lines(row.path), line)) if step.depth == 1 else "",
@@ -142,7 +125,7 @@ class Reach:
             each.row for each in self._edits if each.change in ("body", "signature") and each.row.kind in _RUNNABLE
         ]
         edited = [row for row in edited if not row.roles & Role.TEST_CODE]
-        graph = BothGraphs(self._snapshot, self._compared, self._symbols, self._resolved, self._replaced)
+        graph = BothGraphs(self._snapshot, self._compared, self._symbols, self._links, self._resolved, self._replaced)
         scope, tests, widened = needed_tests(self._snapshot, self._compared, self._found, graph)
         if self._finder is None:
             return Selection([], [row.id for row in edited], scope, widened)

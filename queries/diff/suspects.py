@@ -6,9 +6,10 @@ from collections.abc import Collection
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from ...graph.edges import EdgeSet
 from ...graph.evidence import Rule
+from ...graph.graph import Graph
 from ...graph.model import Key, Kind, SymbolRow, Use, symbol_id
-from ...graph.store import Database, among
 from ...indexer.facts import FileFacts, Trait
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import CLASSES, Declaration, Focus, keys_of_namesakes, lost_keys, lost_names
@@ -18,9 +19,9 @@ from ..comparison.changes import SymbolEdit
 
 class Suspects:
     def __init__(
-        self, database: Database, before: Version, after: Version, paths: Collection[str], edits: list[SymbolEdit]
+        self, graph: Graph, before: Version, after: Version, paths: Collection[str], edits: list[SymbolEdit]
     ) -> None:
-        self._database = database
+        self._graph = graph
         self._before, self._after = before, after
         self._edits = [each for each in edits if each.change != "body" and (each.before or self._binds_others(each))]
         self._rows = [row for each in self._edits for row in (each.before, each.after) if row]
@@ -49,11 +50,8 @@ class Suspects:
             names |= {name.rpartition(" ")[2] for _, name in lost_names(old, new or FileFacts())}
             names |= set() if new else {PurePosixPath(path).stem, PurePosixPath(path).parent.name}
         # A type that no longer has an interface's shape is known by the methods that it still has.
-        if methods := {row.key: row.parent for row in self._rows if row.kind == Kind.METHOD}:
-            query = f"""SELECT name FROM symbols WHERE parent IN (
-                          SELECT key FROM symbols WHERE kind = ? AND key IN {among(methods.values())})"""
-            names |= {name for (name,) in self._database.rows(query, Kind.INTERFACE)}
-        return names
+        owners = self._graph.symbols.with_keys({row.parent for row in self._rows if row.kind == Kind.METHOD})
+        return names | self._graph.symbols.members_of(owners.of_kind(Kind.INTERFACE)).names()
 
     def focus(self) -> Focus:
         """A method is used by its own name. Anything else may be imported under another."""
@@ -82,33 +80,24 @@ class Suspects:
         keys = set(self._lost)
         if not keys and not self._edits:
             return set()
-        found = self._database.rows(f"SELECT DISTINCT path FROM edges WHERE target IN {self._keys}")
-        found += self._database.rows(
-            "SELECT DISTINCT path FROM unresolved WHERE name IN (SELECT unnest(?::TEXT[]))", self.names
-        )
-        found += self._users_of_subclasses() if any(map(_reaches_subclasses, self._edits)) else []
+        found = self._uses().files() | self._graph.unresolved.named(self.names).files()
+        if any(map(_reaches_subclasses, self._edits)):
+            found |= self._users_of_subclasses()
         keys.update(key for each in self._edits for key in self._listings(each))
         keys |= self._before.changed_layout() | self._after.changed_layout()  # a whole package may be gone
-        return {*(path for (path,) in found), *self._after.readers(keys), *self._before.replaced, *self._after.replaced}
+        return {*found, *self._after.readers(keys), *self._before.replaced, *self._after.replaced}
 
     def held_in(self) -> set[str]:
         """The files that call one of the symbols under another name."""
-        query = (
-            f"SELECT DISTINCT path FROM edges WHERE target IN {self._keys} AND split_part(evidence, '+', 1) IN (?, ?)"
-        )
-        return {path for (path,) in self._database.rows(query, Rule.HELD, Rule.FLOW)} if self._rows else set()
+        return self._uses().by_rule(Rule.HELD, Rule.FLOW).files()
 
-    @property
-    def _keys(self) -> str:
-        return among({row.key for row in self._rows})
+    def _uses(self) -> EdgeSet:
+        return self._graph.edges.to({row.key for row in self._rows})
 
-    def _users_of_subclasses(self) -> list[tuple[str]]:
-        types = among({key for row in self._rows for key in (row.key, row.parent)})
-        query = f"""WITH RECURSIVE subclasses(key) AS (
-                      SELECT key FROM symbols WHERE key IN {types} AND kind IN ($1, $2)
-                      UNION SELECT e.source FROM edges e JOIN subclasses ON e.target = subclasses.key WHERE e.kind = $3)
-                    SELECT DISTINCT path FROM edges WHERE kind IN ($3, $4) AND target IN (SELECT key FROM subclasses)"""
-        return self._database.rows(query, Kind.CLASS, Kind.INTERFACE, Use.INHERIT, Use.INSTANTIATE)
+    def _users_of_subclasses(self) -> set[str]:
+        symbols = self._graph.symbols.with_keys({key for row in self._rows for key in (row.key, row.parent)})
+        types = symbols.of_kind(Kind.CLASS, Kind.INTERFACE).with_subtypes()
+        return self._graph.edges.to(types).of_kind(Use.INHERIT, Use.INSTANTIATE).files()
 
     def _listings(self, edit: SymbolEdit) -> list[Key]:
         """For the uses that have no edge in the index, because the symbol is gone or no longer has the shape."""

@@ -240,7 +240,7 @@ class _NewNames:
 
     def _home_of(self, name: str) -> SymbolRow | None:
         file, after = self._file, self._after
-        stored = self._snapshot.database.select(SymbolRow, "SELECT * FROM symbols WHERE name = ?", name)
+        stored = self._snapshot.graph.symbols.named([name]).rows()
         rows = [*(row for row in stored if row.path not in after.replaced), *after.symbols(after.replaced)]
         homes = (
             row

@@ -7,7 +7,7 @@ import functools
 import re
 from collections.abc import Iterator, Sequence
 
-from ...graph.model import Kind, Role, symbol_id
+from ...graph.model import Kind, symbol_id
 from ...indexer.checkout.worktree import WorkTree
 from ...indexer.sources.kinds import is_source
 from ...indexer.text import Unreadable, encodable
@@ -29,9 +29,7 @@ class Outlines:
     """What a search needs of the index. It is read first, so that a slow search keeps nobody else waiting."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        query = """SELECT path, bit_or(roles) & ? <> 0, list((line, first_line, last_line, qualified_name, name, kind))
-                   FROM symbols WHERE path IN (SELECT path FROM files WHERE NOT skipped) GROUP BY path"""
-        self._files = {path: rest for path, *rest in snapshot.database.rows(query, Role.TEST_CODE)}
+        self._files = snapshot.graph.symbols.in_files(snapshot.graph.files.read()).by_file()
         self._names = functools.cache(self._names_by_line)
 
     def is_parsed(self, path: str) -> bool:

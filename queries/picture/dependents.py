@@ -10,11 +10,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ...graph.adjacency import Adjacency
+from ...graph.links import LinkTable
 from ...graph.model import CLAIMED, Key, Kind, Role, SymbolRow, key_of
-from ...graph.summary import Limits
+from ...graph.search import Limits, dependents_in
 from .. import blind_spots
 from ..answers import Arrow, Break, Diff, Node, Picture, Site
-from ..impact import Paths, sites_of, walk
 from ..snapshot import Snapshot
 from ..verdicts import other_unread, tests_phrase, verdict_phrase
 from ..wording import counted
@@ -44,7 +44,7 @@ def of_symbol(snapshot: Snapshot, symbol: SymbolRow) -> Picture:
     _, unresolved = blind_spots.unresolved(snapshot, symbol, 0)
     notes = [f"{counted(unresolved, 'other use')} of the name may mean it; lower the confidence to see the likelier"]
     title = symbol.qualified_name or symbol.path
-    return tree.picture("symbol", title, notes * bool(unresolved) + blind_spots.notes(snapshot, symbol))
+    return tree.picture("symbol", title, (notes if unresolved else []) + blind_spots.notes(snapshot, symbol))
 
 
 def of_change(snapshot: Snapshot, diff: Diff) -> Picture:
@@ -97,20 +97,18 @@ class _Tree:
         self._add(key, _Link(1, cause, "break", broken.confidence, broken.line))
 
     def grow(self) -> None:
-        adjacency = Adjacency(self._snapshot.database).load_all()
+        graph = self._snapshot.graph
+        adjacency = Adjacency(LinkTable(graph).load_all())
         subjects = self._snapshot.symbols(self._subjects).values()
         share = max(_FEWEST, _LIMITS.dependents // max(len(subjects), 1))
         limits = _LIMITS._replace(dependents=share, tests=min(share, _LIMITS.tests))
         found: list[tuple[int, Key, _Link]] = []
         for subject in subjects:
-            summary = walk(self._snapshot, subject, limits, adjacency)
-            paths, steps = Paths(subject.key, summary), [*summary.dependents, *summary.tests, *summary.entry_points]
-            sites = sites_of(self._snapshot, paths, steps)
+            summary = dependents_in(graph, adjacency, subject, limits)
             self._is_whole &= summary.complete
-            for step in steps:
+            for step, line in zip(summary.hops(), graph.lines_of(subject.key, summary, summary.hops()), strict=True):
                 before = summary.dependents[step.via] if step.via >= 0 else None
                 confidence = round(min(1, step.confidence / max(before.confidence if before else 1000, 1)), 2)
-                line = sites.get((step.key, paths.named_by(step), step.kind), 0)
                 link = _Link(step.score / 1000, before.key if before else subject.key, step.kind, confidence, line)
                 found.append((step.depth, step.key, link))
         for _, key, link in sorted(found, key=lambda each: (each[0], -each[2].score, each[1])):
@@ -133,8 +131,8 @@ class _Tree:
         shown = self._first_view(key for key in telling if layers[key] <= deepest)
         nodes = [self._node(rows[key], layers[key], key not in shown) for key in ranked]
         arrows = [self._arrow(rows[key], rows[link.target], link) for key in ranked if (link := self._links.get(key))]
-        more = ["the search stopped before the farthest dependents; `impact SYMBOL --all` lists every one"]
-        notes = more * (not self._is_whole) + notes
+        if not self._is_whole:
+            notes = ["the search stopped before the farthest dependents; `impact SYMBOL --all` lists every one", *notes]
         return Picture(subject=subject, title=title, nodes=nodes, arrows=arrows, complete=self._is_whole, notes=notes)
 
     def _path_to(self, key: Key) -> list[Key]:

@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 
 import networkx
 
-from ...graph.model import CLAIMED, Kind, Role
+from ...graph.model import Kind, Role
 from ...indexer.folders import folder_of
 from ..answers import Arrow, Node, Picture, Site
 from ..snapshot import Snapshot
@@ -19,22 +19,20 @@ _MOST_NODES = 150
 _ARROWS, _SHARE = 3, 0.15  # that are drawn from one module, and the share of its uses that each must have
 _FEW_ARROWS = 20
 _FILES_LISTED = 60
-_USES = """
-    SELECT e.path, t.path, count(*), max(e.confidence), arg_min(e.line, (-e.confidence, e.line))
-    FROM edges e JOIN symbols t ON t.key = e.target JOIN symbols s ON s.key = e.source
-    WHERE e.confidence >= ? AND e.path <> t.path AND (s.roles & ? = 0 OR ?) GROUP BY ALL ORDER BY ALL"""
 
 
 def of_modules(snapshot: Snapshot, folder: str) -> Picture:
     """`folder` is empty or ends in a slash. Tests use everything, so they are left out unless they are all it has."""
-    query = "SELECT path, roles FROM symbols WHERE kind = ? AND starts_with(path, ?) ORDER BY path"
-    files = snapshot.database.rows(query, Kind.MODULE, folder)
+    graph = snapshot.graph
+    files = sorted((row.path, row.roles) for row in graph.symbols.files_with(folder).rows())
+    files = [(path, roles) for path, roles in files if path.startswith(folder)]
     code = [path for path, roles in files if not roles & Role.TEST_CODE]
     groups = _grouped(code or [path for path, _ in files], folder)
+    edges = graph.edges.by(graph.symbols.outside_tests()) if code else graph.edges.everywhere()
     left_out = sorted(groups, key=lambda each: (-len(groups[each]), each))[_MOST_NODES:]
     home = {path: name for name, paths in groups.items() if name not in left_out for path in paths}
     uses, examples = Counter[tuple[str, str]](), dict[tuple[str, str], tuple[float, int, str, int]]()
-    for user, used, count, confidence, line in snapshot.database.rows(_USES, CLAIMED, Role.TEST_CODE, not code):
+    for user, used, count, confidence, line in edges.claimed().between_files():
         if user in home and used in home and (pair := (home[user], home[used]))[0] != pair[1]:
             uses[pair] += count
             examples[pair] = max(examples.get(pair, (0, 0, "", 0)), (confidence, count, user, line))
@@ -54,10 +52,13 @@ def of_modules(snapshot: Snapshot, folder: str) -> Picture:
         )
         for (user, used), (confidence, _, path, line) in sorted(examples.items(), key=lambda each: -uses[each[0]])
     ]
-    notes = ["only the heaviest arrows are drawn; choose a module to see all of its own"]
-    notes *= any(each.is_folded for each in arrows)
-    notes += ["`impact view FOLDER` looks inside a folder"] * any(name.endswith("/") for name in layers)
-    notes += [f"{counted(len(left_out), 'smaller module')} left out"] * bool(left_out)
+    notes = []
+    if any(each.is_folded for each in arrows):
+        notes.append("only the heaviest arrows are drawn; choose a module to see all of its own")
+    if any(name.endswith("/") for name in layers):
+        notes.append("`impact view FOLDER` looks inside a folder")
+    if left_out:
+        notes.append(f"{counted(len(left_out), 'smaller module')} left out")
     nodes = [_node(name, layer, groups[name], _common_folder(layers)) for name, layer in layers.items()]
     title = f"The modules of {folder or snapshot.root.name}"
     return Picture(subject="modules", title=title, nodes=nodes, arrows=arrows, complete=not left_out, notes=notes)

@@ -46,7 +46,7 @@ class FileSteps:
 
     def after_loading(self, path: str) -> Iterator[Node]:
         yield from self._by_role(path)
-        rows = self._graph.in_file.get(path, ())
+        rows = self._graph.symbols.in_file(path)
         importers = self._graph.importers(path) | self._mentions.importers(path)
         yield from map(Loaded, (*importers, *self._loaded_with(path)))
         yield from (row.key for row in rows if row.roles & Role.TEST or row.entry_point)

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from functools import cached_property
-from operator import attrgetter, itemgetter
-from typing import Any, NamedTuple
+from operator import attrgetter
 
+from ...graph.adjacency import Adjacency
 from ...graph.evidence import Rule
+from ...graph.links import Link, LinkTable
 from ...graph.model import CLAIMED, Key, Kind, Role, SymbolRow, Use, key_of
+from ...graph.symbol_table import SymbolTable
 from ...indexer.folders import folder_of
 from ...indexer.resolver import Resolved
 from ...indexer.sources.kinds import language_of
@@ -22,28 +24,6 @@ from .layout import Package
 MEMBERS = (Kind.METHOD, Kind.PROPERTY, Kind.FIELD)
 _TYPES = (Kind.CLASS, Kind.INTERFACE, Kind.ENUM, Kind.TYPE)
 _GUESSES = (Rule.NAME, Rule.GLOBAL, Rule.COMPUTED, Rule.SHAPE)
-_EDGES = """SELECT DISTINCT target, slot, source, kind, confidence, evidence FROM edges
-            WHERE confidence >= ? AND source <> target AND path NOT IN (SELECT unnest(?::TEXT[]))"""
-
-
-class _Edge(NamedTuple):
-    target: Key
-    slot: Key
-    source: Key
-    kind: str
-    confidence: float
-    evidence: str
-
-
-class _Sorted:
-    """Rows by one of their columns. A walk looks few of them up, so sorting is quicker than grouping."""
-
-    def __init__(self, rows: Iterable[tuple[Any, ...]], column: int) -> None:
-        self._key = itemgetter(column)
-        self._rows = sorted(rows, key=self._key)
-
-    def __getitem__(self, key: Key) -> list[tuple[Any, ...]]:
-        return self._rows[bisect_left(self._rows, key, key=self._key) : bisect_right(self._rows, key, key=self._key)]
 
 
 class BothGraphs:
@@ -51,47 +31,36 @@ class BothGraphs:
         self,
         snapshot: Snapshot,
         compared: Compared,
-        symbols: dict[Key, SymbolRow],
+        symbols: SymbolTable,
+        links: LinkTable,
         resolved: list[Resolved],
         replaced: Collection[str],
     ) -> None:
-        """`symbols` are those after the change, and `resolved` then stands for the index's edges in `replaced`."""
-        self._database = database = snapshot.database
-        self.symbols = {each.before.key: each.before for each in compared.edits if each.before} | symbols
-        self.tests = {key for key, row in symbols.items() if row.roles & Role.TEST}
-        self._resolved, self._replaced = resolved, replaced
-        outdated = set(replaced)
-        if _may_lose_edges(compared):
-            unlike = compared.before.unlike_index() if compared.before.replaced else set()
-            resolved = [*resolved, *compared.before.resolve(unlike)]
-            outdated &= unlike
-        edges = database.rows(_EDGES, WEAKEST_EDGE, sorted(outdated)) + [
-            (e.target, e.slot, e.source, e.kind, e.confidence, e.evidence)
-            for links in resolved
-            for e in links.edges
-            if e.confidence >= WEAKEST_EDGE and e.source != e.target
-        ]
-        self._by_target, self._by_slot = _Sorted(edges, 0), _Sorted(filter(itemgetter(1), edges), 1)
-        self._slots: dict[Key, set[Key]] = defaultdict(set)
-        stored = (each for each in database.rows("SELECT * FROM slots") if each[0] not in outdated)
-        for _, slot, symbol, confidence in (*stored, *(each for links in resolved for each in links.slots)):
-            if confidence >= WEAKEST_EDGE:
-                self._slots[symbol].add(slot)
-        self.in_file: dict[str, list[SymbolRow]] = defaultdict(list)
-        self.children: dict[Key, list[SymbolRow]] = defaultdict(list)
-        for row in self.symbols.values():
-            self.in_file[row.path].append(row)
-            self.children[row.parent].append(row)
+        """`symbols` and `links` are those after the change, where `resolved` stands for the files in `replaced`."""
+        self._graph, self._resolved, self._replaced = snapshot.graph, resolved, replaced
         self.current = symbols
+        self.symbols = symbols.with_former(each.before for each in compared.edits if each.before)
+        self.tests = {row.key for row in symbols.tests()}
+        self._adjacency = Adjacency(links, self._former_links(compared), weakest=WEAKEST_EDGE)
         self._by_line: dict[str, dict[int, SymbolRow]] = {}
 
-    def _edges(self, rows: Iterable[tuple[Any, ...]]) -> list[_Edge]:
-        return [edge for edge in map(_Edge._make, rows) if edge.source in self.symbols]
+    def _former_links(self, compared: Compared) -> LinkTable:
+        """Those from before the change, of the files in which it may have taken some away."""
+        former, before = LinkTable(None, weakest=WEAKEST_EDGE, evidence=True), compared.before
+        if _may_lose_edges(compared):
+            unlike = before.unlike_index() if before.replaced else set()
+            for each in before.resolve(unlike):
+                former.add_file(each.path, each.edges, each.slots, self.symbols)
+            stored = set(self._replaced) - unlike
+            links = self._graph.edges.in_files(stored).links(WEAKEST_EDGE, evidence=True)
+            former.add(links, self._graph.slots.in_files(stored).rows())
+        return former
 
-    def _uses(self, key: Key) -> list[_Edge]:
-        dispatched = (row for slot in self._slots.get(key, ()) for row in self._by_slot[slot])
-        edges = self._edges((*self._by_target[key], *dispatched))
-        return [edge for edge in edges if edge.kind not in (Use.IMPORT, Use.OVERRIDE) and edge.source != key]
+    def _links(self, key: Key, dispatched: bool = False) -> list[Link]:
+        return [link for link in self._adjacency.links(key, dispatched=dispatched) if link.source in self.symbols]
+
+    def _uses(self, key: Key) -> list[Link]:
+        return [link for link in self._links(key, dispatched=True) if link.kind not in (Use.IMPORT, Use.OVERRIDE)]
 
     def users(self, key: Key) -> dict[Key, float]:
         """With the confidence of each one's best use."""
@@ -106,17 +75,10 @@ class BothGraphs:
         if parent is not None and parent.kind != Kind.MODULE:
             return [parent.key]
         name = member.qualified_name.removesuffix(member.name).rstrip(".").rpartition(".")[2]
-        types = [each for each in self._types.get(name, ()) if language_of(each.path) is language_of(member.path)]
+        language = language_of(member.path)
+        types = [row for row in self.symbols.named(name) if row.kind in _TYPES and language_of(row.path) is language]
         beside = [each for each in types if folder_of(each.path) == folder_of(member.path)]
         return [each.key for each in beside or types] or [key_of(member.path)]
-
-    @cached_property
-    def _types(self) -> dict[str, list[SymbolRow]]:
-        found = defaultdict(list)
-        for row in self.symbols.values():
-            if row.kind in _TYPES:
-                found[row.name].append(row)
-        return found
 
     def is_requested(self, key: Key) -> bool:
         return any(edge.kind == Use.REQUEST for edge in self._uses(key))
@@ -127,15 +89,14 @@ class BothGraphs:
 
     def named_by_strings(self, key: Key) -> list[SymbolRow]:
         """The symbols that hold a dotted path to it."""
-        edges = self._edges(self._by_target[key])
-        return [self.symbols[edge.source] for edge in edges if edge.evidence.startswith(Rule.STRING)]
+        return [self.symbols[edge.source] for edge in self._links(key) if edge.evidence.startswith(Rule.STRING)]
 
     def importers(self, path: str) -> set[str]:
         """The files that cannot be loaded without it. In some languages a use is all that says so."""
         return {
             self.symbols[edge.source].path
-            for row in self.in_file.get(path, ())
-            for edge in self._edges(self._by_target[row.key])
+            for row in self.symbols.in_file(path)
+            for edge in self._links(row.key)
             if _is_sure(edge) and edge.kind != Use.REQUEST and not edge.evidence.startswith(Rule.STRING)
         } - {path}
 
@@ -146,42 +107,37 @@ class BothGraphs:
 
     @cached_property
     def _paths(self) -> list[str]:
-        return sorted(self.in_file)
+        return sorted(self.symbols.files())
 
     def symbol_at(self, path: str, line: int) -> SymbolRow | None:
         """The innermost one, after the change."""
-        if path not in self.in_file:
+        if not self.symbols.in_file(path):
             return None
         if path not in self._by_line:
-            rows = [row for row in self.in_file[path] if row.key in self.current and not self.is_assigned(row)]
+            rows = [row for row in self.symbols.in_file(path) if row.key in self.current and not self.is_assigned(row)]
             rows.sort(key=lambda row: (row.last_line - row.first_line, -len(row.qualified_name)))
             self._by_line[path] = {at: row for row in reversed(rows) for at in range(row.first_line, row.last_line + 1)}
         return self._by_line[path].get(line) or self.current.get(key_of(path))
 
     def is_assigned(self, row: SymbolRow) -> bool:
         """The line `self.url = ...` declares a field, and belongs to the method that it is in."""
-        return row.kind == Kind.FIELD and any(
-            each.kind == Kind.METHOD and each.line < row.line <= each.last_line for each in self.children[row.parent]
-        )
+        methods = (each for each in self.symbols.members_of(row.parent) if each.kind == Kind.METHOD)
+        return row.kind == Kind.FIELD and any(each.line < row.line <= each.last_line for each in methods)
 
     @cached_property
     def requests(self) -> Counter[Key]:
         """How many of each symbol's requests lead to a route, after the change."""
-        query = "SELECT DISTINCT path, line, byte, source FROM edges WHERE kind = ?"
-        sites = {each for each in self._database.rows(query, Use.REQUEST) if each[0] not in self._replaced}
-        sites.update(
-            (e.path, e.line, e.byte, e.source) for links in self._resolved for e in links.edges if e.kind == Use.REQUEST
-        )
-        return Counter(source for *_, source in sites)
+        stored = self._graph.edges.of_kind(Use.REQUEST).outside_files(self._replaced).rows()
+        edges = [*stored, *(edge for links in self._resolved for edge in links.edges if edge.kind == Use.REQUEST)]
+        return Counter(source for source, _ in {(edge.source, edge[:3]) for edge in edges})
 
     @cached_property
     def namesakes(self) -> dict[str, set[Key]]:
         """By name, the symbols with a call of it that has no likely target."""
-        query = "SELECT DISTINCT name, source FROM unresolved WHERE is_call AND confidence < ?"
         sites = (each.row for links in self._resolved for each in links.questions)
         found = defaultdict(set)
         for name, source in (
-            *self._database.rows(query, WEAKEST_EDGE),
+            *self._graph.unresolved.weaker_than(WEAKEST_EDGE).callers(),
             *((each.name, each.source) for each in sites if each.is_call and each.confidence < WEAKEST_EDGE),
         ):
             if source in self.symbols:
@@ -189,7 +145,7 @@ class BothGraphs:
         return found
 
 
-def _is_sure(edge: _Edge) -> bool:
+def _is_sure(edge: Link) -> bool:
     return edge.confidence >= CLAIMED and not edge.evidence.startswith(_GUESSES)
 
 

@@ -72,7 +72,7 @@ class Mentions:
         """For a file that is not read in full: whether it may hold tests that cannot be named."""
         if language_of(path) is None:
             return is_among_tests(path)
-        known = sum(row.key in self._graph.tests for row in self._graph.in_file.get(path, ()))
+        known = sum(row.key in self._graph.tests for row in self._graph.symbols.in_file(path))
         return self._layout.is_test_file(path) and (not known or len(_TEST.findall(self._tree.text(path))) > known)
 
     def _unread_use(self, path: str, row: SymbolRow) -> Node:

@@ -54,8 +54,8 @@ class OutsideTests:
         return set(self._symbols_at(partial(_offsets, _PROCESSES)))
 
     def _symbols_at(self, offsets_in: Callable[[str], Iterable[int]]) -> Iterator[Key]:
-        for path, rows in self._graph.in_file.items():
-            if not any(row.roles & Role.TEST_CODE for row in rows):
+        for path in self._graph.symbols.files():
+            if not any(row.roles & Role.TEST_CODE for row in self._graph.symbols.in_file(path)):
                 continue
             text, line, previous = self._tree.text(path), 1, 0
             for offset in sorted(offsets_in(text)):

@@ -81,7 +81,7 @@ class Parts:
         elif row.kind == Kind.ROUTE and edit.before and not graph.is_requested(row.key):
             starts.append(Outside.ANY_REQUEST)  # it may be the prefix of other routes
         elif row.kind == Kind.CLASS:
-            starts += [each.key for each in graph.children[row.key]]
+            starts += [each.key for each in graph.symbols.members_of(row.key)]
         return starts
 
     def _of_code(self, path: str) -> Iterator[Part]:
@@ -129,4 +129,4 @@ class Parts:
             owners = [each for each in files_in(Package(match[1], None)) if folder_of(each) == match[1]]
         else:
             return []
-        return [row.key for each in owners for row in self._graph.in_file[each] if row.roles & Role.TEST]
+        return [row.key for each in owners for row in self._graph.symbols.in_file(each) if row.roles & Role.TEST]

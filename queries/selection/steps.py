@@ -39,7 +39,7 @@ class Steps:
             case Loaded(path):
                 return list(self.files.after_loading(path))
             case WholeFile(path):
-                return [Loaded(path), *(row.key for row in graph.in_file.get(path, ()))]
+                return [Loaded(path), *(row.key for row in graph.symbols.in_file(path))]
             case Data(path):
                 return list(self.files.after_data(path))
             case Widened(package):

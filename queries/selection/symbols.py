@@ -47,7 +47,7 @@ class SymbolSteps:
         if row.kind == Kind.MODULE:
             return
         if row.roles & Role.TEST_CODE:
-            yield from (each.key for each in graph.children[row.key] if each.roles & (Role.TEST | Role.SUITE))
+            yield from (each.key for each in graph.symbols.members_of(row.key) if each.roles & (Role.TEST | Role.SUITE))
         yield from self._mentions.users(row)
         templates = self._templates_using(row)
         yield from (Guessed(Data(path)) for path in templates)
@@ -102,7 +102,7 @@ class SymbolSteps:
         if language is not None and row.name in language.harness.run_on_load:
             yield Loaded(row.path)
         elif row.kind in _VALUES or row.roles & Role.TEST_CODE:
-            has_tests = any(each.roles & Role.TEST for each in self._graph.children[row.key])
+            has_tests = any(each.roles & Role.TEST for each in self._graph.symbols.members_of(row.key))
             if not (users or has_tests):
                 yield Loaded(row.path)  # it is there for its effect, or for the runner
         elif not self._graph.is_surely_used(row.key):

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from ...graph.model import CLAIMED, Key, Use, key_of
-from ...graph.store import among
+from ...graph.model import Key, Use, key_of
 from ...indexer.facts import Mention
 from ...indexer.facts.expressions import Builtin, Call, Free
 from ...indexer.pipeline.versions.version import Version
@@ -25,7 +24,7 @@ class Handover(NamedTuple):
 
 class Handed:
     def __init__(self, snapshot: Snapshot, version: Version) -> None:
-        self._database, self._view = snapshot.database, version.view
+        self._graph, self._view = snapshot.graph, version.view
         self._evaluator = version.linker.evaluator
         self._by_file: dict[str, list[Handover]] = {}
 
@@ -34,9 +33,7 @@ class Handed:
 
         It is looked for at `home`, in its users, and in theirs: a variable or a factory may stand between.
         """
-        query = f"""SELECT DISTINCT path FROM edges WHERE target IN {among(keys)}
-                    OR target IN (SELECT source FROM edges WHERE target IN {among(keys)} AND kind <> ?)"""
-        paths = {home, *(path for (path,) in self._database.rows(query, Use.IMPORT))}
+        paths = {home, *self._graph.edges.to_or_to_users_of(keys).files()}
         for path in filter(is_source, sorted(paths)):
             if path not in self._by_file:
                 self._by_file[path] = list(self._handed_in(self._view.file(path)))
@@ -46,11 +43,10 @@ class Handed:
         """A test hands things to its mocks and assertions, which keeps nothing alive."""
         if file.is_test:
             return
-        query = "SELECT line, byte FROM edges WHERE path = ? AND kind = ? AND confidence >= ?"
-        ours = set(self._database.rows(query, file.path, Use.CALL, CLAIMED))
+        ours = self._graph.edges.in_files([file.path]).of_kind(Use.CALL).claimed().places()
         for each in file.facts.references:
             call = file.nodes.get(each.call)
-            if each.mention in _CALLS and type(call) is Call and (each.line, each.byte) not in ours:
+            if each.mention in _CALLS and type(call) is Call and (file.path, each.line, each.byte) not in ours:
                 given = (*call.arguments, *(value for _, value in call.keywords))
                 values = (value for expr in given for value in self._evaluator.evaluate(file, expr))
                 found = list(_handovers(values, file.path, each.line))
@@ -70,7 +66,7 @@ class Handed:
             return False
         callees = self._evaluator.callees(file, call.callee)
         if all(each is UNKNOWN_VALUE for each in callees):
-            return not self._database.rows("SELECT 1 FROM symbols WHERE name = ? LIMIT 1", name)
+            return not self._graph.symbols.named([name]).exists()
         return any(
             type(each) is External
             or (type(each) is Class and self._evaluator.hierarchy.mro(each.declaration).has_external_base)

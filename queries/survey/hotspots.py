@@ -8,10 +8,10 @@ from collections import defaultdict
 
 from msgspec.structs import replace
 
-from ...graph.adjacency import Adjacency
+from ...graph.links import LinkTable
 from ...graph.model import WITH_CODE, Role, SymbolRow, key_of
-from ...graph.store import among
-from ...graph.summary import decode_summary
+from ...graph.summary import Summary
+from ...graph.symbol_table import SymbolTable
 from ...indexer.checkout.repository import Repository
 from ...indexer.pipeline.versions.churn import Span, churn
 from ..answers import Hotspot, Hotspots
@@ -22,15 +22,16 @@ _FEW_COMMITS = 20
 
 
 def hotspots(snapshot: Snapshot, repository: Repository, commits: int, limit: int) -> Hotspots:
-    symbols = snapshot.all_symbols()
+    rows = snapshot.graph.symbols.everywhere().rows()
+    symbols = SymbolTable(rows)
     spans: dict[str, list[Span]] = defaultdict(list)
-    for row in symbols.values():
+    for row in rows:
         if row.kind in WITH_CODE and not row.roles & Role.TEST_CODE:
             spans[row.path].append(Span(row.key, row.first_line, row.last_line + 1))
     counts, read = churn(repository, spans, commits)
-    summaries = snapshot.database.rows(f"SELECT key, data FROM summaries WHERE key IN {among(counts)}")
-    found = [_hotspot(symbols, symbols[key], counts[key], data) for key, data in summaries]
-    finder = TestFinder(snapshot, symbols, Adjacency(snapshot.database, weakest=WEAKEST_EDGE).load_all())
+    summaries = snapshot.graph.summaries.of(counts)
+    found = [_hotspot(symbols, symbols[key], counts[key], summary) for key, summary in summaries.items()]
+    finder = TestFinder(snapshot, symbols, LinkTable(snapshot.graph, weakest=WEAKEST_EDGE).load_all())
 
     def with_all_tests(each: Hotspot) -> Hotspot:
         tests = max(each.tests, len(finder.tests_for(symbols[key_of(each.symbol.id)])))
@@ -45,11 +46,10 @@ def hotspots(snapshot: Snapshot, repository: Repository, commits: int, limit: in
         else:
             heapq.heappush(heap, (-(each := with_all_tests(each)).score, identifier, True, each))
     notes = ["the history is short, so it says little; a shallow clone needs `git fetch --unshallow`"]
-    return Hotspots(hotspots=ranked, commits=read, notes=notes * (read < min(commits, _FEW_COMMITS)))
+    return Hotspots(hotspots=ranked, commits=read, notes=notes if read < min(commits, _FEW_COMMITS) else [])
 
 
-def _hotspot(symbols: dict[int, SymbolRow], row: SymbolRow, commits: int, data: bytes) -> Hotspot:
-    summary = decode_summary(data)
+def _hotspot(symbols: SymbolTable, row: SymbolRow, commits: int, summary: Summary) -> Hotspot:
     # The count of what it reaches includes the tests that use it directly, which are no risk.
     in_tests = {each.key for each in (*summary.dependents, *summary.tests) if symbols[each.key].roles & Role.TEST_CODE}
     listed = {each.key for each in summary.dependents} - in_tests

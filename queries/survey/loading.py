@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
-from ...graph.model import CLAIMED, Kind, Role
 from ...indexer.sources.kinds import language_of
 from ..snapshot import Snapshot
 from .spellings import Form, Medium, Places, Spelling
@@ -47,9 +46,9 @@ def loaders(
 
 
 def _is_imported(snapshot: Snapshot, path: str) -> bool:
-    query = """SELECT 1 FROM edges e JOIN symbols t ON t.key = e.target JOIN symbols s ON s.key = e.source
-               WHERE t.path = $1 AND e.path <> $1 AND t.kind <> $2 AND e.confidence >= $3 AND s.roles & $4 = 0"""
-    return bool(snapshot.database.rows(f"{query} LIMIT 1", path, Kind.MODULE, CLAIMED, Role.TEST_CODE))
+    symbols = snapshot.graph.symbols
+    uses = snapshot.graph.edges.to(symbols.in_files([path]).declared()).outside_files([path]).claimed()
+    return uses.sources().outside_tests().exists()
 
 
 def _names_file(spelling: Spelling, path: str) -> bool:

@@ -63,7 +63,7 @@ def spellings(snapshot: Snapshot, names: Collection[str]) -> dict[str, dict[Spel
     """Every file is searched, of any size, but for prose and for migrations, which tell of the past."""
     tree, wanted = Tree(snapshot), frozenset(names)
     paths = [path for path in tree.paths if may_use_code(path) or (is_source(path) and not is_migration(path))]
-    states = {path: state for path, *state in snapshot.database.rows("SELECT path, skipped, problem FROM files")}
+    states = {file.path: (file.skipped, file.problem) for file in snapshot.graph.files.everywhere().rows()}
     lines = tree.search(_LINE, wanted if len(wanted) <= _FEW_NEEDLES else [""], paths)
     found: dict[str, dict[Spelling, Places]] = defaultdict(lambda: defaultdict(list))
     for path, words in itertools.groupby(_words(lines, wanted), lambda each: each.path):

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import duckdb
 
-from ...graph.errors import ImpactError
-from ...graph.store import StoreError
+from ...graph.errors import ImpactError, StoreError
 from ...indexer.text import BOM, encodable
 from ..answers import Table
 from ..snapshot import Snapshot
@@ -22,7 +21,7 @@ _CONFIGURATION: dict[str, str | bool | int | float | list[str]] = {
     "temp_directory": "",
     "memory_limit": "2GB",
 }
-_SEAL = "DETACH store; SET enable_external_access = false; SET lock_configuration = true"
+_SEAL = "SET enable_external_access = false; SET lock_configuration = true"
 
 
 class BadQuery(ImpactError, ValueError):
@@ -31,12 +30,10 @@ class BadQuery(ImpactError, ValueError):
 
 def copy_of(snapshot: Snapshot) -> duckdb.DuckDBPyConnection:
     copy = duckdb.connect(config=_CONFIGURATION)
-    literal = str(snapshot.database.path).replace("'", "''")
     try:
-        with snapshot.database.lent():
-            copy.execute(f"ATTACH '{literal}' AS store (TYPE duckdb, READ_ONLY)")
+        with snapshot.graph.lent_to(copy):
             copy.execute(Path(__file__).with_name("views.sql").read_text(encoding="utf-8"))
-            copy.execute(_SEAL)
+        copy.execute(_SEAL)
     except duckdb.Error as error:
         copy.close()
         if isinstance(error, duckdb.OutOfMemoryException):

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from ...graph.model import CLAIMED, BlindSpotRow, Key, Kind, Role, SymbolRow, Use, key_of
+from ...graph.model import Kind, Role, SymbolRow, Use, key_of
+from ...graph.walk import walk
 from ...indexer.facts import Trait, Visibility
 from ...indexer.facts.expressions import Expr, First
 from ...indexer.resolver import CLASSES, Declaration, File
@@ -48,19 +48,17 @@ class UnseenUse(NamedTuple):
 class UnseenUses:
     def __init__(self, snapshot: Snapshot, symbols: Collection[SymbolRow]) -> None:
         """`symbols` are those that will be asked about. The text is searched once for all of them."""
-        self._snapshot, self._database = snapshot, snapshot.database
+        self._snapshot, self._graph = snapshot, snapshot.graph
         self.version = snapshot.version()
         self._evaluator = self.version.linker.evaluator
         self._hierarchy = self._evaluator.hierarchy
         self._handed = Handed(snapshot, self.version)
         self._unknown = Tree(snapshot).unknown
         self._lost = LostImports(lost_imports(snapshot))
-        spots = self._database.select(BlindSpotRow, "SELECT * FROM blind_spots WHERE contains(pattern, '*')")
+        spots = self._graph.blind_spots.computed().rows()
         self._patterns = {each.pattern: each for each in spots if each.pattern != "*"}
         self._reflected = {each.owner: each for each in spots if each.pattern == "*"}
-        self._subtypes: dict[Key, list[Key]] = defaultdict(list)
-        for source, target in self._database.rows("SELECT source, target FROM edges WHERE kind = ?", Use.INHERIT):
-            self._subtypes[target].append(source)
+        self._subtypes = self._graph.edges.everywhere().subtypes()
         self._of_types: dict[Declaration, UnseenUse | None] = {}
         self._of_modules: dict[tuple[str, bool], UnseenUse | None] = {}
         self._is_generated: dict[str, bool] = {}
@@ -187,15 +185,13 @@ class UnseenUses:
 
     def _has_callers(self, row: SymbolRow) -> bool:
         """Whether code of ours, but for tests and the type itself, surely calls one of its public methods."""
-        query = """SELECT DISTINCT m.name FROM symbols m
-                   JOIN edges e ON e.target = m.key JOIN symbols s ON s.key = e.source
-                   WHERE m.path = $1 AND starts_with(m.qualified_name, $2) AND NOT starts_with(s.qualified_name, $2)
-                   AND e.kind = $3 AND e.confidence >= $4 AND s.roles & $5 = 0"""
-        called = self._database.rows(query, row.path, f"{row.qualified_name}.", Use.CALL, CLAIMED, Role.TEST_CODE)
+        symbols, inside = self._graph.symbols, f"{row.qualified_name}."
+        calls = self._graph.edges.to(symbols.in_files([row.path]).starting(inside)).of_kind(Use.CALL).claimed()
+        called = calls.by(symbols.outside_tests().not_starting(inside)).targets().names()
         language = language_of(row.path)
         return any(
             not name.startswith("_") and language.syntax().is_public(name) and name not in language.rules.constructors
-            for (name,) in called
+            for name in called
             if language
         )
 
@@ -210,11 +206,7 @@ class UnseenUses:
         return self._of_modules[path, is_value]
 
     def _with_subtypes(self, types: Collection[Declaration]) -> list[SymbolRow]:
-        keys = [each.key for each in types]
-        seen = set(keys)
-        for key in keys:
-            keys += (new := set(self._subtypes.get(key, ())) - seen)
-            seen |= new
+        keys = list(walk((each.key for each in types), lambda key: self._subtypes.get(key, ())))
         return list(self._snapshot.symbols(keys).values())
 
 

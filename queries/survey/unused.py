@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from ...graph.model import Key, Kind, Role, SymbolRow, Use
+from ...graph.walk import walk
 from ...indexer.facts import Trait
 from ...indexer.facts.expressions import Attribute
 from ...indexer.folders import folder_of
@@ -27,7 +28,7 @@ _RUNNING = (Use.CALL, Use.INSTANTIATE)
 
 def unused(snapshot: Snapshot, exports: bool) -> Unused:
     """With `exports`, nothing outside the repository is taken to use it."""
-    symbols = snapshot.all_symbols()
+    symbols = snapshot.graph.symbols.everywhere().by_key()
     graph = _Liveness(snapshot, symbols)
     roots = Role.TEST_CODE | Role.ENTRY_POINT
     graph.spread(key for key, row in symbols.items() if row.roles & roots or row.kind in (Kind.MODULE, Kind.NAMESPACE))
@@ -91,11 +92,11 @@ class _Implied:
     """The symbols that ordinary code may reach without an edge of their own. `delete` checks each such use instead."""
 
     def __init__(self, snapshot: Snapshot, version: Version) -> None:
-        self._version, database = version, snapshot.database
-        self._overrides = {key for (key,) in database.rows("SELECT source FROM edges WHERE kind = ?", Use.OVERRIDE)}
-        self._names = {name for (name,) in database.rows("SELECT DISTINCT name FROM unresolved")}
+        self._version, edges = version, snapshot.graph.edges.everywhere()
+        self._overrides = set(edges.of_kind(Use.OVERRIDE).sources().keys())
+        self._names = snapshot.graph.unresolved.everywhere().names()
         # Such as a macro's argument, or a member of a type from outside that one of ours may stand in for.
-        resolved = set(database.rows("SELECT DISTINCT path, line, byte FROM edges"))
+        resolved = edges.places()
         for file in version.source_files():
             for each in file.facts.references:
                 is_declared = file.rules.declared_members and type(file.nodes.get(each.expr)) is Attribute
@@ -124,8 +125,9 @@ class _Liveness:
         self.tied: set[Key] = set()  # these live as long as what they are in
         self.users: dict[Key, set[Key]] = defaultdict(set)
         self._keeps: dict[Key, list[Key]] = defaultdict(list)
-        query = "SELECT DISTINCT source, target, kind FROM edges WHERE kind <> ? AND source <> target"
-        for source, target, kind in snapshot.database.rows(query, Use.IMPORT):
+        for source, target, kind in snapshot.graph.edges.everywhere().relations():
+            if kind == Use.IMPORT or source == target:
+                continue
             row = symbols[source]
             # Some code runs when its file is loaded, whether or not anything uses what it defines.
             on_load = kind == Use.DECORATE or (row.kind in CLASSES and kind in _RUNNING)
@@ -150,11 +152,7 @@ class _Liveness:
         return row.key
 
     def spread(self, keys: Iterable[Key]) -> None:
-        todo = list(keys)
-        while todo:
-            if (key := todo.pop()) not in self.alive:
-                self.alive.add(key)
-                todo += self._keeps.get(key, ())
+        self.alive |= set(walk(keys, lambda key: () if key in self.alive else self._keeps.get(key, ())))
 
     def tie_to_owner(self, row: SymbolRow) -> None:
         self.tied.add(row.key)

@@ -7,8 +7,8 @@ from functools import cached_property
 
 from tree_sitter import Node
 
+from ....graph.graph import Graph
 from ....graph.model import FileRow, Key, SymbolRow
-from ....graph.store import Database
 from ...checkout.worktree import WorkTree
 from ...languages import LANGUAGES
 from ...languages.base.parsing import SyntaxTree
@@ -31,7 +31,7 @@ from ..parsing import Parsed, parsing
 class Version:
     def __init__(
         self,
-        database: Database,
+        graph: Graph,
         worktree: WorkTree,
         settings: Settings,
         servers: Servers,
@@ -39,10 +39,10 @@ class Version:
         cache: Cache,
     ) -> None:
         """`cache` is shared between versions, most of whose files are the same."""
-        self._database = database
+        self._graph = graph
         self._worktree = worktree
         self._servers = servers
-        self._stored = {file.path: file for file in database.select(FileRow, "SELECT * FROM files")}
+        self._stored = {file.path: file for file in graph.files.everywhere().rows()}
         self._contents = contents
         self._lines: dict[str, list[str]] = {}
         self._trees: dict[str, SyntaxTree] = {}
@@ -65,7 +65,7 @@ class Version:
             with parsing(sources, settings) as results:
                 self._parsed = {each.file.path: each for each in results}
         self.digests.update({path: each.file.digest for path, each in self._parsed.items()})
-        self.library = Library(database, self.digests, settings, cache)
+        self.library = Library(graph, self.digests, settings, cache)
         for each in self._parsed.values():
             self.library.add_facts(each.file.digest, each.facts)
         self.library.replace_postings(
@@ -84,8 +84,7 @@ class Version:
         return [self.view.file(path) for path in sorted(self.digests) if is_source(path) and not path.startswith("/")]
 
     def symbols(self, paths: Collection[str]) -> list[SymbolRow]:
-        query = "SELECT * FROM symbols WHERE path IN (SELECT unnest(?::TEXT[]))"
-        rows = self._database.select(SymbolRow, query, [path for path in paths if path not in self.replaced])
+        rows = self._graph.symbols.in_files([path for path in paths if path not in self.replaced]).rows()
         return rows + [row for path in paths if path in self._parsed for row in self._parsed[path].symbols]
 
     def text(self, path: str) -> str:
@@ -115,10 +114,7 @@ class Version:
 
     def readers(self, keys: Collection[Key]) -> set[str]:
         """The files of the index that read one of these keys."""
-        query = (
-            "SELECT DISTINCT path FROM (SELECT path, unnest(keys) AS key FROM reads) WHERE key IN (SELECT unnest(?))"
-        )
-        return {path for (path,) in self._database.rows(query, keys)} if keys else set()
+        return self._graph.reads.readers_of(keys)
 
     def changed_layout(self) -> set[Key]:
         """The keys of the files and folders that only one of this version and the index has."""
@@ -141,10 +137,7 @@ class Version:
         """
         paths = sorted(path for path in paths if path in self.digests)
         if paths and (only is None or only.may_be_aliased):
-            read = self._database.rows(
-                "SELECT DISTINCT unnest(keys) FROM reads WHERE path IN (SELECT unnest(?))", paths
-            )
-            self.library.load_postings([key for (key,) in read])
+            self.library.load_postings(self._graph.reads.in_files(paths).keys())
         resolved = [Resolved(path) for path in paths]
         learned = [
             posting
@@ -155,9 +148,7 @@ class Version:
             self.library.replace_postings([*paths, *self.replaced], True, learned)
         for each in resolved:
             self.linker.second_pass(each.path, only=only and only.names)
-        Overlay(self._database, self.library, self._worktree, self._servers, None, self.linker.evaluator).apply(
-            resolved
-        )
+        Overlay(self._graph, self.library, self._worktree, self._servers, None, self.linker.evaluator).apply(resolved)
         return resolved
 
 

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ....graph.errors import ImpactError
+from ....graph.graph import Graph
 from ....graph.model import WITH_CODE, SymbolRow
-from ....graph.store import Database
 from ...guardian import MARK, Guardian
 from ...text import Unreadable, source_text
 from . import recorder
@@ -50,11 +50,11 @@ def run(command: Sequence[str], folder: Path, root: Path) -> TracedRun:
 class Observer:
     """Needs a fresh index."""
 
-    def __init__(self, database: Database, root: Path, run: TracedRun) -> None:
+    def __init__(self, graph: Graph, root: Path, run: TracedRun) -> None:
         self._root, self._started = root, run.started
         paths = {code[0] for record in run.records for code in record["codes"].values()}
         self._symbols: dict[str, list[SymbolRow]] = defaultdict(list)
-        for row in database.select(SymbolRow, "SELECT * FROM symbols WHERE path IN (SELECT unnest(?::TEXT[]))", paths):
+        for row in graph.symbols.in_files(paths).rows():
             self._symbols[row.path].append(row)
         self._lines, self._around = functools.cache(self._read), functools.cache(self._symbols_around)
         self.calls: dict[str, set[Observation]] = defaultdict(set)

@@ -23,8 +23,7 @@ class Edges:
     def unresolved(self, symbol: Declaration) -> list[UnresolvedRow]:
         """The uses of its name that nothing but a guess ties to a definition."""
         name, language = symbol.name, symbol.file.language.name
-        query = "SELECT * FROM unresolved WHERE name = ? AND language = ?"
-        stored = self._snapshot.database.select(UnresolvedRow, query, name, language)
+        stored = self._snapshot.graph.unresolved.named([name]).in_languages([language]).rows()
         new = (question.row for each in self._resolved for question in each.questions)
         return [
             *(each for each in stored if each.path not in self._version.replaced),

@@ -6,7 +6,7 @@ import re
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from ....graph.model import Kind, Role, Use
+from ....graph.model import Kind, Use
 from ....indexer.facts import Trait, Visibility
 from ....indexer.folders import folder_of
 from ....indexer.resolver import Declaration, members_named
@@ -49,9 +49,8 @@ class Namesakes:
             posted = after.view.postings(members_named(symbol.file.language, symbol.name))
             owners = {(path, value.partition("\t")[0]) for path, value in posted if not after.view.file(path).is_test}
             return [owner.rpartition(".")[2] for _, owner in owners - {(symbol.file.path, symbol.definition.owner)}]
-        query = "SELECT DISTINCT path FROM symbols WHERE qualified_name = ? AND roles & ? = 0 AND path <> ?"
-        rows = self._snapshot.database.rows(query, symbol.name, Role.TEST_CODE, symbol.file.path)
-        return [PurePosixPath(path).stem for (path,) in rows if path in after.digests]
+        paths = self._snapshot.graph.symbols.qualified([symbol.name]).outside_tests().files() - {symbol.file.path}
+        return [PurePosixPath(path).stem for path in paths if path in after.digests]
 
     @cached_property
     def is_common(self) -> bool:
@@ -81,8 +80,7 @@ class Namesakes:
 
     @cached_property
     def _importers(self) -> set[str]:
-        query = "SELECT DISTINCT e.path FROM edges e JOIN symbols s ON s.key = e.target WHERE s.path = ? AND e.kind = ?"
-        return {path for (path,) in self._snapshot.database.rows(query, self.symbol.file.path, Use.IMPORT)}
+        return self._snapshot.graph.edges.into_file(self.symbol.file.path).of_kind(Use.IMPORT).files()
 
     def likelihood(self, path: str, context: str) -> int:
         """That the name means the symbol, after a receiver or among words such as `context`. 0 if it does not."""

@@ -1,0 +1,91 @@
+"""The one way to the index, for questions and for updates. No SQL stands outside this package."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Collection
+from typing import NamedTuple, Self
+
+from . import model
+from .database import Database
+from .edges import EdgeSet
+from .evidence import Rule
+from .gaps import BlindSpotSet, FileSet, UnresolvedSet
+from .model import Key
+from .rows import RowSet
+from .summary import Hop, Summary, SummarySet
+from .symbols import SymbolSet
+
+
+class Totals(NamedTuple):
+    files: int
+    symbols: int  # a file is one too
+    edges: int
+    observed: int  # edges
+    unresolved: int
+
+
+class SlotSet(RowSet[model.SlotRow]):
+    def of(self, slots: Collection[Key]) -> Self:
+        return self._among("slot", slots)
+
+    def filled_by(self, symbols: Collection[Key]) -> Self:
+        return self._among("symbol", symbols)
+
+
+class PostingSet(RowSet[model.PostingRow]):
+    def learned(self, is_learned: bool = True) -> Self:
+        return self._where("learned = ?", is_learned)
+
+
+class ReadSet(RowSet[model.ReadsRow]):
+    def keys(self) -> set[Key]:
+        """All that was looked up to resolve these files."""
+        return self._distinct("unnest(keys)")
+
+    def readers_of(self, keys: Collection[Key]) -> set[str]:
+        each_read = "(SELECT path, unnest(keys) AS key FROM reads)"
+        return RowSet(self._database, model.ReadsRow, each_read).with_keys(keys).files()
+
+
+class Graph(contextlib.AbstractContextManager["Graph"]):
+    """Each part is asked by narrowing it, and gives rows or plain values. These files call something in cart.py:
+
+    graph.edges.into_file("cart.py").of_kind(Use.CALL).claimed().files()
+    """
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self.path, self.close = database.path, database.close
+        self.transaction, self.lent_to = database.transaction, database.lent_to
+        self.symbols = SymbolSet(database, model.SymbolRow)
+        self.edges = EdgeSet(database, model.EdgeRow)
+        self.slots = SlotSet(database, model.SlotRow)
+        self.summaries = SummarySet(database, model.SummaryRow)
+        self.unresolved = UnresolvedSet(database, model.UnresolvedRow)
+        self.blind_spots = BlindSpotSet(database, model.BlindSpotRow)
+        self.files = FileSet(database, model.FileRow)
+        # What an update starts from
+        self.meta = RowSet(database, model.MetaRow)
+        self.facts = RowSet(database, model.FactsRow)
+        self.postings = PostingSet(database, model.PostingRow)
+        self.reads = ReadSet(database, model.ReadsRow)
+        self.answers = RowSet(database, model.AnswerRow)
+
+    def __exit__(self, *details: object) -> None:
+        self.close()
+
+    def lines_of(self, start: Key, summary: Summary, hops: list[Hop]) -> list[int]:
+        """For each hop of the summary of `start`, the first line of its surest use; 0 if no edge is stored."""
+        uses = [(hop.key, summary.named_by(hop, start), hop.kind) for hop in hops]
+        lines = self.edges.to({use[1] for use in uses}).by({use[0] for use in uses}).surest_lines()
+        return [lines.get(use, 0) for use in uses]
+
+    def totals(self) -> Totals:
+        query = """FROM (SELECT count(*) FILTER (kind = ?), count(*) FROM symbols),
+                   (SELECT count(*), count(*) FILTER (evidence = ?) FROM edges), (SELECT count(*) FROM unresolved)"""
+        return Totals(*self._database.rows(query, model.Kind.MODULE, Rule.OBSERVED)[0])
+
+    def checkpoint(self) -> None:
+        """Commit and pack what the transaction has written so far, and go on in another."""
+        self._database.rows("COMMIT; CHECKPOINT; BEGIN")
