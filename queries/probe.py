@@ -24,14 +24,14 @@ def aim(snapshot: Snapshot, at: str | None, when: str | None) -> tuple[Adapter, 
         if when:
             raise ValueError("a condition needs a line to stop at")
         present = [LANGUAGES[name] for name in sorted(snapshot.graph.files.everywhere().languages())]
-        return next(each.debugger for each in (*present, *LANGUAGES.values()) if each.debugger)(), None
+        return next(each.debugger for each in (*present, *LANGUAGES.values()) if each.debugger), None
     if (place := PATH_AND_LINE.fullmatch(at.strip())) is None or not int(place[2]):
         raise ValueError(f"`{at}` is no PATH:LINE")
     path = resolve(snapshot, place[0]).path
     if (language := language_of(path)) is None or language.debugger is None or is_embedded(path):
         served = ", ".join(name for name, each in LANGUAGES.items() if each.debugger)
         raise ImpactError(f"there is no debugger for {path}; there is one for {served} files")
-    return language.debugger(), Breakpoint(snapshot.root / path, int(place[2]), when)
+    return language.debugger, Breakpoint(snapshot.root / path, int(place[2]), when)
 
 
 def probe(snapshot: Snapshot, adapter: Adapter, stop: Breakpoint | None, run: DebugRun, timeout: float) -> Probe:

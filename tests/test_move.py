@@ -4,7 +4,6 @@ import subprocess
 import sys
 
 import pytest
-from msgspec.structs import force_setattr
 from support import needs, needs_server
 
 from impact.edits.errors import EditRefused
@@ -157,10 +156,8 @@ def test_an_import_that_the_file_would_capture_is_warned_of(project):
 
 
 @pytest.mark.parametrize("lsp", [False, True])
-def test_a_language_without_a_mender_has_its_server_or_a_warning(project, request, lsp):
-    mender = python.LANGUAGE.moving
-    request.addfinalizer(lambda: force_setattr(python.LANGUAGE, "moving", mender))
-    force_setattr(python.LANGUAGE, "moving", None)
+def test_a_language_without_an_import_fixer_has_its_server_or_a_warning(project, monkeypatch, lsp):
+    monkeypatch.setitem(vars(python.LANGUAGE), "import_fixer", None)
     project.write({"util.py": "X = 1\n", "a.py": "from util import X\n"})
     warnings = move(project, "util.py", "tools.py", lsp).warnings
     assert warnings == ([] if lsp else ["a.py:1 would no longer lead to tools.py"])

@@ -8,7 +8,7 @@ import psutil
 import pytest
 from support import eventually
 
-from impact.indexer.languages.python.debugger import DEBUGPY
+from impact.indexer.languages.python.debugger import DEBUGGER
 from impact.indexer.runs.probes.origins import CodeLocation, Origins
 
 FILES = {
@@ -166,7 +166,7 @@ def test_origins(code):
     stack = [
         CodeLocation("a.py", number, "") for wanted in ("stop", "call") for number, words in marks if wanted in words
     ]
-    steps = Origins(DEBUGPY, stack, lambda path: code).of("x", "None")
+    steps = Origins(DEBUGGER, stack, lambda path: code).of("x", "None")
     expected = {(number, word == "from") for number, words in marks for word in words if word in ("from", "perhaps")}
     assert {(each.line, each.is_certain) for each in steps} == expected
 

@@ -49,14 +49,14 @@ def check_external_bases(refactoring: Refactoring, family: Family, verb: str) ->
         # The prelude writes several overloads as one.
         is_standard = any(each.file.is_prelude for each in hierarchy.definers(list(mro.types), member.name))
         may_override = (mro.has_external_base or is_standard) and not inherited and not member.name.startswith("_")
-        is_required = file.language.calling().closed_extensions and owner.definition.bases and not owner.is_symbol
+        is_required = file.language.calling.closed_extensions and owner.definition.bases and not owner.is_symbol
         is_external = (is_required and not inherited) or (not inherited and mro.is_open and calls_its_base(declaration))
         if is_external or any(each.file.is_prelude for each in inherited):
             raise refactoring.refusal(
                 f"`{member.qualified_name}` overrides a member from outside the repository, so it cannot be {verb}",
                 [here],
             )
-        if file.language.syntax().conventional.fullmatch(member.name):
+        if file.language.syntax.conventional.fullmatch(member.name):
             refactoring.warn(f"the language or a library may call `{member.name}` as it is now", *here, "definition")
         elif may_override and not declaration.traits & Trait.ASSIGNED:
             # What other code of ours uses was mostly written for that code, and not for the base.

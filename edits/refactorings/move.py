@@ -70,7 +70,7 @@ class _Mover:
         self._snapshot, self._workspace, self._language = snapshot, workspace, language
         self._cache, self._no_servers = Cache(), Servers(snapshot.settings, use_servers=False)
         before = Version(snapshot.graph, snapshot.worktree, snapshot.settings, self._no_servers, {}, self._cache)
-        self._move = Move(source, target, before, before, users_of(snapshot, [source]), [], set())
+        self._move = Move(source, target, before, before, users_of(snapshot, [source]), [])
         self._move = self._move._replace(after=self._version({}))
         self._affected = (self._move.after.unlike_index() | {*self._move.users}) & before.digests.keys()
 
@@ -108,13 +108,13 @@ class _Mover:
         return Version(snapshot.graph, snapshot.worktree, snapshot.settings, self._no_servers, indexed, self._cache)
 
     def _fixed(self) -> Splices:
-        if (moving := self._language.moving) is None:
+        if (make_fixer := self._language.import_fixer) is None:
             return {}
-        fixer = moving(self._move)
-        paths = sorted({*self._may_name_it(), *self._move.further})
+        fixer = make_fixer(self._move)
+        paths = sorted({*self._may_name_it(), *fixer.further_files()})
         manifests = self._spliced([path for path in paths if not is_source(path)], fixer.manifest)
         if manifests:
-            fixer = moving(self._move._replace(after=self._version(manifests)))
+            fixer = make_fixer(self._move._replace(after=self._version(manifests)))
 
         def fix_code(path: str, code: bytes) -> Iterable[TextEdit]:
             return fixer.code(path, parsing_of(path).parse(code))

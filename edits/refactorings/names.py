@@ -19,7 +19,7 @@ _TITLED = (Kind.TEST, Kind.SUITE, Kind.ROUTE, Kind.COMMAND)
 
 def check_name(refactoring: Refactoring, symbol: SymbolRow, new: str, is_variable: bool = False) -> None:
     declaration = refactoring.declaration(symbol)
-    syntax, rules = declaration.file.language.syntax(), declaration.file.rules
+    syntax, rules = declaration.file.language.syntax, declaration.file.rules
     if symbol.kind in _TITLED:
         raise EditRefused(f"`{symbol.qualified_name}` is a {symbol.kind}, which has a title and no name")
     # Where any word may follow a dot, a member may be named like a keyword.

@@ -63,7 +63,7 @@ def rename(snapshot: Snapshot, workspace: Workspace, target: str, new: str, *, g
 def _names_its_file(symbol: SymbolRow) -> bool:
     language = language_of(symbol.path)
     is_namesake = symbol.kind in CLASSES and symbol.qualified_name == PurePosixPath(symbol.path).stem
-    return is_namesake and language is not None and language.syntax().types_name_files
+    return is_namesake and language is not None and language.syntax.types_name_files
 
 
 def _type_renamed_with(snapshot: Snapshot, workspace: Workspace, path: str, typed: str) -> tuple[SymbolRow, str] | None:

@@ -169,7 +169,7 @@ class _SignatureChange:
                 definitions = found.file.facts.definitions.items()
                 inner = [each.parameters for name, each in definitions if name.startswith(f"{found.qualified_name}.")]
                 return bool(inner) and not any(each.kind == ParameterKind.REST for own in inner for each in own)
-        return not file.language.syntax().plain_decorators.fullmatch(getattr(file.nodes.get(expr), "name", ""))
+        return not file.language.syntax.plain_decorators.fullmatch(getattr(file.nodes.get(expr), "name", ""))
 
     def _parameters(
         self, source: SourceBuffer, listed: Node, declaration: Declaration, is_main: bool

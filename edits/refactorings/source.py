@@ -32,7 +32,7 @@ class SourceBuffer:
     def __init__(self, document: Document, file: File) -> None:
         self.path = document.path
         self.file = file
-        self.syntax = file.language.syntax()
+        self.syntax = file.language.syntax
         self.parsing = parsing_of(self.path)
         self.code = re.sub("[\ud800-\udfff]", "\ufffd", document.text).encode()
         self.changes: dict[Span, Substitution] = {}

@@ -100,7 +100,7 @@ class Interfaces:
         if old.declared is not None and new.declared is not None:
             if not can_be_read_as(new.declared, old.declared):
                 yield InterfaceChange(Aspect.RESULT, was, now, f"{name} returns another type{_which(old, new)}")
-        elif not now.file.language.calling().infers_results:
+        elif not now.file.language.calling.infers_results:
             if old.declared != new.declared:
                 yield InterfaceChange(Aspect.RESULT, was, now, f"{name} returns another type")
         elif not self._is_inferred_alike(was, now, old, new):
@@ -115,9 +115,7 @@ class Interfaces:
             {_plain_class(each) for each in version.linker.evaluator.value_of(declaration)}
             for version, declaration in ((self._before, was), (self._after, now))
         )
-        return (
-            bool(after) and "" not in after and after <= before and now.file.language.calling().is_typed(now.file.path)
-        )
+        return bool(after) and "" not in after and after <= before and now.file.language.calling.is_typed(now.file.path)
 
     def _value(self, was: Declaration, now: Declaration, old: Heading, new: Heading) -> Iterator[InterfaceChange]:
         name = f"`{now.qualified_name}`"
@@ -139,12 +137,12 @@ class Interfaces:
             yield InterfaceChange(Aspect.KEYS, was, now, reason, frozenset(lost))
         elif not self._is_inferred_alike(was, now, old, new):
             yield InterfaceChange(Aspect.TYPE, was, now, f"the inferred type of {name} may have changed")
-        elif old.value != new.value and now.file.language.calling().is_typed(now.file.path):
+        elif old.value != new.value and now.file.language.calling.is_typed(now.file.path):
             yield InterfaceChange(Aspect.VALUE, was, now, f"{name} has another value")
 
     def _of_sections(self, was: Declaration, now: Declaration) -> Iterator[InterfaceChange]:
         """A label such as `private:` is the class's own code, and speaks of its members."""
-        for name, place in now.file.facts.places.items() if now.file.language.syntax().macros else ():
+        for name, place in now.file.facts.places.items() if now.file.language.syntax.macros else ():
             member = self._after.view.declaration(now.file, name) if place.parent == now.qualified_name else None
             if member and (old := self._before.view.declaration(was.file, name)):
                 yield from _visibility(old, member)
@@ -159,7 +157,7 @@ class Interfaces:
             return  # the rules judge what the repository's own interfaces require
         extended = hierarchy.extended_by(owner) if owner.definition.extends and owner.definition.bases else None
         was = extended.declaration if extended else owner
-        is_implied = extended or method.file.language.syntax().conventional.fullmatch(method.name)
+        is_implied = extended or method.file.language.syntax.conventional.fullmatch(method.name)
         now = self._after.view.symbol(was.id) if is_implied and was.is_symbol else None
         if now and not self._after.linker.evaluator.hierarchy.member(now, method.name):
             yield InterfaceChange(Aspect.TYPE, was, now, f"`{now.qualified_name}` no longer has `{method.name}`")
@@ -185,7 +183,7 @@ class Interfaces:
             return
         # A base from outside may make a constructor of the fields, as Pydantic's does.
         is_model = (
-            not field.file.language.calling().is_typed(field.file.path)
+            not field.file.language.calling.is_typed(field.file.path)
             and heading.declared is not None
             and not heading.value
             and hierarchy.mro(owner).is_open
@@ -270,7 +268,7 @@ def _other_promise(was: Declaration, now: Declaration, old: Heading, new: Headin
         return f"no longer derives {listed(lost)}"
     if (lost := sorted(_shaping(old) - _shaping(new))) and "@staticmethod" not in new.decorators:
         return f"no longer has `@{lost[0]}`"
-    if not now.file.language.calling().is_typed(now.file.path):
+    if not now.file.language.calling.is_typed(now.file.path):
         return (
             "is now static" if now.traits & Trait.STATIC > was.traits & Trait.STATIC and _takes_more(was, now) else ""
         )
@@ -305,7 +303,7 @@ def _derived(heading: Heading) -> set[str]:
 
 
 def _parameters(was: Declaration, now: Declaration, old: Heading, new: Heading) -> Iterator[InterfaceChange]:
-    name, calling = f"`{now.qualified_name}()`", now.file.language.calling()
+    name, calling = f"`{now.qualified_name}()`", now.file.language.calling
     # A receiver that is written comes first, so the two lists agree at their ends.
     before, after = (
         dict(

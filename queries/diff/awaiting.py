@@ -18,7 +18,7 @@ _WRAPPINGS = 2  # a union in a list
 def check_awaiting(now: UseSites, site: UseSite, declaration: Declaration, was: Declaration) -> Fault | None:
     if (is_async := bool(declaration.traits & Trait.ASYNC)) == bool(was.traits & Trait.ASYNC):
         return None
-    calling, reference, name = declaration.file.language.calling(), site.reference, f"`{declaration.name}()`"
+    calling, reference, name = declaration.file.language.calling, site.reference, f"`{declaration.name}()`"
     line = now.lines[reference.line - 1]
     leading = before_byte(line, reference.byte)
     is_awaited = bool(re.search(r"\bawait\s+\(?[\w.?!]*$", leading))

@@ -82,7 +82,7 @@ class BreakFinder:
             for fault, target in self._faults(now, site, before):
                 reference = site.reference
                 leading = "\n".join(now.lines[max(reference.line - _LINES_OF_CONTEXT, 0) : reference.line])
-                if not now.file.language.calling().expects_failure.search(leading):
+                if not now.file.language.calling.expects_failure.search(leading):
                     yield _break(
                         now,
                         (reference.line, reference.byte),
@@ -129,7 +129,7 @@ class BreakFinder:
     def _is_only_a_base(self, owner: Declaration) -> bool:
         """A class that is extended and never instantiated may leave methods to its subclasses."""
         kinds = {kind for (kind,) in self._database.rows("SELECT DISTINCT kind FROM edges WHERE target = ?", owner.key)}
-        may_be_abstract = not (owner.file.rules.surplus_arguments or owner.file.language.calling().declares_abstract)
+        may_be_abstract = not (owner.file.rules.surplus_arguments or owner.file.language.calling.declares_abstract)
         return may_be_abstract and Use.INHERIT in kinds and Use.INSTANTIATE not in kinds
 
 

@@ -93,7 +93,7 @@ def _types(
     now: UseSites, site: UseSite, callee: Declaration, before: UseSites | None, earlier: list[UseSite], was: Declaration
 ) -> Fault | None:
     """A use that fitted by its types, and does not since the callee changed."""
-    if before is None or not earlier or not now.file.language.calling().checks_types:
+    if before is None or not earlier or not now.file.language.calling.checks_types:
         return None
     new, old = (signatures(sites.version.linker.evaluator, each) for sites, each in ((now, callee), (before, was)))
     if [each.signature.erasure for each in new] == [each.signature.erasure for each in old]:
@@ -113,7 +113,7 @@ def _prototype_fault(sites: UseSites, site: UseSite, definition: Declaration) ->
     prototype = sites.version.linker.evaluator.modules.prototype_at(sites.file, site.reference)
     if prototype is None or prototype.kind not in FUNCTIONS:
         return None
-    fault = sites.file.language.calling().check_override(Callee.of(prototype), Callee.of(definition))
+    fault = sites.file.language.calling.check_override(Callee.of(prototype), Callee.of(definition))
     reason = f"this declaration no longer matches `{definition.qualified_name}`"
     return fault and Fault("prototype", f"{reason}: {fault.reason}", fault.is_certain)
 
@@ -143,7 +143,7 @@ def _arguments(
     new, old = signatures(now.version.linker.evaluator, target.declaration), signatures(version.linker.evaluator, was)
     if not new or not old or [each.outline() for each in new] == [each.outline() for each in old]:
         return None
-    calling, invocation = target.declaration.file.language.calling(), invocation_of(now, site, call, target)
+    calling, invocation = target.declaration.file.language.calling, invocation_of(now, site, call, target)
     faults = [calling.check_call(each, old[0], invocation) for each in new]
     fitted = not all(calling.check_call(each, each, invocation) for each in old)
     if not all(faults):
@@ -167,7 +167,7 @@ def _arguments(
 def _is_rewritten(now: UseSites, site: UseSite, before: UseSites) -> bool:
     at = site.reference.line - 1, site.reference.byte
     node = now.version.root(now.file.path).named_descendant_for_point_range(at, at)
-    lists = now.file.language.syntax().argument_lists
+    lists = now.file.language.syntax.argument_lists
     while node is not None and not any(each.type in lists for each in node.children):
         node = node.parent
     return node is not None and (node.text or b"").decode(errors="replace") not in before.version.text(before.file.path)

@@ -58,7 +58,7 @@ def _became_overload(now: UseSites, before: UseSites, member: Declaration | None
 
 
 def _mismatch(member: Declaration, base: Declaration) -> Fault | None:
-    calling = member.file.language.calling()
+    calling = member.file.language.calling
     if {member.kind, base.kind} == {Kind.METHOD, Kind.PROPERTY}:
         return Fault("override", f"it is a {member.kind}, and that is a {base.kind}")
     if member.kind not in FUNCTIONS or base.kind not in FUNCTIONS or base.definition.overloads:
@@ -81,7 +81,7 @@ def check_implementations(
             continue
         owner, old = evaluator.view.declaration(now.file, name), old_evaluator.view.declaration(before.file, name)
         missing = _unimplemented(evaluator, owner) if owner and old else []
-        if missing and owner and now.file.language.calling().declares_abstract:
+        if missing and owner and now.file.language.calling.declares_abstract:
             # What a base must have as well is missing there.
             bases = list(evaluator.hierarchy.mro(owner).types)[1:]
             concrete = (each for each in bases if each.kind == Kind.CLASS and not each.traits & Trait.ABSTRACT)
@@ -97,7 +97,7 @@ def check_implementations(
         ):
             yield from ((owner, each, _lacks(owner, each), confidence_of(Rule.INHERITED)) for each in missing)
     yield from _by_signatures(evaluator, before)
-    if now.file.language.calling().closed_extensions:
+    if now.file.language.calling.closed_extensions:
         yield from _in_extensions(now, before)
 
 
@@ -163,7 +163,7 @@ def _unimplemented_overloads(evaluator: Evaluator, types: list[Declaration], nam
     missing: list[Declaration] = []
     for each in definers:
         is_given = any(take_the_same(one, each) or take_the_same(each, one) for one in (*given, *missing))
-        if not (is_given or each.traits & Trait.OPTIONAL or each.file.language.calling().is_builtin(name)):
+        if not (is_given or each.traits & Trait.OPTIONAL or each.file.language.calling.is_builtin(name)):
             missing.append(each)
     # The prelude does not list all that a built-in class has.
     is_open = any(each.file.is_prelude and each.kind == Kind.CLASS for each in types)

@@ -59,11 +59,11 @@ class _Lookup(NamedTuple):
             if node.name == "default" and self._has_lost_its_default(places):
                 return True
             is_whole = node.name in ("", WHOLE_MODULE) or (
-                node.name == "default" and not file.language.calling().is_typed(places[0])
+                node.name == "default" and not file.language.calling.is_typed(places[0])
             )
             return False if is_whole else self._modules_lack(places, node.name, self.evaluator.lookup(file, expr))
         if type(node) is Free or type(node) is Builtin:
-            if file.language.calling().is_builtin(node.name) or not _is_nothing(self.evaluator.lookup(file, expr)):
+            if file.language.calling.is_builtin(node.name) or not _is_nothing(self.evaluator.lookup(file, expr)):
                 return False
             return None if self._may_have_anything(file) else True
         if type(node) is First:
@@ -74,7 +74,7 @@ class _Lookup(NamedTuple):
         if type(node) is Shared:
             return _is_nothing(self.evaluator.lookup(file, expr))
         if type(node) is Provided and file.rules.prototypes:
-            return _is_nothing(self.evaluator.lookup(file, expr)) and not file.language.calling().is_builtin(node.name)
+            return _is_nothing(self.evaluator.lookup(file, expr)) and not file.language.calling.is_builtin(node.name)
         if type(node) is Provided:
             return self.lacks(node.context) if node.provider == "dotted path" else not self.evaluator.lookup(file, expr)
         return type(node) is Attribute and self._attribute_lacks(node)

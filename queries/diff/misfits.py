@@ -34,7 +34,7 @@ def finding_at(version: Version, file: File, use: Reference, fault: Fault, symbo
     """Nothing, if the lines around it say that it is wrong on purpose. `why` is the evidence."""
     lines = version.lines(file.path)
     line, nearby = lines[use.line - 1], "\n".join(lines[max(use.line - 3, 0) : use.line + 3])
-    if not (_ON_PURPOSE.search(nearby) or file.language.calling().expects_failure.search(nearby)):
+    if not (_ON_PURPOSE.search(nearby) or file.language.calling.expects_failure.search(nearby)):
         found = Break(
             path=file.path,
             line=use.line,
@@ -99,9 +99,7 @@ def _wrong_arguments(sites: UseSites, site: UseSite) -> Fault | None:
     ):
         return None
     invocation = invocation_of(sites, site, call, target)
-    faults = [
-        callee.file.language.calling().check_call(each, each, invocation) for each in signatures(evaluator, callee)
-    ]
+    faults = [callee.file.language.calling.check_call(each, each, invocation) for each in signatures(evaluator, callee)]
     if not faults or not all(each and each.is_certain for each in faults) or faults[0] is None:
         return None
     return faults[0]._replace(reason=faults[0].reason.replace(" now ", " ").replace("no longer takes", "does not take"))
@@ -115,7 +113,7 @@ def _takes_what_it_lists(version: Version, callee: Declaration) -> bool:
     at = place.line - 1, place.byte
     name = version.root(callee.file.path).named_descendant_for_point_range(at, at)
     is_retyped = name and name.parent and all(map(name.parent.child_by_field_name, ("type", "value")))
-    return not (is_retyped or callee.definition.decorators or callee.file.language.syntax().macros)
+    return not (is_retyped or callee.definition.decorators or callee.file.language.syntax.macros)
 
 
 def _no_such_member(sites: UseSites, site: UseSite) -> Fault | None:
@@ -124,7 +122,7 @@ def _no_such_member(sites: UseSites, site: UseSite) -> Fault | None:
     evaluator, node = sites.version.linker.evaluator, file.nodes.get(reference.expr)
     if site.targets or type(node) is not Attribute or not node.name.isidentifier() or node.name.endswith("__"):
         return None
-    calling = file.language.calling()
+    calling = file.language.calling
     if file.rules.dereferences or not (calling.knows_globals or calling.is_typed(file.path)):
         return None  # a trait may be for all types, and a script may add to any object
     receivers = evaluator.holders(file, node)
@@ -138,7 +136,7 @@ def _no_such_member(sites: UseSites, site: UseSite) -> Fault | None:
 
 def _idle_imports(version: Version, file: File, old: File | None) -> Iterator[Finding]:
     """A package may have another name than its folder, unless it was used by that name or is a standard one."""
-    if not file.language.calling().rejects_unused_imports:
+    if not file.language.calling.rejects_unused_imports:
         return
     used, was_used, lines = _modules_used(file), _modules_used(old) if old else set(), version.lines(file.path)
     for each in file.facts.references:

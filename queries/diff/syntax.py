@@ -84,7 +84,7 @@ def _flaw(path: str, version: Version, tree: Tree) -> Flaw | None:
         unread = Flaw(path, line, _UNKNOWN_SYNTAX, is_error=False) if problem else None
         return parser_error(path, text, is_doubted=bool(problem)) or unread
     around = "\n".join(text.split("\n")[max(line - 3, 0) : line + 1])
-    has_macros = version.view.file(path).language.syntax().macros and _PREPROCESSED.search(around)
+    has_macros = version.view.file(path).language.syntax.macros and _PREPROCESSED.search(around)
     if has_macros and _is_balanced(version.root(path)):
         return Flaw(path, line, _UNKNOWN_SYNTAX, is_error=False)
     return Flaw(path, line, _CANNOT_TELL, is_error=True)

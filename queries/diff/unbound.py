@@ -115,7 +115,7 @@ class _NewNames:
 
     def _of_scoped_name(self, reference: Reference) -> _UnboundName | None:
         """Where a name is looked up by its scope, as in Rust, we find the standard library's without an import."""
-        file, node, calling = self._file, self._file.nodes.get(reference.expr), self._file.language.calling()
+        file, node, calling = self._file, self._file.nodes.get(reference.expr), self._file.language.calling
         if type(node) is not Provided or not node.provider.startswith("scope") or calling.is_builtin(node.name):
             return None
         is_dropped = node.name in self._dropped_imports
@@ -146,7 +146,7 @@ class _NewNames:
         return False
 
     def _of_import(self, node: Import, expr: Expr) -> _UnboundName | None:
-        file, calling = self._file, self._file.language.calling()
+        file, calling = self._file, self._file.language.calling
         places = self._evaluator.modules.places(file, node.module)
         if places is None:
             was_lost = self._old_file and any(
@@ -172,7 +172,7 @@ class _NewNames:
     def _may_be_bound_unseen(self, reference: Reference) -> bool:
         """By a header or a wildcard import from outside the repository, or as a member of a base from there."""
         file, view, hierarchy = self._file, self._after.view, self._evaluator.hierarchy
-        if file.language.syntax().macros or _has_open_wildcard(self._evaluator, file):
+        if file.language.syntax.macros or _has_open_wildcard(self._evaluator, file):
             return True
         if self._is_of_a_macro(reference):
             return True
@@ -207,16 +207,16 @@ class _NewNames:
             return None
         if home := self._home_of(name):
             reason = f"`{name}` is not imported; it is defined in `{home.path}`"
-            is_certain = "imported" in habits or not file.language.calling().may_be_global(name)
+            is_certain = "imported" in habits or not file.language.calling.may_be_global(name)
             return _UnboundName("missing-import", reason, home.id, is_certain)
         if "imported" in habits:
             return _UnboundName("missing-import", f"`{name}` is not imported", file.path)
-        if file.language.calling().knows_globals and not is_embedded(file.path):
+        if file.language.calling.knows_globals and not is_embedded(file.path):
             return _UnboundName("missing-import", f"`{name}` is not defined or imported", file.path)
         is_a_package = file.rules.package_wide and any(
             f"/{folder_of(path)}".rstrip("/").endswith(f"/{name}") for path in self._after.digests if is_source(path)
         )
-        if is_a_package or file.language.calling().needs_import(name):
+        if is_a_package or file.language.calling.needs_import(name):
             return _UnboundName("missing-import", f"`{name}` is not imported", file.path)
         return None
 
@@ -289,4 +289,4 @@ def _unbound_name(evaluator: Evaluator, file: File, reference: Reference) -> str
     if type(node) is Provided:
         is_bare = (not items and node.provider.startswith("scope")) or node.provider == "unqualified name"
     is_unbound = is_bare and all(each is EXTERNAL_NAME or each is EXTERNAL_CLASS for each in items)
-    return node.name if is_unbound and not file.language.calling().is_builtin(node.name) else ""
+    return node.name if is_unbound and not file.language.calling.is_builtin(node.name) else ""

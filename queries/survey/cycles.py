@@ -80,7 +80,7 @@ def _deferral(version: Version) -> Callable[[_ImportEdge], bool]:
         return parsing_of(path).parse(version.text(path).encode(errors="replace"))
 
     def is_deferred(each: _ImportEdge) -> bool:
-        point, defers = (each.reference.line - 1, each.reference.byte), each.file.language.syntax().defers
+        point, defers = (each.reference.line - 1, each.reference.byte), each.file.language.syntax.defers
         node = tree(each.file.path).descendant_for_point_range(point, point)
         while node is not None and not defers(node):
             node = node.parent

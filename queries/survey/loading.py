@@ -35,7 +35,7 @@ def loaders(
 
     A file that code imports from is an ordinary module. That does not hold for its values: code imports settings too.
     """
-    if (language := language_of(path)) is None or language.syntax().needs_types:  # compiled code is linked instead
+    if (language := language_of(path)) is None or language.syntax.needs_types:  # compiled code is linked instead
         return
     may_be_loaded = is_value or not _is_imported(snapshot, path)
     if may_be_loaded and _BY_CONVENTION.fullmatch(path):

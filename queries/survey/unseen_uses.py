@@ -88,7 +88,7 @@ class UnseenUses:
 
     def _evident(self, row: SymbolRow, declaration: Declaration) -> Iterator[str]:
         """What shows in the declaration itself."""
-        syntax = declaration.file.language.syntax()
+        syntax = declaration.file.language.syntax
         if is_migration(row.path):
             yield "it is part of a migration"
         if row.path not in self._is_generated:
@@ -130,7 +130,7 @@ class UnseenUses:
 
     def _as_member(self, row: SymbolRow, member: Declaration, owner: Declaration) -> Iterator[UnseenUse]:
         mro, here, is_public = self._hierarchy.mro(owner), (row.path, row.line), _is_public(member)
-        is_static = member.file.language.syntax().needs_types and not member.file.rules.embeds
+        is_static = member.file.language.syntax.needs_types and not member.file.rules.embeds
         is_data = row.kind in _DATA or len(_names_of(row)) > 1
         if not owner.is_symbol and owner.definition.bases:
             yield UnseenUse("it implements an interface", *here, is_faint=bool(self._hierarchy.overridden(member)))
@@ -190,7 +190,7 @@ class UnseenUses:
         called = calls.by(symbols.outside_tests().not_starting(inside)).targets().names()
         language = language_of(row.path)
         return any(
-            not name.startswith("_") and language.syntax().is_public(name) and name not in language.rules.constructors
+            not name.startswith("_") and language.syntax.is_public(name) and name not in language.rules.constructors
             for name in called
             if language
         )
@@ -230,7 +230,7 @@ def _weight(spelling: Spelling, name: str, row: SymbolRow, is_member: bool) -> b
 
 def _names_of(row: SymbolRow) -> list[str]:
     language = language_of(row.path) if row.kind == Kind.METHOD else None
-    return [row.name, *filter(None, [language and language.syntax().property_name(row.name)])]
+    return [row.name, *filter(None, [language and language.syntax.property_name(row.name)])]
 
 
 def _qualifiers(row: SymbolRow) -> set[str]:
@@ -244,13 +244,13 @@ def _is_public(declaration: Declaration) -> bool:
     if file.rules.shared_globals and declaration.definition.owner is None:
         return bool(declaration.traits & Trait.EXPORTED)
     is_private = name.startswith("_") or declaration.definition.visibility == Visibility.FILE
-    return not is_private and file.language.syntax().is_public(name)
+    return not is_private and file.language.syntax.is_public(name)
 
 
 def _registering_decorator(declaration: Declaration) -> str | None:
     file = declaration.file
     names = (last_name(file, each) for each in declaration.definition.decorators)
-    return next((name or "…" for name in names if not file.language.syntax().markers.fullmatch(name)), None)
+    return next((name or "…" for name in names if not file.language.syntax.markers.fullmatch(name)), None)
 
 
 def last_name(file: File, expr: Expr) -> str:

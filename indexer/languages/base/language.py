@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from msgspec import Struct
 
@@ -17,17 +18,27 @@ from .server import Server
 if TYPE_CHECKING:
     from ...conventions import Conventions
     from ...resolver.evaluator import Provider
-    from ...resolver.rules import Rules
-    from .calling import Calling
-    from .debugger import Adapter
     from .dialect import Dialect
-    from .moving import ImportFixer, Move
     from .running import Runner
-    from .syntax import Syntax
+
+T = TypeVar("T")
+
+
+class Role(Generic[T]):
+    """A part of a language that is imported from its folder on first use, so that a query loads no grammar."""
+
+    def __init__(self, reference: str) -> None:
+        self.reference = reference
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, language: Language, owner: type) -> T:
+        return vars(language).setdefault(self._name, language.load(self.reference))  # which hides this from now on
 
 
 class Language(Struct, frozen=True, eq=False, dict=True):
-    """Its parts are loaded on demand, so that a query on a fresh index loads no grammar."""
+    """Its fields are declared in its `__init__.py`. It has a role if its folder defines the name that is given here."""
 
     name: str
     ecosystem: str  # languages that name the same one see each other's declarations
@@ -36,11 +47,6 @@ class Language(Struct, frozen=True, eq=False, dict=True):
     manifests: str  # a regular expression for the files that its locator or its server reads, besides the sources
     test_files: tuple[str, ...]  # gitignore patterns
     harness: Harness
-    load_rules: Callable[[], Rules]
-    dialect: Callable[[str], Dialect]  # for a file name's suffix
-    server: Server | None  # the built-in one; a user may name another
-    calling: Callable[[], Calling]
-    syntax: Callable[[], Syntax]
     # Regular expressions for the files whose exports, and whose imports, are offered to users outside the repository.
     public_exports: str
     public_imports: str = "(?!)"
@@ -50,8 +56,7 @@ class Language(Struct, frozen=True, eq=False, dict=True):
     unread_suffixes: tuple[str, ...] = ()  # of files that hold this language in a form that is not read
     stub_suffixes: tuple[str, ...] = ()  # of files that give its server the types of other code
     asset_suffixes: tuple[str, ...] = ()  # what an import adds to name a file that is not code; "" for nothing
-    moving: Callable[[Move], ImportFixer] | None = None  # without it, only the server mends imports after a move
-    debugger: Callable[[], Adapter] | None = None
+    server: Server | None = None  # the built-in one; a user may name another
 
     runners: Mapping[str, str] = {}  # for each name of `--runner`, its `module:Class` in the language's folder
     possible_test_files: str = "(?!)"  # a regular expression for files that are tests only if they hold a sure one
@@ -61,9 +66,21 @@ class Language(Struct, frozen=True, eq=False, dict=True):
     marks_members: bool = False  # a member is exported only if it says so itself
     may_export: Callable[[str], bool] = bool  # whether a symbol of this name can be used outside its package
 
-    @cached_property
-    def rules(self) -> Rules:
-        return self.load_rules()
+    dialects = Role["Mapping[str, Dialect]"]("dialects:DIALECTS")  # by suffix; the first serves for the rest
+    rules = Role["Rules"]("rules:RULES")
+    calling = Role["Calling"]("calling:CALLING")
+    syntax = Role["Syntax"]("syntax:SYNTAX")
+    import_fixer = Role["type[ImportFixer] | None"]("moving:IMPORT_FIXER")  # or only the server mends imports
+    debugger = Role["Adapter | None"]("debugger:DEBUGGER")
+
+    def load(self, reference: str) -> Any:
+        """What `module:NAME` names in the language's folder. None if the module or the name is not there."""
+        module, _, name = reference.partition(":")
+        relative = f"..{self.name}.{module}"
+        return getattr(import_module(relative, __package__), name, None) if find_spec(relative, __package__) else None
+
+    def dialect(self, suffix: str) -> Dialect:
+        return self.dialects.get(suffix) or self.dialects[self.suffixes[0]]
 
     @property
     def prelude(self) -> str:
@@ -77,9 +94,7 @@ class Language(Struct, frozen=True, eq=False, dict=True):
         return suffix_of(path) in self.embedded_suffixes
 
     def runner(self, name: str) -> type[Runner]:
-        from pkgutil import resolve_name
-
-        return resolve_name(f"impact.indexer.languages.{self.name}.{self.runners[name]}")
+        return self.load(self.runners[name])
 
     def read_prelude(self) -> bytes:
         return Path(__file__).parent.with_name(self.name).joinpath("prelude.txt").read_bytes()

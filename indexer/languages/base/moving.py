@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import posixpath
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable
 from typing import NamedTuple, Protocol
 
@@ -44,7 +45,6 @@ class Move(NamedTuple):
     after: Sources  # the file is at its target, and no import is mended yet
     users: Collection[str]  # the other files that use it
     warnings: list[str]
-    further: set[str]  # an import fixer adds the files that it must mend though they do not name the one that moves
 
     def moved(self, path: str) -> str:
         return self.target if path == self.source else path
@@ -58,13 +58,21 @@ class TextEdit(NamedTuple):
     text: str
 
 
-class ImportFixer(Protocol):
+class ImportFixer(ABC):
     """Making one, or asking it, may raise `CannotMove`. Paths are those before the move."""
+
+    @abstractmethod
+    def __init__(self, move: Move) -> None: ...
+
+    def further_files(self) -> Collection[str]:
+        """Those that need an edit though they do not name the file that moves."""
+        return ()
 
     def manifest(self, path: str, code: bytes) -> Iterable[TextEdit]:
         """Manifests are mended first, since they decide where imports lead."""
-        ...
+        return ()
 
+    @abstractmethod
     def code(self, path: str, root: Node) -> Iterable[TextEdit]: ...
 
 

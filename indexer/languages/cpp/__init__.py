@@ -1,53 +1,12 @@
 """C and C++, which share their headers and so are one language here."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from ..base.harness import Harness
 from ..base.language import Language
 from .server import CLANGD
 
-if TYPE_CHECKING:
-    from ...resolver.rules import Rules
-    from ..base.calling import Calling
-    from ..base.dialect import Dialect
-    from ..base.moving import ImportFixer, Move
-    from ..base.syntax import Syntax
-
 CONSTRUCTOR = "<init>"
 _SOURCES = (".cpp", ".cc", ".cxx", ".c")
 _TEST_NAMES = ("*_test", "*_tests", "*_unittest", "*-test", "test_*", "*Test", "*Tests")
-
-
-def _dialect(suffix: str) -> Dialect:
-    from .dialects import CPP, C
-
-    return C if suffix == ".c" else CPP
-
-
-def _rules() -> Rules:
-    from .rules import RULES
-
-    return RULES
-
-
-def _calling() -> Calling:
-    from .calling import CALLING
-
-    return CALLING
-
-
-def _syntax() -> Syntax:
-    from .syntax import SYNTAX
-
-    return SYNTAX
-
-
-def _moving(move: Move) -> ImportFixer:
-    from .moving import IncludeFixer
-
-    return IncludeFixer(move)
 
 
 LANGUAGE = Language(
@@ -67,11 +26,6 @@ LANGUAGE = Language(
         set_up_files=r"CMakeLists\.txt|[^/]*\.cmake|meson\.build|conan\.lock",
         callbacks=r"~\w+|operator.*",
     ),
-    load_rules=_rules,
-    dialect=_dialect,
-    calling=_calling,
-    syntax=_syntax,
-    moving=_moving,
     server=CLANGD,
     asset_suffixes=("", ".in"),
     runners={"gtest": "runner:GoogleTest"},

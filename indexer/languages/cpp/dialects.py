@@ -18,3 +18,4 @@ _TOKENS = TokenRules(
 
 CPP = Dialect(_PARSING, _TOKENS, CppLowering.lower)
 C = Dialect(replace(_PARSING, grammar=Grammar(tree_sitter_c.language())), _TOKENS, CLowering.lower)
+DIALECTS = {".cpp": CPP, ".c": C}

@@ -8,18 +8,15 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from ...folders import folder_of
-from ..base.moving import CannotMove, Move, TextEdit, relative_path
+from ..base.moving import CannotMove, ImportFixer, Move, TextEdit, relative_path
 from .locator import IncludeLocator
 from .preprocessor import INCLUDE
 
 
-class IncludeFixer:
+class IncludeFixer(ImportFixer):
     def __init__(self, move: Move) -> None:
         self._move = move
         self._before = IncludeLocator(move.before.view)
-
-    def manifest(self, path: str, code: bytes) -> list[TextEdit]:
-        return []  # the build writes it anew
 
     def code(self, path: str, root: Node) -> Iterator[TextEdit]:
         """The tree lacks the includes that were set aside, so the text is searched."""
@@ -42,3 +39,6 @@ class IncludeFixer:
         if target == header:
             return f"{module}>"
         raise CannotMove(f"{importer} finds it along the search path, and {target} is outside {searched}")
+
+
+IMPORT_FIXER = IncludeFixer

@@ -23,3 +23,4 @@ CSHARP = Dialect(
     CSharpLowering.lower,
     lower_project,
 )
+DIALECTS = {".cs": CSHARP}

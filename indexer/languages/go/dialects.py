@@ -23,3 +23,4 @@ GO = Dialect(
     ),
     GoLowering.lower,
 )
+DIALECTS = {".go": GO}

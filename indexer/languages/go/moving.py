@@ -10,7 +10,7 @@ from tree_sitter import Node
 from ...facts import MODULE
 from ...folders import folder_of
 from ...resolver.links import Resolved
-from ..base.moving import CannotMove, Move, TextEdit, replacing
+from ..base.moving import CannotMove, ImportFixer, Move, TextEdit, replacing
 from ..base.trees import nodes_of, text_of
 from .locator import GoLocator
 
@@ -21,7 +21,7 @@ _CONSTRAINT = re.compile(
 )
 
 
-class GoImportFixer:
+class GoImportFixer(ImportFixer):
     def __init__(self, move: Move) -> None:
         self._move = move
         self._locator = GoLocator(move.before.view)
@@ -39,9 +39,6 @@ class GoImportFixer:
             self._package = self._package_for(hosts)
         else:
             self._import_path = self._new_import_path()
-
-    def manifest(self, path: str, code: bytes) -> list[TextEdit]:
-        return []
 
     def code(self, path: str, root: Node) -> Iterator[TextEdit]:
         if path == self._move.source and self._old != self._new:
@@ -116,3 +113,6 @@ class GoImportFixer:
 def _constraint(path: str) -> str:
     name = path.rpartition("/")[2]
     return "ignored" if name.startswith(("_", ".")) else "".join(_CONSTRAINT.findall(name))
+
+
+IMPORT_FIXER = GoImportFixer

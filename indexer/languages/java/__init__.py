@@ -1,19 +1,8 @@
 """Java."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from ..base.harness import Harness
 from ..base.language import Language
 from .server import JDTLS
-
-if TYPE_CHECKING:
-    from ...resolver.rules import Rules
-    from ..base.calling import Calling
-    from ..base.dialect import Dialect
-    from ..base.moving import ImportFixer, Move
-    from ..base.syntax import Syntax
 
 ARRAY, CALL_METHOD, CONSTRUCTOR = "$array", "()", "<init>"
 BOXES = {
@@ -27,36 +16,6 @@ _TEST_FOLDERS = ("test", "tests", "javatests", "src/it", "src/*Test", "src/*-tes
 def primitive(name: str) -> str:
     """Its name in the prelude, where a keyword cannot name a class."""
     return f"${name}"
-
-
-def _dialect(suffix: str) -> Dialect:
-    from .dialects import JAVA
-
-    return JAVA
-
-
-def _rules() -> Rules:
-    from .rules import RULES
-
-    return RULES
-
-
-def _calling() -> Calling:
-    from .calling import CALLING
-
-    return CALLING
-
-
-def _syntax() -> Syntax:
-    from .syntax import SYNTAX
-
-    return SYNTAX
-
-
-def _moving(move: Move) -> ImportFixer:
-    from .moving import JavaImportFixer
-
-    return JavaImportFixer(move)
 
 
 LANGUAGE = Language(
@@ -79,11 +38,6 @@ LANGUAGE = Language(
         companions=(".kt", ".scala", ".groovy", ".clj"),
         callbacks=r"toString|equals|hashCode|compareTo|iterator|close",
     ),
-    load_rules=_rules,
-    dialect=_dialect,
-    calling=_calling,
-    syntax=_syntax,
-    moving=_moving,
     server=JDTLS,
     runners={"maven": "runners:Maven", "gradle": "runners:Gradle"},
     frameworks=("junit", "spring", "lombok"),

@@ -27,3 +27,4 @@ JAVA = Dialect(
     TokenRules({"import_declaration"}, punctuated={"for_statement"}, enumerations={"enum_body"}),
     JavaLowering.lower,
 )
+DIALECTS = {".java": JAVA}

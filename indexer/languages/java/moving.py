@@ -12,7 +12,7 @@ from tree_sitter import Node
 from ...facts import MODULE, NAMESPACE
 from ...folders import folder_of
 from ...resolver.view import Declaration
-from ..base.moving import CannotMove, Move, TextEdit, replacing
+from ..base.moving import CannotMove, ImportFixer, Move, TextEdit, replacing
 from ..base.trees import children, nodes_of, text_of
 from .dialects import JAVA
 from .names import DOTTED
@@ -22,7 +22,7 @@ from .words import KEYWORDS
 _USUAL_ROOT = re.compile(r"(?:.*/)?src/[^/]+/java\d*/")
 
 
-class JavaImportFixer:
+class JavaImportFixer(ImportFixer):
     def __init__(self, move: Move) -> None:
         self._move, self._view = move, move.before.view
         self._tree = functools.cache(self._parse)
@@ -41,9 +41,6 @@ class JavaImportFixer:
                 raise CannotMove(f"{host} declares {min(twice)} too")
         if user := self._cut_off():
             raise CannotMove(f"it would be test code, which {user} cannot use")
-
-    def manifest(self, path: str, code: bytes) -> list[TextEdit]:
-        return []
 
     def code(self, path: str, root: Node) -> Iterator[TextEdit]:
         if self._new == self._old:
@@ -180,3 +177,6 @@ class JavaImportFixer:
 
 def _dotted(name: Node) -> str:
     return "".join(text_of(name).split())
+
+
+IMPORT_FIXER = JavaImportFixer

@@ -10,48 +10,6 @@ from .server import TY
 
 if TYPE_CHECKING:
     from ...conventions import Conventions
-    from ...resolver.rules import Rules
-    from ..base.calling import Calling
-    from ..base.debugger import Adapter
-    from ..base.dialect import Dialect
-    from ..base.moving import ImportFixer, Move
-    from ..base.syntax import Syntax
-
-
-def _dialect(suffix: str) -> Dialect:
-    from .dialects import NOTEBOOK, PYTHON
-
-    return NOTEBOOK if suffix == ".ipynb" else PYTHON
-
-
-def _rules() -> Rules:
-    from .rules import RULES
-
-    return RULES
-
-
-def _calling() -> Calling:
-    from .calling import CALLING
-
-    return CALLING
-
-
-def _debugger() -> Adapter:
-    from .debugger import DEBUGPY
-
-    return DEBUGPY
-
-
-def _syntax() -> Syntax:
-    from .syntax import SYNTAX
-
-    return SYNTAX
-
-
-def _moving(move: Move) -> ImportFixer:
-    from .moving import PythonImportFixer
-
-    return PythonImportFixer(move)
 
 
 def _conventions(path: str, text: str) -> Conventions:
@@ -77,12 +35,6 @@ LANGUAGE = Language(
         folder_initializer="__init__.py",
         callbacks=r"__\w+__|save|clean|dispatch|get_queryset",
     ),
-    load_rules=_rules,
-    dialect=_dialect,
-    calling=_calling,
-    syntax=_syntax,
-    debugger=_debugger,
-    moving=_moving,
     server=TY,
     embedded_suffixes=(".ipynb",),
     stub_suffixes=(".pyi",),

@@ -89,7 +89,7 @@ def _interpreter_of(script: str) -> list[str]:
     return [shutil.which(words[0]) or words[0], *words[1:]] if is_python else []
 
 
-DEBUGPY = Adapter(
+DEBUGGER = Adapter(
     command=(sys.executable, "-P", "-m", "debugpy.adapter"),
     launch=_launch,
     guard=_guard,

@@ -56,3 +56,4 @@ PYTHON = Dialect(
     _lower_manifest,
 )
 NOTEBOOK = replace(PYTHON, parsing=replace(PYTHON.parsing, strip_data=code_in_notebook))
+DIALECTS = {".py": PYTHON, ".ipynb": NOTEBOOK}

@@ -13,7 +13,7 @@ from ...facts import Mention, Reference
 from ...facts.expressions import Attribute, Import
 from ...folders import folder_of
 from ...resolver.values import Module
-from ..base.moving import CannotMove, Move, TextEdit, replacing
+from ..base.moving import CannotMove, ImportFixer, Move, TextEdit, replacing
 from ..base.trees import nodes_of, text_of
 from .layout import compact, import_statement, is_in_all, is_variable, removal, separator_after, statement_after
 from .locator import module_parts
@@ -24,7 +24,7 @@ _ENTRY_POINT = re.compile(rb"""^[^#\n]*?=\s*["']?([\w.]+) *: *\w""", re.MULTILIN
 _DOTTED = re.compile(r"\w+(?:[.:]\w+)*")
 
 
-class PythonImportFixer:
+class PythonImportFixer(ImportFixer):
     def __init__(self, move: Move) -> None:
         self.move = move
         self.speller = Speller(move)
@@ -266,3 +266,6 @@ class _File:
                     yield replacing(content, self._fixer.new_name)
                 else:
                     yield removal(string, [each for each in string.parent.named_children if not each.is_extra])
+
+
+IMPORT_FIXER = PythonImportFixer

@@ -34,3 +34,4 @@ RUST = Dialect(
     ),
     RustLowering.lower,
 )
+DIALECTS = {".rs": RUST}

@@ -11,7 +11,7 @@ from ...facts.expressions import Import, Provided
 from ...folders import folder_of
 from ...resolver.values import Items, Module
 from ...resolver.view import Declaration
-from ..base.moving import CannotMove, Move, TextEdit, relative_path, replacing
+from ..base.moving import CannotMove, ImportFixer, Move, TextEdit, relative_path, replacing
 from ..base.trees import children, nodes_of, text_of
 from .crates import joined, libraries_of, package_of
 from .relocation import Relocation
@@ -23,15 +23,15 @@ _MOST_PREFIX = 300  # bytes
 _INCLUDE = re.compile(rb'\binclude(?:_str|_bytes)?!\s*\(\s*"([^"\\/][^"\\]*)"')
 
 
-class RustImportFixer:
+class RustImportFixer(ImportFixer):
     def __init__(self, move: Move) -> None:
         self._move = move
         self._tree = Relocation(move)
-        move.further.update(self._tree.new.files[-1:])
         self._evaluator = move.before.linker.evaluator
 
-    def manifest(self, path: str, code: bytes) -> list[TextEdit]:
-        return []
+    def further_files(self) -> list[str]:
+        """The new parent module gets a `mod` line."""
+        return self._tree.new.files[-1:]
 
     def code(self, path: str, root: Node) -> Iterator[TextEdit]:
         move, tree = self._move, self._tree
@@ -182,3 +182,6 @@ def _with_attributes(item: Node) -> Node:
 def _removal(code: bytes, start: int, end: int) -> TextEdit:
     rest = re.compile(rb"[ \t]*\n?").match(code, end)
     return TextEdit(start, rest.end() if rest else end, "")
+
+
+IMPORT_FIXER = RustImportFixer

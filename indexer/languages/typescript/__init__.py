@@ -10,45 +10,8 @@ from .server import TSC
 
 if TYPE_CHECKING:
     from ...conventions import Conventions
-    from ...resolver.rules import Rules
-    from ..base.calling import Calling
-    from ..base.dialect import Dialect
-    from ..base.moving import ImportFixer, Move
-    from ..base.syntax import Syntax
 
 _INDEX = r"(?:.*/)?(?:index|mod)\.[cm]?[jt]sx?"
-
-
-def _dialect(suffix: str) -> Dialect:
-    from .dialects import JAVASCRIPT, SVELTE, TSX, TYPESCRIPT, VUE
-
-    return (
-        TYPESCRIPT if suffix.endswith("ts") else {".tsx": TSX, ".vue": VUE, ".svelte": SVELTE}.get(suffix, JAVASCRIPT)
-    )
-
-
-def _rules() -> Rules:
-    from .rules import RULES
-
-    return RULES
-
-
-def _calling() -> Calling:
-    from .calling import CALLING
-
-    return CALLING
-
-
-def _syntax() -> Syntax:
-    from .syntax import SYNTAX
-
-    return SYNTAX
-
-
-def _moving(move: Move) -> ImportFixer:
-    from .moving import NodeImportFixer
-
-    return NodeImportFixer(move)
 
 
 def _conventions(path: str, text: str) -> Conventions:
@@ -87,11 +50,6 @@ LANGUAGE = Language(
         r"|(?:jest|vitest|vite|babel|playwright|cypress|karma)\.(?:[^/]*\.)?(?:config|conf|workspace|setup)\.[^/]+",
         callbacks=r"render|toString|toJSON|valueOf",
     ),
-    load_rules=_rules,
-    dialect=_dialect,
-    calling=_calling,
-    syntax=_syntax,
-    moving=_moving,
     server=TSC,
     embedded_suffixes=(".vue", ".svelte"),
     stub_suffixes=(".d.ts", ".d.mts", ".d.cts"),

@@ -71,3 +71,5 @@ JAVASCRIPT = Dialect(
     replace(_JSX, grammar=Grammar(tree_sitter_javascript.language())), _TOKENS, JavaScriptLowering.lower
 )
 VUE, SVELTE = _component(VUE_EXPRESSIONS), _component(SVELTE_EXPRESSIONS)
+DIALECTS = {".ts": TYPESCRIPT, ".tsx": TSX, ".vue": VUE, ".svelte": SVELTE}
+DIALECTS |= dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), JAVASCRIPT)

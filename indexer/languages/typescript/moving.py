@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from ...folders import folder_of
-from ..base.moving import Move, TextEdit, relative_path
+from ..base.moving import ImportFixer, Move, TextEdit, relative_path
 from ..base.trees import nodes_of, text_of
 from .locator import NodeLocator
 
@@ -23,7 +23,7 @@ _SUFFIX = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
 _EMITTED = {".ts": ".js", ".tsx": ".js", ".d.ts": ".js", ".mts": ".mjs", ".cts": ".cjs"}
 
 
-class NodeImportFixer:
+class NodeImportFixer(ImportFixer):
     def __init__(self, move: Move) -> None:
         self._move = move
         self._before, self._after = NodeLocator(move.before.view), NodeLocator(move.after.view)
@@ -130,3 +130,6 @@ def _is_url(string: Node) -> bool:
     """`new URL("./worker.ts", import.meta.url)`"""
     is_beside = _callee(string) == "URL" and text_of(string.next_named_sibling) == "import.meta.url"
     return is_beside and text_of(string)[1:].startswith(".")
+
+
+IMPORT_FIXER = NodeImportFixer

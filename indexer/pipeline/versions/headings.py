@@ -47,7 +47,7 @@ class Headings:
 
     def __init__(self, file: File, root: Node, renamed: Mapping[str, str]) -> None:
         self._root = root
-        self._syntax, self._calling = file.language.syntax(), file.language.calling()
+        self._syntax, self._calling = file.language.syntax, file.language.calling
         self._types = TypeReader(renamed)
         self._inference = Inference(self._types, self._calling.is_typed(file.path))
 

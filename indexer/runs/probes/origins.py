@@ -99,7 +99,7 @@ class Origins:
     def _syntax(self, depth: int) -> Syntax:
         language = language_of(self._stack[depth].path)
         assert language is not None
-        return language.syntax()
+        return language.syntax
 
     def _statement(self, place: CodeLocation) -> Node:
         """The outermost node that starts on the line, or else the innermost that spans it."""

@@ -137,7 +137,7 @@ class Leftovers:
 
     def _of_key(self, names: Namesakes, file: File, node: Node, found: Found) -> int:
         """A word of code that is no reference: a keyword or a key, or else the name of something else."""
-        parent, syntax = node.parent, file.language.syntax()
+        parent, syntax = node.parent, file.language.syntax
         is_key = (
             parent is not None and (field := syntax.keys.get(parent.type)) and parent.child_by_field_name(field) == node
         )

@@ -38,7 +38,7 @@ class Namesakes:
     @cached_property
     def spellings(self) -> list[str]:
         """Its name, and for an accessor the property that a template calls it by."""
-        name, syntax = self.symbol.name, self.symbol.file.language.syntax()
+        name, syntax = self.symbol.name, self.symbol.file.language.syntax
         return [name, *filter(None, [syntax.property_name(name) if self.symbol.kind == Kind.METHOD else None])]
 
     @cached_property
@@ -67,7 +67,7 @@ class Namesakes:
             return False
         if symbol.file.is_test and not is_test:
             return False
-        is_public = symbol.file.language.syntax().is_public(symbol.name)
+        is_public = symbol.file.language.syntax.is_public(symbol.name)
         return is_public or (symbol.file.rules.package_wide and folder_of(path) == folder_of(symbol.file.path))
 
     def is_near(self, path: str) -> bool:

@@ -54,7 +54,7 @@ def _may_be_hit(change: InterfaceChange, site: UnresolvedRow, call: Call) -> boo
 
     def fits(function: Declaration) -> bool:
         signature = Signature(function.name, function.file.path, function.definition.parameters)
-        return function.file.language.calling().check_call(signature, signature, Invocation(site.path, call)) is None
+        return function.file.language.calling.check_call(signature, signature, Invocation(site.path, call)) is None
 
     return fits(change.was) and (change.aspect is not Aspect.CALLS or call.spread or not fits(change.now))
 

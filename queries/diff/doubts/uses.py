@@ -279,7 +279,7 @@ class Uses:
     def _lambdas_for(self, method: Declaration) -> Iterator[tuple[EdgeRow, str]]:
         """A lambda implements the one abstract method of an interface, and names neither."""
         owner = self._after.linker.evaluator.hierarchy.owner_of(method)
-        if owner and owner.kind == Kind.INTERFACE and method.file.language.calling().declares_abstract:
+        if owner and owner.kind == Kind.INTERFACE and method.file.language.calling.declares_abstract:
             for edge in (edge for each in (owner, *self._functions_over(owner)) for edge in self._old_edges(each)):
                 if re.search("->|::", self._after.lines(edge.path)[edge.line - 1]):
                     yield edge, "this lambda may implement it"
@@ -294,7 +294,7 @@ class Uses:
     def _may_make(self, edge: EdgeRow) -> bool:
         """A type's name stands for making one where it is called, or is the type of a variable or a result."""
         is_annotation = edge.kind == Use.REFERENCE and self._edges.source_of(edge).kind not in (Kind.FIELD, Kind.TYPE)
-        lists = self._after.view.file(edge.path).language.syntax().parameter_lists
+        lists = self._after.view.file(edge.path).language.syntax.parameter_lists
         before = self._after.lines(edge.path)[edge.line - 1].encode(errors="replace")[: edge.byte]
         is_part = re.search(rb"(?:Pick|Partial)<$", before)
         return edge.kind == Use.INSTANTIATE or (
