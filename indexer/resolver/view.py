@@ -148,10 +148,14 @@ class View:
         return self.library.part(file.path, "references") if self._is_light else file.facts.references
 
     def may_see(self, reader: File, path: str) -> bool:
-        """Production code does not use tests, and no ecosystem uses another."""
-        language = self._language_of(path)
-        is_akin = language is not None and language.ecosystem == reader.language.ecosystem
-        return is_akin and (reader.is_test or not self._is_test(path, None))
+        return self.shares_ecosystem(reader, path) and not self.is_hidden_test(reader, path)
+
+    def shares_ecosystem(self, reader: File, path: str) -> bool:
+        return (language := self._language_of(path)) is not None and language.ecosystem == reader.language.ecosystem
+
+    def is_hidden_test(self, reader: File, path: str) -> bool:
+        """Production code does not use tests."""
+        return not reader.is_test and self._is_test(path, None)
 
     def is_file(self, path: str) -> bool:
         self.memo.frame.keys.append(key_of(f"exists {path}"))

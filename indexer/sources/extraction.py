@@ -14,7 +14,6 @@ from ..facts.builder import FactsBuilder
 from ..folders import suffix_of
 from ..languages.base.dialect import Dialect
 from ..languages.base.framework import Hooks
-from ..languages.base.hooks import hooks_of
 from ..languages.base.lowering import ParsedCode
 from ..languages.base.parsing import Parsing, new_deadline
 from ..text import Unreadable, source_text
@@ -38,7 +37,8 @@ def parsing_of(path: str) -> Parsing:
 
 
 def hooks_for(path: str) -> Hooks:
-    return hooks_of(language_of(path))
+    language = language_of(path)
+    return (language and language.hooks) or Hooks()
 
 
 def extract(path: str, data: bytes, conventions: Conventions | None = None) -> FileFacts:

@@ -9,7 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ...graph.model import WITH_CODE, Kind, symbol_id
-from ...indexer.facts import Signature, Trait, Visibility
+from ...indexer.facts import Trait, Visibility
 from ...indexer.facts.expressions import Attribute, Super
 from ...indexer.languages.base.calling import listed
 from ...indexer.pipeline.versions.headings import Heading, Headings
@@ -317,7 +317,7 @@ def _parameters(was: Declaration, now: Declaration, old: Heading, new: Heading) 
     if retyped := [new for old, new in names.items() if not takes_all_of(after[new], before[old])]:
         what = listed([each if " " in each or each.isidentifier() else "an argument" for each in retyped[::-1][:3]])
         yield InterfaceChange(Aspect.ARGUMENTS, was, now, f"{name} takes another type for {what}", frozenset(retyped))
-    ours, theirs = (Signature(each.name, each.file.path, each.definition.parameters) for each in (now, was))
+    ours, theirs = Callee.untyped(now), Callee.untyped(was)
     fault = calling.check_override(ours, theirs)
     if now.file.rules.surplus_arguments:  # a callback may ignore what it is given
         differs = len([each for each in ours.parameters if not each.optional]) > len(theirs.parameters)

@@ -35,7 +35,7 @@ class BreakFinder:
         edits: list[SymbolEdit],
         failures: Failures,
     ) -> None:
-        self._failures = failures
+        self._graph, self._failures = graph, failures
         self._before, self._after = before, after
         self._successors = {
             each.before.id: each.row.id for each in edits if each.before and each.change in ("renamed", "moved")
@@ -128,9 +128,9 @@ class BreakFinder:
 
     def _is_only_a_base(self, owner: Declaration) -> bool:
         """A class that is extended and never instantiated may leave methods to its subclasses."""
-        kinds = {kind for (kind,) in self._database.rows("SELECT DISTINCT kind FROM edges WHERE target = ?", owner.key)}
+        uses = self._graph.edges.to([owner.key])
         may_be_abstract = not (owner.file.rules.surplus_arguments or owner.file.language.calling.declares_abstract)
-        return may_be_abstract and Use.INHERIT in kinds and Use.INSTANTIATE not in kinds
+        return may_be_abstract and uses.of_kind(Use.INHERIT).exists() and not uses.of_kind(Use.INSTANTIATE).exists()
 
 
 def _is_callee(target: Target) -> bool:

@@ -20,6 +20,12 @@ class Callee(NamedTuple):
     def of(cls, function: Declaration) -> Callee:
         return cls(function.name, function.file.path, function.definition.signature)
 
+    @classmethod
+    def untyped(cls, function: Declaration) -> Callee:
+        """For what the number and the names of its parameters decide."""
+        parameters = tuple(Parameter(each.name, each.kind, each.optional) for each in function.definition.parameters)
+        return cls(function.name, function.file.path, Signature(parameters))
+
     @property
     def parameters(self) -> tuple[Parameter, ...]:
         return self.signature.parameters

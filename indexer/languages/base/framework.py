@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
+from ...channels.channel import Channel
 from ...facts import FileFacts, Point
 from ...facts.builder import Draft, FactsBuilder
-from ...facts.expressions import UNKNOWN, Attribute, Call, Declared, Expr, Fallback, InstanceOf, Provided, Tuple, Union
-
-if TYPE_CHECKING:
-    from ...resolver.evaluator import Evaluator
-    from ...resolver.values import Items
-    from ...resolver.view import File
+from ...facts.expressions import UNKNOWN, Attribute, Call, Declared, Expr, Fallback, InstanceOf, Tuple, Union
+from ...resolver.evaluator import Provider
 
 
 class CallSite(NamedTuple):
@@ -48,8 +45,10 @@ class Framework(Struct, frozen=True):
     on_dotted_string: Callable[[FactsBuilder, str, Point], None] | None = None
     # Gives entry points by qualified name, where the path of a file makes them so.
     by_path: Callable[[str, FileFacts], Mapping[str, str]] | None = None
-    # Evaluate the `Provided` expressions that the hooks above make.
-    providers: Mapping[str, Callable[[Evaluator, File, Provided], Items]] = {}
+    # The channels whose names the hooks above use.
+    channels: Sequence[Channel[Any]] = ()
+    # Evaluate the other `Provided` expressions that they make, for look-ups that follow scopes or types.
+    providers: Mapping[str, Provider] = {}
 
 
 class Hooks:
@@ -62,7 +61,9 @@ class Hooks:
         self.on_attribute = {name: hook for each in frameworks for name, hook in each.on_attribute.items()}
         self.on_call: dict[str, list[Callable[[FactsBuilder, CallSite], Expr | None]]] = {}
         self.blocks: dict[str, list[Callable[[FactsBuilder, Expr, str, bool], Block | None]]] = {}
+        self.providers: dict[str, Provider] = {}
         for each in frameworks:
+            self.providers |= {**each.providers, **{channel.title: channel.resolve for channel in each.channels}}
             for name, call_hook in each.on_call.items():
                 self.on_call.setdefault(name, []).append(call_hook)
             for name, block_hook in each.blocks.items():

@@ -6,20 +6,25 @@ from collections.abc import Callable, Mapping
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from msgspec import Struct
 
 from ...folders import suffix_of
 from .harness import Harness
-from .hooks import providers_of
 from .server import Server
 
 if TYPE_CHECKING:
     from ...conventions import Conventions
     from ...resolver.evaluator import Provider
+    from ...resolver.rules import Rules
+    from .calling import Calling
+    from .debugger import Adapter
     from .dialect import Dialect
+    from .framework import Hooks
+    from .moving import ImportFixer
     from .running import Runner
+    from .syntax import Syntax
 
 T = TypeVar("T")
 
@@ -62,16 +67,20 @@ class Language(Struct, frozen=True, eq=False, dict=True):
     possible_test_files: str = "(?!)"  # a regular expression for files that are tests only if they hold a sure one
     test_settings: str = "(?!)"  # and for the names of the files that tell its runners what to collect
     conventions: Callable[[str, str], Conventions] | None = None  # reads such a file, given its path and its text
-    frameworks: tuple[str, ...] = ()  # modules of `frameworks/`; its lowering takes its hooks from the same
     marks_members: bool = False  # a member is exported only if it says so itself
     may_export: Callable[[str], bool] = bool  # whether a symbol of this name can be used outside its package
 
-    dialects = Role["Mapping[str, Dialect]"]("dialects:DIALECTS")  # by suffix; the first serves for the rest
-    rules = Role["Rules"]("rules:RULES")
-    calling = Role["Calling"]("calling:CALLING")
-    syntax = Role["Syntax"]("syntax:SYNTAX")
-    import_fixer = Role["type[ImportFixer] | None"]("moving:IMPORT_FIXER")  # or only the server mends imports
-    debugger = Role["Adapter | None"]("debugger:DEBUGGER")
+    dialects: ClassVar[Role[Mapping[str, Dialect]]] = Role(
+        "dialects:DIALECTS"
+    )  # by suffix; the first serves for the rest
+    rules: ClassVar[Role[Rules]] = Role("rules:RULES")
+    calling: ClassVar[Role[Calling]] = Role("calling:CALLING")
+    syntax: ClassVar[Role[Syntax]] = Role("syntax:SYNTAX")
+    import_fixer: ClassVar[Role[type[ImportFixer] | None]] = Role(
+        "moving:IMPORT_FIXER"
+    )  # or only the server mends imports
+    hooks: ClassVar[Role[Hooks | None]] = Role("frameworks:HOOKS")
+    debugger: ClassVar[Role[Adapter | None]] = Role("debugger:DEBUGGER")
 
     def load(self, reference: str) -> Any:
         """What `module:NAME` names in the language's folder. None if the module or the name is not there."""
@@ -88,7 +97,11 @@ class Language(Struct, frozen=True, eq=False, dict=True):
         return f"/{self.name}/prelude{self.suffixes[0]}"
 
     def provider(self, name: str) -> Provider:
-        return providers_of(self).get(name) or self.rules.providers[name]
+        return (
+            self.rules.providers[name]
+            if self.hooks is None or name in self.rules.providers
+            else self.hooks.providers[name]
+        )
 
     def is_embedded(self, path: str) -> bool:
         return suffix_of(path) in self.embedded_suffixes

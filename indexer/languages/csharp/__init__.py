@@ -23,7 +23,6 @@ LANGUAGE = Language(
         companions=(".fs", ".vb"),
         callbacks=r"ToString|Equals|GetHashCode|CompareTo|GetEnumerator|Dispose",
     ),
-    frameworks=("dotnettest", "aspnet"),
     runners={"dotnet": "runner:DotnetTest"},
     marks_members=True,
     public_exports=".*",

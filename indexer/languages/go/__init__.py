@@ -19,7 +19,6 @@ LANGUAGE = Language(
         callbacks=r"String|Error|ServeHTTP|(?:Unm|M)arshal\w+|Len|Less|Swap",
     ),
     server=GOPLS,
-    frameworks=("gotest", "nethttp"),
     runners={"go": "runner:GoTest"},
     may_export=lambda name: name[:1].isupper(),
     public_exports=r"(?!(?:.*/)?internal/).*",

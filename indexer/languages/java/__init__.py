@@ -40,7 +40,6 @@ LANGUAGE = Language(
     ),
     server=JDTLS,
     runners={"maven": "runners:Maven", "gradle": "runners:Gradle"},
-    frameworks=("junit", "spring", "lombok"),
     marks_members=True,
     public_exports=r"(?!(?:.*/)?internal/).*",
 )

@@ -39,7 +39,6 @@ LANGUAGE = Language(
     embedded_suffixes=(".ipynb",),
     stub_suffixes=(".pyi",),
     unread_suffixes=(".pyx",),
-    frameworks=("pytest", "unittest", "mock", "click", "flask", "fastapi", "django", "celery"),
     runners={
         "pytest": "pytest_runner:Pytest",
         "unittest": "unittest_runner:Unittest",

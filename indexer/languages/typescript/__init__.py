@@ -55,7 +55,6 @@ LANGUAGE = Language(
     stub_suffixes=(".d.ts", ".d.mts", ".d.cts"),
     unread_suffixes=(".astro",),
     asset_suffixes=("", ".json", ".node"),
-    frameworks=("jest", "express", "react", "nextjs"),
     runners={"vitest": "runners:Vitest", "jest": "runners:Jest", "playwright": "runners:Playwright"},
     test_settings=r"(?:jest|vitest|vite|playwright)\.config\.\w+|package\.json",
     conventions=_conventions,

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 
 from ....graph.model import Key, Role, SymbolRow, Use, key_of
-from ....indexer.facts import Mention
+from ....indexer.channels.routes import MOUNTS, ROUTE_NAMES, ROUTES
+from ....indexer.facts import FileFacts, Mention
 from ....indexer.pipeline.versions.version import Version
 from ....indexer.resolver import Focus
 from ....indexer.sources.kinds import is_source
@@ -15,7 +16,6 @@ from ...grep.search import Found
 from .doubt import LIKELY, POSSIBLE, Doubt, in_code, in_text
 from .unparsed import may_use_code
 
-_NAMED = "routes named "
 _ROUTE = re.compile(r"(?:[A-Z|]+ )?(/.*)")
 _PARAMETER = re.compile(r"\(\?P?<\w+>[^)]*\)|<[^>]*>|\{[^}]*\}|:\w+|\[[^\]]*\]|\*+")
 _ANY_SEGMENT = r"""(?:[^/\s"'`]+|\$?\{[^}]*\}+|["'`]\s*\+[^"'`]*(?:\+\s*["'`]|$))"""
@@ -53,14 +53,15 @@ def _entry_points(version: Version, paths: list[str]) -> dict[str, SymbolRow]:
     }
 
 
-def _offers(version: Version, paths: list[str]) -> Iterator[tuple[str, str]]:
+def _production_facts(version: Version, paths: list[str]) -> list[FileFacts]:
     files = (version.view.file(path) for path in paths if path in version.digests)
-    return (offer for file in files if not file.is_test for offer in file.facts.offers)
+    return [file.facts for file in files if not file.is_test]
 
 
 def _prefixes(version: Version, paths: list[str]) -> set[str]:
     """Those under which these files mount routers."""
-    written = (value.split("\t", 2)[2].strip("^/") for listing, value in _offers(version, paths) if listing == "mounts")
+    mounts = (mount for facts in _production_facts(version, paths) for _, mount in MOUNTS.offers_in(facts))
+    written = (mount.prefix.strip("^/") for mount in mounts)
     return {f"/{each}" for each in written if each and not _PARAMETER.search(each)}
 
 
@@ -89,7 +90,7 @@ def _requests(compared: Compared, gone: dict[Key, SymbolRow]) -> Iterator[Doubt]
 def _readers_of_routes(version: Version, gone: dict[Key, SymbolRow]) -> set[str]:
     """A route is posted under one word of its address, or under none."""
     words = {word for row in gone.values() for word in ["", *row.entry_point.rpartition(" ")[2].split("/")]}
-    return version.readers([*gone, *(key_of(f"routes with {word}") for word in words)])
+    return version.readers([*gone, *(key_of(ROUTES.key(word)) for word in words)])
 
 
 def _addresses(compared: Compared, gone: dict[str, tuple[str, str | None]]) -> Iterator[Doubt]:
@@ -111,11 +112,9 @@ def _is_a_route(version: Version, found: Found) -> bool:
 
 
 def _names(compared: Compared, paths: list[str]) -> Iterator[Doubt]:
-    lists, tree = (
-        {listing for listing, _ in _offers(compared.before, paths) if listing.startswith(_NAMED)},
-        compared.new_tree,
-    )
-    if gone := sorted(listing.removeprefix(_NAMED) for listing in lists if not compared.after.view.postings(listing)):
+    names = {name for facts in _production_facts(compared.before, paths) for name, _ in ROUTE_NAMES.offers_in(facts)}
+    if gone := sorted(name for name in names if not ROUTE_NAMES.offers(compared.after.view, name)):
+        tree = compared.new_tree
         pattern = re.compile(rf"""(?<=["':])(?:{"|".join(map(re.escape, gone))})(?=["'])""")
         for found in tree.search(pattern, gone, filter(may_use_code, tree.paths)):
             name = found.text[found.start : found.end]

@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ....graph.model import CLAIMED, Kind, UnresolvedRow
-from ....indexer.facts import Signature
 from ....indexer.facts.expressions import Call
 from ....indexer.languages.base.calling import Invocation
 from ....indexer.pipeline.versions.version import Version
@@ -53,8 +52,8 @@ def _may_be_hit(change: InterfaceChange, site: UnresolvedRow, call: Call) -> boo
     """A call that did not fit before means something else. Where only the count can be wrong, it can be told."""
 
     def fits(function: Declaration) -> bool:
-        signature = Signature(function.name, function.file.path, function.definition.parameters)
-        return function.file.language.calling.check_call(signature, signature, Invocation(site.path, call)) is None
+        callee = Callee.of(function)
+        return function.file.language.calling.check_call(callee, callee, Invocation(site.path, call)) is None
 
     return fits(change.was) and (change.aspect is not Aspect.CALLS or call.spread or not fits(change.now))
 

@@ -1,7 +1,5 @@
 """GoogleTest: the macros that define tests, and the fixtures around them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from ....facts import Mention, Point

@@ -1,11 +1,9 @@
 """ASP.NET Core: the actions of controllers, minimal APIs, and the requests of an `HttpClient`."""
 
-from __future__ import annotations
-
 import re
 
 from .....graph.model import Kind
-from ....channels.routes import METHODS, offer_route, request, route_name
+from ....channels.routes import METHODS, ROUTES, offer_route, request, route_name
 from ....facts import Trait
 from ....facts.builder import Draft, FactsBuilder
 from ....facts.expressions import UNKNOWN, Attribute, Call, Expr, First, InstanceOf
@@ -36,7 +34,7 @@ def _last_name(builder: FactsBuilder, expr: Expr) -> str:
 
 
 def _template(builder: FactsBuilder, call: Call) -> str | None:
-    """One that is a constant of another file is not known, and stands for anything."""
+    """A template that is a constant of another file is not known here, so it matches any address."""
     given = argument(call, 0, "template")
     return None if given == UNKNOWN else text if (text := builder.text_of(given)) is not None else "{*}"
 
@@ -100,8 +98,9 @@ def _route(builder: FactsBuilder, callee: Expr, pattern: str, has_callback: bool
 def _ask(builder: FactsBuilder, method: str, url: Expr, site: CallSite, is_client: bool) -> None:
     """A client has a base address, so one of its own need not start with a slash."""
     text = (builder.text_of(url) or "").lower()
-    is_relative = text[:1].isalpha() and not text.startswith("http") and (is_client or "/" in text)
-    request(builder, method, builder.string("/" * is_relative + text), site.at)
+    if text[:1].isalpha() and not text.startswith("http") and (is_client or "/" in text):
+        text = f"/{text}"
+    request(builder, method, builder.string(text), site.at)
 
 
 def _request(builder: FactsBuilder, site: CallSite) -> None:
@@ -117,4 +116,5 @@ FRAMEWORK = Framework(
     on_definition=_on_definition,
     blocks=dict.fromkeys(_MAPS, _route),
     on_call={**dict.fromkeys(_REQUESTS, _request), "HttpRequestMessage": _message},
+    channels=[ROUTES],
 )

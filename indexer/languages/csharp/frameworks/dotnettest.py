@@ -1,26 +1,19 @@
 """xUnit, NUnit and MSTest: which methods are tests, and what their runners do around them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from .....graph.model import Kind
 from ....facts import Mention, Trait
 from ....facts.builder import Draft, FactsBuilder
 from ....facts.expressions import Expr, First, InstanceOf, Provided, Self
+from ....resolver.evaluator import Evaluator
 from ....resolver.memo import STEP, memoized
-from ....resolver.values import Instance
-from ....resolver.view import Declaration
+from ....resolver.values import Instance, Items
+from ....resolver.view import Declaration, File
 from ...base.framework import Framework, argument, decorators
 from .. import CONSTRUCTOR
 from ..projects import project_of
-
-if TYPE_CHECKING:
-    from ....resolver.evaluator import Evaluator
-    from ....resolver.values import Items
-    from ....resolver.view import File
 
 # Libraries derive attributes of their own, and name them after the one that they extend.
 _TEST = re.compile(r"\w*(?:Fact|Theory|TestMethod)|Test|TestCase|TestCaseSource")
@@ -45,8 +38,8 @@ def _on_definition(builder: FactsBuilder, draft: Draft) -> None:
 
 
 def _on_class(builder: FactsBuilder, draft: Draft) -> None:
-    # It runs the tests of its bases, which may be in other files.
-    draft.traits |= Trait.SUITE * bool(draft.bases and not draft.traits & Trait.ABSTRACT)
+    if draft.bases and not draft.traits & Trait.ABSTRACT:
+        draft.traits |= Trait.SUITE  # it runs the tests of its bases, which may be in other files
     for base in (each for each in map(builder.nodes.get, draft.bases) if type(each) is InstanceOf):
         if _written(builder, base.type) in ("IClassFixture", "ICollectionFixture") and base.arguments:
             builder.add_member(draft.qualified_name, _FIXTURES, base.arguments[0])
@@ -55,7 +48,7 @@ def _on_class(builder: FactsBuilder, draft: Draft) -> None:
         if name in _SUITES:
             draft.traits |= Trait.TEST_CODE
         elif name == "CollectionDefinition":
-            builder.offer(_COLLECTIONS, f"{key}\t{draft.qualified_name}")
+            builder.offer(f"{_COLLECTIONS} {key}", draft.qualified_name)
         elif name == "Collection":
             builder.members(draft.qualified_name)[_COLLECTION] = builder.expr(Provided("test collection", key))
 
@@ -72,9 +65,9 @@ def _on_method(builder: FactsBuilder, draft: Draft, owner: Draft) -> None:
             builder.refer(Mention.FIXTURE, builder.attribute(this, source), draft.at)
         if _TEST.fullmatch(name) and not draft.traits & Trait.TEST:
             draft.traits |= Trait.TEST | Trait.TEST_CODE
-            owner.traits |= Trait.TEST_CODE | Trait.SUITE * (
-                not owner.traits & Trait.ABSTRACT or type(builder.nodes.get(this)) is not Self
-            )
+            owner.traits |= Trait.TEST_CODE
+            if not owner.traits & Trait.ABSTRACT or type(builder.nodes.get(this)) is not Self:
+                owner.traits |= Trait.SUITE
             builder.refer(Mention.FIXTURE, builder.expr(Provided("test set-up", "", this)), draft.at)
         elif name in _AROUND_ALL or (name in _AROUND_TESTS and "SetUpFixture" in dict(decorators(builder, owner))):
             builder.offer(_EVERYWHERE, draft.qualified_name)
@@ -111,13 +104,8 @@ def _fixtures(evaluator: Evaluator, types: list[Declaration]) -> Iterator[Declar
 
 def _collection(evaluator: Evaluator, file: File, node: Provided) -> Items:
     view = evaluator.view
-    offered = ((path, *value.rsplit("\t", 1)) for path, value in view.postings(_COLLECTIONS))
-    found = (
-        view.declaration(view.file(path), name)
-        for path, key, name in offered
-        if key == node.name and project_of(view, path) == project_of(view, file.path)
-    )
-    return tuple(filter(None, found))
+    definitions = view.posted(f"{_COLLECTIONS} {node.name}")
+    return tuple(each for each in definitions if project_of(view, each.file.path) == project_of(view, file.path))
 
 
 FRAMEWORK = Framework(on_definition=_on_definition, providers={"test set-up": _set_up, "test collection": _collection})

@@ -1,7 +1,7 @@
 """Go's `net/http`, and routers like it: handlers, and the requests of `httptest`."""
 
 from .....graph.model import Kind
-from ....channels.routes import METHODS, request, route_name
+from ....channels.routes import METHODS, ROUTES, request, route_name
 from ....facts.builder import FactsBuilder
 from ....facts.expressions import Expr
 from ...base.framework import Block, CallSite, Framework, argument, making_of, receiver_of
@@ -51,4 +51,5 @@ FRAMEWORK = Framework(
         **dict.fromkeys(("NewRequest", "NewRequestWithContext"), _new_request),
         **dict.fromkeys(("Get", "Post", "Head"), _request),
     },
+    channels=[ROUTES],
 )

@@ -1,24 +1,18 @@
 """JUnit 3, 4 and 5: which methods are tests, and what is run to set each up. TestNG's annotations read the same."""
 
-from __future__ import annotations
-
 import functools
 import re
-from typing import TYPE_CHECKING
 
 from .....graph.model import Kind
 from ....facts import Mention, Trait, Visibility
 from ....facts.builder import Draft, FactsBuilder
 from ....facts.expressions import Call, Provided, Shared
+from ....resolver.evaluator import Evaluator
 from ....resolver.memo import STEP, memoized
-from ....resolver.view import Declaration
+from ....resolver.values import Items
+from ....resolver.view import Declaration, File
 from ...base.framework import CallSite, Framework, decorators
 from ..subclasses import with_subclasses
-
-if TYPE_CHECKING:
-    from ....resolver.evaluator import Evaluator
-    from ....resolver.values import Items
-    from ....resolver.view import File
 
 _SET_UP, _OUTER = "<set-up>", "<outer instance>"  # members of a class
 # A project's own annotations for tests are named as JUnit's are.
@@ -31,7 +25,8 @@ _AROUND_TESTS = re.compile(
 def _on_definition(builder: FactsBuilder, draft: Draft) -> None:
     marks = [name.rpartition(".")[2] for name, _ in decorators(builder, draft)]
     if draft.kind == Kind.CLASS:
-        draft.traits |= 0 if draft.traits & (Trait.ABSTRACT | Trait.LOCAL) else Trait.SUITE
+        if not draft.traits & (Trait.ABSTRACT | Trait.LOCAL):
+            draft.traits |= Trait.SUITE
         if "Nested" in marks and draft.owner:
             builder.add_member(draft.qualified_name, _OUTER, builder.drafts[draft.owner].expr)
         return

@@ -1,7 +1,5 @@
 """Lombok: the accessors, constructors and builders that it writes. They carry types, and are no symbols."""
 
-from __future__ import annotations
-
 from .....graph.model import Kind
 from ....facts import Parameter, ParameterKind, Trait
 from ....facts.builder import Draft, FactsBuilder
@@ -16,7 +14,7 @@ _ANY = Parameter("values", ParameterKind.REST, True)
 
 
 def _marks(builder: FactsBuilder, draft: Draft) -> set[str]:
-    """Spring has a `@Value` too."""
+    """The names of its annotations, without those of `org.`: Spring has a `@Value` too."""
     names = (name for name, _ in decorators(builder, draft))
     return {name.rpartition(".")[2] for name in names if not name.startswith("org.")}
 
@@ -50,20 +48,11 @@ def _on_field(builder: FactsBuilder, field: Draft, owner: Draft) -> None:
     marks, title = _marks(builder, field) | _marks(builder, owner), field.name[:1].upper() + field.name[1:]
     value = Parameter(field.name, ParameterKind.POSITIONAL_ONLY, False, field.declared)
     if marks & _GETTERS:
-        _add(
-            builder,
-            owner,
-            ("is" if field.declared == builder.builtin(primitive("boolean")) else "get") + title,
-            field.declared,
-        )
+        verb = "is" if field.declared == builder.builtin(primitive("boolean")) else "get"
+        _add(builder, owner, verb + title, field.declared)
     if marks & _SETTERS:
-        _add(
-            builder,
-            owner,
-            f"set{title}",
-            builder.expr(InstanceOf(owner.expr)) if "Accessors" in marks else NOTHING,
-            value,
-        )
+        result = builder.expr(InstanceOf(owner.expr)) if "Accessors" in marks else NOTHING
+        _add(builder, owner, f"set{title}", result, value)
     if made := builder.drafts.get(f"{owner.qualified_name}<>Builder"):
         _add(builder, made, field.name, builder.expr(InstanceOf(made.expr)), value)
 

@@ -1,25 +1,19 @@
 """Spring: routes and the requests of its test clients, listeners, and the beans that it injects."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
 from .....graph.model import Kind
-from ....channels.routes import METHODS, offer_route, request, route_name
+from ....channels.channel import Listing, Offer
+from ....channels.routes import METHODS, ROUTES, offer_route, request, route_name
 from ....facts import Mention, Point, Trait
 from ....facts.builder import Draft, FactsBuilder
 from ....facts.expressions import HOLE, UNKNOWN, Attribute, Call, Expr, InstanceOf, Provided, Tuple
+from ....resolver.evaluator import Evaluator
 from ....resolver.memo import STEP, memoized
-from ....resolver.values import Instance
-from ....resolver.view import Declaration
+from ....resolver.values import Instance, Items
+from ....resolver.view import Declaration, File
 from ...base.framework import CallSite, Framework, argument, receiver_of
 from ..subclasses import with_subclasses
-
-if TYPE_CHECKING:
-    from ....resolver.evaluator import Evaluator
-    from ....resolver.values import Items
-    from ....resolver.view import File
 
 _Marks = dict[str, Call]
 
@@ -37,6 +31,14 @@ _HANDLING = "<around handlers>"  # a member of a controller
 _MOST_BEANS = 12
 
 
+class _Bean(Offer, frozen=True):
+    name: str
+    is_primary: bool
+
+
+_BEANS = Listing("spring beans", _Bean)  # by the simple name of their type
+
+
 def _marks(builder: FactsBuilder, annotations: list[Expr]) -> _Marks:
     calls = (each for each in map(builder.nodes.get, annotations) if type(each) is Call)
     return {builder.last_name(call.callee): call for call in calls}
@@ -45,7 +47,9 @@ def _marks(builder: FactsBuilder, annotations: list[Expr]) -> _Marks:
 def _items(builder: FactsBuilder, call: Call | None, *keywords: str) -> tuple[Expr, ...]:
     value = next(filter(None, (argument(call, None, each) for each in keywords)), UNKNOWN) if call else UNKNOWN
     node = builder.nodes.get(value)
-    return node.items if type(node) is Tuple else (value,) * bool(value)
+    if type(node) is Tuple:
+        return node.items
+    return (value,) if value else ()
 
 
 def _name_in(builder: FactsBuilder, marks: _Marks, *annotations: str) -> str:
@@ -67,18 +71,12 @@ def _on_definition(builder: FactsBuilder, draft: Draft) -> None:
     elif draft.kind == Kind.METHOD and owner:
         if "Bean" in marks and type(made := builder.nodes.get(draft.declared)) is InstanceOf:
             _offer_bean(builder, draft, marks, builder.last_name(made.type), _name_in(builder, marks, "Bean"))
-        for parameter in (
-            draft.parameters if is_injected or "Bean" in marks or (is_component and draft.name == owner.name) else ()
-        ):
-            own = _marks(builder, draft.parameter_decorators.get(parameter.name, []))
-            if "Value" not in own:
-                _inject(
-                    builder,
-                    parameter.type,
-                    parameter.name,
-                    marks | own,
-                    draft.parameter_points.get(parameter.name, draft.at),
-                )
+        if is_injected or "Bean" in marks or (is_component and draft.name == owner.name):
+            for parameter in draft.parameters:
+                own = _marks(builder, draft.parameter_decorators.get(parameter.name, []))
+                if "Value" not in own:
+                    at = draft.parameter_points.get(parameter.name, draft.at)
+                    _inject(builder, parameter.type, parameter.name, marks | own, at)
         _serve(builder, draft, owner, marks, around)
 
 
@@ -86,7 +84,7 @@ def _on_definition(builder: FactsBuilder, draft: Draft) -> None:
 
 
 def _addresses(builder: FactsBuilder, mapping: Call | None) -> list[str]:
-    """What another file's constant holds is not known."""
+    """An address that is a constant of another file is not known here, and becomes a hole."""
     texts = map(builder.text_of, _items(builder, mapping, "value", "path"))
     return [HOLE if each is None else each for each in texts] or [""]
 
@@ -148,37 +146,35 @@ def _by_uri(builder: FactsBuilder, site: CallSite) -> None:
 
 def _offer_bean(builder: FactsBuilder, draft: Draft, marks: _Marks, type_name: str, name: str) -> None:
     name = _name_in(builder, marks, "Qualifier") or name or draft.name[:1].lower() + draft.name[1:]
-    builder.offer(f"spring beans of {type_name}", f"{name}\t{'Primary' * ('Primary' in marks)}\t{draft.qualified_name}")
+    _BEANS.offer(builder, type_name, _Bean(name, "Primary" in marks, symbol=draft.qualified_name))
 
 
 def _inject(builder: FactsBuilder, declared: Expr, name: str, marks: _Marks, at: Point) -> None:
-    """The name of what is provided is how to choose: all of them, the one of a name, or else by preference."""
+    """The reference says which beans of the type are meant: `all`, `only NAME`, or `rather NAME` if none is primary."""
     node = builder.nodes.get(declared)
     if type(node) is not InstanceOf:
         return
     qualifier = _name_in(builder, marks, "Qualifier", "Named", "Resource")
     choice = f"only {qualifier}" if qualifier else f"rather {name}"
     if (holder := builder.last_name(node.type)) in _HOLDERS and node.arguments:
-        declared, choice = (
-            node.arguments[-1],
-            choice if qualifier or "Provider" in holder or holder == "Optional" else "all ",
-        )
+        declared = node.arguments[-1]
+        if not (qualifier or "Provider" in holder or holder == "Optional"):
+            choice = "all "
     builder.refer(Mention.INJECT, builder.expr(Provided("spring beans", choice, declared)), at)
 
 
 @memoized(STEP)
 def _beans_of(evaluator: Evaluator, wanted: Declaration) -> tuple[tuple[Declaration, str, bool], ...]:
-    """Each with its name, and whether it is preferred."""
+    """The beans of a type, each with its name and whether it is `@Primary`."""
     view, found = evaluator.view, []
     for subclass in with_subclasses(evaluator, wanted):
-        for path, offered in view.postings(f"spring beans of {subclass.name}"):
-            name, primary, qualified_name = offered.split("\t")
-            bean = view.declaration(view.file(path), qualified_name)
+        for path, offer in _BEANS.offers(view, subclass.name):
+            bean = view.declaration(view.file(path), offer.symbol)
             made = evaluator.value_of(bean) if bean and bean.kind == Kind.METHOD else ()
             if bean and (
                 bean is subclass or any(type(each) is Instance and each.declaration is subclass for each in made)
             ):
-                found.append((bean, name, bool(primary)))
+                found.append((bean, offer.name, offer.is_primary))
     return tuple(found)
 
 
@@ -202,4 +198,5 @@ FRAMEWORK = Framework(
         "uri": _by_uri,
     },
     providers={"spring beans": _beans, "spring handling": _handling},
+    channels=[ROUTES],
 )

@@ -1,9 +1,9 @@
 """Celery: tasks are entry points, and `task.delay(...)` runs the task."""
 
+from ....channels.dotted_paths import DOTTED_PATHS, use_dotted_path
 from ....facts import Mention
 from ....facts.builder import Draft, FactsBuilder
 from ...base.framework import CallSite, Framework, argument, decorators, receiver_of
-from .mock import refer_by_path
 
 
 def _on_definition(builder: FactsBuilder, draft: Draft) -> None:
@@ -18,7 +18,7 @@ def _enqueue(builder: FactsBuilder, site: CallSite) -> None:
 
 
 def _send_task(builder: FactsBuilder, site: CallSite) -> None:
-    refer_by_path(builder, builder.text_of(argument(site.call, 0, "name")) or "", site.at)
+    use_dotted_path(builder, builder.text_of(argument(site.call, 0, "name")) or "", site.at)
 
 
 FRAMEWORK = Framework(
@@ -27,4 +27,5 @@ FRAMEWORK = Framework(
         "send_task": _send_task,
         **dict.fromkeys(("delay", "delay_on_commit", "apply_async", "s", "si"), _enqueue),
     },
+    channels=[DOTTED_PATHS],
 )

@@ -1,28 +1,24 @@
 """Django: URL patterns, managers, signals, management commands, and dotted paths in settings."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from .....graph.model import Kind
-from ....channels.routes import METHODS, mount, route_name
+from ....channels.channel import Channel, Offer
+from ....channels.dotted_paths import DOTTED_PATHS, use_dotted_path
+from ....channels.routes import METHODS, ROUTE_NAMES, mount, route_name
 from ....facts import FileFacts, Mention, Point
 from ....facts.builder import Draft, FactsBuilder
 from ....facts.expressions import ITERATE, Element, Expr, Import, InstanceOf, Provided, Tuple
+from ....resolver.evaluator import Evaluator
 from ....resolver.generics import instance_of
-from ....resolver.values import ANYTHING, Class, Instance, Origin, applied
-from ....resolver.view import Declaration
+from ....resolver.values import ANYTHING, Class, Instance, Items, Origin, applied
+from ....resolver.view import Declaration, File
 from ...base.framework import Block, CallSite, Framework, argument, decorators, making_of, receiver_of
-from .mock import refer_by_path
-
-if TYPE_CHECKING:
-    from ....resolver.evaluator import Evaluator
-    from ....resolver.values import Items
-    from ....resolver.view import File
 
 _COMMAND_FILE = re.compile(r"(?:.*/)?management/commands/([^_/][^/]*)\.py")
+# A receiver that is connected in a test file hears only the signals that this file sends.
+_SIGNALS = Channel("signals", Offer, Mention.SIGNAL, serves=lambda it, user: not it.file.is_test or it.file is user)
 _SIGNALS_OF = {**dict.fromkeys(("save", "create", "get_or_create", "update_or_create"), "save"), "delete": "delete"}
 _VIEW_METHODS = (
     "dispatch",
@@ -52,17 +48,12 @@ def _pattern(builder: FactsBuilder, callee: Expr, pattern: str, has_callback: bo
 
 def _named_pattern(builder: FactsBuilder, site: CallSite) -> None:
     if builder.source.kind == Kind.ROUTE and (name := builder.text_of(argument(site.call, None, "name"))):
-        builder.offer(f"routes named {name}", builder.source.qualified_name)
+        ROUTE_NAMES.offer(builder, name, Offer(symbol=builder.source.qualified_name))
 
 
 def _reverse(builder: FactsBuilder, site: CallSite) -> None:
     if name := builder.text_of(argument(site.call, 0, "viewname")):
-        builder.refer(Mention.REQUEST, builder.expr(Provided("named route", name.rpartition(":")[2])), site.at)
-
-
-def _named_route(evaluator: Evaluator, file: File, node: Provided) -> Items:
-    """In a test, a URL is looked up to be requested. Elsewhere it is only a link."""
-    return tuple(evaluator.view.posted(f"routes named {node.name}")) if file.is_test else ()
+        ROUTE_NAMES.use(builder, name.rpartition(":")[2], site.at)
 
 
 def _as_view(builder: FactsBuilder, site: CallSite) -> None:
@@ -92,9 +83,9 @@ def _register(builder: FactsBuilder, site: CallSite) -> None:
 
 
 def _dotted_string(builder: FactsBuilder, text: str, at: Point) -> None:
-    """With one dot it is as likely a file's name, or a label such as `auth.User`."""
+    """A string with one dot is as likely to be the name of a file, or a label such as `auth.User`."""
     if text.count(".") > 1 or ":" in text:
-        refer_by_path(builder, text, at)
+        use_dotted_path(builder, text, at)
 
 
 # Managers
@@ -142,9 +133,9 @@ def _on_definition(builder: FactsBuilder, draft: Draft) -> None:
     for dotted, call in decorators(builder, draft):
         if dotted.endswith("dispatch.receiver") and (signal := builder.last_name(argument(call, 0, "signal"))):
             draft.entry_point = f"signal {signal}"
-            builder.offer(f"receivers of {signal}", draft.qualified_name)
+            _SIGNALS.offer(builder, signal, offer := Offer(symbol=draft.qualified_name))
             if sender := builder.last_name(argument(call, None, "sender")):
-                builder.offer(f"receivers of {signal.rpartition('_')[2]} from {sender}", draft.qualified_name)
+                _SIGNALS.offer(builder, f"{signal.rpartition('_')[2]} from {sender}", offer)
 
 
 def _write(builder: FactsBuilder, site: CallSite) -> None:
@@ -160,12 +151,9 @@ def _model_signal(evaluator: Evaluator, file: File, node: Provided) -> Items:
         for model in value.arguments[0] if type(value) is Instance and is_manager else (value,):
             if type(model) is Instance and evaluator.hierarchy.mro(model.declaration).is_open:
                 signal = _SIGNALS_OF[node.name]
-                found += _receivers(evaluator, file, Provided("", f"{signal} from {model.declaration.name}"))
-                found += (
-                    (evaluator.members_of(file.language, model, "save") or ())
-                    if is_manager and signal == "save"
-                    else ()
-                )
+                found += _SIGNALS.symbols(evaluator.view, file, f"{signal} from {model.declaration.name}")
+                if is_manager and signal == "save":
+                    found += evaluator.members_of(file.language, model, "save") or ()
     return found
 
 
@@ -173,20 +161,12 @@ def _connect(builder: FactsBuilder, site: CallSite) -> None:
     signal = builder.last_name(receiver_of(builder, site.call.callee))
     receiver = builder.drafts.get(builder.dotted(argument(site.call, 0, "receiver")))
     if signal and receiver is not None and receiver.kind == Kind.FUNCTION:
-        builder.offer(f"receivers of {signal}", receiver.qualified_name)
+        _SIGNALS.offer(builder, signal, Offer(symbol=receiver.qualified_name))
 
 
 def _send(builder: FactsBuilder, site: CallSite) -> None:
     if signal := builder.last_name(receiver_of(builder, site.call.callee)):
-        builder.refer(Mention.SIGNAL, builder.expr(Provided("receivers", signal)), site.at)
-
-
-def _receivers(evaluator: Evaluator, file: File, node: Provided) -> Items:
-    return tuple(
-        each
-        for each in evaluator.view.posted(f"receivers of {node.name}")
-        if not each.file.is_test or each.file is file
-    )
+        _SIGNALS.use(builder, signal, site.at)
 
 
 # Management commands
@@ -230,11 +210,6 @@ FRAMEWORK = Framework(
         "connect": _connect,
         "call_command": _call_command,
     },
-    providers={
-        "named route": _named_route,
-        "manager": _manager,
-        "receivers": _receivers,
-        "model signal": _model_signal,
-        "management command": _management_command,
-    },
+    channels=[DOTTED_PATHS, ROUTE_NAMES, _SIGNALS],
+    providers={"manager": _manager, "model signal": _model_signal, "management command": _management_command},
 )

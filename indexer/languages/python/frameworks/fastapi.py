@@ -1,20 +1,13 @@
 """FastAPI's `Depends`. Its routes are declared as Flask's are."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from ....facts import Mention
 from ....facts.builder import FactsBuilder
 from ....facts.expressions import Expr, Provided
-from ....resolver.values import Function
+from ....resolver.evaluator import Evaluator
+from ....resolver.values import Function, Items
+from ....resolver.view import File
 from ...base.framework import CallSite, Framework, argument
-from .pytest import handed_over
-
-if TYPE_CHECKING:
-    from ....resolver.evaluator import Evaluator
-    from ....resolver.values import Items
-    from ....resolver.view import File
+from ..fixtures import handed_over
 
 
 def _depends(builder: FactsBuilder, site: CallSite) -> Expr | None:

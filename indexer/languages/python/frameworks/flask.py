@@ -1,7 +1,9 @@
 """Flask, and what copies its decorators (FastAPI, Quart, Sanic, aiohttp): routes, and test clients' requests."""
 
+from msgspec.structs import replace
+
 from .....graph.model import Kind
-from ....channels.routes import METHODS, mount, offer_route, request, route_name
+from ....channels.routes import METHODS, ROUTES, mount, offer_route, request, route_name
 from ....facts.builder import Draft, FactsBuilder
 from ....facts.expressions import Call, Expr
 from ...base.framework import Block, CallSite, Framework, argument, decorators, making_of, receiver_of, strings_in
@@ -10,7 +12,7 @@ _ANY_METHOD = ("route", "api_route", "websocket")
 
 
 def _prefix(builder: FactsBuilder, callee: Expr) -> str:
-    """That of a blueprint or a router which is made in this file."""
+    """The prefix of the callee's blueprint or router, if that is made in this file."""
     made = making_of(builder, receiver_of(builder, callee))
     prefix = made and (argument(made, None, "url_prefix") or argument(made, None, "prefix"))
     return (builder.text_of(prefix) or "").rstrip("/") if prefix else ""
@@ -29,32 +31,21 @@ def _on_definition(builder: FactsBuilder, draft: Draft) -> None:
             path = builder.text_of(argument(call, 0, "path") or argument(call, None, "rule"))
             if path is not None and (path.startswith("/") or not path):
                 address = _prefix(builder, call.callee) + path or "/"
-                offer_route(
-                    builder,
-                    draft,
-                    route_name(_methods(builder, decorator, call), address),
-                    address,
-                    receiver_of(builder, call.callee),
-                )
+                name = route_name(_methods(builder, decorator, call), address)
+                offer_route(builder, draft, name, address, receiver_of(builder, call.callee))
 
 
 def _added_route(builder: FactsBuilder, callee: Expr, path: str, has_callback: bool) -> Block | None:
+    if not path.startswith("/"):
+        return None
     address = _prefix(builder, callee) + path
-    return (
-        Block(Kind.ROUTE, route_name([], address), address, receiver_of(builder, callee))
-        if path.startswith("/")
-        else None
-    )
+    return Block(Kind.ROUTE, route_name([], address), address, receiver_of(builder, callee))
 
 
 def _include(builder: FactsBuilder, site: CallSite) -> None:
     prefix = builder.text_of(argument(site.call, None, "prefix") or argument(site.call, None, "url_prefix")) or ""
-    mount(
-        builder,
-        receiver_of(builder, site.call.callee),
-        _prefix(builder, site.call.callee) + prefix,
-        argument(site.call, 0),
-    )
+    parent = receiver_of(builder, site.call.callee)
+    mount(builder, parent, _prefix(builder, site.call.callee) + prefix, argument(site.call, 0))
 
 
 def _request(builder: FactsBuilder, site: CallSite) -> None:
@@ -67,4 +58,5 @@ FRAMEWORK = Framework(
     on_definition=_on_definition,
     on_call={**dict.fromkeys(METHODS, _request), **dict.fromkeys(("include_router", "register_blueprint"), _include)},
     blocks=dict.fromkeys(("add_url_rule", "add_api_route", "add_route"), _added_route),
+    channels=[replace(ROUTES, set_up_files=("conftest.py",))],
 )

@@ -1,9 +1,6 @@
 """pytest: which functions are tests, and the fixtures that their parameters name."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from .....graph.model import Kind
 from ....conventions import is_named
@@ -11,17 +8,11 @@ from ....facts import MODULE, Mention, ParameterKind, Trait
 from ....facts.builder import Draft, FactsBuilder
 from ....facts.expressions import ITERATE, NOTHING, SCALAR, UNKNOWN, Call, Element, Expr, InstanceOf, Provided, Tuple
 from ....folders import folder_of, folders_above
-from ....resolver.values import CLOSED, Instance
-from ....resolver.view import Declaration
+from ....resolver.evaluator import Evaluator
+from ....resolver.values import CLOSED, Items
+from ....resolver.view import Declaration, File
 from ...base.framework import CallSite, Framework, argument, decorators, strings_in
-
-if TYPE_CHECKING:
-    from ....resolver.evaluator import Evaluator
-    from ....resolver.values import Items
-    from ....resolver.view import File
-
-AUTOUSE = "fixture *"
-"""The member of a module or class that holds what runs around each of its tests."""
+from ..fixtures import AUTOUSE, handed_over
 
 _BUILT_IN = ("tmp_path", "tmp_path_factory", "tmpdir", "capsys", "capfd", "caplog", "monkeypatch", "recwarn")
 _XUNIT = {
@@ -167,15 +158,6 @@ def _value(evaluator: Evaluator, file: File, node: Provided) -> Items:
     if not found and node.name in _BUILT_IN:
         return (CLOSED,)
     return tuple(value for fixture in found for value in handed_over(evaluator, fixture))
-
-
-def handed_over(evaluator: Evaluator, function: Declaration) -> Items:
-    """What a function returns, or what it yields before it cleans up."""
-    results: Items = ()
-    for value in evaluator.value_of(function):
-        is_generator = type(value) is Instance and value.declaration.name in ("Generator", "Iterator", "Iterable")
-        results += evaluator.element((value,), ITERATE, -1, function.file) if is_generator else (value,)
-    return results
 
 
 def _setup(evaluator: Evaluator, file: File, node: Provided) -> Items:

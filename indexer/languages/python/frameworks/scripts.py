@@ -3,9 +3,9 @@
 import tomllib
 
 from .....graph.model import Kind
+from ....channels.dotted_paths import use_dotted_path
 from ....facts import FileFacts, Point
 from ....facts.builder import FactsBuilder
-from .mock import refer_by_path
 
 _TABLES = (("project", "scripts"), ("project", "gui-scripts"), ("tool", "poetry", "scripts"))
 
@@ -27,5 +27,5 @@ def lower_scripts(text: str) -> FileFacts:
                 builder.source = builder.module
                 command = builder.source = builder.define(name, Kind.COMMAND, Point(row, 0), (row, row))
                 command.entry_point, command.signature = f"command {name}", f"{name} = {target}"
-                refer_by_path(builder, target.partition("[")[0].replace(" ", ""), command.at)
+                use_dotted_path(builder, target.partition("[")[0].replace(" ", ""), command.at)
     return builder.finish()

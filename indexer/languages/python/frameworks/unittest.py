@@ -7,7 +7,7 @@ from ....facts import MODULE, Trait
 from ....facts.builder import Draft, FactsBuilder
 from ....facts.expressions import InstanceOf
 from ...base.framework import Framework
-from .pytest import AUTOUSE
+from ..fixtures import AUTOUSE
 
 _AROUND_TESTS = {
     *(f"{when}{what}" for when in ("setUp", "tearDown") for what in ("", "Class", "Module")),
@@ -24,7 +24,8 @@ def _on_definition(builder: FactsBuilder, draft: Draft) -> None:
             draft.traits |= Trait.SUITE
     elif draft.owner and draft.traits & Trait.TEST:
         bases = _base_names(builder, builder.drafts[draft.owner])
-        draft.traits |= Trait.SURE_TEST if any(map(_TEST_BASE.search, bases)) else 0
+        if any(map(_TEST_BASE.search, bases)):
+            draft.traits |= Trait.SURE_TEST
 
 
 def _base_names(builder: FactsBuilder, draft: Draft) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 
 from .....graph.model import Kind
-from ....channels.routes import METHODS, mount, request, route_name
+from ....channels.routes import METHODS, ROUTES, mount, request, route_name
 from ....facts.builder import FactsBuilder
 from ....facts.expressions import Call, Expr
 from ...base.framework import Block, CallSite, Framework, argument, making_of, receiver_of
@@ -60,4 +60,5 @@ def _request(builder: FactsBuilder, site: CallSite) -> None:
 FRAMEWORK = Framework(
     blocks=dict.fromkeys((*METHODS, "all"), _route),
     on_call={**dict.fromkeys((*METHODS, "request", "fetch"), _request), **dict.fromkeys(("use", "route"), _mount)},
+    channels=[ROUTES],
 )
