@@ -222,7 +222,7 @@ def _is_production_code(symbol: impact.Symbol) -> bool:
         language is not None
         and symbol.kind in (Kind.FUNCTION, Kind.METHOD, Kind.CLASS)
         and symbol.name.lstrip("#").replace("$", "_").isidentifier()
-        and not gitignore_spec(language.test_files).match_file(symbol.path)
+        and not gitignore_spec(language.harness.test_files).match_file(symbol.path)
     )
 
 

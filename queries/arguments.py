@@ -11,7 +11,7 @@ from ..indexer.languages import LANGUAGES
 from ..indexer.sources.kinds import language_of
 from .answers import Test
 
-RUNNERS = {name: language for language in LANGUAGES.values() for name in language.runners}
+RUNNERS = {name: language for language in LANGUAGES.values() for name in language.harness.runners}
 _SCOPES = ("none", "some", "all")
 
 

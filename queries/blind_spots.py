@@ -69,9 +69,9 @@ def is_exported(snapshot: Snapshot, symbol: SymbolRow) -> bool:
     """Whether it, or the type that it is a public member of, is offered to code outside the repository."""
     language = language_of(symbol.path)
     is_private = symbol.name.startswith(("_", "#")) and not symbol.name.endswith("__")
-    if language is None or is_private or symbol.roles & Role.TEST_CODE or not language.may_export(symbol.name):
+    if language is None or is_private or symbol.roles & Role.TEST_CODE or not language.exports.is_public(symbol.name):
         return False
-    is_unmarked = language.marks_members and symbol.kind in _MEMBERS and not symbol.roles & Role.EXPORTED
+    is_unmarked = language.exports.marks_members and symbol.kind in _MEMBERS and not symbol.roles & Role.EXPORTED
     # An implementation is as visible as its interface.
     if is_unmarked and not snapshot.graph.edges.by([symbol.key]).of_kind(Use.OVERRIDE).exists():
         return False
@@ -80,10 +80,10 @@ def is_exported(snapshot: Snapshot, symbol: SymbolRow) -> bool:
         key = key_of(symbol_id(symbol.path, symbol.qualified_name.partition(".")[0]))
         top = snapshot.symbols([key]).get(key, symbol)
     is_marked = bool(top.roles & Role.EXPORTED)
-    if is_marked and re.fullmatch(language.public_exports, top.path):
+    if is_marked and re.fullmatch(language.exports.files, top.path):
         return True
     importers = snapshot.graph.edges.to([top.key, key_of(top.path) if is_marked else 0]).of_kind(Use.IMPORT).files()
-    return any(re.fullmatch(language.public_imports, path) for path in importers)
+    return any(re.fullmatch(language.exports.reexporting_files, path) for path in importers)
 
 
 def notes(snapshot: Snapshot, symbol: SymbolRow) -> list[str]:

@@ -18,7 +18,7 @@ def adapt(source: SourceBuffer, name: Node, change: Reshaping, values: Mapping[s
         node = name.parent
     holder = node.parent
     is_value = holder is not None and (
-        holder.type in (*syntax.argument_lists, *syntax.holders)
+        holder.type in (*syntax.argument_lists, *source.signatures.holders)
         and (holder.type in syntax.argument_lists or holder.named_children[-1] == node)
     )
     # Keywords beside it may be meant for it, as with `partial`, and would get their old names.
@@ -33,7 +33,7 @@ def adapt(source: SourceBuffer, name: Node, change: Reshaping, values: Mapping[s
         return False
     arguments = [change.origins.get(each.name) or values.get(each.name) for each in change.new]
     names = ", ".join(each.name for each in change.old)
-    if not all(arguments) or (form := syntax.adapter(names, declared)) is None:
+    if not all(arguments) or (form := source.signatures.adapter(names, declared)) is None:
         return False
     source.replace(node.byte_range, form[0], source.text(node), f"({', '.join(map(str, arguments))}){form[1]}")
     return True

@@ -12,7 +12,7 @@ from ...indexer.facts import Mention, ParameterKind
 from ...indexer.folders import folder_of
 from ...indexer.languages.base.trees import children
 from ...indexer.resolver import Focus, written_name
-from ...indexer.sources.kinds import is_source
+from ...indexer.sources.kinds import is_source, language_in
 from . import leftovers
 from .adapters import adapt
 from .calls import Reshaping, Unfit, arguments_at, keywords_in, reshape_call
@@ -73,7 +73,9 @@ class Callers:
         if source is None:
             return None
         token, offset = source.token(*at[1:]), source.offset(*at[1:])
-        listed = source.syntax.distant_arguments(source.code, token, offset) or arguments_at(source, token)
+        preprocessor = language_in(source.file).preprocessor
+        distant = preprocessor.distant_arguments(source.code, token, offset) if preprocessor else None
+        listed = distant or arguments_at(source, token)
         return (source, listed) if listed else None
 
     def _names_a_keyword(self, at: Position) -> bool:
@@ -172,4 +174,6 @@ def _by_site(family: Family) -> dict[Position, list[EdgeRow]]:
 
 
 def _unpacked_names(source: SourceBuffer, listed: Node) -> list[str]:
-    return [text for text in map(source.text, children(listed)) if text.startswith("**") and source.syntax.keyword_form]
+    return [
+        text for text in map(source.text, children(listed)) if text.startswith("**") and source.signatures.keyword_form
+    ]

@@ -118,7 +118,6 @@ def _by_position(
     source: SourceBuffer, change: Reshaping, given: Mapping[str, Node], values: Mapping[str, str], is_followed: bool
 ) -> tuple[list[Item], list[Item]]:
     """The arguments that were positional and the new ones: those that go by position, and those that need a keyword."""
-    syntax = source.syntax
     items: list[Item] = []
     named: list[Item] = []
     skipped = 0
@@ -130,13 +129,13 @@ def _by_position(
         elif parameter.kind == ParameterKind.KEYWORD_ONLY or (
             skipped and parameter.kind == ParameterKind.POSITIONAL_OR_KEYWORD
         ):
-            before, _, after = syntax.keyword_form.format(name=parameter.name, value="\0").partition("\0")
+            before, _, after = source.signatures.keyword_form.format(name=parameter.name, value="\0").partition("\0")
             named.append(Item([before, *item.pieces, after], item.was))
             if is_followed and parameter.kind != ParameterKind.KEYWORD_ONLY:
                 raise Unfit("an argument would need a keyword, and others follow by position")
-        elif skipped and not syntax.omitted_argument:
+        elif skipped and not source.signatures.omitted_argument:
             raise Unfit("it leaves out an argument that now comes before another")
         else:
-            items += [*[Item([syntax.omitted_argument])] * skipped, item]
+            items += [*[Item([source.signatures.omitted_argument])] * skipped, item]
             skipped = 0
     return items, named

@@ -100,7 +100,7 @@ def _statements(refactoring: Refactoring, symbol: SymbolRow) -> list[Node]:
     source = refactoring.source(symbol.path)
     statements = [statement_of(source, name) for name in declaring_names(source, symbol)]
     statement = statements[0]
-    if source.syntax.counts_by_position(statement):
+    if source.deleting.counts_by_position(statement):
         raise EditRefused(
             f"other code counts on the position of `{symbol.qualified_name}`, so it must be removed by hand"
         )

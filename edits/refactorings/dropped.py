@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from tree_sitter import Node
 
 from ...indexer.languages.base.trees import ancestors, descendants
+from ...indexer.sources.kinds import language_in
 from .imports import drop_unused_imports
 from .refactoring import Refactoring
 from .source import SourceBuffer, holds, position
@@ -51,9 +52,11 @@ class Dropped:
                 "an argument that was removed made a call", source.path, position(argument)[0], "call"
             )
         bodies = [body for each in ancestors(argument) if (body := each.child_by_field_name("body"))]
-        if not (bodies and source.syntax.rejects_unused):
+        if not bodies:
             return
-        for name in {source.text(each) for each in inside if each.type in source.syntax.variables}:
+        for name in {source.text(each) for each in inside if each.type == "identifier"}:
+            if not language_in(source.file).calling.check_unused(name):
+                continue
             left = self._uses_left(source, bodies[-1].parent or argument, name)
             if len(left) == 1 and holds(bodies[-1], left[0]):
                 self._refactoring.warn("a variable is no longer used", source.path, position(left[0])[0])

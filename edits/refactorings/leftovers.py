@@ -10,7 +10,7 @@ from ...graph.model import CLAIMED, Kind, Role, SymbolRow, key_of
 from ...indexer.facts import Mention, Trait
 from ...indexer.facts.expressions import Attribute
 from ...indexer.resolver import MOST_FAMILIES, Declaration, File, is_informative
-from ...indexer.sources.kinds import is_embedded, is_source, language_of
+from ...indexer.sources.kinds import is_embedded, is_source, language_in, language_of
 from ...queries.comparison.interfaces import calls_its_base
 from ...queries.context.mentions import TELLING, Unparsed
 from ...queries.grep.syntax import kind_of
@@ -49,14 +49,14 @@ def check_external_bases(refactoring: Refactoring, family: Family, verb: str) ->
         # The prelude writes several overloads as one.
         is_standard = any(each.file.is_prelude for each in hierarchy.definers(list(mro.types), member.name))
         may_override = (mro.has_external_base or is_standard) and not inherited and not member.name.startswith("_")
-        is_required = file.language.calling.closed_extensions and owner.definition.bases and not owner.is_symbol
+        is_required = file.rules.members.is_closed(owner)
         is_external = (is_required and not inherited) or (not inherited and mro.is_open and calls_its_base(declaration))
         if is_external or any(each.file.is_prelude for each in inherited):
             raise refactoring.refusal(
                 f"`{member.qualified_name}` overrides a member from outside the repository, so it cannot be {verb}",
                 [here],
             )
-        if file.language.syntax.conventional.fullmatch(member.name):
+        if language_in(file).implicit_uses.conventional.fullmatch(member.name):
             refactoring.warn(f"the language or a library may call `{member.name}` as it is now", *here, "definition")
         elif may_override and not declaration.traits & Trait.ASSIGNED:
             # What other code of ours uses was mostly written for that code, and not for the base.

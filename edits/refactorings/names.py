@@ -8,29 +8,29 @@ from ...graph.model import Kind, SymbolRow, Use
 from ...indexer.facts import MODULE, Trait
 from ...indexer.folders import folder_of
 from ...indexer.resolver import Declaration
-from ...indexer.sources.kinds import is_source, language_of
+from ...indexer.sources.kinds import is_source, language_in, language_of
 from ..errors import EditRefused
 from .family import Family
 from .refactoring import Line, Refactoring
-from .source import position
+from .source import position, role_of
 
 _TITLED = (Kind.TEST, Kind.SUITE, Kind.ROUTE, Kind.COMMAND)
 
 
 def check_name(refactoring: Refactoring, symbol: SymbolRow, new: str, is_variable: bool = False) -> None:
     declaration = refactoring.declaration(symbol)
-    syntax, rules = declaration.file.language.syntax, declaration.file.rules
+    rules = role_of(language_in(declaration.file).renaming, declaration.file, "rename")
     if symbol.kind in _TITLED:
         raise EditRefused(f"`{symbol.qualified_name}` is a {symbol.kind}, which has a title and no name")
-    # Where any word may follow a dot, a member may be named like a keyword.
-    may_be_keyword = declaration.definition.owner is not None and rules.surplus_arguments and not is_variable
-    if not syntax.name_pattern.fullmatch(new) or (new in syntax.keywords and not may_be_keyword):
+    is_member = declaration.definition.owner is not None and not is_variable
+    keywords = rules.keywords if rules.member_keywords is None or not is_member else rules.member_keywords
+    if not rules.name_pattern.fullmatch(new) or new in keywords:
         raise ValueError(f"`{new}` is no name in {declaration.file.language.name}")
     if is_variable:
         return
     if new == symbol.name:
         raise EditRefused(f"`{symbol.qualified_name}` has that name already")
-    if symbol.name in rules.constructors or symbol.entry_point == symbol.name:
+    if symbol.name in declaration.file.rules.constructors or symbol.entry_point == symbol.name:
         raise EditRefused(f"the language calls `{symbol.qualified_name}` by that name")
 
 
@@ -70,8 +70,8 @@ def _imported_beside(refactoring: Refactoring, family: Family, new: str) -> Iter
     if declaration.definition.owner is not None or declaration.traits & Trait.LOCAL:
         return
     homes = {symbol.path}
-    if declaration.file.rules.package_wide:
-        beside = (path for path in refactoring.before.digests if folder_of(path) == folder_of(symbol.path))
+    if (package := declaration.file.rules.scopes.package_of(symbol.path)) is not None:
+        beside = (path for path in refactoring.before.digests if folder_of(path) == package)
         homes.update(path for path in beside if language_of(path) is declaration.file.language)
     for path in filter(is_source, {*homes, *(edge.path for edge in family.uses if edge.kind == Use.IMPORT)}):
         source = refactoring.source(path)

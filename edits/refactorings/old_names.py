@@ -46,8 +46,7 @@ def doubt_loaders(snapshot: Snapshot, workspace: Workspace, source: str) -> None
 def _parts(path: str) -> list[str]:
     """Without the suffix, and without a name such as `index` that stands for its folder."""
     file, language = PurePosixPath(path), language_of(path)
-    is_entry = language and file.parent.name and re.fullmatch(language.public_imports, path)
-    is_entry = is_entry or (language and file.parent.name and file.name == language.folder_module)
+    is_entry = language and file.parent.name and re.fullmatch(language.exports.folder_modules, file.name)
     return list(file.parent.parts if is_entry else file.with_suffix("").parts)
 
 
@@ -65,8 +64,7 @@ def _pattern(source: str, target: str) -> re.Pattern[str]:
         forms.append(dotted if count > 1 else rf"(?<=[`'\"]){dotted}(?=[.:]\w)")
     if (
         (language := language_of(source))
-        and language.rules.package_wide
-        and folder.name
+        and language.rules.scopes.package_of(source)
         and folder != PurePosixPath(target).parent
     ):
         forms.append(rf"(?<=/){re.escape(str(folder))}(?![./])")

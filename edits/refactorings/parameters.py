@@ -120,8 +120,8 @@ def redeclare(
         else:
             name, type_, default, *_ = additions[parameter.name]
             is_typed = type_ and source.parsing.has_types
-            text = syntax.write_parameter(name if is_named else "", type_ if is_typed else "")
-            equals = " = " if is_typed or not syntax.keyword_form else "="
+            text = source.signatures.write_parameter(name if is_named else "", type_ if is_typed else "")
+            equals = " = " if is_typed or not source.signatures.keyword_form else "="
             chosen.append(f"{text}{equals}{default}" if default else text)
         if parameter.kind == ParameterKind.POSITIONAL_ONLY and ParameterKind.POSITIONAL_ONLY not in kinds[index + 1 :]:
             chosen += [each for each in marks if source.text(each.node) == "/"]

@@ -22,7 +22,7 @@ def prototypes_of(
     for edge in (each for each in family.uses if each.target == member.key and each.kind == Use.IMPORT):
         source = refactoring.source(edge.path)
         for reference in source.references_on(edge.line, edge.byte):
-            prototype = refactoring.evaluator.modules.prototype_at(source.file, reference)
+            prototype = refactoring.evaluator.prototypes.at(source.file, reference)
             if prototype and (listed := parameters_of(source, source.token(edge.line, edge.byte))):
                 found.append((source, listed, prototype))
 

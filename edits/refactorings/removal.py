@@ -42,11 +42,11 @@ def remove_statements(source: SourceBuffer, statements: Collection[Node], docume
         is_inner = block is not None and block.parent is not None
         if (
             is_inner
-            and source.syntax.empty_block
+            and source.deleting.empty_block
             and children(block)[-1] == statement
             and {*statements} >= {*children(block)}
         ):
-            source.replace((start, end), source.syntax.empty_block)
+            source.replace((start, end), source.deleting.empty_block)
         elif not code[source.line_start(start) : start].strip() and (
             rest := _REST_OF_LINE.match(code, end - code.endswith(b"\n", 0, end))
         ):

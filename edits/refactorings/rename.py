@@ -14,7 +14,7 @@ from ...indexer.facts.expressions import Union
 from ...indexer.folders import folder_of
 from ...indexer.languages.base.trees import ancestors, children
 from ...indexer.resolver import CLASSES, Declaration, Instance, written_name
-from ...indexer.sources.kinds import is_source, language_of
+from ...indexer.sources.kinds import is_source, language_in, language_of
 from ...queries.lookup import SymbolNotFound, resolve
 from ...queries.snapshot import Snapshot
 from ..document import Splice
@@ -63,7 +63,7 @@ def rename(snapshot: Snapshot, workspace: Workspace, target: str, new: str, *, g
 def _names_its_file(symbol: SymbolRow) -> bool:
     language = language_of(symbol.path)
     is_namesake = symbol.kind in CLASSES and symbol.qualified_name == PurePosixPath(symbol.path).stem
-    return is_namesake and language is not None and language.syntax.types_name_files
+    return is_namesake and bool(language and language.renaming and symbol.path.endswith(language.renaming.type_files))
 
 
 def _type_renamed_with(snapshot: Snapshot, workspace: Workspace, path: str, typed: str) -> tuple[SymbolRow, str] | None:
@@ -155,7 +155,7 @@ class _Rename:
         for reference in self._references(source, edge):
             if reference.mention == Mention.FIXTURE:
                 self._fixture(source, token)
-            elif (suffix := source.syntax.implied_suffix) and source.text(token) + suffix == self._old:
+            elif (suffix := source.renaming.implied_suffix) and source.text(token) + suffix == self._old:
                 source.replace(token.byte_range, self._new.removesuffix(suffix) or self._new)
             elif written_name(source.file, reference) != self._old:
                 self._keyword(source, token, reference)
@@ -186,7 +186,7 @@ class _Rename:
         is_imported = (
             is_taken_apart and not source.symbol_at(token) and self._is_bound_as_import(source, token, reference)
         )
-        if is_imported or (token.type in source.syntax.shorthands and source.syntax.is_export_key(token)):
+        if is_imported or (token.type in source.syntax.shorthands and source.renaming.is_export_key(token)):
             source.replace(token.byte_range, self._new)
         elif token.type not in source.syntax.shorthands or is_taken_apart or not self._is_member:
             self._spell(source, token, as_key=is_taken_apart)
@@ -212,7 +212,7 @@ class _Rename:
             source.spell_out(name, *((self._new, self._old) if as_key else (self._old, self._new)))
         else:
             source.replace(name.byte_range, self._new)
-        if twin := source.syntax.twin(name):
+        if twin := source.renaming.twin(name):
             source.replace(twin.byte_range, self._new)
 
     def _in_string(self, source: SourceBuffer, token: Node, edge: EdgeRow) -> None:
@@ -255,23 +255,22 @@ class _Rename:
             raise refactoring.refusal(
                 f"with the name `{self._new}`, these places would mean something else", [at[:2] for at in captured]
             )
-        syntax, home = refactoring.source(self._symbol.path).syntax, folder_of(self._symbol.path)
+        file, home = refactoring.source(self._symbol.path).file, folder_of(self._symbol.path)
+        is_public = language_in(file).exports.is_public
         outside = [at[:2] for at, spans in self._edited.items() if spans and folder_of(at[0]) != home]
-        if self._is_member and syntax.is_public(self._old) and not syntax.is_public(self._new):
+        if self._is_member and is_public(self._old) and not is_public(self._new):
             refactoring.warn(
                 "the new name hides it from other code", self._symbol.path, self._symbol.line, "definition"
             )
-        if (
-            outside
-            and refactoring.source(self._symbol.path).file.rules.package_wide
-            and not syntax.is_public(self._new)
-        ):
+        if outside and file.rules.scopes.package_of(file.path) is not None and not is_public(self._new):
             raise refactoring.refusal(f"other packages use it, and could not use `{self._new}`", outside)
 
     def _embedded_fields(self) -> None:
         """A type that is embedded gives its name to a field, which is no symbol."""
         refactoring, declaration = self._refactoring, self._refactoring.declaration(self._symbol)
-        if not declaration.file.rules.embeds or all(edge.kind != Use.INHERIT for edge in self._family.uses):
+        if not declaration.file.rules.subtyping.field_of_base(declaration) or all(
+            edge.kind != Use.INHERIT for edge in self._family.uses
+        ):
             return
         evaluator, language = refactoring.evaluator, declaration.file.language
         for path in refactoring.before.digests:

@@ -83,8 +83,10 @@ class _SignatureChange:
     def __init__(self, refactoring: Refactoring, symbol: SymbolRow, request: Request, guesses: bool) -> None:
         self._refactoring, self._symbol = refactoring, symbol
         self._family = family_of(refactoring.snapshot, symbol, guesses, by_name=False)
-        self._own = refactoring.evaluator.modules.parameters(refactoring.declaration(symbol))
-        self._empty = refactoring.source(symbol.path).syntax.plain_parameters(symbol.path)
+        declaration = refactoring.declaration(symbol)
+        self._own = refactoring.evaluator.prototypes.parameters(declaration)
+        self._drops_surplus = declaration.definition.signature.drops_surplus
+        self._empty = refactoring.source(symbol.path).signatures.plain_parameters(symbol.path)
         if self._empty is not None:
             request = request._replace(
                 add=[each._replace(default="", value=each.value or each.default) for each in request.add]
@@ -127,7 +129,7 @@ class _SignatureChange:
             if after.count(each) > 1:
                 raise EditRefused(f"`{name}` has a parameter `{each}` already")
         source = self._refactoring.source(self._symbol.path)
-        is_macro = statement_of(source, declaring_names(source, self._symbol)[0]).type in source.syntax.macros
+        is_macro = statement_of(source, declaring_names(source, self._symbol)[0]).type in source.macros
         if (
             source.syntax.needs_types
             and not is_macro
@@ -169,7 +171,9 @@ class _SignatureChange:
                 definitions = found.file.facts.definitions.items()
                 inner = [each.parameters for name, each in definitions if name.startswith(f"{found.qualified_name}.")]
                 return bool(inner) and not any(each.kind == ParameterKind.REST for own in inner for each in own)
-        return not file.language.syntax.plain_decorators.fullmatch(getattr(file.nodes.get(expr), "name", ""))
+        return not self._refactoring.source(file.path).signatures.plain_decorators.fullmatch(
+            getattr(file.nodes.get(expr), "name", "")
+        )
 
     def _parameters(
         self, source: SourceBuffer, listed: Node, declaration: Declaration, is_main: bool
@@ -204,16 +208,16 @@ class _SignatureChange:
         )
         request = self._request.translated(dict(zip(ours, theirs, strict=False)))
         if len(theirs) < len(ours) and not is_overload and self._change.moves_from() >= len(theirs):
-            if any(each.kind >= ParameterKind.REST for each in old) or source.file.rules.surplus_arguments:
+            if any(each.kind >= ParameterKind.REST for each in old) or self._drops_surplus:
                 request = request._replace(add=[])  # it passes on, or ignores, whatever comes after its own
         elif len(theirs) < len(ours) and request.order:
             refactoring.warn("it takes only some of the parameters, so their order was left as it is", *here)
             request = request._replace(order=[])
-        for name in (each for word in source.syntax.introspection for each in source.names(word, function)):
+        for name in (each for word in source.signatures.introspection for each in source.names(word, function)):
             refactoring.warn("the function looks at its parameters as a whole", source.path, position(name)[0])
         change = request.applied_to(old)
         if has_defaults:
-            check_order(change, self._symbol.name, bool(source.syntax.keyword_form))
+            check_order(change, self._symbol.name, bool(source.signatures.keyword_form))
         for addition in request.add:
             check_free(refactoring, source, function, addition.name)
         for name, new in request.rename.items():
@@ -222,7 +226,7 @@ class _SignatureChange:
                     raise refactoring.refusal(f"`{name}` is a field too; rename that", [here])
                 rename_local(refactoring, source, function, name, new)
         added = request.add if has_defaults else [each._replace(default="") for each in request.add]
-        if function.type in source.syntax.macros:
+        if function.type in source.macros:
             respell_parameters(refactoring, source, listed, request)
             redeclare(source, listed, receivers, change, [each._replace(type="") for each in added])
         else:

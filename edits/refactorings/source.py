@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from tree_sitter import Node
 
 from ...indexer.facts import Mention, Reference
+from ...indexer.languages.base.refactoring import DeleteRules, RenameRules, SignatureRules
 from ...indexer.resolver import File
 from ...indexer.sources.extraction import parsing_of
+from ...indexer.sources.kinds import language_in
 from ..document import Document, Splice
+from ..errors import EditRefused
 
 Span = tuple[int, int]
 Piece = str | Span
@@ -26,18 +29,44 @@ class Substitution(NamedTuple):
     pieces: Sequence[Piece]
 
 
+_Role = TypeVar("_Role")
+
+
+def role_of(role: _Role | None, file: File, verb: str) -> _Role:
+    if role is None:
+        raise EditRefused(f"impact cannot {verb} in {language_in(file).harness.title} yet")
+    return role
+
+
 class SourceBuffer:
     """Offsets are in bytes of `code`, as tree-sitter and the facts count them."""
 
     def __init__(self, document: Document, file: File) -> None:
         self.path = document.path
         self.file = file
-        self.syntax = file.language.syntax
+        self.syntax = language_in(file).syntax
         self.parsing = parsing_of(self.path)
         self.code = re.sub("[\ud800-\udfff]", "\ufffd", document.text).encode()
         self.changes: dict[Span, Substitution] = {}
         self._text = document.text
         self._starts = [0, *(match.end() for match in re.finditer(b"\n", self.code))]
+
+    @property
+    def renaming(self) -> RenameRules:
+        return role_of(language_in(self.file).renaming, self.file, "rename")
+
+    @property
+    def signatures(self) -> SignatureRules:
+        return role_of(language_in(self.file).signatures, self.file, "change signatures")
+
+    @property
+    def deleting(self) -> DeleteRules:
+        return role_of(language_in(self.file).deleting, self.file, "delete")
+
+    @property
+    def macros(self) -> Collection[str]:
+        preprocessor = language_in(self.file).preprocessor
+        return preprocessor.function_macros if preprocessor else ()
 
     @cached_property
     def root(self) -> Node:
@@ -96,7 +125,7 @@ class SourceBuffer:
         return bool(field and name.parent and name.parent.child_by_field_name(field) == name)
 
     def is_variable(self, name: Node) -> bool:
-        return name.type in self.syntax.shorthands or (name.type in self.syntax.variables and not self.is_key(name))
+        return name.type in self.syntax.shorthands or (name.type == "identifier" and not self.is_key(name))
 
     def references_at(self, node: Node) -> list[Reference]:
         """Those that are written there, and not those that the language or a framework adds."""

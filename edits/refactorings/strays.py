@@ -60,7 +60,7 @@ def _targets(move: Move, links: Resolved) -> list[tuple[int, str]]:
 def _is_passed_through(move: Move, path: str) -> bool:
     language = language_of(move.source)
     assert language is not None
-    if language.rules.package_wide:
+    if language.rules.scopes.package_of(move.source) is not None:
         return True  # an import leads to every file of the package, whichever those are
     folder, locator = folder_of(path), move.before.linker.evaluator.modules.locator(language)
     below = move.source.removeprefix(folder).partition("/")[0].partition(".")[0]

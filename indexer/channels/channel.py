@@ -59,7 +59,7 @@ def _tests_serve_tests(offered: Declaration, user: File) -> bool:
 class Channel(Listing[_Offer], frozen=True):
     """Names that stand for symbols. A use of a name becomes an edge to each symbol that is offered under it.
 
-    A framework or an artifact that uses names lists the channel in its `channels`.
+    A framework that uses names lists the channel in its `channels`, for its language and that one's artifacts.
     """
 
     mention: int = Mention.STRING  # decides the kind and the confidence of the edges

@@ -57,7 +57,7 @@ class Draft:
         self.type_parameters: list[str] = []
         self.results: tuple[Result, ...] = ()  # where they say more than `declared`
         self.receiver = Receiver.REFERENCE  # if it is a method, and not static
-        self.is_erased = False
+        self.is_erased = self.drops_surplus = False
         self.generic_arity = self.field_index = 0
         self.bases: list[Expr] = []
         self.decorators: list[Expr] = []
@@ -90,6 +90,7 @@ class Draft:
             self.receiver if is_method and not self.traits & Trait.STATIC else Receiver.NONE,
             self.is_erased,
             self.generic_arity,
+            self.drops_surplus,
         )
         return Definition(
             self.name,

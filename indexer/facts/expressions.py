@@ -186,4 +186,6 @@ HOLE: Final = "\0"
 ITERATE: Final = "iterate"
 INDEX: Final = "index"
 AWAIT: Final = "await"
-DEREFERENCE: Final = "dereference"  # also tried for a member that a value lacks, if the rules say so
+DEREFERENCE: Final = "dereference"
+DESCRIPTOR: Final = "descriptor"  # the value of a field stands between that field and its reader
+POST_INIT: Final = "post-init"  # runs after the constructor of a record

@@ -83,6 +83,7 @@ class Signature(Struct, frozen=True, array_like=True, gc=False):
     receiver: Receiver = Receiver.NONE
     is_erased: bool = False  # the language matches functions by their erased types, and not by name alone
     generic_arity: int = 0  # where it tells overloads apart, as in C#'s `Read()` and `Read<T>()`
+    drops_surplus: bool = False  # a call with more arguments runs all the same, so a callback may declare fewer
 
     @property
     def positional(self) -> list[Parameter]:

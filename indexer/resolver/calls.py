@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ..facts import ParameterKind, Trait
-from ..facts.expressions import INDEX, UNKNOWN, Call
+from ..facts.expressions import UNKNOWN, Call, Element
 from .generics import bind, holes, instance_of, substitute
 from .memo import INFERENCE, memoized
 from .signatures import explicit_receivers, fits, match, parameter_at
@@ -78,7 +78,9 @@ class Calls:
         for value in values:
             if type(value) is Instance:
                 method = value.declaration.file.rules.call_method
-                found += [each for each in self.evaluator.attribute(value, method) if type(each) is not Instance]
+                found += [
+                    each for each in self.evaluator.attributes.values(value, method) if type(each) is not Instance
+                ]
             elif type(value) is Module:
                 continue  # what a module stands for as a whole comes beside it
             elif type(value) is Variable and not value.is_class:
@@ -124,7 +126,7 @@ class Calls:
             for each in passed:
                 expr = arguments.get(each.parameter)
                 given[each] = self.evaluator.evaluate(file, expr) if expr is not None else ANYTHING * call.spread
-        return self.evaluator.specialize(values, given, function.receiver)
+        return self.evaluator.attributes.specialize(values, given, function.receiver)
 
     def _constructed(self, callee: Class, file: File, call: Call) -> Value:
         names = callee.declaration.definition.type_parameters
@@ -181,7 +183,7 @@ class Calls:
         # These are satisfied by shape, so a class need not name them as its base.
         protocol = {"Iterable": "iterate", "ContextManager": "enter", "Promise": "await"}.get(generic.name)
         return (
-            (self.evaluator.element((value,), protocol, -1, generic.file),)
+            (self.evaluator.attributes.element((value,), protocol, -1, generic.file),)
             if protocol and generic.file.is_prelude
             else ()
         )
@@ -216,10 +218,12 @@ class Calls:
         index = parameter_at(declaration, position)
         if index is None:
             return ()
-        values = substitute(self.parameter_type(declaration, index), dict(function.bindings))
-        if declaration.definition.parameters[index].kind == ParameterKind.REST and declaration.file.rules.typed_rest:
-            return self.evaluator.element(values, INDEX, position - index, declaration.file)
-        return values
+        file, parameter, bindings = declaration.file, declaration.definition.parameters[index], dict(function.bindings)
+        if parameter.kind == ParameterKind.REST and type(item := file.nodes.get(parameter.type)) is Element:
+            # In `...args: [Cart, Item]`, each argument has a type of its own.
+            items = substitute(self.evaluator.evaluate(file, item.of), bindings)
+            return self.evaluator.attributes.element(items, item.protocol, position - index, file)
+        return substitute(self.parameter_type(declaration, index), bindings)
 
     @memoized(INFERENCE)
     def decorated(self, declaration: Declaration) -> Values:

@@ -28,7 +28,7 @@ def computed_name(
         elif type(receiver) is Module:
             owners += [each for each in evaluator.modules.files_of(file.language, receiver.place) if each.is_symbol]
         else:
-            is_unknown = is_unknown or evaluator.members_of(file.language, receiver, HOLE) is None
+            is_unknown = is_unknown or evaluator.attributes.members_of(file.language, receiver, HOLE) is None
     written = re.sub(f"[{HOLE}*?\\[]+", "*", node.name)
     if len(written.replace("*", "")) < 2:
         is_called = reference.expr in called

@@ -93,7 +93,7 @@ class Conversions:
             return _GENERIC if type(wanted) is Variable or self._is_top(wanted) else self._of_callback(value, wanted)
         if type(value) is not Instance or not value.declaration.file.is_prelude:
             return self._as_it_is(file, value, wanted)
-        other = file.rules.conversions.get(value.declaration.name)
+        other = file.rules.ranking.boxing.get(value.declaration.name)
         # A value type that has a counterpart is no object until it is converted to that.
         is_plain = other and value.declaration.traits & Trait.VALUE
         is_object_wanted = type(wanted) is not Instance or not wanted.declaration.traits & Trait.VALUE

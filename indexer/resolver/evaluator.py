@@ -8,16 +8,17 @@ from typing import Any
 from msgspec.structs import replace
 
 from ...graph.model import Kind
-from ..facts import NAMESPACE, Trait
 from ..facts import expressions as e
 from ..facts.expressions import Expr
+from .attributes import Attributes
 from .calls import Calls
-from .generics import Substitutions, bind, class_of, holes, instance_of, substitute
-from .hierarchy import Hierarchy, Member
+from .generics import class_of, instance_of, substitute
+from .hierarchy import Hierarchy
 from .memo import INFERENCE, Frame, memoized
 from .modules import Modules
+from .namespaces import Namespaces
 from .overloads import Overloads
-from .rules import SourceLanguage
+from .prototypes import Prototypes
 from .values import (
     ANYTHING,
     CLOSED,
@@ -31,7 +32,6 @@ from .values import (
     Function,
     Instance,
     Items,
-    Module,
     Origin,
     Passed,
     Value,
@@ -39,13 +39,11 @@ from .values import (
     Variable,
     applied,
     distinct,
-    external,
     is_informative,
 )
 from .view import CLASSES, FUNCTIONS, Declaration, File, View
 
 DEEPEST_EXPRESSION = 50
-_DEEPEST_POINTER = 4
 
 Provider = Callable[["Evaluator", File, e.Provided], Items]
 
@@ -54,13 +52,14 @@ _ONLY_TYPES = (Kind.INTERFACE, Kind.TYPE)
 
 
 class Evaluator:
-    unknown = ANYTHING
-
     def __init__(self, view: View) -> None:
         self.view = view
         self.memo = view.memo
         self.modules = Modules(self)
         self.hierarchy = Hierarchy(self)
+        self.namespaces = Namespaces(self)
+        self.prototypes = Prototypes(self)
+        self.attributes = Attributes(self)
         self.calls = Calls(self)
         self.overloads = Overloads(self)
         # In this frame alone, an untyped parameter stands for its arguments. Nothing remembered depends on that.
@@ -84,13 +83,16 @@ class Evaluator:
                 provider = file.language.provider(node.provider)
                 return provider(self, file, node)
             case e.Shared():
-                return self.modules.shared(file, node.namespace, node.name)
+                return self.namespaces.shared(file, node.namespace, node.name)
             case e.First():
                 return self.lookup(file, self.chosen(file, expr))
             case e.Union():
                 return tuple(dict.fromkeys(item for option in node.options for item in self.lookup(file, option)))
             case e.Attribute():
-                found = (self.members_of(file.language, each, node.name) for each in self.holders(file, node))
+                found = (
+                    self.attributes.members_of(file.language, each, node.name)
+                    for each in self.attributes.holders(file, node)
+                )
                 items = tuple(item for items in found for item in items or ())
                 if any(type(item) is Declaration for item in items):
                     return items
@@ -111,7 +113,10 @@ class Evaluator:
 
     def _is_there(self, file: File, expr: Expr) -> bool:
         if type(node := file.nodes.get(expr)) is e.Attribute:
-            return any(self.members_of(file.language, each, node.name) for each in self.holders(file, node))
+            return any(
+                self.attributes.members_of(file.language, each, node.name)
+                for each in self.attributes.holders(file, node)
+            )
         return any(type(item) is not External for item in self.lookup(file, expr))
 
     def evaluate(self, file: File, expr: Expr) -> Values:
@@ -183,156 +188,20 @@ class Evaluator:
                 found.append(value)
         return tuple(found)
 
-    def holders(self, file: File, node: e.Attribute) -> Values:
-        """The receivers of an attribute. One that lacks it stands for what it points at, where the language says so."""
-        values = self.receivers(file, node.of)
-        for _ in range(_DEEPEST_POINTER) if file.rules.dereferences else ():
-            pointer = file.rules.protocols[e.DEREFERENCE][0]
-            through = [
-                v for v in values if type(v) is Instance and not self.member(v, node.name) and self.member(v, pointer)
-            ]
-            if not through:
-                break
-            inner = self.element(tuple(through), e.DEREFERENCE, -1, file) or ANYTHING
-            inner = tuple(
-                each for value in inner for each in ((value.bound or ANYTHING) if type(value) is Variable else (value,))
-            )
-            values = tuple(each for each in values if each not in through) + inner
-        return values
-
-    def member(self, receiver: Instance | Class | Function, name: str) -> Member | None:
-        declaration = receiver.declaration
-        if type(receiver) is not Instance:
-            name = declaration.file.rules.static_prefix + name
-        skip = not isinstance(receiver, Function) and receiver.origin == Origin.SUPER
-        return self.hierarchy.member(declaration, name, 1) if skip else self.hierarchy.member(declaration, name)
-
-    def members_of(self, language: SourceLanguage, receiver: Value, name: str) -> Items | None:
-        """What `receiver.name` names. Empty if it is nothing of the repository's, and None if that is not known."""
-        if type(receiver) is Instance or type(receiver) is Class:
-            if member := self.member(receiver, name):
-                return member.items
-            return () if receiver.declaration.file.is_prelude else None
-        if type(receiver) is Module:
-            return self.modules.member(language, receiver.place, name)
-        if type(receiver) is Function:
-            return member.items if (member := self.member(receiver, name)) else ()
-        return () if receiver in (EXTERNAL_NAME, EXTERNAL_CLASS, EXTERNAL_INSTANCE, CLOSED) else None
-
-    def attribute(self, receiver: Instance | Class, name: str) -> Values:
-        member = self.member(receiver, name)
-        if member is None:
-            return self._missing(receiver)
-        own = bindings = bind(receiver)
-        values: list[Value] = []
-        for at, item in enumerate(member.items):
-            if member.owner is not receiver.declaration or at in member.further:
-                theirs = member.further.get(at, member.bindings)
-                bindings = tuple((variable, substitute(each, dict(own))) for variable, each in theirs)
-            if type(item) is not Declaration:
-                values += substitute((item,), dict(bindings))
-            elif item.kind in FUNCTIONS:
-                values.append(Function(item, receiver, bindings))
-            elif item.kind in CLASSES:
-                values.append(Class(item))
-            elif member.owner.kind == Kind.ENUM and item.kind == Kind.FIELD and not item.traits & Trait.ASSIGNED:
-                values.append(Instance(member.owner, Origin.INFERRED))
-            else:
-                held = self.value_of(item)
-                held = self.specialize(held, dict(bindings), receiver) if holes(held) else held
-                values += self._through_descriptors(held, item, receiver) if item.kind == Kind.FIELD else held
-        return distinct(values)
-
-    def _missing(self, receiver: Instance | Class) -> Values:
-        declaration = receiver.declaration
-        method = declaration.file.rules.missing_method
-        if method and type(receiver) is Instance and self.member(receiver, method):
-            return self.calls.result(self.attribute(receiver, method), declaration.file) or ANYTHING
-        return (OPAQUE,) if declaration.file.is_prelude or self.hierarchy.mro(declaration).is_open else ANYTHING
-
-    def _through_descriptors(self, held: Values, field: Declaration, receiver: Instance | Class) -> list[Value]:
-        method = field.file.rules.descriptor_method
-        values: list[Value] = []
-        for value in held:
-            if method and type(value) is Instance and value.declaration.is_symbol and self.member(value, method):
-                values += self.calls.result(self.attribute(value, method), field.file) or ANYTHING
-            elif type(value) is Function and value.receiver is None and value.declaration.kind == Kind.METHOD:
-                values.append(Function(value.declaration, receiver, value.bindings))  # `alias = method`
-            else:
-                values.append(value)
-        return values
-
-    def specialize(self, values: Values, given: Substitutions, receiver: Instance | Class | None) -> Values:
-        """A member's values as one receiver has them."""
-        if receiver is None:
-            return substitute(values, given)
-        declaration = receiver.declaration
-        origin = Origin.SELF if receiver.origin == Origin.SUPER else receiver.origin
-        arguments = receiver.arguments if type(receiver) is Instance else ()
-
-        def this(value: Instance | Class) -> Value:
-            if value.declaration is not declaration and value.declaration not in self.hierarchy.mro(declaration).types:
-                # It is the `self` of another class, which leaves that class here.
-                return (
-                    Class(value.declaration, Origin.INFERRED)
-                    if type(value) is Class
-                    else Instance(value.declaration, Origin.INFERRED)
-                )
-            return Class(declaration, origin) if type(value) is Class else applied(declaration, origin, arguments)
-
-        return substitute(values, given, this)
-
-    def element(self, values: Values, protocol: str, position: int, file: File) -> Values:
-        found: list[Value] = []
-        for value in values:
-            for each in value.bound or ANYTHING if type(value) is Variable and protocol != e.AWAIT else (value,):
-                found += self._element(each, protocol, position, file)
-        return distinct(found)
-
-    def _element(self, value: Value, protocol: str, position: int, file: File) -> Values:
-        methods = file.rules.protocols.get(protocol, ())
-        if type(value) is Instance and 0 <= position < len(value.items):
-            return value.items[position]
-        if type(value) is not Instance or not methods or not self.member(value, methods[0]):
-            if protocol == e.AWAIT or value is CLOSED:
-                return (value,)
-            if type(value) is Class:  # a generic class with its arguments, or the members of an enum
-                return (instance_of(value, Origin.INFERRED),) if value.declaration.kind == Kind.ENUM else (value,)
-            return (OPAQUE,) if type(value) is External and value is not UNKNOWN_VALUE else ANYTHING
-        current: Values = (value,)
-        for method in methods:
-            functions = (each for step in current if type(step) is Instance for each in self.attribute(step, method))
-            current = self.calls.result(tuple(functions), file)
-        return current
-
     # One rule for each kind of expression
 
     def _name(self, file: File, node: Any, expr: Expr) -> Values:
         return self.values_of(self.lookup(file, expr))
 
     def _attribute(self, file: File, node: e.Attribute, expr: Expr) -> Values:
-        values: list[Value] = []
-        for receiver in self.holders(file, node):
-            if type(receiver) is Instance or type(receiver) is Class:
-                values += self.attribute(receiver, node.name)
-            elif type(receiver) is Module or type(receiver) is Function:
-                is_standard = type(receiver) is Module and receiver.place.startswith((file.language.prelude, NAMESPACE))
-                items = self.members_of(file.language, receiver, node.name)
-                values += self.values_of(items) if items else (external(node.name) if is_standard else OPAQUE,)
-            elif receiver is CLOSED:
-                values.append(CLOSED)
-            elif receiver is EXTERNAL_NAME or receiver is EXTERNAL_CLASS:
-                values.append(external(node.name))
-            else:
-                values.append(OPAQUE if receiver is EXTERNAL_INSTANCE or receiver is OPAQUE else UNKNOWN_VALUE)
-        return distinct(values)
+        return self.attributes.evaluate(file, node)
 
     def _call(self, file: File, node: e.Call, expr: Expr) -> Values:
         return self.calls.result(self.callees(file, node.callee), file, node)
 
     def _element_of(self, file: File, node: e.Element, expr: Expr) -> Values:
         values = self.evaluate(file, node.of) if node.protocol == e.AWAIT else self.receivers(file, node.of)
-        return self.element(values, node.protocol, node.position, file)
+        return self.attributes.element(values, node.protocol, node.position, file)
 
     def _instance_of(self, file: File, node: e.InstanceOf, expr: Expr) -> Values:
         arguments = tuple([self.evaluate(file, argument) for argument in node.arguments])

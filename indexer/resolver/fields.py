@@ -80,7 +80,7 @@ class FieldEvidence:
         others = sorted(self._members_by_receiver.get(receiver, set()) - {guess.declaration.name})[:MOST_COMPANIONS]
         if not others or guess.receiver is None:
             return
-        present = [name for name in others if self._evaluator.member(guess.receiver, name)]
+        present = [name for name in others if self._evaluator.attributes.member(guess.receiver, name)]
         if len(present) * 2 > len(others):
             yield Flag.FAMILIAR
         elif not present:
@@ -93,10 +93,10 @@ class FieldEvidence:
         if not names or guess.receiver is None:
             return
         held: list[Value] = []
-        for value in self._evaluator.attribute(guess.receiver, guess.declaration.name):
+        for value in self._evaluator.attributes.values(guess.receiver, guess.declaration.name):
             held += self._evaluator.arguments_of(value, self._file) or ANYTHING if type(value) is Passed else (value,)
         known = [each for each in held if type(each) is Instance or type(each) is Class]
-        present = {name for name in names for each in known if self._evaluator.member(each, name)}
+        present = {name for name in names for each in known if self._evaluator.attributes.member(each, name)}
         if present == names:
             yield Flag.FITTING
         elif not present and held and len(known) == len(held) and all(map(self._shows_all_members, known)):
@@ -104,7 +104,7 @@ class FieldEvidence:
 
     def _shows_all_members(self, value: Instance | Class) -> bool:
         fallback = value.declaration.file.rules.missing_method
-        has_fallback = fallback and self._evaluator.member(value, fallback)
+        has_fallback = fallback and self._evaluator.attributes.member(value, fallback)
         return not (has_fallback or self._evaluator.hierarchy.mro(value.declaration).has_external_base)
 
     def _files_setting(self, name: str) -> list[str]:
@@ -147,7 +147,7 @@ def _is_written(node: Attribute) -> bool:
 
 def _reaches_by_imports(file: File) -> bool:
     """Elsewhere a compiler knows each value's type, which a file may use without importing its file."""
-    return not (file.rules.declared_members or file.rules.package_wide)
+    return not file.rules.shared_names
 
 
 def _imported_paths(targets: Targets, file: File, references: list[Reference]) -> dict[str, None]:

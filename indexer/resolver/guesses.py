@@ -14,7 +14,6 @@ from ...graph.evidence import Flag, Rule
 from ...graph.model import Kind
 from ..facts import Trait, Visibility
 from ..facts.expressions import UNKNOWN, Call
-from ..folders import folder_of
 from . import listings
 from .evaluator import Evaluator
 from .memo import STEP, memoized
@@ -54,7 +53,7 @@ Guess = tuple[Named, list[str]]
 class Guesses:
     def __init__(self, evaluator: Evaluator, overrides: Overrides) -> None:
         self.hierarchy = evaluator.hierarchy
-        self.modules = evaluator.modules
+        self.prototypes = evaluator.prototypes
         self.overrides = overrides
         self.view = evaluator.view
         self.memo = evaluator.memo
@@ -78,10 +77,10 @@ class Guesses:
             declaration = receiver.declaration
             if receiver.origin in (Origin.SELF, Origin.SUPER):
                 for host in self.overrides.hosts(declaration):
-                    for member in self.hierarchy.definers(self.overrides.after(declaration, host), doubt.name)[:1]:
+                    for member in self.hierarchy.definers(self.hierarchy.after(declaration, host), doubt.name)[:1]:
                         through = None if receiver.origin == Origin.SUPER else Instance(host, Origin.SELF)
                         found.setdefault(member, Named(member, Rule.MIXIN, through))
-            if not found and receiver.origin not in (Origin.SUPER, Origin.EXACT) and not site.file.rules.dereferences:
+            if not found and receiver.origin not in (Origin.SUPER, Origin.EXACT):
                 name = _type_name(declaration.file.language, declaration.file.path, declaration.qualified_name)
                 for each in self._usable(doubt.name, site):
                     if name in each.mro:
@@ -168,7 +167,7 @@ class Guesses:
         if fitting := [each for each in found if each.member in accepting]:
             return fitting
         callables = [each for each in found if each.member.kind in FUNCTIONS or each.member.kind in CLASSES]
-        return callables * file.rules.surplus_arguments if callables else found
+        return [each for each in callables if each.member.definition.signature.drops_surplus] if callables else found
 
     @memoized()
     def _accepting(
@@ -179,7 +178,7 @@ class Guesses:
         return frozenset(
             each
             for each in members
-            if each.kind in CLASSES or (each.kind in FUNCTIONS and self.modules.accepts(each, call))
+            if each.kind in CLASSES or (each.kind in FUNCTIONS and self.prototypes.accepts(each, call))
         )
 
     @memoized(STEP)
@@ -189,9 +188,9 @@ class Guesses:
         for path, value in posted if len(posted) <= MOST_CANDIDATES else ():
             member = self.view.declaration(self.view.file(path), value.partition("\t")[2])
             owner = member and self.hierarchy.owner_of(member)
-            if member and owner and not (language.rules.static_prefix and member.traits & Trait.STATIC):
+            if member and owner and self.hierarchy.stored_name(member) == member.name:
                 is_private = member.traits & Trait.LOCAL or _is_confined(member)
-                is_restricted = bool(is_private or member.file.is_test or language.rules.package_wide)
+                is_restricted = bool(is_private or member.file.is_test or _package_of(member) is not None)
                 found.append(Candidate(member, self.overrides.root(member), owner, *self._mro(owner), is_restricted))
         return tuple(found)
 
@@ -219,7 +218,8 @@ class Guesses:
 
 
 def _type_name(language: SourceLanguage, path: str, qualified_name: str) -> _TypeName:
-    return folder_of(path) if language.rules.package_wide else path, qualified_name
+    package = language.rules.scopes.package_of(path)
+    return path if package is None else package, qualified_name
 
 
 def _may_use(file: File, declaration: Declaration) -> bool:
@@ -227,9 +227,13 @@ def _may_use(file: File, declaration: Declaration) -> bool:
         return False
     if _is_confined(declaration) and declaration.file is not file:
         return False
-    if file.rules.package_wide and declaration.definition.visibility == Visibility.INTERNAL:
-        return folder_of(file.path) == folder_of(declaration.file.path)
-    return True
+    return _package_of(declaration) in (None, file.rules.scopes.package_of(file.path))
+
+
+def _package_of(declaration: Declaration) -> str | None:
+    """The package that alone may use it, if there is one."""
+    file = declaration.file
+    return file.rules.scopes.package_of(file.path) if declaration.definition.visibility == Visibility.INTERNAL else None
 
 
 def _is_confined(declaration: Declaration) -> bool:

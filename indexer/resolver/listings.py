@@ -23,11 +23,6 @@ def globals_named(language: SourceLanguage, name: str) -> str:
     return f"globals named {language.ecosystem} {name}"
 
 
-def ambient_named(name: str) -> str:
-    """What a declaration file makes visible everywhere."""
-    return f"ambient {name}"
-
-
 def classes_like(language: SourceLanguage, word: str) -> str:
     """By a name as a variable would spell it: `http_client` finds `HTTPClient`."""
     return f"classes like {language.ecosystem} {word.replace('_', '').lower()}"
@@ -39,15 +34,6 @@ def interfaces_requiring(language: SourceLanguage, name: str) -> str:
 
 def package_member(folder: str, owner: str, name: str) -> str:
     return f"package member {folder} {owner} {name}"
-
-
-def is_importable(package: str) -> bool:
-    """A folder may also hold its tests, and a program that generates its code, as packages of their own."""
-    return package != "main" and not package.endswith("_test")
-
-
-def package_names(folder: str) -> str:
-    return f"package names {folder}"
 
 
 def shared_name(language: SourceLanguage, namespace: str, name: str) -> str:
@@ -129,13 +115,7 @@ def postings_of(path: str, language: SourceLanguage, facts: FileFacts) -> Iterat
                 yield interfaces_requiring(language, definition.name), definition.owner
         elif qualified_name == definition.name and definition.kind in (Kind.FUNCTION, Kind.CLASS):
             yield globals_named(language, definition.name), qualified_name
-    if language.rules.package_wide and facts.package:
-        folder = folder_of(path)
-        if is_importable(facts.package):
-            yield package_names(folder), facts.package
-        for owner, members in facts.members.items():
-            for name in members:
-                yield package_member(folder, owner, name), facts.package
+    yield from language.rules.scopes.postings(path, facts)
 
 
 def _members_set_by_name(language: SourceLanguage, facts: FileFacts) -> Iterator[tuple[str, str]]:

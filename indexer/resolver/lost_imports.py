@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Final
 
-from ..facts import MODULE, WHOLE_MODULE, Mention, Reference
+from ..facts import WHOLE_MODULE, Mention, Reference
 from ..facts.expressions import Attribute, Import, Shared
 from .modules import Modules
 from .values import External
@@ -33,32 +33,17 @@ def find_lost_imports(modules: Modules, file: File, references: Iterable[Referen
 
 def _lost(modules: Modules, file: File, reference: Reference) -> tuple[str, str] | None:
     match file.nodes.get(reference.expr):
-        case Import(module, name) if file.rules.submodules and _lacks_submodule(modules, file, module, name):
-            module, name, is_found = module + name if module.endswith(".") else f"{module}.{name}", "", False
+        case Import(module, name) if submodule := file.rules.scopes.lost_submodule(modules, file, module, name):
+            module, name, is_found = submodule, "", False
         case Import(module, name):
             is_found = bool(modules.places(file, module))
         case Shared(module, name) if name:
-            is_found = any(type(each) is not External for each in modules.shared(file, module, name))
+            is_found = any(
+                type(each) is not External for each in modules.evaluator.namespaces.shared(file, module, name)
+            )
         case _:
             return None
     return None if is_found or not modules.locator(file.language).is_own(file.path, module) else (module, name)
-
-
-def _lacks_submodule(modules: Modules, file: File, module: str, name: str) -> bool:
-    """Whether `from package import name` finds the package, and nothing in it that could be the name."""
-    language, places = file.language, modules.places(file, module) if module and name else ()
-    for place in places or ():
-        if modules.locator(language).submodule(place, name):
-            return False
-        if place.endswith("/") or place == file.path:
-            continue
-        package = modules.view.file(place)
-        if not place.endswith("__init__.py") or modules.member(language, place, name):
-            return False
-        is_open = modules.view.member(package, MODULE, file.rules.missing_method) is not None
-        if is_open or not all(modules.places(package, star) for star in modules.view.header(package).stars):
-            return False
-    return bool(places)
 
 
 def _taken_whole(modules: Modules, file: File) -> set[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from ..facts import ANY_TYPE, ParameterKind, Receiver, Trait, Visibility
@@ -17,8 +17,9 @@ if TYPE_CHECKING:
     from .evaluator import Evaluator
 
 _Candidate = TypeVar("_Candidate")
-Chooser = Callable[["Evaluator", File, Call, tuple[tuple[Declaration, int], ...]], tuple[Collection[Declaration], bool]]
-"""Gives the best overloads, and whether the types of the arguments allow them."""
+
+Offers = tuple[tuple[Declaration, int], ...]
+"""Overloads, each with the number of leading arguments that are its receiver."""
 
 STANDS_FOR, STANDS_FOR_WITH_RECEIVER = "<stands for>", "<stands for, with its receiver>"
 """The only keyword of a call that is not made: a method is handed on as a function of the type given."""
@@ -68,8 +69,32 @@ def without_stand_ins(items: Items) -> Items:
     return tuple(each for each in dict.fromkeys(items) if each not in spare)
 
 
-def _is_handed_on(call: Call) -> bool:
+def is_handed_on(call: Call) -> bool:
     return bool(call.keywords) and call.keywords[0][0] in (STANDS_FOR, STANDS_FOR_WITH_RECEIVER)
+
+
+class Ranking:
+    """The strategy by which a language chooses an overload. Here, the one whose conversions cost least wins."""
+
+    def __init__(self, boxing: Mapping[str, str] = {}) -> None:
+        self.boxing = boxing  # between types of the prelude, where no overload fits without
+
+    def choose(self, overloads: Overloads, file: File, call: Call, offered: Offers, are_fitting: bool) -> list[int]:
+        """The positions of the best. They `are_fitting` if they take that many arguments, by those names."""
+        costs = [
+            overloads.cost(found, file, call, skip)
+            + (MISFIT if found.definition.visibility == Visibility.FILE and found.file is not file else 0)
+            for found, skip in offered
+        ]
+        if file.rules.top_type and (not are_fitting or min(costs) >= MISFIT):
+            # The call is wrong, as after a change of parameters. That can only be said of one function.
+            counts = (len(found.definition.parameters) - len(call.arguments) for found, _ in offered)
+            ranks = [(cost // MISFIT, abs(count), -count, cost) for cost, count in zip(costs, counts, strict=True)]
+            return [ranks.index(min(ranks))]
+        return [at for at, cost in enumerate(costs) if cost == min(costs)]
+
+    def rejects(self, overloads: Overloads, file: File, call: Call, offered: Offers) -> bool:
+        return min(overloads.cost(found, file, call) for found, _ in offered) >= MISFIT
 
 
 class Overloads:
@@ -86,48 +111,36 @@ class Overloads:
     ) -> list[_Candidate]:
         """Several are left only if they fit equally well. `unpack` gives a declaration and its explicit receivers."""
         unpacked = [(each, *unpack(each)) for each in candidates]
-        # Where there are overloads, a method that is called through its class is given no receiver.
+        # A method that is called through its class is given no receiver, unless it is an extension.
         functions = [
-            (each, found, 0 if file.rules.overloads and not found.definition.extends else skip)
+            (each, (found, skip if found.definition.extends else 0))
             for each, found, skip in unpacked
             if found and found.kind in FUNCTIONS
         ]
         if len(candidates) < 2 or not functions:
             return list(candidates)
-        is_handed_on = _is_handed_on(call)
-        accepts = self.evaluator.modules.accepts
-        fitting = [each for each in functions if is_handed_on or accepts(each[1], call, each[2])]
-        functions = fitting or functions
-        if len({found for _, found, _ in functions}) == 1:
-            return [each for each, _, _ in functions]
-        if file.rules.better_overloads and not is_handed_on:
-            offered = tuple((found, skip) for _, found, skip in functions)
-            better, _ = file.rules.better_overloads(self.evaluator, file, call, offered)
-            return [each for each, found, _ in functions if found in better]
-        costs = [
-            (self._cost_as_callback(found, file, call) if is_handed_on else self.cost(found, file, call, skip))
-            + MISFIT * (found.definition.visibility == Visibility.FILE and found.file is not file)
-            for _, found, skip in functions
+        accepts = self.evaluator.prototypes.accepts
+        fitting = [
+            (each, (found, skip))
+            for each, (found, skip) in functions
+            if is_handed_on(call) or accepts(found, call, skip)
         ]
-        if file.rules.top_type and (not fitting or min(costs) >= MISFIT):
-            # The call is wrong, as after a change of parameters. That can only be said of one function.
-            counts = (len(found.definition.parameters) - len(call.arguments) for _, found, _ in functions)
-            ranks = [(cost // MISFIT, abs(count), -count, cost) for cost, count in zip(costs, counts, strict=True)]
-            return [functions[ranks.index(min(ranks))][0]]
-        return [each for (each, _, _), cost in zip(functions, costs, strict=True) if cost == min(costs)]
+        functions = fitting or functions
+        if len({found for _, (found, _) in functions}) == 1:
+            return [each for each, _ in functions]
+        chosen = file.rules.ranking.choose(self, file, call, tuple(offer for _, offer in functions), bool(fitting))
+        return [functions[at][0] for at in chosen]
 
     def rejects(self, callee: Declaration, file: File, call: Call) -> bool:
         """Whether the known types of the arguments rule out a function, or all the constructors of a class."""
         functions = [callee] if callee.kind in FUNCTIONS else self.evaluator.calls.constructors(callee)
-        if file.rules.better_overloads and not _is_handed_on(call):
-            offered = tuple((each, 0) for each in functions if fits(each, call))
-            return bool(offered) and not file.rules.better_overloads(self.evaluator, file, call, offered)[1]
-        cost = self._cost_as_callback if _is_handed_on(call) else self.cost
-        costs = [cost(each, file, call) for each in functions if _is_handed_on(call) or fits(each, call)]
-        return min(costs, default=0) >= MISFIT
+        offered = tuple((each, 0) for each in functions if is_handed_on(call) or fits(each, call))
+        return bool(offered) and file.rules.ranking.rejects(self, file, call, offered)
 
     def cost(self, function: Declaration, file: File, call: Call, skip: int = 0) -> float:
         """From `MISFIT` on, some argument cannot be passed."""
+        if is_handed_on(call):
+            return self._cost_as_callback(function, file, call)
         definition = function.definition
         matched = match(function, call, skip)
         cost = 0.1 * (len(definition.parameters) > len(call.arguments))  # defaults lose a tie

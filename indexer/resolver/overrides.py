@@ -33,42 +33,23 @@ class Overrides:
         self.memo = evaluator.memo
 
     def host_postings(self, host: Declaration) -> Iterator[tuple[str, str]]:
-        """Tell each base that this class combines it with something that the base does not know of."""
-        embeds = host.file.rules.embeds
-        if (
-            host.definition.extends
-            or len(host.definition.bases) < (1 if embeds else 2)
-            or not host.is_symbol
-            or host.kind == Kind.INTERFACE
-        ):
-            return
-        ancestors = [each for each in self.hierarchy.mro(host).types if each.is_symbol][1:]
-        for at, ancestor in enumerate(ancestors):
-            known = self.hierarchy.mro(ancestor).types
-            if embeds or any(later not in known for later in ancestors[at + 1 :]):
-                yield listings.hosts_of(ancestor.id), host.qualified_name
+        if host.is_symbol and host.kind != Kind.INTERFACE and not host.definition.extends:
+            for mixin in host.file.rules.subtyping.mixins(self.hierarchy, host):
+                yield listings.hosts_of(mixin.id), host.qualified_name
 
     @memoized(STEP)
     def hosts(self, mixin: Declaration) -> tuple[Declaration, ...]:
         found = self.view.posted(listings.hosts_of(mixin.id))
         return tuple(each for each in found if mixin.file.is_test or not each.file.is_test)[:MOST_HOSTS]
 
-    def after(self, mixin: Declaration, host: Declaration) -> list[Declaration]:
-        """The types that follow a mixin in its host's mro."""
-        types = list(self.hierarchy.mro(host).types)
-        return types[types.index(mixin) + 1 :] if mixin in types else []
-
     def root(self, member: Declaration) -> Declaration:
         """The member that its family starts from, where a mixin belongs to the family of what it is put before."""
         root = self.hierarchy.root(member)
-        owner = self.hierarchy.owner_of(root)
-        for host in self.hosts(owner) if owner and not member.file.rules.embeds else ():
-            if owner and (
-                later := [
-                    each for each in self.hierarchy.definers(self.after(owner, host), root.name) if each.is_symbol
-                ]
-            ):
-                return self.hierarchy.root(later[0])
+        if owner := self.hierarchy.owner_of(root):
+            for host in self.hosts(owner):
+                later = member.file.rules.subtyping.overridable(self.hierarchy, owner, host)
+                if first := next((each for each in self.hierarchy.definers(later, root.name) if each.is_symbol), None):
+                    return self.hierarchy.root(first)
         return root
 
     def of(self, member: Declaration) -> list[Override]:
@@ -82,12 +63,11 @@ class Overrides:
         ):
             return []
         found: dict[Declaration, Override] = {}
-        if not rules.embeds:
-            if self.hierarchy.overridden(member):
-                self._add(found, member, list(self.hierarchy.mro(owner).types)[1:], Rule.INHERITED)
-            for host in self.hosts(owner):
-                self._add(found, member, self.after(owner, host), Rule.MIXIN)
-        if member.kind == Kind.METHOD and (rules.embeds or owner.kind != Kind.INTERFACE):
+        if self.hierarchy.overridden(member):
+            self._add(found, member, self.hierarchy.after(owner, owner), Rule.INHERITED)
+        for host in self.hosts(owner):
+            self._add(found, member, rules.subtyping.overridable(self.hierarchy, owner, host), Rule.MIXIN)
+        if member.kind == Kind.METHOD:
             for interface in self.view.posted(listings.interfaces_requiring(member.file.language, member.name)):
                 if why := self._satisfies(member, owner, interface):
                     self._add(found, member, [interface], why)
@@ -95,7 +75,8 @@ class Overrides:
 
     def _add(self, found: dict[Declaration, Override], member: Declaration, types: list[Declaration], why: str) -> None:
         name = self.hierarchy.stored_name(member)
-        definers = [each for each in self.hierarchy.replaced_by(member, types) if each.is_symbol and each is not member]
+        replaced = member.file.rules.members.replaced_by(self.hierarchy, member, types)
+        definers = [each for each in replaced if each.is_symbol and each is not member]
         if not definers:
             return
         covered = {base for each in (*definers, *found) for base in self.hierarchy.overridden(each)}
@@ -114,18 +95,13 @@ class Overrides:
     def _satisfies(self, method: Declaration, owner: Declaration, interface: Declaration) -> str | None:
         if interface is owner or (interface.file.is_test and not method.file.is_test):
             return None
-        rules = method.file.rules
-        if not rules.embeds and interface in self.hierarchy.mro(owner).types:
-            return None
-        # A method also counts for the types that embed its owner, which may have the rest.
-        types = (owner, *self.hosts(owner)) if rules.embeds else (owner,)
-        required = self._requirements(interface)
-        if not any(self._has_all(each, interface) for each in types):
+        candidates = method.file.rules.subtyping.candidates(self, owner, interface)
+        if not any(self._has_all(each, interface) for each in candidates):
             return None
         if method.definition.signature.is_erased:
             return Rule.SIGNATURES
-        is_common = len(required) == 1 and method.name.isalpha() and method.name.islower()
-        return evidence.written(Rule.SHAPE, [Flag.COMMON] * is_common)
+        is_common = len(self._requirements(interface)) == 1 and method.name.isalpha() and method.name.islower()
+        return evidence.written(Rule.SHAPE, [Flag.COMMON] if is_common else [])
 
     @memoized(STEP)
     def _requirements(self, interface: Declaration) -> tuple[Declaration, ...]:
@@ -152,6 +128,6 @@ def _can_stand_for(offered: Declaration, required: Declaration) -> bool:
     if offered.kind not in FUNCTIONS or required.kind not in FUNCTIONS:
         return True
     count = len(required.definition.signature.positional)
-    if offered.file.rules.surplus_arguments:
+    if offered.definition.signature.drops_surplus:
         count = min(count, len(offered.definition.parameters))
     return fits(offered, Call(UNKNOWN, (UNKNOWN,) * count))

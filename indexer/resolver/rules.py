@@ -7,9 +7,14 @@ from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
 
+from .locator import Locator
+from .members import Members
+from .overloads import Ranking
+from .scopes import Scopes
+from .subtyping import Subtyping
+
 if TYPE_CHECKING:
     from .evaluator import Provider
-    from .overloads import Chooser
     from .view import View
 
 
@@ -39,55 +44,31 @@ class SourceLanguage(Protocol):
         ...
 
 
-class Locator:
-    """Finds modules. A place is the path of a file, or of a folder with a slash at its end. This one finds none."""
-
-    def __init__(self, view: View) -> None:
-        self.view = view
-        self.memo = view.memo
-
-    def locate(self, importer: str, module: str) -> tuple[str, ...] | None:
-        """Where `module` is: nowhere if it is external, None if it should be in the repository but is not."""
-        return ()
-
-    def submodule(self, place: str, name: str) -> tuple[str, ...]:
-        return ()
-
-    def is_own(self, importer: str, module: str) -> bool:
-        """Whether a module that is not found looks like the repository's own, and not like an external package."""
-        return False
-
-
 class Rules(Struct, frozen=True):
-    """How names and members are looked up."""
+    """The strategies that a language picks, and the names by which it calls what every language has."""
 
     locator: Callable[[View], Locator] = Locator
+    scopes: Scopes = Scopes()
+    members: Members = Members()
+    subtyping: Subtyping = Subtyping()
+    ranking: Ranking = Ranking()  # of overloads
     providers: Mapping[str, Provider] = {}  # for the `Provided` expressions that only this language makes
+
     string_type: str = ""
     tuple_type: str = ""
+    top_type: str = ""  # takes every value, though no type names it as a base
     protocols: Mapping[str, tuple[str, ...]] = {}  # the methods that each protocol calls, in order
     constructors: tuple[str, ...] = ()
     call_method: str = ""  # makes an instance callable
-    descriptor_method: str = ""  # stands between a field and its reader
-    record_method: str = ""  # runs after a record's constructor
     missing_method: str = ""  # answers for members that are not declared
     setters: tuple[str, ...] = ()  # built-in functions that take an object, the name of a member and its value
-    static_prefix: str = ""  # sets static members apart, where they may share a name with others
-    private_prefix: str = ""  # names that a star import leaves out
-    top_type: str = ""  # takes every value, though no type names it as a base
-    conversions: Mapping[str, str] = {}  # between types of the prelude, where no overload fits without, as boxing
-    prelude_modules: frozenset[str] = frozenset()  # standard modules that the prelude describes
-    closed_modules: frozenset[str] = frozenset()  # standard modules that never give back one of our objects
-    submodules: bool = False  # a name that is imported from a package may be a module in it
-    package_wide: bool = False  # the files of a folder share one scope
-    embeds: bool = False  # bases are embedded: the shallowest member wins, and overrides nothing
-    surplus_arguments: bool = False  # a call may pass more or fewer arguments than are declared
-    typed_rest: bool = False  # a rest parameter is declared as a list, and not by its items
-    shared_globals: bool = False  # a script may call the functions of another without an import
+
     overloads: bool = False  # functions of one name are symbols of their own, and a call means the one that fits
     declared_members: bool = False  # code may only use the members of a value's declared type, and not a subclass's
-    class_paths: bool = False  # for the module `NAMESPACE`, the locator gives the folders that a file sees, in order
+    shared_names: bool = False  # a file may name what another declares without importing that file
     extensible: bool = False  # a definition may `extend` a type that is declared elsewhere
     prototypes: bool = False  # a function may be declared apart from its definition, and say more there
-    dereferences: bool = False  # a member that a value lacks is looked up on what it points at
-    better_overloads: Chooser | None = None  # its own choice among the overloads that take a call's arguments
+
+    def method_of(self, protocol: str) -> str:
+        """Empty if the language lacks the protocol."""
+        return self.protocols.get(protocol, ("",))[0]

@@ -156,9 +156,9 @@ class Targets:
         named: list[Named] = []
         unknown: list[Value] = []
         others = builtin = False
-        receivers = self.evaluator.holders(file, node)
+        receivers = self.evaluator.attributes.holders(file, node)
         for receiver in receivers:
-            items = self.evaluator.members_of(file.language, receiver, node.name)
+            items = self.evaluator.attributes.members_of(file.language, receiver, node.name)
             if items is None:
                 unknown.append(receiver)
                 continue
@@ -214,7 +214,7 @@ class Targets:
         targets = [Target(kind, declaration, 0, why)] * declaration.is_symbol
         targets += [Target(kind, each, 0, doubted) for each in constructors if each.is_symbol]
         if declaration.traits & Trait.RECORD and (
-            hook := self.evaluator.hierarchy.member(declaration, declaration.file.rules.record_method)
+            hook := self.evaluator.hierarchy.member(declaration, declaration.file.rules.method_of(e.POST_INIT))
         ):
             targets += [Target(Use.IMPLICIT, each, 0, why) for each in hook.items if type(each) is Declaration]
         return targets
@@ -238,13 +238,13 @@ class Targets:
         return [Target(Use.REFERENCE, each, 0, record.evidence) for each in fields]
 
     def _descriptor(self, field: Declaration, why: str) -> list[Target]:
-        method = field.file.rules.descriptor_method
+        method = field.file.rules.method_of(e.DESCRIPTOR)
         if not method or field.traits & Trait.ASSIGNED:
             return []
         held = (
             each for each in self.evaluator.value_of(field) if type(each) is Instance and each.declaration.is_symbol
         )
-        members = (self.evaluator.member(each, method) for each in held)
+        members = (self.evaluator.attributes.member(each, method) for each in held)
         return [
             Target(Use.IMPLICIT, item, 0, why)
             for member in members

@@ -113,7 +113,9 @@ class UnresolvedReferences:
         for named, flags in guesses if len(guesses) == 1 and node.of else ():
             if named.receiver and confidence_of(evidence.written(Rule.NAME, flags)) >= _GOOD_GUESS:
                 self._assumed.add(reference.expr)
-                self._evaluator.assume(self._file, reference.expr, self._evaluator.attribute(named.receiver, node.name))
+                self._evaluator.assume(
+                    self._file, reference.expr, self._evaluator.attributes.values(named.receiver, node.name)
+                )
         return False
 
     def _weighed(self, reference: Reference, doubt: Doubt, guess: Guess) -> Guess:

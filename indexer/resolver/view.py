@@ -8,14 +8,16 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
-from typing import Any, Protocol, cast, final
+from typing import TYPE_CHECKING, Any, Protocol, cast, final
 
 from ...graph.model import Key, Kind, key_of, symbol_id
 from ..facts import Definition, FileFacts, Reference, Trait
 from ..facts.expressions import NOTHING, Expr, Node
 from ..folders import folders_of
 from .memo import Memo
-from .rules import SourceLanguage
+
+if TYPE_CHECKING:
+    from .rules import SourceLanguage
 
 Posting = tuple[str, str]
 """The path of a file, and what it put on a list."""

@@ -17,7 +17,7 @@ from ..languages.base.framework import Hooks
 from ..languages.base.lowering import ParsedCode
 from ..languages.base.parsing import Parsing, new_deadline
 from ..text import Unreadable, source_text
-from .kinds import is_embedded, is_source, language_of
+from .kinds import artifact_of, is_embedded, is_source, language_of
 
 _DEEPEST_RECURSION = 4000
 MINIFIED = "it is minified"
@@ -38,7 +38,7 @@ def parsing_of(path: str) -> Parsing:
 
 def hooks_for(path: str) -> Hooks:
     language = language_of(path)
-    return (language and language.hooks) or Hooks()
+    return language.hooks if language and language.hooks else Hooks()
 
 
 def extract(path: str, data: bytes, conventions: Conventions | None = None) -> FileFacts:
@@ -46,12 +46,8 @@ def extract(path: str, data: bytes, conventions: Conventions | None = None) -> F
     dialect, text = dialect_of(path), source_text(path, data)
     if "\0" in text[:8000]:
         raise Unreadable("it is binary")
-    if not is_source(path):
-        if dialect.lower_manifest:
-            return dialect.lower_manifest(path.rpartition("/")[2], text)
-        facts = nothing()
-        facts.manifest = text
-        return facts
+    if not is_source(path) and (artifact := artifact_of(path)):
+        return artifact.read(path.rpartition("/")[2], text)
     if ".min." in path.rpartition("/")[2] or (not is_embedded(path) and _is_minified(text)):
         raise Unreadable(MINIFIED)
     if len(text) > _LONGEST_LINE and not is_embedded(path) and max(map(len, text.split("\n"))) > _LONGEST_LINE:

@@ -14,6 +14,7 @@ from xxhash import xxh3_64_intdigest
 
 from ...graph.errors import ImpactError
 from ...graph.model import FileRow, Key
+from ..artifacts import ARTIFACTS
 from ..checkout.objects import NOT_FETCHED, Entry, Objects
 from ..checkout.worktree import LARGEST_FILE, TOO_LARGE, WorkTree
 from ..folders import suffix_of
@@ -60,9 +61,10 @@ def candidates(paths: Iterable[str], settings: Settings) -> Mapping[str, str]:
 
 
 def _wanted_files(root: Path, paths: Iterable[str], settings: Settings) -> Mapping[str, str]:
-    """The candidates, and the ignored manifests of their languages."""
+    """The candidates, and the ignored artifacts of their languages."""
     found = candidates(paths, settings)
-    patterns = (pattern for name in set(found.values()) for pattern in LANGUAGES[name].ignored_manifests)
+    present = set(found.values())
+    patterns = (pattern for each in ARTIFACTS if each.language.name in present for pattern in each.ignored_files)
     files = (file for pattern in patterns for file in root.glob(pattern) if os.path.realpath(file) == str(file))
     ignored = [file.relative_to(root).as_posix() for file in files]
     return {**found, **candidates(ignored, settings)} if ignored else found
@@ -133,7 +135,7 @@ def compare(worktree: WorkTree, settings: Settings, stored: Mapping[str, FileRow
 
 
 def digest_of(path: str, data: bytes) -> Key:
-    """The suffix is part of it, since it picks the grammar. For a manifest, the whole name does."""
+    """The suffix is part of it, since it picks the grammar. For an artifact, the whole name does."""
     name = path.rpartition("/")[2]
     suffix = suffix_of(name)
     dialect = suffix if any(suffix in language.suffixes for language in LANGUAGES.values()) else name

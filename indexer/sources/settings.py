@@ -56,7 +56,7 @@ def _test_matcher(patterns: tuple[str, ...], conventions: Conventions) -> TestMa
     from ..facts import Trait
 
     # The user's patterns come after a language's own, so that `!pattern` can undo one.
-    spec_of = functools.cache(lambda language: gitignore_spec([*language.test_files, *patterns]))
+    spec_of = functools.cache(lambda language: gitignore_spec([*language.harness.test_files, *patterns]))
 
     def is_test(path: str, facts: FileFacts | None = None) -> bool:
         if (language := language_of(path)) is None:
@@ -69,7 +69,7 @@ def _test_matcher(patterns: tuple[str, ...], conventions: Conventions) -> TestMa
         # A runner's pattern may take in production code, in which it finds nothing: `test*.py` has `testing.py`.
         if conventions.matches(path):
             return bool(facts.test_traits)
-        is_possible = re.fullmatch(language.possible_test_files, path)
+        is_possible = re.fullmatch(language.harness.possible_test_files, path)
         return bool(is_possible) and any(each & Trait.SURE_TEST for each in facts.test_traits)
 
     return is_test

@@ -11,12 +11,12 @@ from typing import NamedTuple
 from ...graph.model import WITH_CODE, Kind, symbol_id
 from ...indexer.facts import Trait, Visibility
 from ...indexer.facts.expressions import Attribute, Super
-from ...indexer.languages.base.calling import listed
+from ...indexer.languages.base.calling import Callee, listed
 from ...indexer.pipeline.versions.headings import Heading, Headings
 from ...indexer.pipeline.versions.types import NONE, Record, can_be_read_as, keys_of, takes_all_of
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import CLASSES, FUNCTIONS, Declaration, Instance
-from ...indexer.sources.kinds import is_source
+from ...indexer.sources.kinds import is_source, language_in
 from .changes import SymbolEdit
 
 _COMPARED = (*WITH_CODE, *CLASSES, Kind.TYPE, Kind.FIELD, Kind.VARIABLE, Kind.CONSTANT)
@@ -62,6 +62,7 @@ class InterfaceChange(NamedTuple):
 class Interfaces:
     def __init__(self, before: Version, after: Version, edits: list[SymbolEdit]) -> None:
         self._before, self._after = before, after
+        self._edited = {each.row.id for each in edits}
         renamed = {each.before.name: each.row.name for each in edits if each.before and each.change == "renamed"}
         self._old = cache(lambda path: Headings(before.view.file(path), before.root(path), renamed))
         self._new = cache(lambda path: Headings(after.view.file(path), after.root(path), {}))
@@ -100,7 +101,7 @@ class Interfaces:
         if old.declared is not None and new.declared is not None:
             if not can_be_read_as(new.declared, old.declared):
                 yield InterfaceChange(Aspect.RESULT, was, now, f"{name} returns another type{_which(old, new)}")
-        elif not now.file.language.calling.infers_results:
+        elif not language_in(now.file).calling.infers_results:
             if old.declared != new.declared:
                 yield InterfaceChange(Aspect.RESULT, was, now, f"{name} returns another type")
         elif not self._is_inferred_alike(was, now, old, new):
@@ -115,7 +116,12 @@ class Interfaces:
             {_plain_class(each) for each in version.linker.evaluator.value_of(declaration)}
             for version, declaration in ((self._before, was), (self._after, now))
         )
-        return bool(after) and "" not in after and after <= before and now.file.language.calling.is_typed(now.file.path)
+        return (
+            bool(after)
+            and "" not in after
+            and after <= before
+            and language_in(now.file).calling.is_typed(now.file.path)
+        )
 
     def _value(self, was: Declaration, now: Declaration, old: Heading, new: Heading) -> Iterator[InterfaceChange]:
         name = f"`{now.qualified_name}`"
@@ -137,14 +143,14 @@ class Interfaces:
             yield InterfaceChange(Aspect.KEYS, was, now, reason, frozenset(lost))
         elif not self._is_inferred_alike(was, now, old, new):
             yield InterfaceChange(Aspect.TYPE, was, now, f"the inferred type of {name} may have changed")
-        elif old.value != new.value and now.file.language.calling.is_typed(now.file.path):
+        elif old.value != new.value and language_in(now.file).calling.is_typed(now.file.path):
             yield InterfaceChange(Aspect.VALUE, was, now, f"{name} has another value")
 
     def _of_sections(self, was: Declaration, now: Declaration) -> Iterator[InterfaceChange]:
         """A label such as `private:` is the class's own code, and speaks of its members."""
-        for name, place in now.file.facts.places.items() if now.file.language.syntax.macros else ():
+        for name, place in now.file.facts.places.items():
             member = self._after.view.declaration(now.file, name) if place.parent == now.qualified_name else None
-            if member and (old := self._before.view.declaration(was.file, name)):
+            if member and member.id not in self._edited and (old := self._before.view.declaration(was.file, name)):
                 yield from _visibility(old, member)
 
     def _of_lost_method(self, identifier: str) -> Iterator[InterfaceChange]:
@@ -157,7 +163,7 @@ class Interfaces:
             return  # the rules judge what the repository's own interfaces require
         extended = hierarchy.extended_by(owner) if owner.definition.extends and owner.definition.bases else None
         was = extended.declaration if extended else owner
-        is_implied = extended or method.file.language.syntax.conventional.fullmatch(method.name)
+        is_implied = extended or language_in(method.file).implicit_uses.conventional.fullmatch(method.name)
         now = self._after.view.symbol(was.id) if is_implied and was.is_symbol else None
         if now and not self._after.linker.evaluator.hierarchy.member(now, method.name):
             yield InterfaceChange(Aspect.TYPE, was, now, f"`{now.qualified_name}` no longer has `{method.name}`")
@@ -179,11 +185,11 @@ class Interfaces:
         if owner is None or was is None or field.traits & Trait.OPTIONAL:
             return
         # The rules judge the classes that implement an interface. Where an object can, they do not judge that.
-        if field.kind != Kind.FIELD and not (field.file.rules.surplus_arguments and field.traits & Trait.ABSTRACT):
+        if field.kind != Kind.FIELD and not field.file.rules.subtyping.is_met_by_literals(field):
             return
         # A base from outside may make a constructor of the fields, as Pydantic's does.
         is_model = (
-            not field.file.language.calling.is_typed(field.file.path)
+            not language_in(field.file).calling.is_typed(field.file.path)
             and heading.declared is not None
             and not heading.value
             and hierarchy.mro(owner).is_open
@@ -268,7 +274,7 @@ def _other_promise(was: Declaration, now: Declaration, old: Heading, new: Headin
         return f"no longer derives {listed(lost)}"
     if (lost := sorted(_shaping(old) - _shaping(new))) and "@staticmethod" not in new.decorators:
         return f"no longer has `@{lost[0]}`"
-    if not now.file.language.calling.is_typed(now.file.path):
+    if not language_in(now.file).calling.is_typed(now.file.path):
         return (
             "is now static" if now.traits & Trait.STATIC > was.traits & Trait.STATIC and _takes_more(was, now) else ""
         )
@@ -303,7 +309,7 @@ def _derived(heading: Heading) -> set[str]:
 
 
 def _parameters(was: Declaration, now: Declaration, old: Heading, new: Heading) -> Iterator[InterfaceChange]:
-    name, calling = f"`{now.qualified_name}()`", now.file.language.calling
+    name, calling = f"`{now.qualified_name}()`", language_in(now.file).calling
     # A receiver that is written comes first, so the two lists agree at their ends.
     before, after = (
         dict(
@@ -319,7 +325,7 @@ def _parameters(was: Declaration, now: Declaration, old: Heading, new: Heading) 
         yield InterfaceChange(Aspect.ARGUMENTS, was, now, f"{name} takes another type for {what}", frozenset(retyped))
     ours, theirs = Callee.untyped(now), Callee.untyped(was)
     fault = calling.check_override(ours, theirs)
-    if now.file.rules.surplus_arguments:  # a callback may ignore what it is given
+    if now.definition.signature.drops_surplus:
         differs = len([each for each in ours.parameters if not each.optional]) > len(theirs.parameters)
     else:
         differs = fault is not None or (calling.is_typed(now.file.path) and len(before) != len(after))

@@ -9,6 +9,7 @@ from ...indexer.facts import Trait
 from ...indexer.facts.expressions import AWAIT, Attribute, Call, Element, Expr, InstanceOf, Node, Union
 from ...indexer.languages.base.calling import Fault
 from ...indexer.resolver import Declaration, File
+from ...indexer.sources.kinds import language_in
 from ...indexer.text import before_byte
 from .sites import UseSite, UseSites
 
@@ -18,16 +19,12 @@ _WRAPPINGS = 2  # a union in a list
 def check_awaiting(now: UseSites, site: UseSite, declaration: Declaration, was: Declaration) -> Fault | None:
     if (is_async := bool(declaration.traits & Trait.ASYNC)) == bool(was.traits & Trait.ASYNC):
         return None
-    calling, reference, name = declaration.file.language.calling, site.reference, f"`{declaration.name}()`"
+    calling, reference = language_in(declaration.file).calling, site.reference
     line = now.lines[reference.line - 1]
     leading = before_byte(line, reference.byte)
     is_awaited = bool(re.search(r"\bawait\s+\(?[\w.?!]*$", leading))
     if not is_async:
-        return (
-            Fault("await", f"{name} is no longer async, and cannot be awaited")
-            if is_awaited and not calling.awaits_anything
-            else None
-        )
+        return calling.check_await(declaration.name) if is_awaited else None
     # Equal calls are one expression, so what the file does with it counts only if this one is no statement of its own.
     continues = now.lines[max(reference.line - 2, 0)].rstrip().endswith(("(", "[", ","))
     stands_alone = (
@@ -35,12 +32,8 @@ def check_awaiting(now: UseSites, site: UseSite, declaration: Declaration, was: 
     )
     if is_awaited or (not stands_alone and _is_consumed(now.file, reference.call, calling.awaiters)):
         return None
-    if calling.awaits_anything:
-        source = now.version.view.declaration(now.file, reference.source)
-        is_returned = re.search(r"(?:\breturn|=>|\bvoid)\s+[\w.]*$", leading) and source and source.traits & Trait.ASYNC
-        if is_returned or "Promise<" in was.file.facts.places[was.qualified_name].signature.rpartition(")")[2]:
-            return None
-    return Fault("await", f"{name} is now async, and this call is not awaited")
+    caller = now.version.view.declaration(now.file, reference.source)
+    return calling.check_unawaited(declaration.name, was, caller, leading)
 
 
 def _is_consumed(file: File, call: Expr, awaiters: Collection[str]) -> bool:

@@ -12,6 +12,7 @@ from ...graph.model import Kind, Use, symbol_id
 from ...indexer.languages.base.calling import Fault
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import CLASSES, Declaration, Resolved, Target
+from ...indexer.sources.kinds import language_in
 from ...indexer.text import as_quoted, column_of, line_of
 from ..answers import Break
 from ..comparison.changes import SymbolEdit
@@ -82,7 +83,7 @@ class BreakFinder:
             for fault, target in self._faults(now, site, before):
                 reference = site.reference
                 leading = "\n".join(now.lines[max(reference.line - _LINES_OF_CONTEXT, 0) : reference.line])
-                if not now.file.language.calling.expects_failure.search(leading):
+                if not language_in(now.file).calling.expects_failure.search(leading):
                     yield _break(
                         now,
                         (reference.line, reference.byte),
@@ -129,7 +130,7 @@ class BreakFinder:
     def _is_only_a_base(self, owner: Declaration) -> bool:
         """A class that is extended and never instantiated may leave methods to its subclasses."""
         uses = self._graph.edges.to([owner.key])
-        may_be_abstract = not (owner.file.rules.surplus_arguments or owner.file.language.calling.declares_abstract)
+        may_be_abstract = not language_in(owner.file).calling.declares_abstract
         return may_be_abstract and uses.of_kind(Use.INHERIT).exists() and not uses.of_kind(Use.INSTANTIATE).exists()
 
 

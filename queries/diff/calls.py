@@ -11,6 +11,7 @@ from ...indexer.facts.expressions import UNKNOWN, Call
 from ...indexer.languages.base.calling import Callee, Fault, Invocation
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import CLASSES, FUNCTIONS, Declaration, Evaluator, Target
+from ...indexer.sources.kinds import language_in
 from .awaiting import check_awaiting
 from .sites import UseSite, UseSites, is_implied_call
 
@@ -41,8 +42,9 @@ def signatures(evaluator: Evaluator, declaration: Declaration) -> list[Callee]:
         return []
     overloads = [evaluator.view.declaration(declaration.file, each) for each in declaration.definition.overloads]
     # Where calls are not checked, an overload is a hint, and it is the implementation that runs.
-    chosen = [each for each in overloads if each and declaration.file.rules.surplus_arguments] or [declaration]
-    return [_taking(each, evaluator.modules.parameters(each))._replace(name=name) for each in chosen]
+    is_checked = language_in(declaration.file).calling.is_typed(declaration.file.path)
+    chosen = [each for each in overloads if each and is_checked] or [declaration]
+    return [_taking(each, evaluator.prototypes.parameters(each))._replace(name=name) for each in chosen]
 
 
 def _taking(declaration: Declaration, parameters: tuple[Parameter, ...]) -> Callee:
@@ -93,7 +95,7 @@ def _types(
     now: UseSites, site: UseSite, callee: Declaration, before: UseSites | None, earlier: list[UseSite], was: Declaration
 ) -> Fault | None:
     """A use that fitted by its types, and does not since the callee changed."""
-    if before is None or not earlier or not now.file.language.calling.checks_types:
+    if before is None or not earlier or not language_in(now.file).calling.checks_types:
         return None
     new, old = (signatures(sites.version.linker.evaluator, each) for sites, each in ((now, callee), (before, was)))
     if [each.signature.erasure for each in new] == [each.signature.erasure for each in old]:
@@ -110,10 +112,10 @@ def _types(
 
 
 def _prototype_fault(sites: UseSites, site: UseSite, definition: Declaration) -> Fault | None:
-    prototype = sites.version.linker.evaluator.modules.prototype_at(sites.file, site.reference)
+    prototype = sites.version.linker.evaluator.prototypes.at(sites.file, site.reference)
     if prototype is None or prototype.kind not in FUNCTIONS:
         return None
-    fault = sites.file.language.calling.check_override(Callee.of(prototype), Callee.of(definition))
+    fault = language_in(sites.file).calling.check_override(Callee.of(prototype), Callee.of(definition))
     reason = f"this declaration no longer matches `{definition.qualified_name}`"
     return fault and Fault("prototype", f"{reason}: {fault.reason}", fault.is_certain)
 
@@ -143,7 +145,7 @@ def _arguments(
     new, old = signatures(now.version.linker.evaluator, target.declaration), signatures(version.linker.evaluator, was)
     if not new or not old or [each.outline() for each in new] == [each.outline() for each in old]:
         return None
-    calling, invocation = target.declaration.file.language.calling, invocation_of(now, site, call, target)
+    calling, invocation = language_in(target.declaration.file).calling, invocation_of(now, site, call, target)
     faults = [calling.check_call(each, old[0], invocation) for each in new]
     fitted = not all(calling.check_call(each, each, invocation) for each in old)
     if not all(faults):
@@ -167,7 +169,7 @@ def _arguments(
 def _is_rewritten(now: UseSites, site: UseSite, before: UseSites) -> bool:
     at = site.reference.line - 1, site.reference.byte
     node = now.version.root(now.file.path).named_descendant_for_point_range(at, at)
-    lists = now.file.language.syntax.argument_lists
+    lists = language_in(now.file).syntax.argument_lists
     while node is not None and not any(each.type in lists for each in node.children):
         node = node.parent
     return node is not None and (node.text or b"").decode(errors="replace") not in before.version.text(before.file.path)

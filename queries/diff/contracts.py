@@ -10,6 +10,7 @@ from ...graph.model import Kind, symbol_id
 from ...indexer.facts import Trait
 from ...indexer.languages.base.calling import Callee, Fault
 from ...indexer.resolver import FUNCTIONS, Declaration, Evaluator, take_the_same
+from ...indexer.sources.kinds import language_in
 from .sites import UseSites
 
 Breach = tuple[Declaration, Declaration, Fault, float]
@@ -58,12 +59,12 @@ def _became_overload(now: UseSites, before: UseSites, member: Declaration | None
 
 
 def _mismatch(member: Declaration, base: Declaration) -> Fault | None:
-    calling = member.file.language.calling
+    calling = language_in(member.file).calling
     if {member.kind, base.kind} == {Kind.METHOD, Kind.PROPERTY}:
         return Fault("override", f"it is a {member.kind}, and that is a {base.kind}")
     if member.kind not in FUNCTIONS or base.kind not in FUNCTIONS or base.definition.overloads:
         return None
-    if (member.traits ^ base.traits) & Trait.ASYNC and not calling.awaits_anything:
+    if (member.traits ^ base.traits) & Trait.ASYNC and calling.check_await(member.name):
         return Fault("override", "only one of them is async")
     return calling.check_override(Callee.of(member), Callee.of(base))
 
@@ -81,7 +82,7 @@ def check_implementations(
             continue
         owner, old = evaluator.view.declaration(now.file, name), old_evaluator.view.declaration(before.file, name)
         missing = _unimplemented(evaluator, owner) if owner and old else []
-        if missing and owner and now.file.language.calling.declares_abstract:
+        if missing and owner and language_in(now.file).calling.declares_abstract:
             # What a base must have as well is missing there.
             bases = list(evaluator.hierarchy.mro(owner).types)[1:]
             concrete = (each for each in bases if each.kind == Kind.CLASS and not each.traits & Trait.ABSTRACT)
@@ -97,8 +98,7 @@ def check_implementations(
         ):
             yield from ((owner, each, _lacks(owner, each), confidence_of(Rule.INHERITED)) for each in missing)
     yield from _by_signatures(evaluator, before)
-    if now.file.language.calling.closed_extensions:
-        yield from _in_extensions(now, before)
+    yield from _in_extensions(now, before)
 
 
 def _in_extensions(now: UseSites, before: UseSites) -> Iterator[Breach]:
@@ -108,7 +108,9 @@ def _in_extensions(now: UseSites, before: UseSites) -> Iterator[Breach]:
     for name, definition in now.file.facts.definitions.items():
         is_extension = definition.bases and definition.traits & Trait.ANONYMOUS
         extension = evaluator.view.declaration(now.file, name) if is_extension else None
-        if not extension or not (old := old_evaluator.view.declaration(before.file, name)):
+        if not extension or not now.file.rules.members.is_closed(extension):
+            continue
+        if not (old := old_evaluator.view.declaration(before.file, name)):
             continue
         (own, offered), (had, was_offered) = _contract(evaluator, extension), _contract(old_evaluator, old)
         extended = evaluator.hierarchy.extended_by(extension) if definition.extends else None
@@ -163,7 +165,7 @@ def _unimplemented_overloads(evaluator: Evaluator, types: list[Declaration], nam
     missing: list[Declaration] = []
     for each in definers:
         is_given = any(take_the_same(one, each) or take_the_same(each, one) for one in (*given, *missing))
-        if not (is_given or each.traits & Trait.OPTIONAL or each.file.language.calling.is_builtin(name)):
+        if not (is_given or each.traits & Trait.OPTIONAL or language_in(each.file).calling.is_builtin(name)):
             missing.append(each)
     # The prelude does not list all that a built-in class has.
     is_open = any(each.file.is_prelude and each.kind == Kind.CLASS for each in types)

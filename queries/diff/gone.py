@@ -9,6 +9,7 @@ from ...indexer.facts import MODULE, NAMESPACE, WHOLE_MODULE, Mention, Trait
 from ...indexer.facts.expressions import Attribute, Builtin, Expr, First, Free, Import, Provided, Shared
 from ...indexer.languages.base.calling import Fault
 from ...indexer.resolver import Class, Declaration, Evaluator, External, File, Instance, Module, Modules, Target
+from ...indexer.sources.kinds import language_in
 from ..comparison.interfaces import calls_its_base
 from .sites import UseSite, UseSites
 
@@ -59,11 +60,11 @@ class _Lookup(NamedTuple):
             if node.name == "default" and self._has_lost_its_default(places):
                 return True
             is_whole = node.name in ("", WHOLE_MODULE) or (
-                node.name == "default" and not file.language.calling.is_typed(places[0])
+                node.name == "default" and not language_in(file).calling.is_typed(places[0])
             )
             return False if is_whole else self._modules_lack(places, node.name, self.evaluator.lookup(file, expr))
         if type(node) is Free or type(node) is Builtin:
-            if file.language.calling.is_builtin(node.name) or not _is_nothing(self.evaluator.lookup(file, expr)):
+            if language_in(file).calling.is_builtin(node.name) or not _is_nothing(self.evaluator.lookup(file, expr)):
                 return False
             return None if self._may_have_anything(file) else True
         if type(node) is First:
@@ -74,7 +75,9 @@ class _Lookup(NamedTuple):
         if type(node) is Shared:
             return _is_nothing(self.evaluator.lookup(file, expr))
         if type(node) is Provided and file.rules.prototypes:
-            return _is_nothing(self.evaluator.lookup(file, expr)) and not file.language.calling.is_builtin(node.name)
+            return _is_nothing(self.evaluator.lookup(file, expr)) and not language_in(file).calling.is_builtin(
+                node.name
+            )
         if type(node) is Provided:
             return self.lacks(node.context) if node.provider == "dotted path" else not self.evaluator.lookup(file, expr)
         return type(node) is Attribute and self._attribute_lacks(node)
@@ -89,7 +92,7 @@ class _Lookup(NamedTuple):
         return not has(now, "default") and not has(now, WHOLE_MODULE) and has(self.old_modules, "default")
 
     def _attribute_lacks(self, node: Attribute) -> bool | None:
-        receivers = self.evaluator.holders(self.file, node)
+        receivers = self.evaluator.attributes.holders(self.file, node)
         if modules := [each.place for each in receivers if type(each) is Module]:
             found = tuple(
                 item
@@ -106,7 +109,7 @@ class _Lookup(NamedTuple):
             # Nothing can be had from a module that is gone.
             return isinstance(self.file.nodes.get(node.of), Import | Attribute) and self._is_lost_module(node.of)
         if any(
-            self.evaluator.member(each, node.name)
+            self.evaluator.attributes.member(each, node.name)
             for each in receivers
             if type(each) is Instance or type(each) is Class
         ):
@@ -116,7 +119,7 @@ class _Lookup(NamedTuple):
         if has_external_base and self.is_inherited:
             return False
         is_open = (has_external_base and self.is_inherited is None) or any(
-            self.evaluator.member(each, missing) for each in ours
+            self.evaluator.attributes.member(each, missing) for each in ours
         )
         return None if is_open or len(ours) < len(receivers) else True
 

@@ -13,7 +13,7 @@ from ...indexer.facts.expressions import Attribute, Call, Import
 from ...indexer.languages.base.calling import Fault
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import FUNCTIONS, Declaration, File, Focus, Module, written_name
-from ...indexer.sources.kinds import is_source, language_of
+from ...indexer.sources.kinds import is_source, language_in, language_of
 from ...indexer.text import as_quoted, column_of
 from ..answers import Break
 from ..comparison.compared import Compared
@@ -25,6 +25,7 @@ Finding = tuple[bool, Break]
 """With whether it is certain."""
 
 _NAMED_OUTRIGHT = (Rule.SCOPE, Rule.IMPORT, Rule.SELF, Rule.CONSTRUCTED, Rule.DECLARED)
+_FOR_EFFECT = re.compile(r'(?:^|\s)[_.] +"')  # `import _ "embed"`
 _ON_PURPOSE = re.compile(
     r"noqa|type: ignore|except\b.*(?:Name|Import|ModuleNotFound)Error|typeof \w+ [!=]=|/\* *global"
 )
@@ -34,7 +35,7 @@ def finding_at(version: Version, file: File, use: Reference, fault: Fault, symbo
     """Nothing, if the lines around it say that it is wrong on purpose. `why` is the evidence."""
     lines = version.lines(file.path)
     line, nearby = lines[use.line - 1], "\n".join(lines[max(use.line - 3, 0) : use.line + 3])
-    if not (_ON_PURPOSE.search(nearby) or file.language.calling.expects_failure.search(nearby)):
+    if not (_ON_PURPOSE.search(nearby) or language_in(file).calling.expects_failure.search(nearby)):
         found = Break(
             path=file.path,
             line=use.line,
@@ -99,7 +100,9 @@ def _wrong_arguments(sites: UseSites, site: UseSite) -> Fault | None:
     ):
         return None
     invocation = invocation_of(sites, site, call, target)
-    faults = [callee.file.language.calling.check_call(each, each, invocation) for each in signatures(evaluator, callee)]
+    faults = [
+        language_in(callee.file).calling.check_call(each, each, invocation) for each in signatures(evaluator, callee)
+    ]
     if not faults or not all(each and each.is_certain for each in faults) or faults[0] is None:
         return None
     return faults[0]._replace(reason=faults[0].reason.replace(" now ", " ").replace("no longer takes", "does not take"))
@@ -113,7 +116,7 @@ def _takes_what_it_lists(version: Version, callee: Declaration) -> bool:
     at = place.line - 1, place.byte
     name = version.root(callee.file.path).named_descendant_for_point_range(at, at)
     is_retyped = name and name.parent and all(map(name.parent.child_by_field_name, ("type", "value")))
-    return not (is_retyped or callee.definition.decorators or callee.file.language.syntax.macros)
+    return not (is_retyped or callee.definition.decorators or language_in(callee.file).preprocessor)
 
 
 def _no_such_member(sites: UseSites, site: UseSite) -> Fault | None:
@@ -122,10 +125,9 @@ def _no_such_member(sites: UseSites, site: UseSite) -> Fault | None:
     evaluator, node = sites.version.linker.evaluator, file.nodes.get(reference.expr)
     if site.targets or type(node) is not Attribute or not node.name.isidentifier() or node.name.endswith("__"):
         return None
-    calling = file.language.calling
-    if file.rules.dereferences or not (calling.knows_globals or calling.is_typed(file.path)):
-        return None  # a trait may be for all types, and a script may add to any object
-    receivers = evaluator.holders(file, node)
+    if not language_in(file).calling.shows_members(file.path):
+        return None
+    receivers = evaluator.attributes.holders(file, node)
     is_ours = [not each.place.startswith("/") for each in receivers if type(each) is Module]
     # What a field or a variable holds is inferred, and may be more. A module and a new object are what they seem.
     is_plain = all(is_ours) if is_ours else file.rules.overloads or type(file.nodes.get(node.of)) is Call
@@ -136,16 +138,14 @@ def _no_such_member(sites: UseSites, site: UseSite) -> Fault | None:
 
 def _idle_imports(version: Version, file: File, old: File | None) -> Iterator[Finding]:
     """A package may have another name than its folder, unless it was used by that name or is a standard one."""
-    if not file.language.calling.rejects_unused_imports:
-        return
     used, was_used, lines = _modules_used(file), _modules_used(old) if old else set(), version.lines(file.path)
     for each in file.facts.references:
         node = file.nodes.get(each.expr)
-        if type(node) is not Import or node.module in used or re.search(r'(?:^|\s)[_.] +"', lines[each.line - 1]):
+        fault = language_in(file).calling.check_unused(node.module) if type(node) is Import else None
+        if type(node) is not Import or fault is None or node.module in used or _FOR_EFFECT.search(lines[each.line - 1]):
             continue
         is_new = old is None or each.expr not in old.nodes
         if node.module in was_used or (is_new and re.fullmatch(r"[a-z]+(?:/[a-z]+)*", node.module)):
-            fault = Fault("unused-import", f"`{node.module}` is imported and not used")
             yield from finding_at(version, file, each, fault, file.path, Rule.IMPORT)
 
 

@@ -16,7 +16,7 @@ from tree_sitter import Node
 from ...indexer.checkout.worktree import LARGEST_FILE
 from ...indexer.folders import suffix_of
 from ...indexer.pipeline.versions.version import Version
-from ...indexer.sources.kinds import is_source
+from ...indexer.sources.kinds import is_source, language_in
 from ..comparison.compared import Compared
 from ..comparison.failures import Failures
 from ..tree import Tree
@@ -27,7 +27,6 @@ _NEVER_VALID = re.compile(
     r"|expected 'except'|cannot assign|Missing parentheses|null bytes"
 )
 _CONFLICT = re.compile(r"^<{7} .*\n(?s:.*?)^={7}\n(?s:.*?)^>{7} ", re.MULTILINE)
-_PREPROCESSED = re.compile(r"\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b|\b__\w+|^\s*#\s*(?:if|else|endif)", re.MULTILINE)
 _WRONG_ON_PURPOSE = re.compile(
     r"(?:^|/)(?:test_?data|_*(?:fixture|snapshot)s?_*|templates?|tests?/(?:examples|samples|data|resources))/|\{\{"
 )
@@ -84,8 +83,8 @@ def _flaw(path: str, version: Version, tree: Tree) -> Flaw | None:
         unread = Flaw(path, line, _UNKNOWN_SYNTAX, is_error=False) if problem else None
         return parser_error(path, text, is_doubted=bool(problem)) or unread
     around = "\n".join(text.split("\n")[max(line - 3, 0) : line + 1])
-    has_macros = version.view.file(path).language.syntax.macros and _PREPROCESSED.search(around)
-    if has_macros and _is_balanced(version.root(path)):
+    preprocessor = language_in(version.view.file(path)).preprocessor
+    if preprocessor and preprocessor.signs.search(around) and _is_balanced(version.root(path)):
         return Flaw(path, line, _UNKNOWN_SYNTAX, is_error=False)
     return Flaw(path, line, _CANNOT_TELL, is_error=True)
 

@@ -14,7 +14,6 @@ from ...graph.evidence import Rule
 from ...graph.model import Kind, Role, SymbolRow, symbol_id
 from ...indexer.facts import MODULE, Mention, Reference, Trait
 from ...indexer.facts.expressions import Builtin, Expr, First, Free, Import, Provided, Shared
-from ...indexer.folders import folder_of
 from ...indexer.languages.base.calling import Fault
 from ...indexer.resolver import (
     EXTERNAL_CLASS,
@@ -25,7 +24,7 @@ from ...indexer.resolver import (
     namespace_named,
     written_name,
 )
-from ...indexer.sources.kinds import is_embedded, is_source, language_of
+from ...indexer.sources.kinds import is_embedded, is_source, language_in, language_of
 from ..comparison.compared import Compared
 from ..lost_imports import lost_imports
 from ..snapshot import Snapshot
@@ -115,11 +114,11 @@ class _NewNames:
 
     def _of_scoped_name(self, reference: Reference) -> _UnboundName | None:
         """Where a name is looked up by its scope, as in Rust, we find the standard library's without an import."""
-        file, node, calling = self._file, self._file.nodes.get(reference.expr), self._file.language.calling
+        file, node, calling = self._file, self._file.nodes.get(reference.expr), language_in(self._file).calling
         if type(node) is not Provided or not node.provider.startswith("scope") or calling.is_builtin(node.name):
             return None
         is_dropped = node.name in self._dropped_imports
-        if not (is_dropped or calling.needs_import(node.name)):
+        if not (is_dropped or calling.standard_names.fullmatch(node.name)):
             return None
         is_imported = any(name == node.name and reference.source.startswith(scope) for scope, name in _imports(file))
         found = self._evaluator.lookup(file, reference.expr)
@@ -146,7 +145,7 @@ class _NewNames:
         return False
 
     def _of_import(self, node: Import, expr: Expr) -> _UnboundName | None:
-        file, calling = self._file, self._file.language.calling
+        file, calling = self._file, language_in(self._file).calling
         places = self._evaluator.modules.places(file, node.module)
         if places is None:
             was_lost = self._old_file and any(
@@ -159,7 +158,7 @@ class _NewNames:
             return None
         home = places[0] if len(places) == 1 else ""
         # Names may be added to a module of plain JavaScript in ways that are not read.
-        is_closed = is_source(home) and not is_embedded(home) and (calling.knows_globals or calling.is_typed(home))
+        is_closed = is_source(home) and not is_embedded(home) and calling.shows_names(home)
         is_read = is_closed and not home.startswith("/") and (row := self._after.file(home)) and not row.problem
         if is_read and is_lacking(file, self._evaluator, expr):
             # A module that git ignores may be generated, or be written on each machine.
@@ -172,7 +171,7 @@ class _NewNames:
     def _may_be_bound_unseen(self, reference: Reference) -> bool:
         """By a header or a wildcard import from outside the repository, or as a member of a base from there."""
         file, view, hierarchy = self._file, self._after.view, self._evaluator.hierarchy
-        if file.language.syntax.macros or _has_open_wildcard(self._evaluator, file):
+        if language_in(file).preprocessor or _has_open_wildcard(self._evaluator, file):
             return True
         if self._is_of_a_macro(reference):
             return True
@@ -200,25 +199,19 @@ class _NewNames:
         if any(each.name == name and each.kind == Kind.CLASS and each.traits & Trait.LOCAL for each in definitions):
             return None  # an annotation may name a class that comes later in its function
         starred = (place for star in file.facts.stars for place in modules.places(file, star) or ())
-        if file.rules.submodules and any(modules.member(file.language, place, name) for place in starred):
+        if any(modules.member(file.language, place, name) for place in starred):
             return None  # a star also takes what its module imports
         habits = self._habits(name)
         if "global" in habits:
             return None
         if home := self._home_of(name):
             reason = f"`{name}` is not imported; it is defined in `{home.path}`"
-            is_certain = "imported" in habits or not file.language.calling.may_be_global(name)
+            is_certain = "imported" in habits or not language_in(file).calling.may_be_global(name)
             return _UnboundName("missing-import", reason, home.id, is_certain)
         if "imported" in habits:
             return _UnboundName("missing-import", f"`{name}` is not imported", file.path)
-        if file.language.calling.knows_globals and not is_embedded(file.path):
-            return _UnboundName("missing-import", f"`{name}` is not defined or imported", file.path)
-        is_a_package = file.rules.package_wide and any(
-            f"/{folder_of(path)}".rstrip("/").endswith(f"/{name}") for path in self._after.digests if is_source(path)
-        )
-        if is_a_package or file.language.calling.needs_import(name):
-            return _UnboundName("missing-import", f"`{name}` is not imported", file.path)
-        return None
+        reason = language_in(file).calling.why_unbound(name, file.path, filter(is_source, self._after.digests))
+        return _UnboundName("missing-import", reason, file.path) if reason else None
 
     def _habits(self, name: str) -> set[str]:
         """How the repository used the name before: as a "global" that we do not know, or "imported"."""
@@ -245,16 +238,16 @@ class _NewNames:
         homes = (
             row
             for row in rows
-            if row.name == name and row.kind in _IMPORTABLE and row.path != file.path and self._is_top_level(row)
+            if row.name == name and row.kind in _IMPORTABLE and row.path != file.path and self._is_importable(row)
             if language_of(row.path) is file.language and (file.is_test or not row.roles & Role.TEST_CODE)
-            # What a script of a page declares, the next one may use without an import.
-            if row.roles & Role.EXPORTED or not file.rules.shared_globals
         )
         return min(homes, key=lambda row: row.path, default=None)
 
-    def _is_top_level(self, row: SymbolRow) -> bool:
+    def _is_importable(self, row: SymbolRow) -> bool:
         symbol = self._after.view.symbol(row.id)
-        return symbol is not None and symbol.definition.owner is None and not symbol.traits & Trait.LOCAL
+        if symbol is None or symbol.definition.owner is not None or symbol.traits & Trait.LOCAL:
+            return False
+        return symbol.file.rules.scopes.is_importable(symbol)
 
 
 def _imports(file: File) -> set[tuple[str, str]]:
@@ -289,4 +282,4 @@ def _unbound_name(evaluator: Evaluator, file: File, reference: Reference) -> str
     if type(node) is Provided:
         is_bare = (not items and node.provider.startswith("scope")) or node.provider == "unqualified name"
     is_unbound = is_bare and all(each is EXTERNAL_NAME or each is EXTERNAL_CLASS for each in items)
-    return node.name if is_unbound and not file.language.calling.is_builtin(node.name) else ""
+    return node.name if is_unbound and not language_in(file).calling.is_builtin(node.name) else ""

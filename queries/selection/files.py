@@ -79,7 +79,7 @@ class FileSteps:
             return []
         if posixpath.basename(path) in (*language.harness.folder_set_up, language.harness.folder_initializer):
             return self._graph.files_in(Package(folder, language))
-        if language.rules.package_wide:
+        if language.rules.scopes.package_of(path) is not None:
             beside = (each for each in self._graph.files_in(Package(folder, language)) if folder_of(each) == folder)
             return [each for each in beside if is_test(each) or not is_test(path)]
         return []

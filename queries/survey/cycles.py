@@ -12,10 +12,10 @@ from tree_sitter import Node
 
 from ...indexer.facts import NAMESPACE, Mention, Reference
 from ...indexer.facts.expressions import Import
-from ...indexer.folders import folder_of
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import Declaration, File, Module
 from ...indexer.sources.extraction import parsing_of
+from ...indexer.sources.kinds import language_in
 from ..answers import Cycle, Cycles, ImportStep
 from ..snapshot import Snapshot
 
@@ -47,7 +47,7 @@ def _imports(version: Version, file: File) -> Iterator[_ImportEdge]:
     references = [each for each in file.facts.references if each.mention == Mention.IMPORT and not each.call]
     nodes = [(each, file.nodes.get(each.expr)) for each in references]
     with_names = {(each.source, node.module) for each, node in nodes if type(node) is Import and node.name}
-    for reference, node in nodes if not (file.is_test and file.rules.package_wide) else ():
+    for reference, node in nodes if not (file.is_test and _unit(file) != file.path) else ():
         found = evaluator.lookup(file, reference.expr)
         places = [each.place for each in found if type(each) is Module]
         if type(node) is not Import:
@@ -65,7 +65,8 @@ def _imports(version: Version, file: File) -> Iterator[_ImportEdge]:
 
 
 def _unit(file: File) -> str:
-    return folder_of(file.path) if file.rules.package_wide else file.path
+    package = file.rules.scopes.package_of(file.path)
+    return file.path if package is None else package
 
 
 def _within_rings(imports: list[_ImportEdge]) -> list[_ImportEdge]:
@@ -80,7 +81,7 @@ def _deferral(version: Version) -> Callable[[_ImportEdge], bool]:
         return parsing_of(path).parse(version.text(path).encode(errors="replace"))
 
     def is_deferred(each: _ImportEdge) -> bool:
-        point, defers = (each.reference.line - 1, each.reference.byte), each.file.language.syntax.defers
+        point, defers = (each.reference.line - 1, each.reference.byte), language_in(each.file).syntax.defers
         node = tree(each.file.path).descendant_for_point_range(point, point)
         while node is not None and not defers(node):
             node = node.parent

@@ -62,7 +62,9 @@ class Handed:
 
     def _leads_outside(self, file: File, call: Call, name: str) -> bool:
         """Built-in functions call only the members that the language names."""
-        if type(file.nodes.get(call.callee)) in (Free, Builtin) and not (file.rules.shared_globals or file.facts.stars):
+        if type(file.nodes.get(call.callee)) in (Free, Builtin) and not (
+            file.rules.scopes.may_be_global(file) or file.facts.stars
+        ):
             return False
         callees = self._evaluator.callees(file, call.callee)
         if all(each is UNKNOWN_VALUE for each in callees):

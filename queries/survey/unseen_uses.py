@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from ...graph.model import Kind, Role, SymbolRow, Use, key_of
 from ...graph.walk import walk
-from ...indexer.facts import Trait, Visibility
+from ...indexer.facts import Visibility
 from ...indexer.facts.expressions import Expr, First
 from ...indexer.resolver import CLASSES, Declaration, File
-from ...indexer.sources.kinds import is_source, language_of
+from ...indexer.sources.kinds import is_source, language_in, language_of
 from ..context.mentions import TELLING
 from ..lost_imports import LostImports, lost_imports
 from ..migrations import is_migration
@@ -88,7 +88,7 @@ class UnseenUses:
 
     def _evident(self, row: SymbolRow, declaration: Declaration) -> Iterator[str]:
         """What shows in the declaration itself."""
-        syntax = declaration.file.language.syntax
+        implicit = language_in(declaration.file).implicit_uses
         if is_migration(row.path):
             yield "it is part of a migration"
         if row.path not in self._is_generated:
@@ -99,7 +99,7 @@ class UnseenUses:
             yield "it adds to a type of another module"
         if row.entry_point:
             yield f"it is an entry point ({row.entry_point})"
-        if syntax.conventional.fullmatch(row.name) and row.kind != Kind.MODULE:
+        if implicit.conventional.fullmatch(row.name) and row.kind != Kind.MODULE:
             yield f"the language or a library may call `{row.name}`"
         if name := _registering_decorator(declaration):
             yield f"the decorator `{name}` may register it"
@@ -130,7 +130,8 @@ class UnseenUses:
 
     def _as_member(self, row: SymbolRow, member: Declaration, owner: Declaration) -> Iterator[UnseenUse]:
         mro, here, is_public = self._hierarchy.mro(owner), (row.path, row.line), _is_public(member)
-        is_static = member.file.language.syntax.needs_types and not member.file.rules.embeds
+        may_meet_unseen = member.file.rules.subtyping.may_meet_unseen(member)
+        is_static = language_in(member.file).syntax.needs_types and not may_meet_unseen
         is_data = row.kind in _DATA or len(_names_of(row)) > 1
         if not owner.is_symbol and owner.definition.bases:
             yield UnseenUse("it implements an interface", *here, is_faint=bool(self._hierarchy.overridden(member)))
@@ -140,7 +141,7 @@ class UnseenUses:
             yield UnseenUse("a base from outside the repository may use it", *here, is_faint=True)
         for spot in filter(None, (self._reflected.get(each.key) for each in mro.types)):
             yield UnseenUse("a computed name may spell it", spot.path, spot.line, is_faint=True, label="computed")
-        if row.kind == Kind.METHOD and is_public and member.file.rules.embeds:  # a type need not name its interfaces
+        if row.kind == Kind.METHOD and is_public and may_meet_unseen:
             yield UnseenUse("an interface from outside may require it", *here, is_faint=True, label="public")
         if owner.kind == Kind.ENUM and row.kind in _VALUES:
             yield UnseenUse("stored data may hold this value", *here, is_faint=True)
@@ -166,7 +167,11 @@ class UnseenUses:
             if name := _registering_decorator(declaration):
                 reason = f"the decorator `{name}` may hand `{row.name}` to a framework"
                 yield UnseenUse(reason, row.path, row.line, label=label)
-            if declaration.file.rules.embeds and self._is_made(row) and not self._has_callers(row):
+            if (
+                declaration.file.rules.subtyping.may_meet_unseen(declaration)
+                and self._is_made(row)
+                and not self._has_callers(row)
+            ):
                 yield UnseenUse(f"`{row.name}` seems to be there for an interface from outside", row.path, row.line)
             for spelling, places in self._spellings.get(row.name, {}).items():
                 if spelling.qualifier in _qualifiers(row) and spelling.ends_name:
@@ -190,7 +195,7 @@ class UnseenUses:
         called = calls.by(symbols.outside_tests().not_starting(inside)).targets().names()
         language = language_of(row.path)
         return any(
-            not name.startswith("_") and language.syntax.is_public(name) and name not in language.rules.constructors
+            not name.startswith("_") and language.exports.is_public(name) and name not in language.rules.constructors
             for name in called
             if language
         )
@@ -230,7 +235,7 @@ def _weight(spelling: Spelling, name: str, row: SymbolRow, is_member: bool) -> b
 
 def _names_of(row: SymbolRow) -> list[str]:
     language = language_of(row.path) if row.kind == Kind.METHOD else None
-    return [row.name, *filter(None, [language and language.syntax.property_name(row.name)])]
+    return [row.name, *filter(None, [language and language.implicit_uses.property_name(row.name)])]
 
 
 def _qualifiers(row: SymbolRow) -> set[str]:
@@ -241,16 +246,16 @@ def _qualifiers(row: SymbolRow) -> set[str]:
 
 def _is_public(declaration: Declaration) -> bool:
     file, name = declaration.file, declaration.name
-    if file.rules.shared_globals and declaration.definition.owner is None:
-        return bool(declaration.traits & Trait.EXPORTED)
+    if file.rules.scopes.may_be_global(file) and declaration.definition.owner is None:
+        return file.rules.scopes.is_importable(declaration)
     is_private = name.startswith("_") or declaration.definition.visibility == Visibility.FILE
-    return not is_private and file.language.syntax.is_public(name)
+    return not is_private and language_in(file).exports.is_public(name)
 
 
 def _registering_decorator(declaration: Declaration) -> str | None:
     file = declaration.file
     names = (last_name(file, each) for each in declaration.definition.decorators)
-    return next((name or "…" for name in names if not file.language.syntax.markers.fullmatch(name)), None)
+    return next((name or "…" for name in names if not language_in(file).implicit_uses.markers.fullmatch(name)), None)
 
 
 def last_name(file: File, expr: Expr) -> str:

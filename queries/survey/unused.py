@@ -84,7 +84,7 @@ def _is_export(snapshot: Snapshot, row: SymbolRow) -> bool:
 def _is_public(snapshot: Snapshot, version: Version, row: SymbolRow) -> bool:
     """A member of an exported type, or a function that a header declares."""
     declaration = version.view.symbol(row.id)
-    prototypes = version.linker.evaluator.modules.prototypes(declaration) if declaration else []
+    prototypes = version.linker.evaluator.prototypes.of(declaration) if declaration else []
     return any(each.file.path != row.path for each in prototypes) or is_exported(snapshot, row)
 
 
@@ -99,7 +99,7 @@ class _Implied:
         resolved = edges.places()
         for file in version.source_files():
             for each in file.facts.references:
-                is_declared = file.rules.declared_members and type(file.nodes.get(each.expr)) is Attribute
+                is_declared = file.rules.overloads and type(file.nodes.get(each.expr)) is Attribute
                 if not is_declared and (file.path, each.line, each.byte) not in resolved:
                     self._names.add(last_name(file, each.expr))
 

@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ...facts import Parameter, ParameterKind, Signature
 from ...facts.expressions import Call
 from ...resolver.view import Declaration
 
+_NOTHING = re.compile("(?!)")
+
 
 class Callee(NamedTuple):
     name: str
     path: str
     signature: Signature
+    top_type: str = ""  # what a type variable is erased to
 
     @classmethod
     def of(cls, function: Declaration) -> Callee:
-        return cls(function.name, function.file.path, function.definition.signature)
+        return cls(function.name, function.file.path, function.definition.signature, function.file.rules.top_type)
 
     @classmethod
     def untyped(cls, function: Declaration) -> Callee:
@@ -53,47 +56,72 @@ class Fault(NamedTuple):
     is_certain: bool = True
 
 
-class Calling(NamedTuple):
-    check_call: Callable[[Callee, Callee, Invocation], Fault | None]  # the signature now, and before
-    check_override: Callable[[Callee, Callee], Fault | None]  # the override, and its base
-    is_builtin: Callable[[str], bool]
-    expects_failure: re.Pattern[str]  # in the lines that lead to a use which is wrong on purpose
+class Calling:
+    """How a language's compiler or interpreter judges a use. As it stands: a compiler, with arguments by position."""
+
+    builtins = _NOTHING  # names that need no declaration and no import, besides those of the prelude
+    standard_names = _NOTHING  # well-known names of the standard library, which need an import
+    expects_failure = _NOTHING  # in the lines that lead to a use which is wrong on purpose
     awaiters: frozenset[str] = frozenset()  # functions and methods that take what is not awaited yet
-    awaits_anything: bool = False  # also a value that is not asynchronous, and an async function awaits its result
-    checks_types: bool = False  # `resolver/conversions.py` knows every conversion, so an argument that has none breaks
-    declares_abstract: bool = False  # a class that does not say so must have all that its bases require
-    closed_extensions: bool = False  # one that names an interface has all that it requires, and nothing else
-    is_typed: Callable[[str], bool] = lambda path: True  # a compiler checks the types in that file
-    knows_globals: bool = False  # `is_builtin` has them all, so any other name must be bound in its file
-    needs_import: Callable[[str], bool] = lambda name: False  # a well-known name of the standard library
-    may_be_global: Callable[[str], bool] = lambda name: False  # where the code runs decides that
-    rejects_unused_imports: bool = False
-    infers_results: bool = False  # a function that declares no result gives what its body returns
+    checks_types = False  # its `Ranking` knows every conversion, so an argument that has none breaks
+    declares_abstract = False  # a class that does not say so must have all that its bases require
+    infers_results = False  # a function that declares no result gives what its body returns
+
+    def check_call(self, now: Callee, before: Callee, invocation: Invocation) -> Fault | None:
+        call, positional = invocation.call, now.positional
+        count = len(call.arguments)
+        if count > len(positional) and not now.signature.has(ParameterKind.REST):
+            return surplus(now, before, count)
+        if not call.spread and (missing := [each for each in positional[count:] if not each.optional]):
+            return lacking(now, before, missing)
+        return None
+
+    def check_override(self, override: Callee, base: Callee) -> Fault | None:
+        """It must repeat the types of its base's parameters."""
+        if len(override.parameters) != len(base.parameters):
+            return Fault("override", "it takes another number of parameters")
+        is_same = override.signature.takes_the_same(base.signature, base.top_type)
+        return None if is_same else Fault("override", "its types differ")
+
+    def check_await(self, name: str) -> Fault | None:
+        """For an `await` of a function that is not async."""
+        return Fault("await", f"`{name}()` is no longer async, and cannot be awaited")
+
+    def check_unawaited(self, name: str, was: Declaration, caller: Declaration | None, leading: str) -> Fault | None:
+        """For a plain call of a function that has become async. `leading` is its line up to the name."""
+        return Fault("await", f"`{name}()` is now async, and this call is not awaited")
+
+    def check_unused(self, name: str) -> Fault | None:
+        """For an import or a variable that nothing reads."""
+        return None
+
+    def why_unbound(self, name: str, path: str, sources: Iterable[str]) -> str | None:
+        """For a name that neither its file nor the repository defines. None if it may be bound unseen."""
+        return f"`{name}` is not imported" if self.standard_names.fullmatch(name) else None
+
+    def is_builtin(self, name: str) -> bool:
+        return bool(self.builtins.fullmatch(name))
+
+    def may_be_global(self, name: str) -> bool:
+        """Whether it depends on where the code runs."""
+        return False
+
+    def is_typed(self, path: str) -> bool:
+        """Whether a compiler checks the types in that file."""
+        return True
+
+    def shows_names(self, path: str) -> bool:
+        """Whether a module has only the names that its facts show."""
+        return self.is_typed(path)
+
+    def shows_members(self, path: str) -> bool:
+        """Whether the same holds for the objects that its code makes."""
+        return self.shows_names(path)
 
 
 def listed(names: Sequence[str]) -> str:
     quoted = [name if " " in name else f"`{name}`" for name in names]
     return " and ".join(filter(None, [", ".join(quoted[:-1]), quoted[-1]]))
-
-
-def check_count(now: Callee, before: Callee, invocation: Invocation) -> Fault | None:
-    """For arguments that go by position alone."""
-    call, positional = invocation.call, now.positional
-    count = len(call.arguments)
-    if count > len(positional) and not now.signature.has(ParameterKind.REST):
-        return surplus(now, before, count)
-    if not call.spread and (missing := [each for each in positional[count:] if not each.optional]):
-        return lacking(now, before, missing)
-    return None
-
-
-def check_erased_types(override: Callee, base: Callee, top_type: str = "") -> Fault | None:
-    """For overrides that must repeat the types of their base's parameters."""
-    if len(override.parameters) != len(base.parameters):
-        return Fault("override", "it takes another number of parameters")
-    return (
-        None if override.signature.takes_the_same(base.signature, top_type) else Fault("override", "its types differ")
-    )
 
 
 def surplus(now: Callee, before: Callee, count: int) -> Fault:

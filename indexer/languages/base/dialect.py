@@ -26,4 +26,3 @@ class Dialect(Struct, frozen=True):
     parsing: Parsing
     tokens: TokenRules
     lower: Callable[[ParsedCode], FileFacts]
-    lower_manifest: Callable[[str, str], FileFacts] | None = None

@@ -23,8 +23,9 @@ if TYPE_CHECKING:
     from .dialect import Dialect
     from .framework import Hooks
     from .moving import ImportFixer
+    from .refactoring import DeleteRules, RenameRules, SignatureRules
     from .running import Runner
-    from .syntax import Syntax
+    from .syntax import ImplicitUses, Preprocessor, Syntax
 
 T = TypeVar("T")
 
@@ -42,44 +43,45 @@ class Role(Generic[T]):
         return vars(language).setdefault(self._name, language.load(self.reference))  # which hides this from now on
 
 
+class Exports(Struct, frozen=True):
+    """What code outside the repository may use. The strings are regular expressions."""
+
+    files: str  # for the paths of those whose exports are offered to it
+    reexporting_files: str = "(?!)"  # and of those whose imports are
+    folder_modules: str = "(?!)"  # for the names of files that stand for their folder
+    marks_members: bool = False  # a member is exported only if it says so itself
+    is_public: Callable[[str], bool] = bool  # whether a symbol of this name can be used outside its package
+
+
 class Language(Struct, frozen=True, eq=False, dict=True):
-    """Its fields are declared in its `__init__.py`. It has a role if its folder defines the name that is given here."""
+    """Its `__init__.py` gives the fields. It has a role if its folder defines the name that is given here."""
 
     name: str
     ecosystem: str  # languages that name the same one see each other's declarations
     suffixes: tuple[str, ...]
     grammars: tuple[str, ...]  # the distributions that hold them
-    manifests: str  # a regular expression for the files that its locator or its server reads, besides the sources
-    test_files: tuple[str, ...]  # gitignore patterns
     harness: Harness
-    # Regular expressions for the files whose exports, and whose imports, are offered to users outside the repository.
-    public_exports: str
-    public_imports: str = "(?!)"
-    folder_module: str = ""  # the name of a file that stands for its folder, if `public_imports` does not match it
+    exports: Exports
+    server: Server | None = None  # the built-in one; a user may name another
     embedded_suffixes: tuple[str, ...] = ()  # those of `suffixes` whose code `Parsing.carve` takes out
-    ignored_manifests: tuple[str, ...] = ()  # globs from the root, for those that a build writes and git ignores
     unread_suffixes: tuple[str, ...] = ()  # of files that hold this language in a form that is not read
     stub_suffixes: tuple[str, ...] = ()  # of files that give its server the types of other code
     asset_suffixes: tuple[str, ...] = ()  # what an import adds to name a file that is not code; "" for nothing
-    server: Server | None = None  # the built-in one; a user may name another
 
-    runners: Mapping[str, str] = {}  # for each name of `--runner`, its `module:Class` in the language's folder
-    possible_test_files: str = "(?!)"  # a regular expression for files that are tests only if they hold a sure one
-    test_settings: str = "(?!)"  # and for the names of the files that tell its runners what to collect
-    conventions: Callable[[str, str], Conventions] | None = None  # reads such a file, given its path and its text
-    marks_members: bool = False  # a member is exported only if it says so itself
-    may_export: Callable[[str], bool] = bool  # whether a symbol of this name can be used outside its package
-
-    dialects: ClassVar[Role[Mapping[str, Dialect]]] = Role(
-        "dialects:DIALECTS"
-    )  # by suffix; the first serves for the rest
+    dialects: ClassVar[Role[Mapping[str, Dialect]]] = Role("dialects:DIALECTS")  # by suffix; the first is for the rest
     rules: ClassVar[Role[Rules]] = Role("rules:RULES")
     calling: ClassVar[Role[Calling]] = Role("calling:CALLING")
     syntax: ClassVar[Role[Syntax]] = Role("syntax:SYNTAX")
-    import_fixer: ClassVar[Role[type[ImportFixer] | None]] = Role(
-        "moving:IMPORT_FIXER"
-    )  # or only the server mends imports
+    implicit_uses: ClassVar[Role[ImplicitUses]] = Role("syntax:IMPLICIT_USES")
+
+    # A language may lack these.
     hooks: ClassVar[Role[Hooks | None]] = Role("frameworks:HOOKS")
+    preprocessor: ClassVar[Role[Preprocessor | None]] = Role("syntax:PREPROCESSOR")
+    renaming: ClassVar[Role[RenameRules | None]] = Role("syntax:RENAMING")
+    signatures: ClassVar[Role[SignatureRules | None]] = Role("syntax:SIGNATURES")
+    deleting: ClassVar[Role[DeleteRules | None]] = Role("syntax:DELETING")
+    import_fixer: ClassVar[Role[type[ImportFixer] | None]] = Role("moving:IMPORT_FIXER")
+    conventions: ClassVar[Role[Callable[[str, str], Conventions] | None]] = Role("runner_settings:conventions")
     debugger: ClassVar[Role[Adapter | None]] = Role("debugger:DEBUGGER")
 
     def load(self, reference: str) -> Any:
@@ -107,7 +109,7 @@ class Language(Struct, frozen=True, eq=False, dict=True):
         return suffix_of(path) in self.embedded_suffixes
 
     def runner(self, name: str) -> type[Runner]:
-        return self.load(self.runners[name])
+        return self.load(self.harness.runners[name])
 
     def read_prelude(self) -> bytes:
         return Path(__file__).parent.with_name(self.name).joinpath("prelude.txt").read_bytes()

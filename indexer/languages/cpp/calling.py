@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-import re
+from ..base.calling import Calling
 
-from ..base.calling import Calling, check_count, check_erased_types
 
-CALLING = Calling(check_count, check_erased_types, lambda name: False, re.compile("(?!)"), infers_results=True)
+class CppCalling(Calling):
+    infers_results = True
+
+
+CALLING = CppCalling()

@@ -62,7 +62,7 @@ class Linkage:
         """Where none takes the same, it is the one that has no other prototype: the two have come apart."""
         prototype = self.evaluator.lookup(file, node.context)[0]
         assert type(prototype) is Declaration
-        namesakes = self.evaluator.modules.namesakes(prototype)
+        namesakes = self.evaluator.prototypes.namesakes(prototype)
         defined = [each for each in namesakes if each.is_symbol and _may_define(each, prototype)]
         if matching := [each for each in defined if _matches(each, prototype)]:
             return tuple(self._meant_by(prototype, matching))

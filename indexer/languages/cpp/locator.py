@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator
 
 from ...folders import folder_of, folders_above
+from ...resolver.locator import Locator
 from ...resolver.memo import memoized
-from ...resolver.rules import Locator
 
 _SEARCH_OPTION = re.compile(r"""(?:^|\s)"?(?:-I|/I|-iquote|-isystem)"?\s*(?:"([^"]+)"|'([^']+)'|([^\s"]+))""")
 _INCLUDE_FOLDER = re.compile(r"(?:.*/)?(?:include|inc|src)/|")

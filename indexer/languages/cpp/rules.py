@@ -1,5 +1,6 @@
 """How names and members are found in C and C++."""
 
+from ...resolver.members import OverloadedMembers
 from ...resolver.rules import Rules
 from . import CONSTRUCTOR
 from .linkage import PROVIDERS
@@ -7,6 +8,7 @@ from .locator import IncludeLocator
 
 RULES = Rules(
     locator=IncludeLocator,
+    members=OverloadedMembers(),
     providers=PROVIDERS,
     string_type="c_string",
     tuple_type="c_array",
@@ -18,8 +20,9 @@ RULES = Rules(
     },
     constructors=(CONSTRUCTOR,),
     call_method="operator()",
-    overloads=True,
     extensible=True,
     prototypes=True,
+    overloads=True,
     declared_members=True,
+    shared_names=True,
 )

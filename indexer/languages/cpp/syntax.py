@@ -1,4 +1,4 @@
-"""The syntax of C and C++, for refactorings."""
+"""The syntax of C and C++: what reads its trees must know, and what the refactorings must."""
 
 from __future__ import annotations
 
@@ -6,7 +6,8 @@ import re
 
 from tree_sitter import Node
 
-from ..base.syntax import Declarator, Syntax, type_first
+from ..base.refactoring import DeleteRules, RenameRules, SignatureRules, type_first
+from ..base.syntax import Declarator, ImplicitUses, Preprocessor, Syntax
 from .arguments import distant_arguments
 from .declarators import taken_apart
 from .words import KEYWORDS
@@ -34,20 +35,28 @@ def _import_items(statement: Node) -> list[Node]:
 
 
 SYNTAX = Syntax(
-    keywords=KEYWORDS,
     parameter_lists=frozenset({"parameter_list", "preproc_params"}),
     argument_lists=frozenset({"argument_list"}),
     declarators=_declarators,
-    write_parameter=lambda name, type_: type_first(name, type_).strip(),
     import_items=_import_items,
     needs_types=True,
-    macros=frozenset({"preproc_function_def"}),
-    distant_arguments=distant_arguments,
-    plain_parameters=lambda path: "void" if path.endswith(".c") else None,
     expose=lambda code: _ELLIPSIS.sub(rb"\1___", code),
     spreads=frozenset({"parameter_pack_expansion"}),
     keys={"field_expression": "field", "qualified_identifier": "name"},
     wrappers=frozenset(_AROUND_A_NAME.split()),
-    conventional=re.compile(r"_[A-Z_]\w*|main|begin|end|swap|what|SetUp\w*|TearDown\w*|PrintTo|operator\b.*|~.*"),
-    counts_by_position=lambda statement: statement.type == "enumerator" and statement.next_named_sibling is not None,
+)
+IMPLICIT_USES = ImplicitUses(
+    conventional=re.compile(r"_[A-Z_]\w*|main|begin|end|swap|what|SetUp\w*|TearDown\w*|PrintTo|operator\b.*|~.*")
+)
+RENAMING = RenameRules(keywords=KEYWORDS)
+SIGNATURES = SignatureRules(
+    write_parameter=type_first, plain_parameters=lambda path: "void" if path.endswith(".c") else None
+)
+DELETING = DeleteRules(
+    counts_by_position=lambda statement: statement.type == "enumerator" and statement.next_named_sibling is not None
+)
+PREPROCESSOR = Preprocessor(
+    frozenset({"preproc_function_def"}),
+    re.compile(r"\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b|\b__\w+|^\s*#\s*(?:if|else|endif)", re.MULTILINE),
+    distant_arguments,
 )

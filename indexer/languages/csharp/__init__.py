@@ -1,7 +1,7 @@
 """C#."""
 
 from ..base.harness import Harness
-from ..base.language import Language
+from ..base.language import Exports, Language
 
 CONSTRUCTOR = "<init>"
 INDEXER = "this[]"
@@ -13,18 +13,16 @@ LANGUAGE = Language(
     ecosystem="dotnet",
     suffixes=(".cs",),
     grammars=("tree-sitter-c-sharp",),
-    manifests=r".*\.csproj|(?:.*/)?Directory\.Build\.(?:props|targets)",
-    test_files=("*Tests.cs", *(f"**/{folder}/**/*.cs" for folder in _TEST_FOLDERS)),
     harness=Harness(
         "C#",
+        test_files=("*Tests.cs", *(f"**/{folder}/**/*.cs" for folder in _TEST_FOLDERS)),
         package_files=r"[^/]*\.(?:csproj|slnx?)",
         set_up_files=r"Directory\.Packages\.props|packages\.lock\.json|global\.json|(?i:nuget\.config)|[^/]*\.runsettings"
         r"|appsettings[^/]*\.json|xunit\.runner\.json",
         companions=(".fs", ".vb"),
         callbacks=r"ToString|Equals|GetHashCode|CompareTo|GetEnumerator|Dispose",
+        runners={"dotnet": "runner:DotnetTest"},
     ),
-    runners={"dotnet": "runner:DotnetTest"},
-    marks_members=True,
-    public_exports=".*",
     unread_suffixes=(".razor", ".cshtml"),
+    exports=Exports(".*", marks_members=True),
 )

@@ -83,7 +83,7 @@ class Conversion:
             return self._to_external(value)
         is_open = wanted.declaration.file.is_prelude and not wanted.declaration.traits & (Trait.SEALED | Trait.VALUE)
         if type(value) is not Instance:
-            return MAYBE if is_open and not self.evaluator.member(wanted, "Invoke") else NEVER
+            return MAYBE if is_open and not self.evaluator.attributes.member(wanted, "Invoke") else NEVER
         if is_standard(value, "Brackets"):
             return self._of_brackets(wanted)
         mro = self.hierarchy.mro(value.declaration)
@@ -117,7 +117,7 @@ class Conversion:
         return CONVERTED + MAYBE if mro.is_open or value.declaration.file.is_prelude else NEVER
 
     def _of_brackets(self, wanted: Instance) -> float:
-        is_collection = self.evaluator.member(wanted, "item") and not is_standard(wanted, "String")
+        is_collection = self.evaluator.attributes.member(wanted, "item") and not is_standard(wanted, "String")
         return NEVER if not is_collection else SAME if is_standard(wanted, "ReadOnlySpan") else self.of_typeless(wanted)
 
     def of_typeless(self, wanted: Value | None) -> float:
@@ -130,7 +130,7 @@ class Conversion:
         """Only interfaces, delegates and arrays vary, and only with classes."""
         names = value.declaration.definition.type_parameters
         own = value.arguments or tuple((Variable(each),) * (value.origin == Origin.SELF) for each in names)
-        is_delegate = bool(wanted.arguments) and self.evaluator.member(wanted, "Invoke") is not None
+        is_delegate = bool(wanted.arguments) and self.evaluator.attributes.member(wanted, "Invoke") is not None
         total = 0.0
         for actual, pattern in zip(own, wanted.arguments, strict=False):
             cost = self.cost(actual, pattern)
@@ -162,7 +162,7 @@ class Conversion:
     def _of_function(self, function: Function, wanted: Value) -> float:
         if type(wanted) is not Instance:
             return EXTERNAL
-        member = self.evaluator.member(wanted, "Invoke")
+        member = self.evaluator.attributes.member(wanted, "Invoke")
         invoke = member.items[0] if member else None
         if type(invoke) is not Declaration or not invoke.traits & Trait.ANONYMOUS:
             return BOXED if is_standard(wanted, "Delegate") else NEVER
@@ -192,7 +192,7 @@ class Conversion:
         # A lambda that names no types fits only where its body compiles.
         used = self.evaluator.view.member_names(given.file, f"{given.qualified_name} {position}")
         receivers = [each for each in self.settled(passed) if type(each) is Instance]
-        return sum(EXTERNAL for name in used for each in receivers if not self.evaluator.member(each, name))
+        return sum(EXTERNAL for name in used for each in receivers if not self.evaluator.attributes.member(each, name))
 
     def _of_result(self, function: Function, wanted: Values) -> float:
         given, wants_nothing = function.declaration, any(is_standard(each, "Void") for each in wanted)

@@ -7,7 +7,6 @@ from ..base.dialect import Dialect, TokenRules
 from ..base.parsing import Parsing
 from .conditionals import with_all_branches
 from .declarations import CSharpLowering
-from .projects import lower_project
 
 _COMMENTS = ("comment", "documentation_comment", "preproc_region", "preproc_endregion")
 
@@ -21,6 +20,5 @@ CSHARP = Dialect(
     ),
     TokenRules({"using_directive"}, punctuated={"for_statement"}, enumerations={"enum_member_declaration_list"}),
     CSharpLowering.lower,
-    lower_project,
 )
 DIALECTS = {".cs": CSHARP}

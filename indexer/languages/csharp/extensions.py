@@ -74,15 +74,15 @@ def _meant(evaluator: Evaluator, file: File, surroundings: Expr, call: Call) -> 
     own = [
         each
         for receiver in evaluator.receivers(file, access.of)
-        if type(receiver) is Instance and evaluator.member(receiver, access.name)
-        for each in evaluator.attribute(receiver, access.name)
+        if type(receiver) is Instance and evaluator.attributes.member(receiver, access.name)
+        for each in evaluator.attributes.values(receiver, access.name)
     ]
     # Where the types seem to rule out every method, the one that comes first by its number of arguments is meant.
     doubtful: list[_Applied] | None = None
     # No package extends the repository's own types, so there a call that does not fit is a broken one.
     is_ours = not own and all(type(each) is Instance and each.declaration.is_symbol for each in receivers)
     for each in own:
-        if type(each) is Instance and evaluator.member(each, "Invoke"):
+        if type(each) is Instance and evaluator.attributes.member(each, "Invoke"):
             return []  # a property hides an extension only if it can be called
         if type(each) is Function and fits(each.declaration, call):
             if not fit(evaluator, file, call, each.declaration, 0, dict(each.bindings)).misfits:

@@ -74,7 +74,7 @@ def _types(items: Items, arity: int) -> Items:
 def _in_namespace(evaluator: Evaluator, file: File, namespace: str, name: str, arity: int) -> Items:
     if not evaluator.modules.member(file.language, NAMESPACE + namespace, name):
         return ()
-    items = evaluator.modules.shared(file, namespace, name)
+    items = evaluator.namespaces.shared(file, namespace, name)
     return _types(items, arity) or tuple(each for each in items if type(each) is Module and not arity)
 
 
@@ -182,6 +182,6 @@ def attribute_class(evaluator: Evaluator, file: File, node: Provided) -> Items:
 def twin(evaluator: Evaluator, file: File, node: Provided) -> Items:
     for own in evaluator.lookup(file, node.context):
         if type(own) is Declaration:
-            namesakes = evaluator.modules.namesakes(own)
+            namesakes = evaluator.prototypes.namesakes(own)
             return tuple(each for each in namesakes if not each.traits & Trait.PROTOTYPE and take_the_same(each, own))
     return ()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ...facts import Parameter, ParameterKind, Trait, Visibility
 from ...facts.expressions import NOTHING, Attribute, Call, Element, Expr, First, InstanceOf, Provided, TypeVariable
+from ...resolver.overloads import Offers, Overloads, Ranking, is_handed_on
 from ...resolver.signatures import fits, match
 from ...resolver.values import ANYTHING, EXTERNAL_INSTANCE, Class, Function, Instance, Values
 from ...resolver.view import Declaration, File
@@ -38,14 +39,28 @@ class Fit(NamedTuple):
         return round(self.cost, 6), is_generic and is_sure, self.is_expanded, declared, self.omits, variables * is_sure
 
 
-def choose(
-    evaluator: Evaluator, file: File, call: Call, offered: tuple[tuple[Declaration, int], ...]
-) -> tuple[list[Declaration], bool]:
+class BetterFunctionMember(Ranking):
+    """A method that is handed on, and not called, is ranked as in other languages."""
+
+    def choose(self, overloads: Overloads, file: File, call: Call, offered: Offers, are_fitting: bool) -> list[int]:
+        if is_handed_on(call):
+            return super().choose(overloads, file, call, offered, are_fitting)
+        best, _ = _judged(overloads.evaluator, file, call, offered)
+        return [at for at, (each, _) in enumerate(offered) if each in best]
+
+    def rejects(self, overloads: Overloads, file: File, call: Call, offered: Offers) -> bool:
+        if is_handed_on(call):
+            return super().rejects(overloads, file, call, offered)
+        return _judged(overloads.evaluator, file, call, offered)[1]
+
+
+def _judged(evaluator: Evaluator, file: File, call: Call, offered: Offers) -> tuple[list[Declaration], bool]:
+    """The best, and whether the types of the arguments rule out all."""
     scratch = evaluator.memo.frame.scratch
     if (found := scratch.get(key := (file, call, offered))) is None:
         bindings = _bindings(evaluator, file, call)
         tried = [fit(evaluator, file, call, each, skip, bindings.get(each, {})) for each, skip in offered]
-        found = scratch[key] = best_of(evaluator, tried), not all(each.misfits for each in tried)
+        found = scratch[key] = best_of(evaluator, tried), all(each.misfits for each in tried)
     return found
 
 

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING
 
-from ...facts import FileFacts
 from ...facts.builder import FactsBuilder
-from ...facts.expressions import Expr, Shared
+from ...facts.expressions import Expr
 from ...folders import folder_of, folders_above, suffix_of
 from ...resolver.memo import memoized
 from ...resolver.view import Declaration, File, View
@@ -23,21 +21,6 @@ IMPLICIT_USINGS = (
     *(f"Microsoft.AspNetCore.{each}" for each in ("Builder", "Hosting", "Http", "Routing")),
     *(f"Microsoft.Extensions.{each}" for each in ("Configuration", "DependencyInjection", "Hosting", "Logging")),
 )
-_USING = re.compile(r"<!--.*?-->|<Using\s([^<>]*)>", re.DOTALL)
-_REFERENCE = re.compile(r"""<!--.*?-->|<ProjectReference\s[^<>]*?([^<>"'/\\]+\.csproj)""", re.DOTALL)
-_SETTING = re.compile(r"""(\w+)\s*=\s*["']([^"']*)""")
-
-
-def lower_project(name: str, text: str) -> FileFacts:
-    builder = FactsBuilder()
-    if suffix_of(name) == ".csproj":
-        builder.offer(PROJECTS, "/".join(filter(None, _REFERENCE.findall(text))))
-    for settings in (dict(_SETTING.findall(each)) for each in _USING.findall(text)):
-        for included in filter(None, settings.get("Include", "").split(";")):
-            namespace, _, last = included.strip().rpartition(".")
-            named = builder.attribute(builder.expr(Shared(namespace)), last)
-            offer_global(builder, settings.get("Alias", ""), named)
-    return builder.finish()
 
 
 def offer_global(builder: FactsBuilder, alias: str, named: Expr) -> None:

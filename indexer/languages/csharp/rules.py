@@ -1,21 +1,24 @@
 """How names and members are found in C#."""
 
+from ...resolver.members import OverloadedMembers
 from ...resolver.rules import Rules
 from . import CONSTRUCTOR, INDEXER
-from .overloads import choose
+from .overloads import BetterFunctionMember
 from .providers import PROVIDERS
 
 RULES = Rules(
+    members=OverloadedMembers(),
+    ranking=BetterFunctionMember(),
     providers=PROVIDERS,
-    better_overloads=choose,
     string_type="String",
     tuple_type="Array",
     protocols={"iterate": ("item",), "index": (INDEXER,), "await": ("awaited",)},
     constructors=(CONSTRUCTOR,),
     call_method="Invoke",
     top_type="Object",
-    declared_members=True,
     overloads=True,
+    declared_members=True,
+    shared_names=True,
     extensible=True,
     prototypes=True,
 )

@@ -7,13 +7,12 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from ...folders import folder_of, folders_above
+from ...markup import Element, parse_xml, texts
 from ..base.running import Runner, Selected, paths_of
 
 _SOLUTIONS = (".sln", ".slnx")
-_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
-_TEST_PROJECT = re.compile(r"(?i)Microsoft\.NET\.Test\.Sdk|\b(?:xunit|nunit|mstest|tunit)|<IsTestProject>\s*true")
-_XUNIT_3 = re.compile(r"""(?i)<(?:Global)?PackageReference\s[^<>]*["']xunit\.v3""")
-_ON_PLATFORM = re.compile(r"(?i)<TestingPlatformDotnetTestSupport[^<>]*>\s*true")
+_TEST_PACKAGE = re.compile(r"microsoft\.net\.test\.sdk|\b(?:xunit|nunit|mstest|tunit)")
+_ON_PLATFORM = "TestingPlatformDotnetTestSupport"
 _PLATFORM_MODE = re.compile(r'(?i)"runner"\s*:\s*"Microsoft\.Testing\.Platform"')
 
 
@@ -28,11 +27,14 @@ class DotnetTest(Runner):
         for test in tests:
             *outer, method = test.name.split("::")
             methods.setdefault("".join(outer[-1:]), {})[method] = None
-        on_platform = [each for each in projects if self._is_platform_mode or _ON_PLATFORM.search(self._settings(each))]
-        xunit = [each for each in on_platform if _XUNIT_3.search(self._settings(each))]
+        on_platform = [
+            each for each in projects if self._is_platform_mode or _is_on(self._settings(each), _ON_PLATFORM)
+        ]
+        xunit = [each for each in on_platform if self._uses(each, "xunit.v3")]
+        is_tunit = any(self._uses(each, "tunit") for each in projects)  # it has a language of filters of its own
         if not on_platform:
             yield from ([*target, *each] for each in _vstest_filters(methods))
-        elif on_platform == projects and xunit in ([], projects) and not any(map(self._is_tunit, projects)):
+        elif on_platform == projects and xunit in ([], projects) and not is_tunit:
             separator = [] if self._is_platform_mode else ["--"]
             # The platform fails a project in which the filter leaves no test.
             lenient = [] if is_alone else ["--ignore-exit-code=8"]
@@ -57,9 +59,8 @@ class DotnetTest(Runner):
         self.leave_out(names.keys() - held[best], f"which {best} does not hold")
         return self._target(best)
 
-    def _is_tunit(self, project: str) -> bool:
-        """It has a language of filters of its own."""
-        return '"TUnit' in self._settings(project)
+    def _uses(self, project: str, package: str) -> bool:
+        return any(each.startswith(package) for each in _packages(self._settings(project)))
 
     def _target(self, path: str) -> list[str]:
         option = "--solution" if path.endswith(_SOLUTIONS) else "--project"
@@ -76,11 +77,11 @@ class DotnetTest(Runner):
 
     @cached_property
     def _test_projects(self) -> list[str]:
-        return [
-            each
-            for each in self._projects
-            if _TEST_PROJECT.search(self.checkout.read(each)) or re.search(r"Tests?\.csproj$", each)
-        ]
+        def holds_tests(project: str) -> bool:
+            own = self._settings(project)[:1]
+            return _is_on(own, "IsTestProject") or any(map(_TEST_PACKAGE.search, _packages(own)))
+
+        return [each for each in self._projects if re.search(r"Tests?\.csproj$", each) or holds_tests(each)]
 
     def _project_of(self, path: str) -> str:
         for folder in folders_above(folder_of(path)):
@@ -88,10 +89,11 @@ class DotnetTest(Runner):
                 return found[0] if len(found) == 1 else ""
         return ""
 
-    def _settings(self, project: str) -> str:
+    def _settings(self, project: str) -> list[Element]:
+        """The project's file, and those above it that MSBuild adds."""
         above = folders_above(folder_of(project))
         shared = (f"{folder}Directory.Build.{kind}" for folder in above for kind in ("props", "targets"))
-        return _COMMENT.sub("", "".join(map(self.checkout.read, (project, *shared))))
+        return [parse_xml(self.checkout.read(each)) for each in (project, *shared)]
 
 
 def _vstest_filters(methods: dict[str, dict[str, None]]) -> Iterator[list[str]]:
@@ -104,3 +106,15 @@ def _vstest_filters(methods: dict[str, dict[str, None]]) -> Iterator[list[str]]:
 def _xunit_filters(methods: dict[str, dict[str, None]]) -> Iterator[list[str]]:
     yield [f"--filter-method=*{owner}.{name}" for owner, names in methods.items() for name in names]
     yield [f"--filter-class=*{owner}" for owner in methods]
+
+
+def _packages(files: list[Element]) -> list[str]:
+    """The names of the SDKs, packages and assemblies that these files ask for, in lower case."""
+    references = (
+        each for file in files for each in file.iter("PackageReference", "GlobalPackageReference", "Reference")
+    )
+    return [name.lower() for each in (*files, *references) if (name := each.get("Include") or each.get("Sdk"))]
+
+
+def _is_on(files: list[Element], setting: str) -> bool:
+    return any(value.lower() == "true" for file in files for value in texts(file, f".//{setting}"))

@@ -1,4 +1,4 @@
-"""C#'s syntax, for refactorings."""
+"""C#'s syntax: what reads its trees must know, and what the refactorings must."""
 
 from __future__ import annotations
 
@@ -6,7 +6,8 @@ import re
 
 from tree_sitter import Node
 
-from ..base.syntax import Declarator, Syntax, type_first
+from ..base.refactoring import DeleteRules, RenameRules, SignatureRules, type_first
+from ..base.syntax import Declarator, ImplicitUses, Syntax
 from .words import KEYWORDS
 
 _ARGUMENTS = ("argument", "attribute_argument")
@@ -29,24 +30,24 @@ def _counts_by_position(statement: Node) -> bool:
 
 
 SYNTAX = Syntax(
-    keywords=KEYWORDS,
     parameter_lists=frozenset({"parameter_list", "bracketed_parameter_list"}),
     argument_lists=frozenset({"argument_list", "attribute_argument_list"}),
     declarators=_declarators,
-    write_parameter=lambda name, type_: type_first(name, type_).strip(),
-    import_items=lambda statement: [],  # a using names a namespace, and is valid whether or not it is needed
     needs_types=True,
     is_keyword=lambda argument: argument.type in _ARGUMENTS and argument.child_by_field_name("name") is not None,
-    keyword_form="{name}: {value}",
-    implied_suffix="Attribute",
     keys=dict.fromkeys(
         ("member_access_expression", "member_binding_expression", "qualified_name", *_ARGUMENTS), "name"
     ),
     wrappers=frozenset({"variable_declaration", "field_declaration", "event_field_declaration", "global_statement"}),
-    conventional=re.compile(_CALLED_BY_NAME),
-    holders=frozenset({"argument"}),
-    adapter=lambda names, declared: (f"({names}) => ", ""),
-    counts_by_position=_counts_by_position,
     # The grammar gives a parameter with `params` no node, and this is a modifier of the same length.
     expose=lambda code: re.sub(rb"\bparams\b", b"scoped", code),
 )
+IMPLICIT_USES = ImplicitUses(conventional=re.compile(_CALLED_BY_NAME))
+RENAMING = RenameRules(keywords=KEYWORDS, implied_suffix="Attribute")
+SIGNATURES = SignatureRules(
+    write_parameter=type_first,
+    keyword_form="{name}: {value}",
+    holders=frozenset({"argument"}),
+    adapter=lambda names, declared: (f"({names}) => ", ""),
+)
+DELETING = DeleteRules(counts_by_position=_counts_by_position)

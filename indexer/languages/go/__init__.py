@@ -1,7 +1,7 @@
 """Go."""
 
 from ..base.harness import Harness
-from ..base.language import Language
+from ..base.language import Exports, Language
 from .server import GOPLS
 
 LANGUAGE = Language(
@@ -9,17 +9,15 @@ LANGUAGE = Language(
     ecosystem="go",
     suffixes=(".go",),
     grammars=("tree-sitter-go",),
-    manifests=r"(?:.*/)?go\.(?:mod|work)",
-    test_files=("*_test.go",),
     harness=Harness(
         "Go",
+        test_files=("*_test.go",),
         package_files=r"go\.(?:mod|work)",
         set_up_files=r"go\.(?:work\.)?sum|vendor/modules\.txt",
         run_on_load=("init",),
         callbacks=r"String|Error|ServeHTTP|(?:Unm|M)arshal\w+|Len|Less|Swap",
+        runners={"go": "runner:GoTest"},
     ),
     server=GOPLS,
-    runners={"go": "runner:GoTest"},
-    may_export=lambda name: name[:1].isupper(),
-    public_exports=r"(?!(?:.*/)?internal/).*",
+    exports=Exports(r"(?!(?:.*/)?internal/).*", is_public=lambda name: name[:1].isupper()),
 )

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from ...folders import folder_of, folders_above, joined_folder
+from ...resolver.locator import Locator
 from ...resolver.memo import memoized
-from ...resolver.rules import Locator
 
 _MODULE_LINE = re.compile(r'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
 _REQUIREMENT = re.compile(r'^[ \t]*(?:require[ \t]+)?"?([^\s"]+)"?[ \t]+v\d\S*[ \t]*(?://.*)?$', re.MULTILINE)

@@ -1,4 +1,4 @@
-"""Go's syntax, for refactorings."""
+"""Go's syntax: what reads its trees must know, and what the refactorings must."""
 
 from __future__ import annotations
 
@@ -6,7 +6,8 @@ import re
 
 from tree_sitter import Node
 
-from ..base.syntax import Declarator, Syntax
+from ..base.refactoring import DeleteRules, RenameRules, SignatureRules
+from ..base.syntax import Declarator, ImplicitUses, Syntax
 from ..base.trees import children
 from .statements import USUAL_NAME
 
@@ -59,24 +60,26 @@ def _adapter(names: str, declared: str) -> tuple[str, str] | None:
 
 
 SYNTAX = Syntax(
-    keywords=frozenset(_KEYWORDS.split()),
     parameter_lists=frozenset({"parameter_list"}),
     argument_lists=frozenset({"argument_list"}),
     declarators=_declarators,
-    write_parameter=lambda name, type_: f"{name} {type_}".strip(),
     import_items=_import_items,
     bound_name=_bound_name,
     needs_types=True,
     spreads=frozenset({"variadic_argument"}),
     keys={"selector_expression": "field"},
     wrappers=frozenset({"type_declaration", "const_declaration", "var_declaration", "var_spec_list"}),
+)
+IMPLICIT_USES = ImplicitUses(
     conventional=re.compile(
         r"init|String|GoString|Error|Unwrap|Is|As|Format|Read|Write|Close|Seek|Flush|ServeHTTP|Len|Less|Swap|Set|Type|Scan"
         r"|Value|(?:Unm|M)arshal\w+"
-    ),
-    is_public=lambda name: name[:1].isupper(),
+    )
+)
+RENAMING = RenameRules(keywords=frozenset(_KEYWORDS.split()))
+SIGNATURES = SignatureRules(
+    write_parameter=lambda name, type_: f"{name} {type_}".strip(),
     holders=frozenset({"literal_element"}),
     adapter=_adapter,
-    counts_by_position=_counts_by_position,
-    rejects_unused=True,
 )
+DELETING = DeleteRules(counts_by_position=_counts_by_position)

@@ -1,7 +1,7 @@
 """Java."""
 
 from ..base.harness import Harness
-from ..base.language import Language
+from ..base.language import Exports, Language
 from .server import JDTLS
 
 ARRAY, CALL_METHOD, CONSTRUCTOR = "$array", "()", "<init>"
@@ -23,23 +23,21 @@ LANGUAGE = Language(
     ecosystem="jvm",
     suffixes=(".java",),
     grammars=("tree-sitter-java",),
-    manifests=r"(?:.*/)?(?:pom\.xml|build\.gradle(?:\.kts)?)",
-    test_files=(
-        *(f"**/{each}/**/*.java" for each in _TEST_FOLDERS),
-        "*Test.java",
-        "*Tests.java",
-        "!**/src/main/**/*.java",
-    ),
     harness=Harness(
         "Java",
+        test_files=(
+            *(f"**/{each}/**/*.java" for each in _TEST_FOLDERS),
+            "*Test.java",
+            "*Tests.java",
+            "!**/src/main/**/*.java",
+        ),
         package_files=r"pom\.xml|(?:build|settings)\.gradle(?:\.kts)?",
         set_up_files=r"gradle\.(?:properties|lockfile)|[^/]*\.versions\.toml|(?:gradle|maven)-wrapper\.properties"
         r"|junit-platform\.properties|resources/(?:config/)?application[^/]*\.(?:properties|ya?ml)",
         companions=(".kt", ".scala", ".groovy", ".clj"),
         callbacks=r"toString|equals|hashCode|compareTo|iterator|close",
+        runners={"maven": "runners:Maven", "gradle": "runners:Gradle"},
     ),
     server=JDTLS,
-    runners={"maven": "runners:Maven", "gradle": "runners:Gradle"},
-    marks_members=True,
-    public_exports=r"(?!(?:.*/)?internal/).*",
+    exports=Exports(r"(?!(?:.*/)?internal/).*", marks_members=True),
 )

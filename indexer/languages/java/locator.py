@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import re
 
-from ...facts import NAMESPACE
 from ...folders import folder_of, folders_above
+from ...markup import Element, parse_xml, texts
 from ...resolver.listings import namespace_named
+from ...resolver.locator import Locator
 from ...resolver.memo import memoized
-from ...resolver.rules import Locator
 from . import LANGUAGE
 
 POM = "pom.xml"
 GRADLE_FILES = ("build.gradle", "build.gradle.kts")
 
-_NO_DEPENDENCY = re.compile(r"<!--.*?-->|<(dependencyManagement|exclusions|build|reporting)>.*?</\1>", re.DOTALL)
-_OF_OTHERS = re.compile(r"<(parent|dependencies)>.*?</\1>", re.DOTALL)
-_ARTIFACT = re.compile(r"<artifactId>\s*([^<\s]+)")
+_DEPENDENCIES = ("parent", ".", "dependencies/dependency", "profiles/profile/dependencies/dependency")
 _GRADLE_COMMENT = re.compile(r"(?m:^\s*//.*)")
 _PROJECT = re.compile(r"""\bproject\s*\(\s*(?:path\s*[:=]\s*)?["']:?([^"']+)|\bprojects\.([\w.]+)""")
 
@@ -27,15 +25,14 @@ def _plain(path: str) -> str:
 
 
 class JavaLocator(Locator):
-    """Classes are found by their packages, so the only module is `NAMESPACE`: the folders that hold them."""
+    """Classes are found by their packages, so no import names a file."""
 
-    def locate(self, importer: str, module: str) -> tuple[str, ...] | None:
-        own = self.module_of(folder_of(importer)) if module == NAMESPACE else None
-        if own is None:
+    def class_path(self, importer: str) -> tuple[str, ...]:
+        if (own := self.module_of(folder_of(importer))) is None:
             return ()
         # A project need not have a build file of its own, so the sources around a file come first.
         around, found, _ = importer.rpartition("/src/")
-        return (around + found,) * (len(around) >= len(own) and bool(found)) + self._class_path(own)
+        return (around + found, *self._class_path(own)) if found and len(around) >= len(own) else self._class_path(own)
 
     def is_own(self, importer: str, module: str) -> bool:
         return self._is_below_own_package(module)
@@ -66,7 +63,8 @@ class JavaLocator(Locator):
 
     @memoized()
     def _dependencies(self, module: str) -> tuple[str, ...]:
-        wanted = _ARTIFACT.findall(self._pom(module))
+        pom = self._pom(module)
+        wanted = [name for path in _DEPENDENCIES for name in texts(pom, f"{path}/artifactId")]
         found = [folder for name in wanted for folder in self._artifacts().get(name, ())]
         script = _GRADLE_COMMENT.sub("", "".join(self.view.manifest(module + name) for name in GRADLE_FILES))
         projects = [folder_of(path) for name in GRADLE_FILES for path in self.view.files_named(name)] if script else []
@@ -74,13 +72,13 @@ class JavaLocator(Locator):
             found += [each for each in projects if f"/{_plain(each)}".endswith(f"/{path}")]
         return tuple(dict.fromkeys(found))
 
-    def _pom(self, module: str) -> str:
-        return _NO_DEPENDENCY.sub("", self.view.manifest(module + POM))
+    def _pom(self, module: str) -> Element:
+        return parse_xml(self.view.manifest(module + POM))
 
     @memoized()
     def _artifacts(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for folder in map(folder_of, self.view.files_named(POM)):
-            if name := _ARTIFACT.search(_OF_OTHERS.sub("", self._pom(folder))):
-                found.setdefault(name[1], []).append(folder)
+            for name in texts(self._pom(folder), "artifactId"):
+                found.setdefault(name, []).append(folder)
         return found

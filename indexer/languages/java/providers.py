@@ -41,7 +41,7 @@ def _having(kinds: Collection[str]) -> Provider:
             holder
             for holder in evaluator.evaluate(file, node.context)
             if (type(holder) is Instance or type(holder) is Class)
-            and (member := evaluator.member(holder, node.name))
+            and (member := evaluator.attributes.member(holder, node.name))
             and any(type(each) is Declaration and each.kind in kinds for each in member.items)
         )
 
@@ -67,7 +67,7 @@ def _component(evaluator: Evaluator, file: File, node: Provided) -> Items:
         value
         for record in records
         for component in record.declaration.definition.parameters[int(node.name) :][:1]
-        for value in evaluator.attribute(record, component.name)
+        for value in evaluator.attributes.values(record, component.name)
         if type(value) is not Function
     ) or (OPAQUE,)
 

@@ -1,12 +1,18 @@
 """How names and members are found in Java."""
 
+from ...resolver.members import OverloadedMembers
+from ...resolver.overloads import Ranking
 from ...resolver.rules import Rules
 from . import ARRAY, BOXES, CALL_METHOD, CONSTRUCTOR, primitive
 from .locator import JavaLocator
 from .providers import PROVIDERS
 
+_BOXING = {primitive(name): box for name, box in BOXES.items()}
+
 RULES = Rules(
     locator=JavaLocator,
+    members=OverloadedMembers(),
+    ranking=Ranking(_BOXING | {box: plain for plain, box in _BOXING.items()}),
     providers=PROVIDERS,
     string_type="String",
     tuple_type=ARRAY,
@@ -14,11 +20,7 @@ RULES = Rules(
     constructors=(CONSTRUCTOR,),
     call_method=CALL_METHOD,
     top_type="Object",
-    conversions={
-        **{primitive(name): box for name, box in BOXES.items()},
-        **{box: primitive(name) for name, box in BOXES.items()},
-    },
     overloads=True,
     declared_members=True,
-    class_paths=True,
+    shared_names=True,
 )

@@ -9,14 +9,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ...folders import folder_of, folders_above
+from ...markup import Element, parse_xml, texts
 from ..base.running import ProjectFiles, Runner, Selected, outermost, paths_of
 from .locator import GRADLE_FILES, POM
 
 _PACKAGE = re.compile(r"^(?:\s|//.*|/\*[\s\S]*?\*/)*package\s+([^;]+);")
 
 _INTEGRATION_TEST = re.compile(r"(?!Test|.*(?:Tests?|TestCase)$)(?:IT.*|.*IT|.*ITCase)")  # Failsafe's, not Surefire's
-_NOT_IN_FORCE = re.compile(r"<!--.*?-->|<profiles>.*?</profiles>", re.DOTALL)
-_SUREFIRE = re.compile(r"maven-surefire-plugin.*?</plugin>", re.DOTALL)
 
 _GRADLE_SETTINGS = ("settings.gradle", "settings.gradle.kts")
 _ANDROID = re.compile(r"^\s*android\s*\{|com\.android\.(?:application|library)", re.MULTILINE)
@@ -65,8 +64,8 @@ class Maven(Runner):
         return [f"--file={checkout.from_start(each + POM)}" for each in builds[:1]]
 
     def _is_for_surefire(self, path: str) -> bool:
-        poms = (_NOT_IN_FORCE.sub("", self.checkout.read(each + POM)) for each in folders_above(folder_of(path)))
-        settings = [each for pom in poms for each in _SUREFIRE.findall(pom)]
+        poms = (parse_xml(self.checkout.read(each + POM)) for each in folders_above(folder_of(path)))
+        settings = [each for pom in poms for each in pom.iterfind("build//plugin[artifactId='maven-surefire-plugin']")]
         # Several executions may share the tests out among them.
         if any("<execution>" in each for each in settings):
             return True
@@ -142,8 +141,8 @@ def _is_named_for_failsafe(path: str) -> bool:
     return bool(_INTEGRATION_TEST.fullmatch(path.rpartition("/")[2].removesuffix(".java")))
 
 
-def _is_listed(path: str, tag: str, settings: Sequence[str]) -> bool:
-    patterns = (each for text in settings for each in re.findall(rf"<{tag}>\s*([^<\s]+)\s*</{tag}>", text))
+def _is_listed(path: str, tag: str, settings: Sequence[Element]) -> bool:
+    patterns = (each for plugin in settings for each in texts(plugin, f".//{tag}"))
     stems = (re.sub(r"\.(?:java|class)$", "", each).removeprefix("**/") for each in patterns)
     return any(fnmatch.fnmatchcase(f"/{path}", f"*/{stem}.java") for stem in stems)
 

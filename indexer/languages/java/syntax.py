@@ -1,4 +1,4 @@
-"""Java's syntax, for refactorings."""
+"""Java's syntax: what reads its trees must know, and what the refactorings must."""
 
 from __future__ import annotations
 
@@ -6,7 +6,8 @@ import re
 
 from tree_sitter import Node
 
-from ..base.syntax import Declarator, Syntax, type_first
+from ..base.refactoring import DeleteRules, RenameRules, SignatureRules, type_first
+from ..base.syntax import Declarator, ImplicitUses, Syntax
 from .members import declarator_of
 from .words import KEYWORDS
 
@@ -35,17 +36,15 @@ def _property_name(method: str) -> str | None:
 
 
 SYNTAX = Syntax(
-    keywords=KEYWORDS,
     parameter_lists=frozenset({"formal_parameters", "inferred_parameters"}),
     argument_lists=frozenset({"argument_list"}),
     declarators=_declarators,
-    write_parameter=lambda name, type_: type_first(name, type_).strip(),
     import_items=_import_items,
     needs_types=True,
-    types_name_files=True,
-    property_name=_property_name,
     keys={"field_access": "field", "method_invocation": "name", "element_value_pair": "key"},
     wrappers=frozenset({"field_declaration", "constant_declaration"}),
-    name_pattern=re.compile(r"(?:[^\W\d]|\$)[\w$]*"),
-    conventional=re.compile(_CALLED_BY_NAME),
 )
+IMPLICIT_USES = ImplicitUses(conventional=re.compile(_CALLED_BY_NAME), property_name=_property_name)
+RENAMING = RenameRules(keywords=KEYWORDS, type_files=(".java",), name_pattern=re.compile(r"(?:[^\W\d]|\$)[\w$]*"))
+SIGNATURES = SignatureRules(write_parameter=type_first)
+DELETING = DeleteRules()

@@ -7,11 +7,8 @@ from msgspec.structs import replace
 from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
-from ...facts import FileFacts
-from ...facts.builder import FactsBuilder
 from ..base.dialect import Dialect, TokenRules
 from ..base.parsing import Parsing, is_extra
-from .frameworks import scripts
 from .notebooks import code_in_notebook
 from .statements import PythonLowering
 
@@ -33,12 +30,6 @@ def _is_comment(node: Node) -> bool:
     return is_docstring or is_extra(node)
 
 
-def _lower_manifest(name: str, text: str) -> FileFacts:
-    facts = scripts.lower_scripts(text) if name == "pyproject.toml" else FactsBuilder().finish()
-    facts.manifest = text
-    return facts
-
-
 PYTHON = Dialect(
     Parsing(
         Grammar(tree_sitter_python.language()),
@@ -53,7 +44,6 @@ PYTHON = Dialect(
         directives=_DIRECTIVES,
     ),
     PythonLowering.lower,
-    _lower_manifest,
 )
 NOTEBOOK = replace(PYTHON, parsing=replace(PYTHON.parsing, strip_data=code_in_notebook))
 DIALECTS = {".py": PYTHON, ".ipynb": NOTEBOOK}

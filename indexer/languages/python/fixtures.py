@@ -14,5 +14,5 @@ def handed_over(evaluator: Evaluator, function: Declaration) -> Items:
     results: Items = ()
     for value in evaluator.value_of(function):
         is_generator = type(value) is Instance and value.declaration.name in ("Generator", "Iterator", "Iterable")
-        results += evaluator.element((value,), ITERATE, -1, function.file) if is_generator else (value,)
+        results += evaluator.attributes.element((value,), ITERATE, -1, function.file) if is_generator else (value,)
     return results

@@ -7,11 +7,11 @@ import posixpath
 import sys
 
 from ...folders import folder_of, folders_above, joined_folder
+from ...resolver.locator import Locator
 from ...resolver.memo import memoized
-from ...resolver.rules import Locator
 from ...resolver.view import View
 from .projects import Projects
-from .pytest_settings import SETTINGS_FILES
+from .runner_settings import SETTINGS_FILES
 
 _PACKAGING_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _PROJECT_FILES = (*_PACKAGING_FILES, *SETTINGS_FILES, "manage.py")

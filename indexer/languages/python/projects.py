@@ -12,7 +12,7 @@ from typing import Any
 
 from ...resolver.memo import memoized
 from ...resolver.view import View
-from .pytest_settings import SETTINGS_FILES, read_settings
+from .runner_settings import SETTINGS_FILES, read_settings
 
 PACKAGE_DIRS = "python package_dir"
 """The list to which a call of `setup` posts each package and its folder, with a tab between them."""

@@ -12,7 +12,7 @@ from ...conventions import is_named
 from ...folders import folder_of, folders_above, joined_folder
 from ..base.running import LONGEST_COMMAND, ProjectFiles, Runner, Selected, coarser_folders, length, outermost, paths_of
 from .collected import Modules, Mro, shortened
-from .pytest_settings import SETTINGS_FILES, PytestSettings, read_settings
+from .runner_settings import SETTINGS_FILES, PytestSettings, read_settings
 
 _MOST_FILES_TRIED = 50
 

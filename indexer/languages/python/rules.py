@@ -2,9 +2,11 @@
 
 from ...resolver.rules import Rules
 from .locator import PythonLocator
+from .scopes import ModuleScopes
 
 RULES = Rules(
     locator=PythonLocator,
+    scopes=ModuleScopes(),
     string_type="str",
     tuple_type="tuple",
     protocols={
@@ -14,38 +16,11 @@ RULES = Rules(
         "await": ("__awaited__",),
         "enter": ("__enter__",),
         "async enter": ("__aenter__",),
+        "descriptor": ("__get__",),
+        "post-init": ("__post_init__",),
     },
     constructors=("__init__", "__new__"),
     call_method="__call__",
-    descriptor_method="__get__",
-    record_method="__post_init__",
     missing_method="__getattr__",
     setters=("setattr", "object.__setattr__"),
-    private_prefix="_",
-    submodules=True,
-    prelude_modules=frozenset(
-        {
-            *("abc", "asyncio", "builtins", "collections", "collections.abc", "contextlib", "contextvars", "copy"),
-            *("dataclasses", "enum", "functools", "itertools", "queue", "typing", "typing_extensions", "weakref"),
-        }
-    ),
-    closed_modules=frozenset(
-        {
-            *(
-                "base64",
-                "csv",
-                "datetime",
-                "decimal",
-                "gzip",
-                "hashlib",
-                "io",
-                "math",
-                "os",
-                "os.path",
-                "pathlib",
-                "re",
-            ),
-            *("shutil", "socket", "sqlite3", "ssl", "subprocess", "tarfile", "tempfile", "time", "uuid", "zipfile"),
-        }
-    ),
 )

@@ -1,4 +1,4 @@
-"""Python's syntax, for refactorings."""
+"""Python's syntax: what reads its trees must know, and what the refactorings must."""
 
 from __future__ import annotations
 
@@ -7,7 +7,8 @@ import re
 
 from tree_sitter import Node
 
-from ..base.syntax import Declarator, Syntax, last_word, with_annotation
+from ..base.refactoring import DeleteRules, RenameRules, SignatureRules, with_annotation
+from ..base.syntax import Declarator, ImplicitUses, Syntax, last_word
 
 _PLAIN_DECORATORS = r"(?:static|class|abstract)method|overload|override|final|cache|lru_cache|.*manager"
 _NOT_ON_IMPORT = rb"(?:\w+\.)?TYPE_CHECKING|__name__ *== *.__main__."
@@ -40,31 +41,34 @@ def _defers(node: Node) -> bool:
 
 
 SYNTAX = Syntax(
-    keywords=frozenset(keyword.kwlist),
     parameter_lists=frozenset({"parameters", "lambda_parameters"}),
     argument_lists=frozenset({"argument_list", "generator_expression"}),
     declarators=_declarators,
-    write_parameter=with_annotation,
     import_items=_import_items,
     bound_name=_bound_name,
     marks=frozenset({"positional_separator", "keyword_separator"}),
     is_keyword=lambda argument: argument.type == "keyword_argument",
-    keyword_form="{name}={value}",
     spreads=frozenset({"list_splat", "dictionary_splat"}),
     keys={"keyword_argument": "name", "attribute": "attribute"},
-    wrappers=frozenset({"decorated_definition", "expression_statement"}),
     rebinders=frozenset({"global_statement", "nonlocal_statement"}),
-    holders=frozenset({"keyword_argument", "pair"}),
-    adapter=lambda names, declared: (f"lambda {names}".strip() + ": ", ""),
-    introspection=("locals",),
-    is_public=lambda name: not name.startswith("__") or name.endswith("__"),
-    empty_block="pass",
+    wrappers=frozenset({"decorated_definition", "expression_statement"}),
+    defers=_defers,
+)
+IMPLICIT_USES = ImplicitUses(
     # Libraries take any object that looks like a file, a serializer or a mapping.
     conventional=re.compile(
         r"__\w+__|_repr_\w+_|(?:setUp|tearDown)(?:Class)?|read(?:line|into)?|write(?:lines)?|flush|seek|tell|close|fileno"
         r"|loads?|dumps?|keys|pytest_\w+"
     ),
     markers=re.compile(rf"{_PLAIN_DECORATORS}|(?:cached_)?property|[gs]etter|deleter|wraps|dataclass"),
-    defers=_defers,
+)
+RENAMING = RenameRules(frozenset(keyword.kwlist))
+SIGNATURES = SignatureRules(
+    write_parameter=with_annotation,
+    keyword_form="{name}={value}",
+    holders=frozenset({"keyword_argument", "pair"}),
+    adapter=lambda names, declared: (f"lambda {names}".strip() + ": ", ""),
+    introspection=("locals",),
     plain_decorators=re.compile(_PLAIN_DECORATORS),
 )
+DELETING = DeleteRules(empty_block="pass")

@@ -10,9 +10,9 @@ from ....graph.model import Kind
 from ...facts import Mention, Trait
 from ...facts.builder import Draft
 from ...facts.expressions import UNKNOWN, Expr, InstanceOf, Provided, Tuple, TypeVariable
-from ...resolver.hierarchy import BLANKETS
 from ..base.trees import children
 from .definitions import RustDefinitions
+from .members import BLANKETS
 from .names import SELF_TYPE
 from .vocabulary import PLAIN, stand_ins_for, trait_key
 

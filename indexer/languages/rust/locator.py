@@ -6,8 +6,8 @@ import posixpath
 
 from ...facts import MODULE
 from ...folders import folder_of
+from ...resolver.locator import Locator
 from ...resolver.memo import memoized
-from ...resolver.rules import Locator
 from .crates import joined, package_of
 from .vocabulary import declarers_of
 

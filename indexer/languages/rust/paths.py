@@ -123,7 +123,9 @@ class Paths:
             found = self._own(holder, name, space) or self._globbed(holder, name, space)
             return found or (self._external(name) if self._has_external_globs(holder) else ())
         types = self.evaluator.values_of((holder,))
-        return tuple(item for each in types for item in self.evaluator.members_of(file.language, each, name) or ())
+        return tuple(
+            item for each in types for item in self.evaluator.attributes.members_of(file.language, each, name) or ()
+        )
 
     def _external(self, name: str) -> Items:
         """A type of another crate has a stand-in if one of our impls mentions it."""

@@ -9,7 +9,7 @@ from ...facts import MODULE, Trait, Visibility
 from ..base.moving import CannotMove, Move, Sources
 from .crates import package_of
 from .locator import RustLocator, stem_of, usual_parents
-from .syntax import SYNTAX
+from .syntax import RENAMING
 from .vocabulary import declarers_of
 
 
@@ -61,7 +61,7 @@ class Relocation:
 
     def _new_home(self) -> Home:
         move, name = self._move, stem_of(self._move.target)
-        if not SYNTAX.name_pattern.fullmatch(name) or name in SYNTAX.keywords:
+        if not RENAMING.name_pattern.fullmatch(name) or name in RENAMING.keywords:
             raise CannotMove(f"`{name}` cannot be the name of a module")
         if usual_parents(move.source)[0] == usual_parents(move.target)[0] and not self._is_new_root():
             home = Home(self.old.files, [*self.old.segments[:-1], name])

@@ -2,10 +2,12 @@
 
 from ...resolver.rules import Rules
 from .locator import RustLocator
+from .members import ImplMembers
 from .providers import PROVIDERS
 
 RULES = Rules(
     locator=RustLocator,
+    members=ImplMembers(),
     providers=PROVIDERS,
     string_type="str",
     tuple_type="Tuple",
@@ -18,5 +20,5 @@ RULES = Rules(
     },
     call_method="()",
     extensible=True,
-    dereferences=True,
+    declared_members=True,
 )

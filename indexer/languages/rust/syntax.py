@@ -1,10 +1,11 @@
-"""Rust's syntax, for refactorings."""
+"""Rust's syntax: what reads its trees must know, and what the refactorings must."""
 
 from __future__ import annotations
 
 from tree_sitter import Node
 
-from ..base.syntax import Syntax, by_field, last_word, with_annotation
+from ..base.refactoring import DeleteRules, RenameRules, SignatureRules, with_annotation
+from ..base.syntax import ImplicitUses, Syntax, by_field, last_word
 from ..base.trees import children
 from .exposing import expose
 
@@ -40,11 +41,9 @@ def _counts_by_position(statement: Node) -> bool:
 
 
 SYNTAX = Syntax(
-    keywords=frozenset(_KEYWORDS.split()),
     parameter_lists=frozenset({"parameters"}),
     argument_lists=frozenset({"arguments"}),
     declarators=by_field("pattern"),
-    write_parameter=with_annotation,
     import_items=_import_items,
     bound_name=_bound_name,
     needs_types=True,
@@ -52,8 +51,13 @@ SYNTAX = Syntax(
     binding_modifiers=frozenset({"ref", "mutable_specifier"}),
     keys={"scoped_identifier": "name"},
     prefixes=frozenset({"attribute_item"}),
-    holders=frozenset({"let_declaration", "field_initializer"}),
-    adapter=lambda names, declared: (f"|{names}| ", ""),
-    counts_by_position=_counts_by_position,
     expose=expose,
 )
+RENAMING = RenameRules(keywords=frozenset(_KEYWORDS.split()))
+SIGNATURES = SignatureRules(
+    write_parameter=with_annotation,
+    holders=frozenset({"let_declaration", "field_initializer"}),
+    adapter=lambda names, declared: (f"|{names}| ", ""),
+)
+DELETING = DeleteRules(counts_by_position=_counts_by_position)
+IMPLICIT_USES = ImplicitUses()

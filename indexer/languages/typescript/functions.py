@@ -9,6 +9,7 @@ from ...facts import Mention, Parameter, ParameterKind, Trait
 from ...facts.builder import Draft
 from ...facts.expressions import (
     AWAIT,
+    INDEX,
     ITERATE,
     NOTHING,
     UNKNOWN,
@@ -119,7 +120,7 @@ class TypeScriptFunctions(TypeScriptExpressions):
         if this is not None:
             scope.this = this
         draft.type_parameters = self.declare_type_parameters(node)
-        draft.parameters = []
+        draft.parameters, draft.drops_surplus = [], True
         lone = node.child_by_field_name("parameter")
         for parameter in [lone] if lone else children(node.child_by_field_name("parameters")):
             self._parameter(draft, parameter, expected)
@@ -149,11 +150,9 @@ class TypeScriptFunctions(TypeScriptExpressions):
             initial = self.typed(default, declared)
             value = value if declared else self.union([value, initial])
         optional = is_rest or default is not None or node.type == "optional_parameter"
-        draft.parameters.append(
-            Parameter(
-                name, ParameterKind.REST if is_rest else ParameterKind.POSITIONAL_ONLY, optional, declared, follows
-            )
-        )
+        kind = ParameterKind.REST if is_rest else ParameterKind.POSITIONAL_ONLY
+        taken = self.expr(Element(declared, INDEX)) if is_rest and declared else declared
+        draft.parameters.append(Parameter(name, kind, optional, taken, follows))
         for each in names_in(pattern):
             self.scope.declare(self.text(each))
         if is_rest:

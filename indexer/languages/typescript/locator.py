@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from ...folders import folder_of, suffix_of
+from ...resolver.locator import Locator
 from ...resolver.memo import memoized
-from ...resolver.rules import Locator
 from ...resolver.view import View
 from .aliases import Alias
 from .manifests import Manifests, as_folder, joined, split_package, strings_in

@@ -10,12 +10,12 @@ from ....graph.model import Kind
 from ...facts import MODULE, WHOLE_MODULE, Mention, Trait
 from ...facts.expressions import AWAIT, ITERATE, UNKNOWN, Element, Expr, Import
 from ...facts.scopes import Scope
-from ...resolver.listings import ambient_named
 from ..base.trees import children, only_child, point, rows
 from .aliases import ALIASES, aliases_in_code
 from .declarations import TypeScriptDeclarations, declaration_in, declared_names
 from .expressions import FUNCTIONS, unwrapped
 from .functions import has_keyword, names_in
+from .scopes import ambient_named
 
 _JUMPS = frozenset({"return_statement", "throw_statement", "continue_statement"})
 

@@ -1,4 +1,4 @@
-"""The syntax of TypeScript and JavaScript, for refactorings."""
+"""The syntax of TypeScript and JavaScript: what reads its trees must know, and what the refactorings must."""
 
 from __future__ import annotations
 
@@ -6,7 +6,8 @@ import re
 
 from tree_sitter import Node
 
-from ..base.syntax import Syntax, by_field, last_word, with_annotation
+from ..base.refactoring import DeleteRules, RenameRules, SignatureRules, with_annotation
+from ..base.syntax import ImplicitUses, Syntax, by_field, last_word
 from ..base.trees import children
 
 _KEYWORDS = """
@@ -48,24 +49,41 @@ def _defers(node: Node) -> bool:
 
 
 SYNTAX = Syntax(
-    keywords=frozenset(_KEYWORDS.split()),
     parameter_lists=frozenset({"formal_parameters"}),
     argument_lists=frozenset({"arguments"}),
     declarators=by_field("pattern", "left"),
-    write_parameter=with_annotation,
     import_items=_import_items,
     bound_name=lambda item: "" if item.type == "export_specifier" else last_word(item),
     spreads=frozenset({"spread_element"}),
-    omitted_argument="undefined",
     shorthands=frozenset({"shorthand_property_identifier", "shorthand_property_identifier_pattern"}),
     keys={"pair": "key", "pair_pattern": "key", "property_signature": "name", "member_expression": "property"},
     wrappers=frozenset(
         {"export_statement", "ambient_declaration", "lexical_declaration", "variable_declaration"}
         | {"expression_statement", "assignment_expression", "member_expression"}
     ),
+    prefixes=frozenset({"decorator"}),
+    defers=_defers,
+)
+IMPLICIT_USES = ImplicitUses(
+    conventional=re.compile(
+        r"constructor|toString|toJSON|valueOf|then|handleEvent|\[.*|jsxDEV|ElementType|Intrinsic(?:Elements|Attributes)"
+    )
+)
+RENAMING = RenameRules(
+    keywords=frozenset(_KEYWORDS.split()),
+    member_keywords=frozenset(),
+    name_pattern=re.compile(r"#?(?:[^\W\d]|\$)[\w$]*"),
+    twin=_closing_name,
+    is_export_key=_is_export_key,
+)
+SIGNATURES = SignatureRules(
+    write_parameter=with_annotation,
+    omitted_argument="undefined",
     holders=frozenset({"pair"}),
     adapter=lambda names, declared: (f"({names}) => ", ""),
     introspection=("arguments",),
+)
+DELETING = DeleteRules(
     counts_by_position=lambda member: (
         member.parent is not None
         and member.parent.type == "enum_body"
@@ -73,13 +91,5 @@ SYNTAX = Syntax(
             each.type == "property_identifier" and each.start_byte > member.start_byte
             for each in member.parent.children
         )
-    ),
-    prefixes=frozenset({"decorator"}),
-    name_pattern=re.compile(r"#?(?:[^\W\d]|\$)[\w$]*"),
-    conventional=re.compile(
-        r"constructor|toString|toJSON|valueOf|then|handleEvent|\[.*|jsxDEV|ElementType|Intrinsic(?:Elements|Attributes)"
-    ),
-    defers=_defers,
-    twin=_closing_name,
-    is_export_key=_is_export_key,
+    )
 )

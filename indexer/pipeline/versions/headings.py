@@ -14,6 +14,7 @@ from ...facts import Place
 from ...languages.base.syntax import Declarator
 from ...languages.base.trees import children
 from ...resolver.view import Declaration, File
+from ...sources.kinds import language_in
 from .inference import FUNCTIONS, Inference
 from .types import ANY, Type, TypeReader, named
 
@@ -47,7 +48,7 @@ class Headings:
 
     def __init__(self, file: File, root: Node, renamed: Mapping[str, str]) -> None:
         self._root = root
-        self._syntax, self._calling = file.language.syntax, file.language.calling
+        self._syntax, self._calling = language_in(file).syntax, language_in(file).calling
         self._types = TypeReader(renamed)
         self._inference = Inference(self._types, self._calling.is_typed(file.path))
 

@@ -47,7 +47,7 @@ class Origins:
         row = self._stack[0].line - 1
         # Of a statement with a body, only the head counts.
         body = statement.child_by_field_name("body") or statement.child_by_field_name("consequence")
-        names = nodes_of(statement, *self._syntax(0).variables)
+        names = nodes_of(statement, "identifier")
         return {text_of(each) for each in names if not body or each.start_point[0] == row}
 
     def of(self, name: str, value: str) -> list[FlowStep]:
@@ -81,7 +81,7 @@ class Origins:
                 at = given or at
             else:
                 at, given = found[0] if found else (at, None)
-            if not is_certain or given is None or given.type not in self._syntax(depth).variables:
+            if not is_certain or given is None or given.type != "identifier":
                 break
             name = text_of(given)
         return steps

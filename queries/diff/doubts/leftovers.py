@@ -15,7 +15,7 @@ from ....indexer.facts import Mention, Reference, Trait
 from ....indexer.facts.expressions import Attribute, Import
 from ....indexer.resolver import CLASSES, CLOSED, Class, Declaration, External, File, Focus, Instance, Module
 from ....indexer.sources.extraction import parsing_of
-from ....indexer.sources.kinds import is_embedded, is_source, language_of
+from ....indexer.sources.kinds import is_embedded, is_source, language_in, language_of
 from ...comparison.compared import Compared
 from ...grep.search import Found
 from ...grep.syntax import kind_of
@@ -114,7 +114,7 @@ class Leftovers:
         return likelihood, _UNRESOLVED if names.is_member else "this may read it through an object from outside"
 
     def _of_attribute(self, names: Namesakes, file: File, reference: Reference, node: Attribute, found: Found) -> int:
-        receivers = self._evaluator.holders(file, node)
+        receivers = self._evaluator.attributes.holders(file, node)
         if not names.is_member:
             if any(type(each) in (Instance, Class, Module) or each is CLOSED for each in receivers):
                 return 0
@@ -122,7 +122,9 @@ class Leftovers:
             is_setting = names.symbol.kind in (Kind.CONSTANT, Kind.VARIABLE) and names.symbol.name.isupper()
             is_its_module = reference.receiver == names.module
             return LIKELY if is_its_module or (is_setting and names.is_telling and not file.rules.overloads) else 0
-        unknown = [each for each in receivers if self._evaluator.members_of(file.language, each, node.name) is None]
+        unknown = [
+            each for each in receivers if self._evaluator.attributes.members_of(file.language, each, node.name) is None
+        ]
         typed = [each.declaration for each in unknown if isinstance(each, Instance | Class)]
         ancestors = {base.id for each in typed for base in self._evaluator.hierarchy.mro(each).types}
         if names.owner and names.owner.id in ancestors:
@@ -137,7 +139,7 @@ class Leftovers:
 
     def _of_key(self, names: Namesakes, file: File, node: Node, found: Found) -> int:
         """A word of code that is no reference: a keyword or a key, or else the name of something else."""
-        parent, syntax = node.parent, file.language.syntax
+        parent, syntax = node.parent, language_in(file).syntax
         is_key = (
             parent is not None and (field := syntax.keys.get(parent.type)) and parent.child_by_field_name(field) == node
         )

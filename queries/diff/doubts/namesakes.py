@@ -10,6 +10,7 @@ from ....graph.model import Kind, Use
 from ....indexer.facts import Trait, Visibility
 from ....indexer.folders import folder_of
 from ....indexer.resolver import Declaration, members_named
+from ....indexer.sources.kinds import language_in
 from ...comparison.compared import Compared
 from ...context.mentions import TELLING
 from ...snapshot import Snapshot
@@ -38,8 +39,8 @@ class Namesakes:
     @cached_property
     def spellings(self) -> list[str]:
         """Its name, and for an accessor the property that a template calls it by."""
-        name, syntax = self.symbol.name, self.symbol.file.language.syntax
-        return [name, *filter(None, [syntax.property_name(name) if self.symbol.kind == Kind.METHOD else None])]
+        name, implicit = self.symbol.name, language_in(self.symbol.file).implicit_uses
+        return [name, *filter(None, [implicit.property_name(name) if self.symbol.kind == Kind.METHOD else None])]
 
     @cached_property
     def rivals(self) -> list[str]:
@@ -67,8 +68,8 @@ class Namesakes:
             return False
         if symbol.file.is_test and not is_test:
             return False
-        is_public = symbol.file.language.syntax.is_public(symbol.name)
-        return is_public or (symbol.file.rules.package_wide and folder_of(path) == folder_of(symbol.file.path))
+        is_public = language_in(symbol.file).exports.is_public(symbol.name)
+        return is_public or symbol.file.rules.scopes.package_of(symbol.file.path) == folder_of(path)
 
     def is_near(self, path: str) -> bool:
         """Whether a file has to do with the symbol's type or module: it imports that, or has its name in it."""

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 
 from ....graph.model import CLAIMED, Kind, UnresolvedRow
 from ....indexer.facts.expressions import Call
-from ....indexer.languages.base.calling import Invocation
+from ....indexer.languages.base.calling import Callee, Invocation
 from ....indexer.pipeline.versions.version import Version
 from ....indexer.resolver import FUNCTIONS, Declaration
-from ....indexer.sources.kinds import is_source, language_of
+from ....indexer.sources.kinds import is_source, language_in, language_of
 from ...comparison.compared import Compared
 from ...comparison.interfaces import Aspect, InterfaceChange
 from ...migrations import is_migration
@@ -53,7 +53,7 @@ def _may_be_hit(change: InterfaceChange, site: UnresolvedRow, call: Call) -> boo
 
     def fits(function: Declaration) -> bool:
         callee = Callee.of(function)
-        return function.file.language.calling.check_call(callee, callee, Invocation(site.path, call)) is None
+        return language_in(function.file).calling.check_call(callee, callee, Invocation(site.path, call)) is None
 
     return fits(change.was) and (change.aspect is not Aspect.CALLS or call.spread or not fits(change.now))
 

@@ -17,7 +17,7 @@ from ....indexer.facts.expressions import Call
 from ....indexer.folders import folder_of
 from ....indexer.languages.base.trees import children
 from ....indexer.resolver import CLASSES, FUNCTIONS, Declaration, written_name
-from ....indexer.sources.kinds import is_source
+from ....indexer.sources.kinds import is_source, language_in
 from ....indexer.text import from_byte
 from ...comparison.compared import Compared
 from ...comparison.interfaces import Aspect, InterfaceChange
@@ -69,7 +69,7 @@ class Uses:
     def _of_calls(self, change: InterfaceChange) -> Iterator[tuple[EdgeRow, str]]:
         now, was = change.now.definition.parameters, change.was.definition.parameters
         # In JavaScript a function may ignore what it is given, so only more or fewer parameters can hurt.
-        is_lenient = change.now.file.rules.surplus_arguments
+        is_lenient = change.now.definition.signature.drops_surplus
         needs_more = not is_lenient or len([each for each in now if not each.optional]) > len(was)
         # A framework that goes by types gives a handler only what it asks for.
         asks_more = needs_more and not (change.now.file.rules.overloads and len(now) < len(was))
@@ -279,7 +279,7 @@ class Uses:
     def _lambdas_for(self, method: Declaration) -> Iterator[tuple[EdgeRow, str]]:
         """A lambda implements the one abstract method of an interface, and names neither."""
         owner = self._after.linker.evaluator.hierarchy.owner_of(method)
-        if owner and owner.kind == Kind.INTERFACE and method.file.language.calling.declares_abstract:
+        if owner and owner.kind == Kind.INTERFACE and language_in(method.file).calling.declares_abstract:
             for edge in (edge for each in (owner, *self._functions_over(owner)) for edge in self._old_edges(each)):
                 if re.search("->|::", self._after.lines(edge.path)[edge.line - 1]):
                     yield edge, "this lambda may implement it"
@@ -294,7 +294,7 @@ class Uses:
     def _may_make(self, edge: EdgeRow) -> bool:
         """A type's name stands for making one where it is called, or is the type of a variable or a result."""
         is_annotation = edge.kind == Use.REFERENCE and self._edges.source_of(edge).kind not in (Kind.FIELD, Kind.TYPE)
-        lists = self._after.view.file(edge.path).language.syntax.parameter_lists
+        lists = language_in(self._after.view.file(edge.path)).syntax.parameter_lists
         before = self._after.lines(edge.path)[edge.line - 1].encode(errors="replace")[: edge.byte]
         is_part = re.search(rb"(?:Pick|Partial)<$", before)
         return edge.kind == Use.INSTANTIATE or (

@@ -153,7 +153,7 @@ def _model_signal(evaluator: Evaluator, file: File, node: Provided) -> Items:
                 signal = _SIGNALS_OF[node.name]
                 found += _SIGNALS.symbols(evaluator.view, file, f"{signal} from {model.declaration.name}")
                 if is_manager and signal == "save":
-                    found += evaluator.members_of(file.language, model, "save") or ()
+                    found += evaluator.attributes.members_of(file.language, model, "save") or ()
     return found
 
 

@@ -1,0 +1,45 @@
+"""What each refactoring must know to write a language. Without that role, it refuses."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+
+class RenameRules(NamedTuple):
+    keywords: frozenset[str]
+    member_keywords: frozenset[str] | None = None  # where other words are reserved after a dot
+    name_pattern: re.Pattern[str] = re.compile(r"[^\W\d]\w*")
+    implied_suffix: str = ""  # that a type's name may be written without: `[Test]` for `TestAttribute`
+    type_files: tuple[str, ...] = ()  # suffixes of files that are renamed with the type of their name
+    twin: Callable[[Node], Node | None] = lambda name: None  # a second name that must read the same: `</Cart>`
+    is_export_key: Callable[[Node], bool] = lambda shorthand: False  # the key is the name that others import
+
+
+class SignatureRules(NamedTuple):
+    write_parameter: Callable[[str, str], str]  # from its name and its type
+    keyword_form: str = ""  # with {name} and {value}
+    omitted_argument: str = ""  # stands for an optional argument before one that is given
+    # For the path of a definition whose language has no defaults, what an empty list of parameters holds.
+    plain_parameters: Callable[[str], str | None] = lambda path: None
+    plain_decorators: re.Pattern[str] = re.compile(".*")  # those that leave the calls of a function as they are
+    introspection: tuple[str, ...] = ()  # names by which a function gets at all its parameters
+    holders: frozenset[str] = frozenset()  # their last child is a value that is handed on
+    # The text around a call that makes a function of it, from the parameters' names and their declaration.
+    adapter: Callable[[str, str], tuple[str, str] | None] = lambda names, declared: None
+
+
+class DeleteRules(NamedTuple):
+    empty_block: str = ""  # what a block must hold if it has nothing else
+    counts_by_position: Callable[[Node], bool] = lambda statement: False  # its neighbours depend on its being there
+
+
+def with_annotation(name: str, type_: str) -> str:
+    return f"{name}: {type_}" if type_ else name
+
+
+def type_first(name: str, type_: str) -> str:
+    return f"{type_} {name}".strip()
