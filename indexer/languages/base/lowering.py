@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import unicodedata
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar, NamedTuple
 
+from msgspec import Struct
 from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
@@ -36,13 +38,22 @@ class ParsedCode(NamedTuple):
     conventions: Conventions
 
 
-class Lowering(FactsBuilder):
-    """Visits a tree. A method `on_<node type>` lowers that type, and gives its value if it is an expression."""
+class _Restorer(Struct):
+    builder: FactsBuilder
+    scope: Scope
+    source: Draft
 
-    _handlers: ClassVar[dict[str, Callable[[Any, Node], Expr | None]]]
+    def __enter__(self) -> Scope:
+        return self.builder.scope
 
-    def __init_subclass__(cls) -> None:
-        cls._handlers = {name[3:]: getattr(cls, name) for name in dir(cls) if name.startswith("on_")}
+    def __exit__(self, *details: object) -> None:
+        self.builder.scope, self.builder.source = self.scope, self.source
+
+
+class Lowering(FactsBuilder, ABC):
+    """Visits a tree, with the handlers that `parts.assemble` gives it."""
+
+    handlers: ClassVar[dict[str, Callable[[Any, Node], Expr | None]]]
 
     def __init__(self, parsed: ParsedCode) -> None:
         super().__init__()
@@ -58,13 +69,13 @@ class Lowering(FactsBuilder):
         self.read_deferred()
         return self.finish()
 
-    def read_module(self, statements: Sequence[Node]) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def read_module(self, statements: Sequence[Node]) -> None: ...
 
     def visit(self, node: Node | None) -> Expr:
         if node is None:
             return UNKNOWN
-        if (handler := self._handlers.get(node.type)) is not None:
+        if (handler := self.handlers.get(node.type)) is not None:
             return handler(self, node) or UNKNOWN
         for child in node.named_children:
             self.visit(child)
@@ -127,6 +138,16 @@ class Lowering(FactsBuilder):
     def announce(self, draft: Draft) -> None:
         for hook in self.hooks.on_definition:
             hook(self, draft)
+
+    def inside(self, scope: Scope | None = None, source: Draft | None = None) -> _Restorer:
+        """For a `with` whose code is read in that scope, or in a new one. What it uses is used by `source`."""
+        restorer = _Restorer(self, self.scope, self.source)
+        self.scope, self.source = scope or Scope(self.scope), source or self.source
+        return restorer
+
+    def within(self, source: Draft | None = None) -> _Restorer:
+        """The same, in the current scope. The code may set `source` itself, as `open_block` does."""
+        return self.inside(self.scope, source)
 
     def function_scope(self, draft: Draft, parent: Scope) -> Scope:
         scope = Scope(parent)

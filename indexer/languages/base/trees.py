@@ -6,6 +6,8 @@ from tree_sitter import Node
 
 from ...facts import Point
 
+field = Node.child_by_field_name
+
 
 def point(node: Node) -> Point:
     return node.start_point  # pyright: ignore[reportReturnType]  # the same fields, and copying them costs

@@ -5,8 +5,10 @@ from tree_sitter import Language as Grammar
 
 from ..base.dialect import Dialect, TokenRules
 from ..base.parsing import Parsing
+from ..base.parts import assemble
+from . import calls, declarations, expressions, functions, members, names, statements
 from .conditionals import with_all_branches
-from .declarations import CSharpLowering
+from .lowering import CSharpLowering
 
 _COMMENTS = ("comment", "documentation_comment", "preproc_region", "preproc_endregion")
 
@@ -19,6 +21,6 @@ CSHARP = Dialect(
         is_comment=lambda node: node.type in _COMMENTS,
     ),
     TokenRules({"using_directive"}, punctuated={"for_statement"}, enumerations={"enum_member_declaration_list"}),
-    CSharpLowering.lower,
+    assemble(CSharpLowering, names, functions, calls, expressions, statements, members, declarations),
 )
 DIALECTS = {".cs": CSHARP}

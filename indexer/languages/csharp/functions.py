@@ -23,8 +23,9 @@ from ...facts.expressions import (
     TypeVariable,
 )
 from ...facts.scopes import Scope
-from ..base.trees import children, point
-from .names import CSharpNames, part
+from ..base.trees import children, field, point
+from .lowering import CSharpLowering
+from .names import annotation, declare_type_parameters, part, word_of
 from .parameters import Entry, entries_of
 from .words import PREDEFINED
 
@@ -45,7 +46,7 @@ _STATEMENTS = frozenset(
 
 
 def _body_of(function: Node) -> Node | None:
-    return function.child_by_field_name("body") or part(function, "block")
+    return field(function, "body") or part(function, "block")
 
 
 def _returns(statement: Node) -> Iterator[Node]:
@@ -56,120 +57,122 @@ def _returns(statement: Node) -> Iterator[Node]:
             yield from _returns(each)
 
 
-class CSharpFunctions(CSharpNames):
-    def typed(self, node: Node | None, expected: Expr) -> Expr:
-        raise NotImplementedError
+def modifiers(low: CSharpLowering, node: Node) -> set[str]:
+    return {low.text(each) for each in node.named_children if each.type == "modifier"}
 
-    def read_attributes(self, node: Node) -> list[Expr]:
-        raise NotImplementedError
 
-    def modifiers(self, node: Node) -> set[str]:
-        return {self.text(each) for each in node.named_children if each.type == "modifier"}
+def declare(low: CSharpLowering, name: Node | None, value: Expr) -> None:
+    low.scope.declare(word_of(low, name)).value = value
 
-    def declare(self, name: Node | None, value: Expr) -> None:
-        self.scope.declare(self.word(name)).value = value
 
-    def read_signature(self, draft: Draft, node: Node, listed: Node | None, written: Node | None) -> None:
-        """Within the function's own scope. `written` is the type of its result."""
-        own = self.declare_type_parameters(node)
-        draft.type_parameters += own
-        draft.is_erased, draft.generic_arity = True, len(own)
-        for entry in entries_of(listed):
-            declared = self._read_parameter(draft, entry)
-            if "this" in self.modifiers(entry.node):
-                draft.extends = declared or self.builtin("Object")
-                continue
-            if entry.is_rest:
-                declared = self.expr(Element(declared, INDEX if entry.is_array else ITERATE))
-            kind = ParameterKind.REST if entry.is_rest else ParameterKind.POSITIONAL_OR_KEYWORD
-            name, is_optional = self.word(entry.name), entry.is_rest or entry.default is not None
-            erased, references = self._erased(entry.type, own), len({"ref", "out"} & self.modifiers(entry.node))
-            draft.parameters.append(Parameter(name, kind, is_optional, declared, False, erased, references))
-        draft.declared = self.annotation(written)
-        draft.traits |= Trait.ASYNC * bool(_AWAITABLE.match(self.text(written)))
-        self.expect_result(draft.declared, node)
+def read_signature(low: CSharpLowering, draft: Draft, node: Node, listed: Node | None, written: Node | None) -> None:
+    """Within the function's own scope. `written` is the type of its result."""
+    own = declare_type_parameters(low, node)
+    draft.type_parameters += own
+    draft.is_erased, draft.generic_arity = True, len(own)
+    for entry in entries_of(listed):
+        declared = _read_parameter(low, draft, entry)
+        if "this" in modifiers(low, entry.node):
+            draft.extends = declared or low.builtin("Object")
+            continue
+        if entry.is_rest:
+            declared = low.expr(Element(declared, INDEX if entry.is_array else ITERATE))
+        kind = ParameterKind.REST if entry.is_rest else ParameterKind.POSITIONAL_OR_KEYWORD
+        name, is_optional = word_of(low, entry.name), entry.is_rest or entry.default is not None
+        erased, references = _erased(low, entry.type, own), len({"ref", "out"} & modifiers(low, entry.node))
+        draft.parameters.append(Parameter(name, kind, is_optional, declared, False, erased, references))
+    draft.declared = annotation(low, written)
+    draft.traits |= Trait.ASYNC * bool(_AWAITABLE.match(low.text(written)))
+    expect_result(low, draft.declared, node)
 
-    def _read_parameter(self, draft: Draft, entry: Entry) -> Expr:
-        self.read_attributes(entry.node)
-        declared = self.annotation(entry.type)
-        self.typed(entry.default, declared)
-        self.declare(entry.name, declared)
-        draft.parameter_points[self.word(entry.name)] = point(entry.name or entry.node)
-        return declared
 
-    def _erased(self, written: Node | None, own: Sequence[str]) -> str:
-        """An override may rename the method's type parameters, and put any type in the place of its class's."""
+def _read_parameter(low: CSharpLowering, draft: Draft, entry: Entry) -> Expr:
+    low.read_attributes(entry.node)
+    declared = annotation(low, entry.type)
+    low.typed(entry.default, declared)
+    declare(low, entry.name, declared)
+    draft.parameter_points[word_of(low, entry.name)] = point(entry.name or entry.node)
+    return declared
 
-        def spelled(match: re.Match[str]) -> str:
-            if match[0] in own:
-                return f"`{own.index(match[0])}"
-            variable = self.scope.find(f"type {match[0]}")
-            is_variable = variable is not None and type(self.nodes.get(variable.value)) is TypeVariable
-            return ANY_TYPE if is_variable else _KEYWORD_FOR.get(match[0], match[0])
 
-        return re.sub(r"\w+", spelled, _ERASED.sub("", self.text(written)))
+def _erased(low: CSharpLowering, written: Node | None, own: Sequence[str]) -> str:
+    """An override may rename the method's type parameters, and put any type in the place of its class's."""
 
-    def expect_result(self, declared: Expr, node: Node) -> None:
-        is_async = declared and "async" in self.modifiers(node)
-        self.scope.declare(_RESULT).value = self.expr(Element(declared, AWAIT)) if is_async else declared
+    def spelled(match: re.Match[str]) -> str:
+        if match[0] in own:
+            return f"`{own.index(match[0])}"
+        variable = low.scope.find(f"type {match[0]}")
+        is_variable = variable is not None and type(low.nodes.get(variable.value)) is TypeVariable
+        return ANY_TYPE if is_variable else _KEYWORD_FOR.get(match[0], match[0])
 
-    def give_back(self, node: Node | None) -> None:
-        expected, function = self.scope.find(_RESULT), self.scope.function
-        value = self.typed(node, expected.value if expected else UNKNOWN)
-        if function is not None and node is not None:
-            function.values.append(value)
+    return re.sub(r"\w+", spelled, _ERASED.sub("", low.text(written)))
 
-    def read_body(self, body: Node | None) -> None:
-        if body is not None and body.type == "arrow_expression_clause":
-            self.give_back(next(iter(children(body)), None))
-        elif body is not None and body.type != "block":
-            self.give_back(body)
-        else:
-            self.visit(body)
 
-    def open_lambda(self, node: Node) -> tuple[Draft, Scope]:
-        """What a call needs to know to choose its overload, on which the rest depends."""
-        draft = self.define_anonymous(Kind.FUNCTION)
-        with self.inside(scope := self.function_scope(draft, self.scope)):
-            listed = node.child_by_field_name("parameters")
-            self.read_signature(draft, node, listed, node.child_by_field_name("type"))
-        draft.traits |= self._returning(node) | (Trait.ANY_PARAMETERS if listed is None else 0)
-        draft.traits |= Trait.ASYNC * ("async" in self.modifiers(node))
-        return draft, scope
+def expect_result(low: CSharpLowering, declared: Expr, node: Node) -> None:
+    is_async = declared and "async" in modifiers(low, node)
+    low.scope.declare(_RESULT).value = low.expr(Element(declared, AWAIT)) if is_async else declared
 
-    def _returning(self, node: Node) -> int:
-        """The trait that says whether a lambda gives a value, or 0 if it may stand for either kind of delegate."""
-        body = _body_of(node)
-        if body is None or body.type != "block":
-            return 0 if body is None or body.type in _STATEMENTS else Trait.RETURNS_VALUE
-        if any(each.child_count > 2 for each in _returns(body)):
-            return Trait.RETURNS_VALUE
-        only_throws = any(each.type == "throw_statement" for each in children(body))
-        return 0 if only_throws or "async" in self.modifiers(node) else Trait.RETURNS_NOTHING
 
-    def read_lambda(self, node: Node, draft: Draft, scope: Scope, expected: Expr) -> Expr:
-        untyped = [(at, each.name) for at, each in enumerate(draft.parameters) if expected and not each.type]
-        positions, start = {self.expr(ParameterOf(expected, at)): at for at, _ in untyped}, len(self.facts.references)
-        with self.inside(scope):
-            for (_, name), value in zip(untyped, positions, strict=True):
-                scope.declare(name).value = value
-            if expected and not draft.declared:
-                self.expect_result(self.result_of(expected), node)
-            self.read_body(_body_of(node))
-        for reference in self.facts.references[start:] if positions else ():
-            used = self.nodes.get(reference.expr)
-            used = self.nodes.get(used.options[-1]) if type(used) is First else used
-            if type(used) is Attribute and used.of in positions and not used.name.startswith("operator "):
-                self.members(f"{draft.qualified_name} {positions[used.of]}")[used.name] = UNKNOWN
-        if "async" in self.modifiers(node):
-            result = self.union(draft.values) if draft.values else self.builtin("Void")
-            draft.values = [self.builtin("Task", result)]
-        return draft.expr
+def give_back(low: CSharpLowering, node: Node | None) -> None:
+    expected, function = low.scope.find(_RESULT), low.scope.function
+    value = low.typed(node, expected.value if expected else UNKNOWN)
+    if function is not None and node is not None:
+        function.values.append(value)
 
-    def result_of(self, function: Expr) -> Expr:
-        raise NotImplementedError
 
-    def on_lambda_expression(self, node: Node) -> Expr:
-        return self.read_lambda(node, *self.open_lambda(node), UNKNOWN)
+def read_body(low: CSharpLowering, body: Node | None) -> None:
+    if body is not None and body.type == "arrow_expression_clause":
+        give_back(low, next(iter(children(body)), None))
+    elif body is not None and body.type != "block":
+        give_back(low, body)
+    else:
+        low.visit(body)
 
-    on_anonymous_method_expression = on_lambda_expression
+
+def open_lambda(low: CSharpLowering, node: Node) -> tuple[Draft, Scope]:
+    """What a call needs to know to choose its overload, on which the rest depends."""
+    draft = low.define_anonymous(Kind.FUNCTION)
+    with low.inside(scope := low.function_scope(draft, low.scope)):
+        listed = field(node, "parameters")
+        read_signature(low, draft, node, listed, field(node, "type"))
+    draft.traits |= _returning(low, node) | (Trait.ANY_PARAMETERS if listed is None else 0)
+    draft.traits |= Trait.ASYNC * ("async" in modifiers(low, node))
+    return draft, scope
+
+
+def _returning(low: CSharpLowering, node: Node) -> int:
+    """The trait that says whether a lambda gives a value, or 0 if it may stand for either kind of delegate."""
+    body = _body_of(node)
+    if body is None or body.type != "block":
+        return 0 if body is None or body.type in _STATEMENTS else Trait.RETURNS_VALUE
+    if any(each.child_count > 2 for each in _returns(body)):
+        return Trait.RETURNS_VALUE
+    only_throws = any(each.type == "throw_statement" for each in children(body))
+    return 0 if only_throws or "async" in modifiers(low, node) else Trait.RETURNS_NOTHING
+
+
+def read_lambda(low: CSharpLowering, node: Node, draft: Draft, scope: Scope, expected: Expr) -> Expr:
+    untyped = [(at, each.name) for at, each in enumerate(draft.parameters) if expected and not each.type]
+    positions, start = {low.expr(ParameterOf(expected, at)): at for at, _ in untyped}, len(low.facts.references)
+    with low.inside(scope):
+        for (_, name), value in zip(untyped, positions, strict=True):
+            scope.declare(name).value = value
+        if expected and not draft.declared:
+            expect_result(low, low.result_of(expected), node)
+        read_body(low, _body_of(node))
+    for reference in low.facts.references[start:] if positions else ():
+        used = low.nodes.get(reference.expr)
+        used = low.nodes.get(used.options[-1]) if type(used) is First else used
+        if type(used) is Attribute and used.of in positions and not used.name.startswith("operator "):
+            low.members(f"{draft.qualified_name} {positions[used.of]}")[used.name] = UNKNOWN
+    if "async" in modifiers(low, node):
+        result = low.union(draft.values) if draft.values else low.builtin("Void")
+        draft.values = [low.builtin("Task", result)]
+    return draft.expr
+
+
+def on_lambda_expression(low: CSharpLowering, node: Node) -> Expr:
+    return read_lambda(low, node, *open_lambda(low, node), UNKNOWN)
+
+
+on_anonymous_method_expression = on_lambda_expression

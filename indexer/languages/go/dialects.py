@@ -6,8 +6,10 @@ import tree_sitter_go
 from tree_sitter import Language as Grammar
 
 from ..base.dialect import Dialect, TokenRules
+from ..base.lowering import Lowering
 from ..base.parsing import Parsing
-from .statements import GoLowering
+from ..base.parts import assemble
+from . import expressions, statements, types
 
 _DIRECTIVES = re.compile(
     rb"""//(?:go:|export\ |line\ |\ ?\+build\ ).*
@@ -21,6 +23,6 @@ GO = Dialect(
     TokenRules(
         {"import_declaration"}, punctuated={"for_clause"}, enumerations={"const_declaration"}, directives=_DIRECTIVES
     ),
-    GoLowering.lower,
+    assemble(Lowering, types, expressions, statements),
 )
 DIALECTS = {".go": GO}

@@ -7,7 +7,9 @@ from tree_sitter import Language as Grammar
 
 from ..base.dialect import Dialect, TokenRules
 from ..base.parsing import Parsing, blanked
-from .classes import JavaLowering
+from ..base.parts import assemble
+from . import classes, expressions, members, names, statements, types
+from .lowering import JavaLowering
 from .recovery import without_broken_blocks
 
 # What the grammar does not know: an annotation before `...`, `case final T t`, and `import module m;`.
@@ -25,6 +27,6 @@ JAVA = Dialect(
         respell=_respell,
     ),
     TokenRules({"import_declaration"}, punctuated={"for_statement"}, enumerations={"enum_body"}),
-    JavaLowering.lower,
+    assemble(JavaLowering, names, types, expressions, statements, members, classes),
 )
 DIALECTS = {".java": JAVA}

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from tree_sitter import Node
 
 from ...facts import ANY_TYPE, Mention
 from ...facts.builder import Draft
 from ...facts.expressions import NOTHING, UNKNOWN, Builtin, Call, Expr, InstanceOf, Tuple, TypeVariable
-from ..base.trees import children, only_child, point
+from ..base.trees import children, field, only_child, point
 from . import ARRAY, primitive
-from .names import DOTTED, JavaNames
+from .lowering import JavaLowering
+from .names import DOTTED, bind_type, bound_type, names_type, nested_type, qualified, segments, type_named
 from .words import ANNOTATIONS
 
 _PRIMITIVES = ("integral_type", "floating_point_type", "boolean_type")
@@ -36,122 +39,138 @@ def dimensions_of(node: Node | None) -> int:
     return sum(part.type == "[" for each in listed for part in each.children)
 
 
-class JavaTypes(JavaNames):
-    def primitive(self, name: str) -> Expr:
-        return self.builtin(primitive(name))
+def primitive_value(low: JavaLowering, name: str) -> Expr:
+    return low.builtin(primitive(name))
 
-    def array_of(self, item: Expr, dimensions: int = 1) -> Expr:
-        for _ in range(dimensions):
-            item = self.builtin(ARRAY, item)
-        return item
 
-    def instance_of(self, named: Expr, arguments: tuple[Expr, ...] = ()) -> Expr:
-        return named if type(self.nodes.get(named)) is TypeVariable else self.expr(InstanceOf(named, arguments))
+def array_of(low: JavaLowering, item: Expr, dimensions: int = 1) -> Expr:
+    for _ in range(dimensions):
+        item = low.builtin(ARRAY, item)
+    return item
 
-    def annotation(self, node: Node | None, mention: int = Mention.TYPE) -> Expr:
-        """A value of the type. `var` has none."""
-        if node is None or node.is_missing:
-            return UNKNOWN
-        if node.type == "void_type":
-            return NOTHING
-        if node.type in _PRIMITIVES:
-            return self.primitive(self.text(node))
-        if node.type == "array_type":
-            return self.array_of(self.annotation(node.child_by_field_name("element")), dimensions_of(node))
-        if node.type in ("wildcard", "annotated_type"):
-            self.visit_all(each for each in children(node) if each.type in ANNOTATIONS)
-            written = [each for each in children(node) if each.type not in ANNOTATIONS]
-            return self.annotation(written[-1] if written else None, mention)
-        if node.type == "type_identifier" and self.text(node) == "var":
-            return UNKNOWN
-        named, name = self.written_type(node)
-        self.mention_type(mention, named, name)
-        return self.instance_of(named, self.type_arguments(child_of(node, "type_arguments")))
 
-    def mention_type(self, mention: int, named: Expr, name: Node) -> None:
-        if type(self.nodes.get(named)) is not TypeVariable:
-            self.refer(mention, named, point(name))
+def instance_of(low: JavaLowering, named: Expr, arguments: tuple[Expr, ...] = ()) -> Expr:
+    return named if type(low.nodes.get(named)) is TypeVariable else low.expr(InstanceOf(named, arguments))
 
-    def type_arguments(self, listed: Node | None) -> tuple[Expr, ...]:
-        return tuple(map(self.annotation, children(listed)))
 
-    def written_type(self, node: Node) -> tuple[Expr, Node]:
-        """A class, and the last word of its name. The classes before that are noted as used."""
-        if (node := bare(node)).type not in DOTTED:
-            return self.type_named(self.text(node)), node
-        parts = self.segments(node)
-        names = list(map(self.text, parts))
-        if parts[0].type == "generic_type":
-            self.type_arguments(child_of(parts[0], "type_arguments"))
-        elif names[0][:1].islower() and not self.is_type(names[0]):
-            for end in (end for end in range(2, len(parts)) if names[end - 1][:1].isupper()):
-                self.mention_type(Mention.TYPE, self.qualified(names[:end]), parts[end - 1])
-            return self.qualified(names), parts[-1]
-        named, last = self.written_type(parts[0])
-        for part in parts[1:]:
-            self.mention_type(Mention.TYPE, named, last)
-            named, last = self.nested_type(named, self.text(part)), part
-        return named, last
+def annotation(low: JavaLowering, node: Node | None, mention: int = Mention.TYPE) -> Expr:
+    """A value of the type. `var` has none."""
+    if node is None or node.is_missing:
+        return UNKNOWN
+    if node.type == "void_type":
+        return NOTHING
+    if node.type in _PRIMITIVES:
+        return primitive_value(low, low.text(node))
+    if node.type == "array_type":
+        return array_of(low, annotation(low, field(node, "element")), dimensions_of(node))
+    if node.type in ("wildcard", "annotated_type"):
+        low.visit_all(each for each in children(node) if each.type in ANNOTATIONS)
+        written = [each for each in children(node) if each.type not in ANNOTATIONS]
+        return annotation(low, written[-1] if written else None, mention)
+    if node.type == "type_identifier" and low.text(node) == "var":
+        return UNKNOWN
+    named, name = written_type(low, node)
+    mention_type(low, mention, named, name)
+    return instance_of(low, named, type_arguments(low, child_of(node, "type_arguments")))
 
-    def _visit_type(self, node: Node) -> Expr:
-        return self.annotation(node)
 
-    on_type_identifier = on_scoped_type_identifier = on_generic_type = on_array_type = _visit_type
+def mention_type(low: JavaLowering, mention: int, named: Expr, name: Node) -> None:
+    if type(low.nodes.get(named)) is not TypeVariable:
+        low.refer(mention, named, point(name))
 
-    def read_type_parameters(self, draft: Draft, node: Node, of_method: bool = False) -> None:
-        listed = children(node.child_by_field_name("type_parameters"))
-        draft.type_parameters = [self.text(child_of(each, "type_identifier")) for each in listed]
-        for name in draft.type_parameters:  # a bound may mention any of them
-            self.bind_type(name, self.expr(TypeVariable(name)))
-        for name, parameter in zip(draft.type_parameters, listed, strict=True):
-            bounds = children(child_of(parameter, "type_bound"))
-            erased = self.erased(bounds[0]) if bounds else "Object"
-            variable = self.expr(TypeVariable(name, self.union(map(self.annotation, bounds)) if bounds else UNKNOWN))
-            self.bind_type(name, variable)
-            if of_method:
-                self.bind_type(f"{name} erased", self.string(erased))
 
-    def erased(self, node: Node | None, dimensions: int = 0) -> str:
-        """A type as overriding compares it: erased, and by its last name."""
-        if node is None:
-            return ""
-        if (node := bare(node)).type == "array_type":
-            return self.erased(node.child_by_field_name("element"), dimensions + dimensions_of(node))
-        name = self.text(self.segments(node)[-1])
-        if node.type == "type_identifier" and type(self.nodes.get(self.bound_type(name))) is TypeVariable:
-            name = self.text_of(self.bound_type(f"{name} erased")) or ANY_TYPE
-        return name + "[]" * dimensions
+def type_arguments(low: JavaLowering, listed: Node | None) -> tuple[Expr, ...]:
+    return tuple(map(partial(annotation, low), children(listed)))
 
-    # Annotations
 
-    def read_annotations(self, node: Node) -> list[Expr]:
-        return [self.on_annotation(each) for each in children(child_of(node, "modifiers")) if each.type in ANNOTATIONS]
+def written_type(low: JavaLowering, node: Node) -> tuple[Expr, Node]:
+    """A class, and the last word of its name. The classes before that are noted as used."""
+    if (node := bare(node)).type not in DOTTED:
+        return type_named(low, low.text(node)), node
+    parts = segments(low, node)
+    names = list(map(low.text, parts))
+    if parts[0].type == "generic_type":
+        type_arguments(low, child_of(parts[0], "type_arguments"))
+    elif names[0][:1].islower() and not names_type(low, names[0]):
+        for end in (end for end in range(2, len(parts)) if names[end - 1][:1].isupper()):
+            mention_type(low, Mention.TYPE, qualified(low, names[:end]), parts[end - 1])
+        return qualified(low, names), parts[-1]
+    named, last = written_type(low, parts[0])
+    for part in parts[1:]:
+        mention_type(low, Mention.TYPE, named, last)
+        named, last = nested_type(low, named, low.text(part)), part
+    return named, last
 
-    def on_annotation(self, node: Node) -> Expr:
-        named, name = self.written_type(node.child_by_field_name("name") or node)
-        self.refer(Mention.DECORATE, named, point(name))
-        values = []
-        for entry in children(node.child_by_field_name("arguments")):
-            key = entry.child_by_field_name("key") if entry.type == "element_value_pair" else None
-            values.append((self.text(key) or "value", self.visit(entry.child_by_field_name("value") if key else entry)))
-            mention = Mention.KEY if key else Mention.IMPLICIT
-            self.refer(mention, self.attribute(named, values[-1][0]), point(key or entry))
-        expr = self.expr(Call(named, (), tuple(values)))
-        if (title := self.text(name)) in self.hooks.on_call:
-            written = children(node.child_by_field_name("arguments"))
-            written = [each.child_by_field_name("value") or each for each in written]
-            strings = [part for each in written for part in self._entries(each)]
-            call = Call(named, tuple(self.string(self.text(each).strip('"')) for each in strings))
-            self.after_call(expr, call, title, point(name), strings)
-        return expr
 
-    on_marker_annotation = on_annotation
+def _visit_type(low: JavaLowering, node: Node) -> Expr:
+    return annotation(low, node)
 
-    def _entries(self, value: Node) -> list[Node]:
-        return children(value) if value.type == "element_value_array_initializer" else [value]
 
-    def on_element_value_array_initializer(self, node: Node) -> Expr:
-        return self.expr(Tuple(tuple(self.visit_all(node.named_children))))
+on_type_identifier = on_scoped_type_identifier = on_generic_type = on_array_type = _visit_type
 
-    def on_class_literal(self, node: Node) -> Expr:
-        return self.expr(InstanceOf(self.expr(Builtin("Class")), (self.annotation(only_child(node)),)))
+
+def read_type_parameters(low: JavaLowering, draft: Draft, node: Node, of_method: bool = False) -> None:
+    listed = children(field(node, "type_parameters"))
+    draft.type_parameters = [low.text(child_of(each, "type_identifier")) for each in listed]
+    for name in draft.type_parameters:  # a bound may mention any of them
+        bind_type(low, name, low.expr(TypeVariable(name)))
+    for name, parameter in zip(draft.type_parameters, listed, strict=True):
+        bounds = children(child_of(parameter, "type_bound"))
+        erased = erased_type(low, bounds[0]) if bounds else "Object"
+        variable = low.expr(TypeVariable(name, low.union(map(partial(annotation, low), bounds)) if bounds else UNKNOWN))
+        bind_type(low, name, variable)
+        if of_method:
+            bind_type(low, f"{name} erased", low.string(erased))
+
+
+def erased_type(low: JavaLowering, node: Node | None, dimensions: int = 0) -> str:
+    """A type as overriding compares it: erased, and by its last name."""
+    if node is None:
+        return ""
+    if (node := bare(node)).type == "array_type":
+        return erased_type(low, field(node, "element"), dimensions + dimensions_of(node))
+    name = low.text(segments(low, node)[-1])
+    if node.type == "type_identifier" and type(low.nodes.get(bound_type(low, name))) is TypeVariable:
+        name = low.text_of(bound_type(low, f"{name} erased")) or ANY_TYPE
+    return name + "[]" * dimensions
+
+
+# Annotations
+
+
+def read_annotations(low: JavaLowering, node: Node) -> list[Expr]:
+    return [on_annotation(low, each) for each in children(child_of(node, "modifiers")) if each.type in ANNOTATIONS]
+
+
+def on_annotation(low: JavaLowering, node: Node) -> Expr:
+    named, name = written_type(low, field(node, "name") or node)
+    low.refer(Mention.DECORATE, named, point(name))
+    values = []
+    for entry in children(field(node, "arguments")):
+        key = field(entry, "key") if entry.type == "element_value_pair" else None
+        values.append((low.text(key) or "value", low.visit(field(entry, "value") if key else entry)))
+        mention = Mention.KEY if key else Mention.IMPLICIT
+        low.refer(mention, low.attribute(named, values[-1][0]), point(key or entry))
+    expr = low.expr(Call(named, (), tuple(values)))
+    if (title := low.text(name)) in low.hooks.on_call:
+        written = children(field(node, "arguments"))
+        written = [field(each, "value") or each for each in written]
+        strings = [part for each in written for part in _entries(low, each)]
+        call = Call(named, tuple(low.string(low.text(each).strip('"')) for each in strings))
+        low.after_call(expr, call, title, point(name), strings)
+    return expr
+
+
+on_marker_annotation = on_annotation
+
+
+def _entries(low: JavaLowering, value: Node) -> list[Node]:
+    return children(value) if value.type == "element_value_array_initializer" else [value]
+
+
+def on_element_value_array_initializer(low: JavaLowering, node: Node) -> Expr:
+    return low.expr(Tuple(tuple(low.visit_all(node.named_children))))
+
+
+def on_class_literal(low: JavaLowering, node: Node) -> Expr:
+    return low.expr(InstanceOf(low.expr(Builtin("Class")), (annotation(low, only_child(node)),)))

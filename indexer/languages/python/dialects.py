@@ -9,8 +9,10 @@ from tree_sitter import Node
 
 from ..base.dialect import Dialect, TokenRules
 from ..base.parsing import Parsing, is_extra
+from ..base.parts import assemble
+from . import annotations, bindings, definitions, expressions, statements
+from .lowering import PythonLowering
 from .notebooks import code_in_notebook
-from .statements import PythonLowering
 
 # The interpreter, the encoding, a script's dependencies, and doctests with what they must print.
 _DIRECTIVES = re.compile(
@@ -43,7 +45,7 @@ PYTHON = Dialect(
         made_by_comma=_TUPLES,
         directives=_DIRECTIVES,
     ),
-    PythonLowering.lower,
+    assemble(PythonLowering, annotations, expressions, bindings, definitions, statements),
 )
 NOTEBOOK = replace(PYTHON, parsing=replace(PYTHON.parsing, strip_data=code_in_notebook))
 DIALECTS = {".py": PYTHON, ".ipynb": NOTEBOOK}

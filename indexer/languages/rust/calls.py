@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from tree_sitter import Node
 
@@ -23,11 +22,13 @@ from ...facts.expressions import (
     Provided,
     Tuple,
 )
-from ...facts.scopes import Scope
 from ..base.lowering import Callee
-from ..base.trees import children, point
-from .conversions import RustConversions
-from .names import SCOPED, SELF_TYPE
+from ..base.trees import children, field, point
+from .conversions import converted, expect, may_depend, operator_impl
+from .lowering import RustLowering
+from .names import SCOPED, SELF_TYPE, name_of, read_path, standard, start_of_path
+from .patterns import bind, item_at
+from .types import annotation, types_in
 from .vocabulary import BY_REFERENCE, CONVERSION, FILLED, TRY, Space, trait_key
 
 _SAME_VALUE = frozenset({"clone", "to_owned", "as_ref", "as_mut", "borrow", "borrow_mut", "by_ref"})
@@ -37,141 +38,141 @@ _STANDARD_TRAITS = frozenset({"Display", "Debug", "Clone", "Ord", "Hash"})
 _COMPARING_TRAITS = frozenset({"PartialEq", "PartialOrd"})
 
 
-class RustCalls(RustConversions):
-    @contextlib.contextmanager
-    def inner_scope(self, scope: Scope | None = None) -> Iterator[None]:
-        outer, source = self.scope, self.source
-        self.scope = scope or Scope(outer)
-        yield
-        self.scope, self.source = outer, source
+def written_last(low: RustLowering, node: Node | None) -> str:
+    if node is not None and node.type in ("identifier", "self", *SCOPED, "field_expression"):
+        return name_of(low, field(node, "field") or field(node, "name") or node)
+    return ""
 
-    def written_last(self, node: Node | None) -> str:
-        if node is not None and node.type in ("identifier", "self", *SCOPED, "field_expression"):
-            return self.name_of(node.child_by_field_name("field") or node.child_by_field_name("name") or node)
-        return ""
 
-    def callee(self, node: Node) -> Callee:
-        if node.type == "field_expression":
-            of, name = node.named_children[0], node.child_by_field_name("field") or node
-            return (
-                self.attribute(self.visit(of), self.name_of(name)),
-                self.name_of(name),
-                point(name),
-                self.written_last(of),
-                False,
+def read_callee(low: RustLowering, node: Node) -> Callee:
+    if node.type == "field_expression":
+        of, name = node.named_children[0], field(node, "field") or node
+        return (
+            low.attribute(low.visit(of), name_of(low, name)),
+            name_of(low, name),
+            point(name),
+            written_last(low, of),
+            False,
+        )
+    if node.type in ("identifier", "self"):
+        if variable := low.scope.find(name := name_of(low, node)):
+            return variable.value, "", point(node), "", True
+        return start_of_path(low, name, Space.VALUE), name, point(node), "", False
+    if node.type == "scoped_identifier":
+        last, receiver = (
+            field(node, "name") or node,
+            written_last(low, field(node, "path")),
+        )
+        return read_path(low, node, Space.VALUE), name_of(low, last), point(last), receiver, False
+    return low.visit(node), "", point(node), "", True
+
+
+def on_call_expression(low: RustLowering, node: Node) -> Expr:
+    function, listed = node.named_children[0], None
+    if function.type == "generic_function":
+        function, listed = function.named_children[0], field(function, "type_arguments")
+    types = types_in(low, listed)
+    callee, wanted = read_callee(low, function), low.wanted.get(node.byte_range, UNKNOWN)
+    if wanted and low.text(function).endswith(("Default::default", "From::from")):
+        callee = low.attribute(low.expr(ClassOf(wanted)), callee[1]), *callee[1:]
+    nodes = [each for each in children(field(node, "arguments")) if each.type != "attribute_item"]
+    arguments = _call_arguments(low, callee[0], nodes)
+    call = Call(callee[0], tuple(arguments), type_arguments=tuple(types))
+    result = make_call(low, callee, call, [each.type for each in nodes] == ["reference_expression"])
+    if function.type == "field_expression" and type(method := low.nodes[callee[0]]) is Attribute:
+        if callee[1] in _FILLERS:
+            _fill(low, function.named_children[0], arguments)
+        if callee[1] == "parse" and types:
+            wanted = standard(low, "Result", types[0])
+        elif callee[1] == "collect" and types:
+            wanted = result = completed(low, types[0], children(listed)[0], result)
+        if not nodes:
+            result = low.fallback(result, converted(low, callee[1], method.of, wanted, callee[2]))
+    return callee[0] if low.text(function) == SELF_TYPE else result
+
+
+def _call_arguments(low: RustLowering, callee: Expr, nodes: Sequence[Node]) -> list[Expr]:
+    values = []
+    for position, each in enumerate(nodes):
+        if each.type == "closure_expression":
+            values.append(_closure(low, each, low.expr(Expected(callee, position, len(nodes)))))
+            continue
+        if may_depend(low, each):
+            expect(low, each, low.expr(Expected(callee, position, len(nodes))))
+        values.append(low.visit(each))
+    return values
+
+
+def completed(low: RustLowering, declared: Expr, written: Node | None, value: Expr) -> Expr:
+    """A collection's type, with the items of the value in place of its blanks, as in `Result<Vec<_>, _>`."""
+    partial, blanks = low.nodes.get(declared), low.text(written).replace(" ", "")
+    if type(partial) is not InstanceOf or "<_" not in blanks:
+        return declared
+    item = low.expr(Element(value, ITERATE))
+    if blanks.partition("<")[2].startswith("_,_>"):
+        arguments = item_at(low, item, 0), item_at(low, item, 1)
+    elif type(inner := low.nodes.get(partial.arguments[0] if partial.arguments else UNKNOWN)) is InstanceOf:
+        arguments = (low.expr(InstanceOf(inner.type, (low.expr(Element(item, TRY)),))),)
+    else:
+        arguments = (item,)
+    return low.expr(InstanceOf(partial.type, arguments))
+
+
+def make_call(low: RustLowering, callee: Callee, call: Call, by_reference: bool = False) -> Expr:
+    named, name, at, receiver, aliased = callee
+    if named == UNKNOWN:
+        return UNKNOWN
+    result, method = low.expr(call), low.nodes.get(named)
+    holder = low.nodes.get(method.of) if type(method) is Attribute else None
+    if type(holder) is ClassOf and name in ("from", "try_from"):
+        named = low.first([low.expr(Provided(CONVERSION + BY_REFERENCE * by_reference, name, result)), named])
+    elif type(holder) is ClassOf and len(call.arguments) == 2 and receiver in _COMPARING_TRAITS:
+        named = operator_impl(low, call.arguments[0], name, call.arguments[1]) or named
+    elif type(holder) is ClassOf and call.arguments and receiver in _STANDARD_TRAITS:
+        named = low.first([low.attribute(low.expr(ClassOf(call.arguments[0])), trait_key(receiver, name)), named])
+    elif type(method) is Attribute and name == "to_string":
+        refer_to_impl(low, method.of, "Display", "fmt", at)
+    low.refer(Mention.CALL, named, at, result, receiver, aliased)
+    if name[:1].isupper():
+        return low.fallback(result, named)  # a variant is a value of its enum
+    if name == "to_string":
+        return low.fallback(result, standard(low, "String"))
+    if type(holder) is ClassOf and name in _MAKERS:
+        return low.fallback(result, holder.instance)
+    if type(holder) is ClassOf and name == "clone" and call.arguments:
+        return call.arguments[0]
+    return low.fallback(result, method.of) if type(method) is Attribute and name in _SAME_VALUE else result
+
+
+def refer_to_impl(low: RustLowering, value: Expr, trait: str, method: str, at: Point) -> None:
+    """The standard library calls the method that a value's type has for one of its traits."""
+    low.refer_implicitly(value, trait_key(trait, method), at)
+
+
+def _fill(low: RustLowering, collection: Node, items: Sequence[Expr]) -> None:
+    """`let mut stack = Vec::new()` learns its type from what is pushed."""
+    if (variable := low.scope.find(name_of(low, collection))) and not variable.declared:
+        parts = low.expr(Tuple((variable.value, *items)))
+        variable.value = variable.declared = low.expr(Provided(FILLED, "", parts))
+
+
+def on_closure_expression(low: RustLowering, node: Node) -> Expr:
+    return _closure(low, node, UNKNOWN)
+
+
+def _closure(low: RustLowering, node: Node, expected: Expr) -> Expr:
+    draft, listed = low.define_anonymous(Kind.FUNCTION), field(node, "parameters")
+    parameters = [each for each in listed.children if each.type not in ("|", ",")] if listed else []
+    with low.inside(low.function_scope(draft, low.scope)):
+        for position, each in enumerate(parameters):
+            given = low.expr(ParameterOf(expected, position)) if expected else UNKNOWN
+            declared = annotation(low, field(each, "type")) if each.type == "parameter" else UNKNOWN
+            bind(
+                low,
+                field(each, "pattern") if each.type == "parameter" else each,
+                low.fallback(declared, given),
             )
-        if node.type in ("identifier", "self"):
-            if variable := self.scope.find(name := self.name_of(node)):
-                return variable.value, "", point(node), "", True
-            return self.start_of_path(name, Space.VALUE), name, point(node), "", False
-        if node.type == "scoped_identifier":
-            last, receiver = (
-                node.child_by_field_name("name") or node,
-                self.written_last(node.child_by_field_name("path")),
-            )
-            return self.path(node, Space.VALUE), self.name_of(last), point(last), receiver, False
-        return self.visit(node), "", point(node), "", True
-
-    def on_call_expression(self, node: Node) -> Expr:
-        function, listed = node.named_children[0], None
-        if function.type == "generic_function":
-            function, listed = function.named_children[0], function.child_by_field_name("type_arguments")
-        types = self.types_in(listed)
-        callee, wanted = self.callee(function), self.wanted.get(node.byte_range, UNKNOWN)
-        if wanted and self.text(function).endswith(("Default::default", "From::from")):
-            callee = self.attribute(self.expr(ClassOf(wanted)), callee[1]), *callee[1:]
-        nodes = [each for each in children(node.child_by_field_name("arguments")) if each.type != "attribute_item"]
-        arguments = self._call_arguments(callee[0], nodes)
-        call = Call(callee[0], tuple(arguments), type_arguments=tuple(types))
-        result = self.call(callee, call, [each.type for each in nodes] == ["reference_expression"])
-        if function.type == "field_expression" and type(method := self.nodes[callee[0]]) is Attribute:
-            if callee[1] in _FILLERS:
-                self._fill(function.named_children[0], arguments)
-            if callee[1] == "parse" and types:
-                wanted = self.standard("Result", types[0])
-            elif callee[1] == "collect" and types:
-                wanted = result = self.completed(types[0], children(listed)[0], result)
-            if not nodes:
-                result = self.fallback(result, self.converted(callee[1], method.of, wanted, callee[2]))
-        return callee[0] if self.text(function) == SELF_TYPE else result
-
-    def _call_arguments(self, callee: Expr, nodes: Sequence[Node]) -> list[Expr]:
-        values = []
-        for position, each in enumerate(nodes):
-            if each.type == "closure_expression":
-                values.append(self._closure(each, self.expr(Expected(callee, position, len(nodes)))))
-                continue
-            if self.may_depend(each):
-                self.expect(each, self.expr(Expected(callee, position, len(nodes))))
-            values.append(self.visit(each))
-        return values
-
-    def completed(self, declared: Expr, written: Node | None, value: Expr) -> Expr:
-        """A collection's type, with the items of the value in place of its blanks, as in `Result<Vec<_>, _>`."""
-        partial, blanks = self.nodes.get(declared), self.text(written).replace(" ", "")
-        if type(partial) is not InstanceOf or "<_" not in blanks:
-            return declared
-        item = self.expr(Element(value, ITERATE))
-        if blanks.partition("<")[2].startswith("_,_>"):
-            arguments = self.item_at(item, 0), self.item_at(item, 1)
-        elif type(inner := self.nodes.get(partial.arguments[0] if partial.arguments else UNKNOWN)) is InstanceOf:
-            arguments = (self.expr(InstanceOf(inner.type, (self.expr(Element(item, TRY)),))),)
-        else:
-            arguments = (item,)
-        return self.expr(InstanceOf(partial.type, arguments))
-
-    def call(self, callee: Callee, call: Call, by_reference: bool = False) -> Expr:
-        named, name, at, receiver, aliased = callee
-        if named == UNKNOWN:
-            return UNKNOWN
-        result, method = self.expr(call), self.nodes.get(named)
-        holder = self.nodes.get(method.of) if type(method) is Attribute else None
-        if type(holder) is ClassOf and name in ("from", "try_from"):
-            named = self.first([self.expr(Provided(CONVERSION + BY_REFERENCE * by_reference, name, result)), named])
-        elif type(holder) is ClassOf and len(call.arguments) == 2 and receiver in _COMPARING_TRAITS:
-            named = self.operator(call.arguments[0], name, call.arguments[1]) or named
-        elif type(holder) is ClassOf and call.arguments and receiver in _STANDARD_TRAITS:
-            named = self.first(
-                [self.attribute(self.expr(ClassOf(call.arguments[0])), trait_key(receiver, name)), named]
-            )
-        elif type(method) is Attribute and name == "to_string":
-            self.refer_to_impl(method.of, "Display", "fmt", at)
-        self.refer(Mention.CALL, named, at, result, receiver, aliased)
-        if name[:1].isupper():
-            return self.fallback(result, named)  # a variant is a value of its enum
-        if name == "to_string":
-            return self.fallback(result, self.standard("String"))
-        if type(holder) is ClassOf and name in _MAKERS:
-            return self.fallback(result, holder.instance)
-        if type(holder) is ClassOf and name == "clone" and call.arguments:
-            return call.arguments[0]
-        return self.fallback(result, method.of) if type(method) is Attribute and name in _SAME_VALUE else result
-
-    def refer_to_impl(self, value: Expr, trait: str, method: str, at: Point) -> None:
-        """The standard library calls the method that a value's type has for one of its traits."""
-        self.refer_implicitly(value, trait_key(trait, method), at)
-
-    def _fill(self, collection: Node, items: Sequence[Expr]) -> None:
-        """`let mut stack = Vec::new()` learns its type from what is pushed."""
-        if (variable := self.scope.find(self.name_of(collection))) and not variable.declared:
-            parts = self.expr(Tuple((variable.value, *items)))
-            variable.value = variable.declared = self.expr(Provided(FILLED, "", parts))
-
-    def on_closure_expression(self, node: Node) -> Expr:
-        return self._closure(node, UNKNOWN)
-
-    def _closure(self, node: Node, expected: Expr) -> Expr:
-        draft, listed = self.define_anonymous(Kind.FUNCTION), node.child_by_field_name("parameters")
-        parameters = [each for each in listed.children if each.type not in ("|", ",")] if listed else []
-        with self.inner_scope(self.function_scope(draft, self.scope)):
-            for position, each in enumerate(parameters):
-                given = self.expr(ParameterOf(expected, position)) if expected else UNKNOWN
-                declared = self.annotation(each.child_by_field_name("type")) if each.type == "parameter" else UNKNOWN
-                self.bind(
-                    each.child_by_field_name("pattern") if each.type == "parameter" else each,
-                    self.fallback(declared, given),
-                )
-                draft.parameters.append(Parameter("_", ParameterKind.POSITIONAL_ONLY, False, declared))
-            draft.declared = self.annotation(node.child_by_field_name("return_type"))
-            draft.values.append(self.visit(node.child_by_field_name("body")))
-        return draft.expr
+            draft.parameters.append(Parameter("_", ParameterKind.POSITIONAL_ONLY, False, declared))
+        draft.declared = annotation(low, field(node, "return_type"))
+        draft.values.append(low.visit(field(node, "body")))
+    return draft.expr

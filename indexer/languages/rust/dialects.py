@@ -7,7 +7,23 @@ from tree_sitter import Language as Grammar
 
 from ..base.dialect import Dialect, TokenRules
 from ..base.parsing import Parsing
-from .items import RustLowering
+from ..base.parts import assemble
+from . import (
+    calls,
+    conversions,
+    declarations,
+    definitions,
+    doctests,
+    expressions,
+    impls,
+    items,
+    macros,
+    names,
+    patterns,
+    tokens,
+    types,
+)
+from .lowering import RustLowering
 
 # The grammar takes no macro that is named like a built-in type, such as `str![...]`.
 _TYPE_AS_MACRO = re.compile(rb"\b(?:str|char|bool|[iuf](?:8|16|32|64|128|size))!(?=\s*[(\[{])")
@@ -32,6 +48,21 @@ RUST = Dialect(
         enumerations={"enum_variant_list"},
         directives=_DIRECTIVES,
     ),
-    RustLowering.lower,
+    assemble(
+        RustLowering,
+        names,
+        types,
+        patterns,
+        conversions,
+        calls,
+        expressions,
+        tokens,
+        macros,
+        declarations,
+        definitions,
+        impls,
+        doctests,
+        items,
+    ),
 )
 DIALECTS = {".rs": RUST}

@@ -11,7 +11,7 @@ from tree_sitter import Parser, Range
 from ....graph.model import Kind
 from ...facts import MODULE, Mention, Point, Trait
 from ...facts.scopes import Scope
-from .impls import RustImpls
+from .lowering import RustLowering
 from .vocabulary import DOCTEST
 
 _COMMENTS = re.compile(rb"(?m)(?:^[ \t]*//(?:/(?!/)|!).*(?:\n|\Z))+")
@@ -25,21 +25,20 @@ class Example(NamedTuple):
     lines: list[Range]  # its code, without the marks of the comment
 
 
-class RustDoctests(RustImpls):
-    def read_doctests(self) -> None:
-        """Each is a test that is built as a crate of its own, so it sees none of the names around it."""
-        for example in _examples(self.code):
-            root = Parser(self.grammar, included_ranges=example.lines).parse(self.code).root_node
-            rows = example.row, example.lines[-1].start_point[0] + 1
-            test = self.define(DOCTEST, Kind.FUNCTION, Point(example.row, 0), rows, MODULE)
-            test.traits |= Trait.TEST | Trait.TEST_CODE
-            test.signature = DOCTEST
-            with self.inner_scope(Scope(None)):
-                self.source = self.scope.function = test
-                self.scope.owner = self.define_anonymous(Kind.NAMESPACE)
-                self.read_items(root.named_children)
-                if main := self.members(self.scope.owner.qualified_name).get("main"):
-                    self.refer(Mention.FIXTURE, main, test.at)
+def read_doctests(low: RustLowering) -> None:
+    """Each is a test that is built as a crate of its own, so it sees none of the names around it."""
+    for example in _examples(low.code):
+        root = Parser(low.grammar, included_ranges=example.lines).parse(low.code).root_node
+        rows = example.row, example.lines[-1].start_point[0] + 1
+        test = low.define(DOCTEST, Kind.FUNCTION, Point(example.row, 0), rows, MODULE)
+        test.traits |= Trait.TEST | Trait.TEST_CODE
+        test.signature = DOCTEST
+        with low.inside(Scope(None)):
+            low.source = low.scope.function = test
+            low.scope.owner = low.define_anonymous(Kind.NAMESPACE)
+            low.read_items(root.named_children)
+            if main := low.members(low.scope.owner.qualified_name).get("main"):
+                low.refer(Mention.FIXTURE, main, test.at)
 
 
 def _examples(code: bytes) -> Iterator[Example]:

@@ -9,10 +9,12 @@ from tree_sitter import Node
 
 from ...facts import Mention, Point
 from ...facts.expressions import UNKNOWN, Call, ClassOf, Element, Expr, InstanceOf, Shared
-from ..base.trees import point
-from .expressions import RustExpressions
+from ..base.trees import field, point
+from .calls import make_call
 from .formatting import split
-from .names import SELF_TYPE
+from .lowering import RustLowering
+from .names import SELF_TYPE, after, name_of, read_path, refer_to, start_of_path
+from .patterns import field_of
 from .vocabulary import TRY, Space
 
 MACROS = "macros"
@@ -29,87 +31,92 @@ _GROUPS = ("token_tree", "token_repetition")
 _DECLARERS = frozenset({"fn", "struct", "enum", "trait", "mod", "let", "type", "const", "static", "'", "$"})
 
 
-class RustTokens(RustExpressions):
-    def call_macro(self, named: Expr, name: Node, is_bare: bool) -> Expr:
-        if is_bare or self.code.endswith(b"crate::", 0, name.start_byte):
-            named = self.first([named, self.expr(Shared(MACROS, self.name_of(name)))])
-        self.refer(Mention.CALL, named, point(name))
-        return named
+def call_macro(low: RustLowering, named: Expr, name: Node, is_bare: bool) -> Expr:
+    if is_bare or low.code.endswith(b"crate::", 0, name.start_byte):
+        named = low.first([named, low.expr(Shared(MACROS, name_of(low, name)))])
+    low.refer(Mention.CALL, named, point(name))
+    return named
 
-    def read_attribute(self, attribute: Node) -> None:
-        """It may be a macro of the repository's, and may name functions for a derive to call."""
-        path, arguments = attribute.named_children[0], attribute.child_by_field_name("arguments")
-        if self.text(path) in _BUILT_IN_ATTRIBUTES:
-            return
-        self.refer_to(path, Mention.READ, self.path(path, Space.MACRO))
-        for key, equals, *value in (each for each in split(arguments.children[1:-1] if arguments else ()) if each[2:]):
-            if equals.type == "=" and value[0].type != "string_literal":
-                self.scan(value)
-            elif self.text(key) in _NAMING_KEYS and _PATH.fullmatch(text := self.text(value[0])[1:-1]):
-                self._path_in_string(text.split("::"), value[0])
 
-    def _path_in_string(self, names: Sequence[str], literal: Node) -> None:
-        row, column = literal.end_point
-        named = self._path_of(names, Space.VALUE, lambda at, expr: None)
-        self.refer(Mention.STRING, named, Point(row, column - 1 - len(names[-1].encode())))
+def read_attribute(low: RustLowering, attribute: Node) -> None:
+    """It may be a macro of the repository's, and may name functions for a derive to call."""
+    path, arguments = attribute.named_children[0], field(attribute, "arguments")
+    if low.text(path) in _BUILT_IN_ATTRIBUTES:
+        return
+    refer_to(low, path, Mention.READ, read_path(low, path, Space.MACRO))
+    for key, equals, *value in (each for each in split(arguments.children[1:-1] if arguments else ()) if each[2:]):
+        if equals.type == "=" and value[0].type != "string_literal":
+            scan(low, value)
+        elif low.text(key) in _NAMING_KEYS and _PATH.fullmatch(text := low.text(value[0])[1:-1]):
+            _path_in_string(low, text.split("::"), value[0])
 
-    def scan(self, tokens: Sequence[Node]) -> None:
-        """Find paths, calls and chains of methods among tokens that follow a syntax of the macro's own."""
-        tokens = [each for each in tokens if not each.is_extra]
-        at, value = 0, UNKNOWN
-        while at < len(tokens):
-            token, before = tokens[at], tokens[at - 1].type if at else ""
-            if token.type in _WORDS and before not in _DECLARERS:
-                at, value = self._scan_name(tokens, at, value if before == "." else None)
-                continue
-            if token.type in _GROUPS and before != "#":
-                self.scan(token.children)
-            value = value if token.type == "." else self.expr(Element(value, TRY)) if token.type == "?" else UNKNOWN
-            at += 1
 
-    def _scan_name(self, tokens: Sequence[Node], at: int, receiver: Expr | None) -> tuple[int, Expr]:
-        """Read a member of `receiver` or else a path, with its arguments. Give where it ends, and its value."""
-        segments = [tokens[at]]
-        while at + 2 < len(tokens) and tokens[at + 1].type == "::" and tokens[at + 2].type in _WORDS:
-            segments.append(tokens[at := at + 2])
-        last, name = segments[-1], self.name_of(segments[-1])
-        self.scan(tokens[at + 2 : (after := _after_turbofish(tokens, at + 1))])
-        at = after - 1
-        following = "" if at + 1 == len(tokens) else opening(tokens[at + 1])
-        variable = self.scope.find(name) if receiver is None and len(segments) == 1 else None
-        if variable or last.type == "metavariable" or following == ":":
-            return at + 1, variable.value if variable else UNKNOWN
-        if receiver is not None:
-            named = self.attribute(receiver, name) if following == "(" else self.field(receiver, name)
+def _path_in_string(low: RustLowering, names: Sequence[str], literal: Node) -> None:
+    row, column = literal.end_point
+    named = _path_of(low, names, Space.VALUE, lambda at, expr: None)
+    low.refer(Mention.STRING, named, Point(row, column - 1 - len(names[-1].encode())))
+
+
+def scan(low: RustLowering, tokens: Sequence[Node]) -> None:
+    """Find paths, calls and chains of methods among tokens that follow a syntax of the macro's own."""
+    tokens = [each for each in tokens if not each.is_extra]
+    at, value = 0, UNKNOWN
+    while at < len(tokens):
+        token, before = tokens[at], tokens[at - 1].type if at else ""
+        if token.type in _WORDS and before not in _DECLARERS:
+            at, value = _scan_name(low, tokens, at, value if before == "." else None)
+            continue
+        if token.type in _GROUPS and before != "#":
+            scan(low, token.children)
+        value = value if token.type == "." else low.expr(Element(value, TRY)) if token.type == "?" else UNKNOWN
+        at += 1
+
+
+def _scan_name(low: RustLowering, tokens: Sequence[Node], at: int, receiver: Expr | None) -> tuple[int, Expr]:
+    """Read a member of `receiver` or else a path, with its arguments. Give where it ends, and its value."""
+    segments = [tokens[at]]
+    while at + 2 < len(tokens) and tokens[at + 1].type == "::" and tokens[at + 2].type in _WORDS:
+        segments.append(tokens[at := at + 2])
+    last, name = segments[-1], name_of(low, segments[-1])
+    scan(low, tokens[at + 2 : (after := _after_turbofish(tokens, at + 1))])
+    at = after - 1
+    following = "" if at + 1 == len(tokens) else opening(tokens[at + 1])
+    variable = low.scope.find(name) if receiver is None and len(segments) == 1 else None
+    if variable or last.type == "metavariable" or following == ":":
+        return at + 1, variable.value if variable else UNKNOWN
+    if receiver is not None:
+        named = low.attribute(receiver, name) if following == "(" else field_of(low, receiver, name)
+    else:
+        space = Space.MACRO if following == "!" else Space.TYPE if _is_type(name) else Space.VALUE
+        named = _token_path(low, segments, space)
+    if following == "!":
+        call_macro(low, named, last, is_bare=len(segments) == 1)
+        return at + 1, UNKNOWN
+    if following != "(":
+        low.refer(Mention.READ, named, point(last))
+        return at + 1, named
+    scan(low, tokens[at + 1].children)
+    return at + 2, make_call(low, (named, name, point(last), "", False), Call(named, spread=True))
+
+
+def _token_path(low: RustLowering, segments: Sequence[Node], space: str) -> Expr:
+    names = [name_of(low, each) for each in segments]
+    return _path_of(low, names, space, lambda at, expr: refer_to(low, segments[at], Mention.READ, expr))
+
+
+def _path_of(low: RustLowering, names: Sequence[str], space: str, tell: Callable[[int, Expr], None]) -> Expr:
+    """`tell` is given what each segment but the last names."""
+    expr = start_of_path(low, names[0], space if len(names) == 1 else Space.TYPE)
+    for at in range(1, len(names)):
+        variable = low.scope.find(names[0]) if at == 1 and _is_type(names[0]) else None
+        if not variable:
+            tell(at - 1, expr)
+        if _is_type(names[at - 1]):
+            named = UNKNOWN if names[0] == SELF_TYPE else low.expr(InstanceOf(expr))
+            expr = low.attribute(low.expr(ClassOf(variable.value if variable else named)), names[at])
         else:
-            space = Space.MACRO if following == "!" else Space.TYPE if _is_type(name) else Space.VALUE
-            named = self._token_path(segments, space)
-        if following == "!":
-            self.call_macro(named, last, is_bare=len(segments) == 1)
-            return at + 1, UNKNOWN
-        if following != "(":
-            self.refer(Mention.READ, named, point(last))
-            return at + 1, named
-        self.scan(tokens[at + 1].children)
-        return at + 2, self.call((named, name, point(last), "", False), Call(named, spread=True))
-
-    def _token_path(self, segments: Sequence[Node], space: str) -> Expr:
-        names = [self.name_of(each) for each in segments]
-        return self._path_of(names, space, lambda at, expr: self.refer_to(segments[at], Mention.READ, expr))
-
-    def _path_of(self, names: Sequence[str], space: str, tell: Callable[[int, Expr], None]) -> Expr:
-        """`tell` is given what each segment but the last names."""
-        expr = self.start_of_path(names[0], space if len(names) == 1 else Space.TYPE)
-        for at in range(1, len(names)):
-            variable = self.scope.find(names[0]) if at == 1 and _is_type(names[0]) else None
-            if not variable:
-                tell(at - 1, expr)
-            if _is_type(names[at - 1]):
-                named = UNKNOWN if names[0] == SELF_TYPE else self.expr(InstanceOf(expr))
-                expr = self.attribute(self.expr(ClassOf(variable.value if variable else named)), names[at])
-            else:
-                expr = self.after(expr, names[at], space if at == len(names) - 1 else Space.TYPE)
-        return expr
+            expr = after(low, expr, names[at], space if at == len(names) - 1 else Space.TYPE)
+    return expr
 
 
 def _after_turbofish(tokens: Sequence[Node], start: int) -> int:

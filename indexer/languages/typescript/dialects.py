@@ -9,8 +9,10 @@ from tree_sitter import Language as Grammar
 
 from ..base.dialect import Dialect, TokenRules
 from ..base.parsing import Parsing
+from ..base.parts import assemble
+from . import declarations, expressions, functions, members, statements, types
 from .components import SVELTE_EXPRESSIONS, VUE_EXPRESSIONS, code_in_component
-from .statements import JavaScriptLowering, TypeScriptLowering
+from .lowering import JavaScriptLowering, TypeScriptLowering
 
 # The grammar needs a semicolon before a call signature that starts with `<`, and lacks `export type *` and variance.
 _GENERIC_SIGNATURE = re.compile(
@@ -57,6 +59,7 @@ _PARSING = Parsing(
     respell=_respell,
 )
 _JSX = replace(_PARSING, grammar=Grammar(tree_sitter_typescript.language_tsx()), respell=_respell_jsx)
+_PARTS = types, expressions, functions, members, declarations, statements
 _TOKENS = TokenRules(
     {"import_statement"},
     dict.fromkeys((*_TRANSPARENT, "union_type", "empty_statement"), ""),
@@ -65,10 +68,10 @@ _TOKENS = TokenRules(
     directives=_DIRECTIVES,
 )
 
-TYPESCRIPT = Dialect(_PARSING, _TOKENS, TypeScriptLowering.lower)
-TSX = Dialect(_JSX, _TOKENS, TypeScriptLowering.lower)
+TYPESCRIPT = Dialect(_PARSING, _TOKENS, assemble(TypeScriptLowering, *_PARTS))
+TSX = Dialect(_JSX, _TOKENS, assemble(TypeScriptLowering, *_PARTS))
 JAVASCRIPT = Dialect(
-    replace(_JSX, grammar=Grammar(tree_sitter_javascript.language())), _TOKENS, JavaScriptLowering.lower
+    replace(_JSX, grammar=Grammar(tree_sitter_javascript.language())), _TOKENS, assemble(JavaScriptLowering, *_PARTS)
 )
 VUE, SVELTE = _component(VUE_EXPRESSIONS), _component(SVELTE_EXPRESSIONS)
 DIALECTS = {".ts": TYPESCRIPT, ".tsx": TSX, ".vue": VUE, ".svelte": SVELTE}
