@@ -9,7 +9,7 @@ import click
 from .. import Diff, Index
 from ..queries.arguments import RUNNERS, command
 from . import render
-from .options import Invocation, common_options, complete_symbol, examples, symbol_argument, with_invocation
+from .options import CommandLine, common_options, complete_symbol, examples, symbol_argument, with_invocation
 from .terminal import Terminal, note
 
 _MOST_REASONS = 5
@@ -21,7 +21,7 @@ _MOST_REASONS = 5
 @click.option("--all", "everything", is_flag=True, help="List every dependent, with exact counts.")
 @common_options
 @with_invocation
-def show(invocation: Invocation, symbol: str, depth: int | None, everything: bool) -> None:
+def show(invocation: CommandLine, symbol: str, depth: int | None, everything: bool) -> None:
     """Show what depends on SYMBOL, and its nearest tests."""
     index = invocation.index()
     answer = index.show(symbol, depth=depth, all=everything)
@@ -34,7 +34,7 @@ def show(invocation: Invocation, symbol: str, depth: int | None, everything: boo
 @symbol_argument()
 @common_options
 @with_invocation
-def callers(invocation: Invocation, symbol: str) -> None:
+def callers(invocation: CommandLine, symbol: str) -> None:
     """List every direct use of SYMBOL."""
     index = invocation.index()
     answer = index.callers(symbol)
@@ -45,7 +45,7 @@ def callers(invocation: Invocation, symbol: str) -> None:
 @symbol_argument()
 @common_options
 @with_invocation
-def callees(invocation: Invocation, symbol: str) -> None:
+def callees(invocation: CommandLine, symbol: str) -> None:
     """List everything that SYMBOL uses directly."""
     index = invocation.index()
     answer = index.callees(symbol)
@@ -57,7 +57,7 @@ def callees(invocation: Invocation, symbol: str) -> None:
 @symbol_argument("target")
 @common_options
 @with_invocation
-def why(invocation: Invocation, source: str, target: str) -> None:
+def why(invocation: CommandLine, source: str, target: str) -> None:
     """Show the chain of uses from SOURCE to TARGET, with evidence."""
     index = invocation.index()
     answer = index.why(source, target)
@@ -79,7 +79,7 @@ def why(invocation: Invocation, source: str, target: str) -> None:
 @click.option("--runner", type=click.Choice(list(RUNNERS)), help="Print arguments for this test runner.")
 @common_options
 @with_invocation
-def tests(invocation: Invocation, symbol: str | None, of_diff: bool, staged: bool, runner: str | None) -> None:
+def tests(invocation: CommandLine, symbol: str | None, of_diff: bool, staged: bool, runner: str | None) -> None:
     """List every test that may run SYMBOL, or a change, best first."""
     if not (symbol or of_diff or staged):
         raise click.UsageError("give a SYMBOL, or --diff")
@@ -94,7 +94,7 @@ def tests(invocation: Invocation, symbol: str | None, of_diff: bool, staged: boo
 
 
 def _list_tests(
-    invocation: Invocation, index: Index, symbol: str | None, of_diff: bool, staged: bool, runner: str | None
+    invocation: CommandLine, index: Index, symbol: str | None, of_diff: bool, staged: bool, runner: str | None
 ) -> None:
     scope, reasons = "some", []
     if of_diff or symbol is None:
@@ -148,7 +148,7 @@ def _about_scope(change: Diff, for_runner: bool) -> list[str]:
 @click.option("--limit", type=click.IntRange(min=1), default=50, metavar="N", show_default=True, help="List at most N.")
 @common_options
 @with_invocation
-def find(invocation: Invocation, text: str, limit: int) -> None:
+def find(invocation: CommandLine, text: str, limit: int) -> None:
     """Search the names of symbols for TEXT, which may have * and ?."""
     index = invocation.index()
     found = index.find(text, limit=limit + 1)

@@ -21,7 +21,7 @@ from ..queries.verdicts import (
 from ..queries.wording import counted, name_of
 from . import pre_commit
 from .gate import exit_if_failed, fail_on_option
-from .options import Invocation, common_options, examples, with_invocation
+from .options import CommandLine, common_options, examples, with_invocation
 from .render import more
 from .terminal import Cell, Terminal, confidence, dim, note, place
 
@@ -45,7 +45,7 @@ _ROOM = {"reasons": 8, "changes": 25, "dependents": 10, "entry points": 5, "test
 @fail_on_option("Exit with 1")
 @common_options
 @with_invocation
-def diff(invocation: Invocation, base: str | None, staged: bool, form: str | None, fail_on: tuple[str, ...]) -> None:
+def diff(invocation: CommandLine, base: str | None, staged: bool, form: str | None, fail_on: tuple[str, ...]) -> None:
     """Show what a change breaks, and which tests to run.
 
     The working tree is compared with HEAD, or with its merge base with BASE. BASE may also be A..B or A...B.

@@ -10,7 +10,7 @@ import click
 
 from .. import Index, Preview
 from .gate import exit_if_failed, fail_on_option
-from .options import Invocation, common_options, complete_symbol, examples, symbol_argument, with_invocation
+from .options import CommandLine, common_options, complete_symbol, examples, symbol_argument, with_invocation
 from .terminal import note, plain
 
 # Those of `edits.formats`, which a query must not wait for.
@@ -48,7 +48,7 @@ def _refusals(fail_on: Sequence[str]) -> dict[str, Any]:
     return {"fail_on_breaks": bool(fail_on), "fail_on_unverified": "unverified" in fail_on}
 
 
-def _answer(invocation: Invocation, work: Callable[[Index], Preview], next_step: str) -> Preview:
+def _answer(invocation: CommandLine, work: Callable[[Index], Preview], next_step: str) -> Preview:
     from .previews import render_preview
 
     index = invocation.index()
@@ -70,7 +70,7 @@ def _answer(invocation: Invocation, work: Callable[[Index], Preview], next_step:
 @fail_on_option("Exit with 1")
 @common_options
 @with_invocation
-def preview(invocation: Invocation, file: BinaryIO, fail_on: tuple[str, ...], **options: Any) -> None:
+def preview(invocation: CommandLine, file: BinaryIO, fail_on: tuple[str, ...], **options: Any) -> None:
     """Show what an edit would break, without writing it.
 
     FILE, or standard input, holds a diff, an agent's edit, or a plan from --json.
@@ -85,7 +85,7 @@ def preview(invocation: Invocation, file: BinaryIO, fail_on: tuple[str, ...], **
 @_force
 @common_options
 @with_invocation
-def apply(invocation: Invocation, file: BinaryIO, fail_on: tuple[str, ...], **options: Any) -> None:
+def apply(invocation: CommandLine, file: BinaryIO, fail_on: tuple[str, ...], **options: Any) -> None:
     """Write an edit to all its files or none.
 
     FILE, or standard input, holds a diff, an agent's edit, or a plan from --json.
@@ -96,7 +96,7 @@ def apply(invocation: Invocation, file: BinaryIO, fail_on: tuple[str, ...], **op
 @click.command(epilog=examples("impact undo"))
 @common_options
 @with_invocation
-def undo(invocation: Invocation) -> None:
+def undo(invocation: CommandLine) -> None:
     """Take back the last edit, unless its files have changed since."""
     _answer(invocation, Index.undo, "The last edit is undone.")
 
@@ -110,7 +110,7 @@ def _refactoring(plan: Callable[..., Preview]) -> _Command:
     @common_options
     @with_invocation
     @functools.wraps(plan)
-    def command(invocation: Invocation, writes: bool, fail_on: tuple[str, ...], force: bool, **arguments: Any) -> None:
+    def command(invocation: CommandLine, writes: bool, fail_on: tuple[str, ...], force: bool, **arguments: Any) -> None:
         if (fail_on or force) and not writes:
             raise click.UsageError("--fail-on and --force need --apply")
 

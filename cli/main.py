@@ -13,7 +13,7 @@ from click.shell_completion import CompletionItem
 from .. import AmbiguousSymbol, EditRefused, ImpactError, SettingsError, Symbol, SymbolNotFound
 from . import render
 from .catalog import GROUPS, HOMES, command_named
-from .options import Invocation, common_options, complete_symbol, examples, print_json
+from .options import CommandLine, common_options, complete_symbol, examples, print_json
 from .terminal import Terminal, dim, note, place
 
 USAGE, AMBIGUOUS, NOT_FOUND, REFUSED, FAILURE = 2, 3, 4, 5, 6
@@ -24,7 +24,7 @@ class _Impact(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        ctx.ensure_object(Invocation).first_word = "" if args[0] in HOMES else args[0]
+        ctx.ensure_object(CommandLine).first_word = "" if args[0] in HOMES else args[0]
         return super().resolve_command(ctx, args if args[0] in HOMES else ["show", *args])
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -46,7 +46,7 @@ class _Impact(click.Group):
         return [*super().shell_complete(ctx, incomplete), *map(CompletionItem, complete_symbol(ctx, None, incomplete))]
 
     def invoke(self, ctx: click.Context) -> Any:
-        invocation = ctx.ensure_object(Invocation)
+        invocation = ctx.ensure_object(CommandLine)
         try:
             super().invoke(ctx)
             sys.stdout.flush()
@@ -76,7 +76,7 @@ class _Impact(click.Group):
             ctx.exit(_fail(invocation, FAILURE, f"unexpected failure: {error!r} (IMPACT_DEBUG=1 shows where)"))
 
 
-def _fail(invocation: Invocation, code: int, message: str, field: str = "", symbols: Sequence[Symbol] = ()) -> int:
+def _fail(invocation: CommandLine, code: int, message: str, field: str = "", symbols: Sequence[Symbol] = ()) -> int:
     note(message)
     errors = Terminal(errors=True)
     render.symbols(errors, symbols[:_CANDIDATES_SHOWN], "  ")
@@ -87,7 +87,7 @@ def _fail(invocation: Invocation, code: int, message: str, field: str = "", symb
     return code
 
 
-def _refuse(invocation: Invocation, error: EditRefused) -> int:
+def _refuse(invocation: CommandLine, error: EditRefused) -> int:
     first, *rest = str(error).split("\n")
     note(first)
     errors = Terminal(errors=True)

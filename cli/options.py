@@ -20,7 +20,7 @@ SCHEMA = 1
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 
-class Invocation:
+class CommandLine:
     """The common options, whether they came before the command's name or after it."""
 
     def __init__(self) -> None:
@@ -43,7 +43,7 @@ class Invocation:
             render(Terminal(index.root))
 
 
-with_invocation = click.make_pass_decorator(Invocation, ensure=True)
+with_invocation = click.make_pass_decorator(CommandLine, ensure=True)
 
 
 def examples(*lines: str) -> str:
@@ -57,7 +57,7 @@ def print_json(value: object) -> None:
 
 def _remember(context: click.Context, parameter: click.Parameter, value: object) -> None:
     if value and parameter.name:
-        setattr(context.ensure_object(Invocation), parameter.name, value)
+        setattr(context.ensure_object(CommandLine), parameter.name, value)
 
 
 def common_options(command: _Command) -> _Command:
@@ -78,7 +78,7 @@ def complete_symbol(context: click.Context, parameter: click.Parameter | None, t
     """From the index as it stands: a key press must not start a build."""
     from ..queries.lookup import completions
 
-    return completions(context.ensure_object(Invocation).directory, typed) if typed else []
+    return completions(context.ensure_object(CommandLine).directory, typed) if typed else []
 
 
 def symbol_argument(name: str = "symbol") -> Callable[[_Command], _Command]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import click
 
 from .. import Probe, Variable
-from .options import Invocation, common_options, examples, with_invocation
+from .options import CommandLine, common_options, examples, with_invocation
 from .render import notes
 from .terminal import Cell, Terminal, bold, dim, place, plain
 
@@ -35,7 +35,7 @@ _OUTPUT_LINES = 15
 @common_options
 @with_invocation
 def probe(
-    invocation: Invocation,
+    invocation: CommandLine,
     words: tuple[str, ...],
     exception: bool,
     when: str | None,

@@ -8,14 +8,22 @@ import click
 
 from .. import Context, Matches, Outline
 from ..indexer.text import decode
-from .options import Invocation, common_options, complete_symbol, examples, print_json, symbol_argument, with_invocation
+from .options import (
+    CommandLine,
+    common_options,
+    complete_symbol,
+    examples,
+    print_json,
+    symbol_argument,
+    with_invocation,
+)
 from .terminal import note
 
 _TOKENS = click.IntRange(min=1)
 _budget = click.option("--budget", type=_TOKENS, metavar="TOKENS", help="Bound the text of the answer.")
 
 
-def _print(invocation: Invocation, answer: Context | Outline | Matches) -> None:
+def _print(invocation: CommandLine, answer: Context | Outline | Matches) -> None:
     """The text is already fit for a terminal, and keeps the tabs of the source."""
     if invocation.as_json:
         print_json(answer)
@@ -39,7 +47,7 @@ def _print(invocation: Invocation, answer: Context | Outline | Matches) -> None:
 @common_options
 @with_invocation
 def context(
-    invocation: Invocation, symbols: tuple[str, ...], prompt: str | None, diff: bool, base: str | None, budget: int
+    invocation: CommandLine, symbols: tuple[str, ...], prompt: str | None, diff: bool, base: str | None, budget: int
 ) -> None:
     """Print what a model needs before it edits, within a budget.
 
@@ -60,7 +68,7 @@ def context(
 @_budget
 @common_options
 @with_invocation
-def outline(invocation: Invocation, target: str, body: bool, lines: bool, budget: int | None) -> None:
+def outline(invocation: CommandLine, target: str, body: bool, lines: bool, budget: int | None) -> None:
     """List what a file or a symbol declares, with lines and users."""
     _print(invocation, invocation.index().outline(target, body=body, lines=lines, budget=budget))
 
@@ -75,7 +83,7 @@ def outline(invocation: Invocation, target: str, body: bool, lines: bool, budget
 @common_options
 @with_invocation
 def grep(
-    invocation: Invocation,
+    invocation: CommandLine,
     pattern: str,
     paths: tuple[str, ...],
     ignore_case: bool,

@@ -89,7 +89,8 @@ def summary(out: Terminal, answer: Impact, asked: str, whole: bool) -> None:
     _mentions(out, heading, answer.unresolved[: room["mentions"]], counts.unresolved, f"impact callers {asked}")
     heading = f"Dynamic: {counted(counts.dynamic, 'place')} where a string or a computed name may mean it"
     _mentions(out, heading, answer.dynamic[: room["mentions"]], counts.dynamic, "--all")
-    notes(out, ["it is exported, so code outside this repository may use it"] * answer.exported + answer.notes)
+    exported = ["it is exported, so code outside this repository may use it"] if answer.exported else []
+    notes(out, exported + answer.notes)
 
 
 def _direct_row(each: Dependent) -> list[Cell | str]:

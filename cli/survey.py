@@ -12,7 +12,7 @@ import msgspec
 
 from .. import Cycles, Hotspots, Unused
 from ..queries.wording import counted, name_of
-from .options import Invocation, common_options, examples, with_invocation
+from .options import CommandLine, common_options, examples, with_invocation
 from .render import more, notes
 from .terminal import Terminal, bold, dim, note, place, plain
 
@@ -39,7 +39,7 @@ def _limit(default: int) -> Any:
 @_limit(1000)
 @common_options
 @with_invocation
-def sql(invocation: Invocation, query: str, limit: int) -> None:
+def sql(invocation: CommandLine, query: str, limit: int) -> None:
     """Run a read-only SQL query on the graph.
 
     The tables are symbols, edges, unresolved and files. A QUERY of - is read from standard input.
@@ -72,7 +72,7 @@ def _for_json(value: object) -> object:
 @click.option("--exports", is_flag=True, help="List exports too: for an application, which nothing else imports.")
 @common_options
 @with_invocation
-def unused(invocation: Invocation, exports: bool) -> None:
+def unused(invocation: CommandLine, exports: bool) -> None:
     """List the symbols that nothing is seen to reach."""
     index = invocation.index()
     answer = index.unused(exports=exports)
@@ -92,10 +92,10 @@ def _render_unused(out: Terminal, answer: Unused) -> None:
                 ]
                 for each in (found[:_DOUBTFUL_SHOWN] if doubt else found)
             )
-            more(out, (len(found) - _DOUBTFUL_SHOWN) * bool(doubt), "--json")
+            more(out, len(found) - _DOUBTFUL_SHOWN if doubt else 0, "--json")
     if not answer.symbols:
         out.line("No unused symbol was found.")
-    notes(out, ["reflection and outside code can use a symbol unseen"] * bool(answer.symbols) + answer.notes)
+    notes(out, (["reflection and outside code can use a symbol unseen"] if answer.symbols else []) + answer.notes)
 
 
 @click.command(epilog=examples("impact hotspots", "impact hotspots --commits 2000 --limit 50"))
@@ -110,7 +110,7 @@ def _render_unused(out: Terminal, answer: Unused) -> None:
 @_limit(20)
 @common_options
 @with_invocation
-def hotspots(invocation: Invocation, commits: int, limit: int) -> None:
+def hotspots(invocation: CommandLine, commits: int, limit: int) -> None:
     """List what is much used, often changed and little tested."""
     index = invocation.index()
     answer = index.hotspots(commits=commits, limit=limit)
@@ -141,7 +141,7 @@ def _render_hotspots(out: Terminal, answer: Hotspots) -> None:
 @_limit(20)
 @common_options
 @with_invocation
-def cycles(invocation: Invocation, deferred: bool, limit: int) -> None:
+def cycles(invocation: CommandLine, deferred: bool, limit: int) -> None:
     """List import cycles, each with the lines that close it."""
     index = invocation.index()
     answer = index.cycles(deferred=deferred, limit=limit)
@@ -151,8 +151,11 @@ def cycles(invocation: Invocation, deferred: bool, limit: int) -> None:
 def _render_cycles(out: Terminal, answer: Cycles, deferred: bool) -> None:
     for cycle in answer.cycles:
         size = len(cycle.steps)
-        out.heading(f"A cycle of {size}", f"in a tangle of {cycle.tangle}" * (cycle.tangle > size))
-        out.table([place(each.path, each.line), "deferred" * each.is_deferred, dim(each.text)] for each in cycle.steps)
+        out.heading(f"A cycle of {size}", f"in a tangle of {cycle.tangle}" if cycle.tangle > size else "")
+        out.table(
+            [place(each.path, each.line), "deferred" if each.is_deferred else "", dim(each.text)]
+            for each in cycle.steps
+        )
     more(out, answer.omitted, "--limit")
     if not answer.cycles:
         out.line("No import cycle was found" + ("." if deferred else " among the imports that run on loading."))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from ..queries.wording import counted
-from .options import Invocation, common_options, examples, with_invocation
+from .options import CommandLine, common_options, examples, with_invocation
 from .terminal import note
 
 
@@ -17,7 +17,7 @@ from .terminal import note
 @click.option("--clear", is_flag=True, help="First forget all that was traced before.")
 @common_options
 @with_invocation
-def trace(invocation: Invocation, command: tuple[str, ...], clear: bool) -> None:
+def trace(invocation: CommandLine, command: tuple[str, ...], clear: bool) -> None:
     """Run a Python COMMAND, and add the calls it makes to the graph."""
     if not command and not clear:
         raise click.UsageError("give a command after --, such as: impact trace -- pytest")

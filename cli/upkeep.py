@@ -7,14 +7,14 @@ import sys
 import click
 
 from . import render
-from .options import Invocation, common_options, examples, print_json, with_invocation
+from .options import CommandLine, common_options, examples, print_json, with_invocation
 
 
 @click.command(epilog=examples("impact index", "impact index --full --lsp off"))
 @click.option("--full", is_flag=True, help="Build the index from nothing.")
 @common_options
 @with_invocation
-def index(invocation: Invocation, full: bool) -> None:
+def index(invocation: CommandLine, full: bool) -> None:
     """Update the index, and ask language servers about open uses."""
     index = invocation.index()
     done = index.update(full=full)
@@ -24,7 +24,7 @@ def index(invocation: Invocation, full: bool) -> None:
 @click.command(epilog=examples("impact status"))
 @common_options
 @with_invocation
-def status(invocation: Invocation) -> None:
+def status(invocation: CommandLine) -> None:
     """Show what is indexed and skipped, and which servers were used."""
     index = invocation.index()
     answer = index.status()
@@ -35,7 +35,7 @@ def status(invocation: Invocation) -> None:
 @click.option("--format", "form", type=click.Choice(["jsonl", "graphml", "dot"]), help="[default: jsonl]")
 @common_options
 @with_invocation
-def export(invocation: Invocation, form: str | None) -> None:
+def export(invocation: CommandLine, form: str | None) -> None:
     """Print every edge of the graph."""
     if invocation.as_json and form in ("graphml", "dot"):
         raise click.UsageError(f"--json and --format {form} exclude each other")

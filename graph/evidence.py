@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Final
 
 
@@ -131,3 +131,8 @@ def with_rule(evidence: str, rule: str) -> str:
 
 def in_words(evidence: str) -> str:
     return "; ".join(_WORDS[part] for part in evidence.split("+"))
+
+
+def holding(flags: Mapping[str, object]) -> list[str]:
+    """Those whose condition is true, in order."""
+    return [flag for flag, holds in flags.items() if holds]

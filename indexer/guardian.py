@@ -27,8 +27,10 @@ class Guardian:
         That takes in their descendants, and those of an adopted process, since a program may clear its environment.
         """
         self.folder = Path(tempfile.gettempdir()).resolve() / f"impact-{os.urandom(8).hex()}"
+        options, mode = (["-P"], ["sweep"]) if sweeps else (["-I", "-S"], [])
+        command = [sys.executable, *options, __file__, self.folder, *mode]
         self._process = subprocess.Popen(
-            [sys.executable, *(["-P"] if sweeps else ["-I", "-S"]), __file__, self.folder, *["sweep"] * sweeps],
+            command,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

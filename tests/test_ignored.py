@@ -12,7 +12,7 @@ import pytest
 from support import POSIX, Project
 
 import impact
-from impact.indexer.checkout.ignores import Rules
+from impact.indexer.checkout.ignores import IgnoreRules
 from impact.indexer.checkout.repository import Repository
 
 IGNORED = ["a.env", "local.py", "mine.py", "build/out.py", "build/kept.py", "deep/er/b.env", "lib/inner.py", ":c.env"]
@@ -74,7 +74,7 @@ def test_the_rules_are_read_as_git_reads_them(project):
         files = {".gitignore": chosen[:2], "p/.gitignore": chosen[2:4], ".git/info/exclude": chosen[4:]}
         project.write({path: "\n".join(lines).encode() for path, lines in files.items()})
         listed = project.git("ls-files", "-z", "--others", "--exclude-standard").split("\0")[:-1]
-        assert sorted(Rules(project.root).walk()) == sorted(listed), files
+        assert sorted(IgnoreRules(project.root).walk()) == sorted(listed), files
 
 
 SECRET = "hunter2"

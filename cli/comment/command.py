@@ -9,7 +9,7 @@ import click
 
 from ... import ImpactError
 from ..gate import exit_if_failed, fail_on_option
-from ..options import SCHEMA, Invocation, common_options, examples, with_invocation
+from ..options import SCHEMA, CommandLine, common_options, examples, with_invocation
 from ..terminal import note
 
 _OUTCOMES = {
@@ -42,7 +42,7 @@ _OUTCOMES = {
 @common_options
 @with_invocation
 def comment(
-    invocation: Invocation,
+    invocation: CommandLine,
     base: str | None,
     dry_run: bool,
     report: Path | None,

@@ -47,15 +47,15 @@ class GitLab:
         # It is the merge base already, so the history between the two is not needed.
         return f"{variable('CI_MERGE_REQUEST_DIFF_BASE_SHA')}..{self.head}"
 
-    def thread(self) -> _Thread:
+    def thread(self) -> _Discussion:
         token = token_from("GITLAB_TOKEN", self.remedy)
         url = os.environ.get("CI_API_V4_URL") or f"{variable('CI_SERVER_URL')}/api/v4"
         api = Api(url, {"PRIVATE-TOKEN": token}, token, os.environ.get("CI_SERVER_TLS_CA_FILE") or None)
         project = os.environ.get("CI_MERGE_REQUEST_PROJECT_ID") or variable("CI_PROJECT_ID")
-        return _Thread(api, f"/projects/{quote(project, safe='')}/merge_requests/{self._number}/notes")
+        return _Discussion(api, f"/projects/{quote(project, safe='')}/merge_requests/{self._number}/notes")
 
 
-class _Thread:
+class _Discussion:
     def __init__(self, api: Api, notes: str) -> None:
         self.api = api
         self._notes = notes

@@ -8,7 +8,7 @@ import sys
 
 import click
 
-from ..options import Invocation, common_options, examples, with_invocation
+from ..options import CommandLine, common_options, examples, with_invocation
 from ..terminal import note
 
 
@@ -16,7 +16,7 @@ from ..terminal import note
 @click.option("--stdio", is_flag=True, hidden=True, expose_value=False)  # some editors always pass it
 @common_options
 @with_invocation
-def lsp(invocation: Invocation) -> None:
+def lsp(invocation: CommandLine) -> None:
     """Serve an editor: lenses, hover, call hierarchy and breaks.
 
     The editor starts this itself, and talks to it on standard input and output.

@@ -16,7 +16,8 @@ def summary(answer: Impact) -> str:
         f"- {code(each.name)} {each.kind} {each.confidence:.2f}, {code(f'{each.site.path}:{each.site.line}')}"
         for each in direct
     ]
-    users += [f"- and {counts.direct - len(direct)} more"] * (counts.direct > len(direct))
+    if counts.direct > len(direct):
+        users.append(f"- and {counts.direct - len(direct)} more")
     parts = [
         f"**impact** {code(answer.symbol.qualified_name)}: {figures(counts)}",
         "\n".join(users) or "No use was found, which does not show that there is none.",
@@ -28,4 +29,5 @@ def summary(answer: Impact) -> str:
 
 
 def _listed(heading: str, names: list[str], total: int) -> str:
-    return f"{heading}: {', '.join([*map(code, names[:_OTHERS]), *['...'] * (total > _OTHERS)])}" if names else ""
+    more = ", ..." if total > _OTHERS else ""
+    return f"{heading}: {', '.join(map(code, names[:_OTHERS]))}{more}" if names else ""

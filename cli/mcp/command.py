@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from ..options import Invocation, common_options, examples, with_invocation
+from ..options import CommandLine, common_options, examples, with_invocation
 from ..terminal import note
 
 
@@ -17,7 +17,7 @@ from ..terminal import note
 @click.option("--probe", is_flag=True, help="Also offer `probe`, with which the agent can run any Python command.")
 @common_options
 @with_invocation
-def mcp(invocation: Invocation, probe: bool) -> None:
+def mcp(invocation: CommandLine, probe: bool) -> None:
     """Serve a coding agent over MCP, on standard input and output.
 
     The agent starts this itself: `impact setup AGENT` tells it to.

@@ -30,7 +30,7 @@ def preview_text(preview: Preview, outcome: str, budget: int, *, shows_diff: boo
         Row(f"{each.line} {each.kind}{quoted(each.text)}", each.path, each.line) for each in other_review(preview)
     ]
     files = [Row(f" {named(each.path)}: {each.change}, +{each.added} -{each.removed}") for each in preview.files]
-    lines = preview.diff.count("\n") * shows_diff
+    lines = preview.diff.count("\n") if shows_diff else 0
     sections = [
         Section("New syntax errors", errors, len(errors), [(3, 1), (ALL, 3)], "syntax error"),
         Section("Warnings", warnings, len(warnings), [(3, 1), (ALL, 4)], "warning"),

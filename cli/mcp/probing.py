@@ -48,4 +48,4 @@ def _text(answer: Probe) -> str:
             for at in each.origin
         ]
     lines += [f"output{quoted(each)}" for each in last_output(answer)]
-    return "\n".join(lines[:_MOST_LINES] + ["..."] * (len(lines) > _MOST_LINES))
+    return "\n".join(lines[:_MOST_LINES] + (["..."] if len(lines) > _MOST_LINES else []))

@@ -29,7 +29,7 @@ _MOST_BREAKS = 200
 _MOST_ROWS = 30
 
 
-class _Listing(NamedTuple):
+class _ListSection(NamedTuple):
     title: str
     items: Sequence[Any]  # best first
     lines: Callable[[Sequence[Any]], list[str]]
@@ -67,9 +67,9 @@ def markdown(diff: Diff, files_url: str | None = None, limit: int = LIMIT) -> st
     """With links, given the address that a commit and a path are appended to."""
     rows = Rows(diff, files_url)
     breaks = ranked(diff.breaks)
-    in_view = _Listing("Broken uses", breaks[:_BREAKS_IN_VIEW], rows.breaks)
+    in_view = _ListSection("Broken uses", breaks[:_BREAKS_IN_VIEW], rows.breaks)
     folded = _details(diff, rows)
-    sections = [in_view, _Listing("More broken uses", breaks[_BREAKS_IN_VIEW:], rows.breaks), *folded]
+    sections = [in_view, _ListSection("More broken uses", breaks[_BREAKS_IN_VIEW:], rows.breaks), *folded]
     room = [_BREAKS_IN_VIEW, _MOST_BREAKS, *[_MOST_ROWS] * len(folded)]
     overview = "\n\n".join(filter(None, [_to_check(diff, rows), _overview(diff, rows)]))
     drawing = picture(diff)
@@ -88,7 +88,7 @@ def markdown(diff: Diff, files_url: str | None = None, limit: int = LIMIT) -> st
     return text
 
 
-def _page(diff: Diff, sections: list[_Listing], room: list[int], overview: str, drawing: str) -> str:
+def _page(diff: Diff, sections: list[_ListSection], room: list[int], overview: str, drawing: str) -> str:
     shown = [section.items[:most] for section, most in zip(sections, room, strict=True)]
     blocks = [verdict(diff), "\n".join(sections[0].lines(shown[0]))]
     if shown[1]:
@@ -100,7 +100,7 @@ def _page(diff: Diff, sections: list[_Listing], room: list[int], overview: str, 
     details = ["" if diff.breaks else drawing]
     for section, items in zip(sections[2:], shown[2:], strict=True):
         missing = len(section.items) + section.unlisted - len(items)
-        if lines := section.lines(items) + [f"- {missing} left out"] * (missing > 0):
+        if lines := section.lines(items) + ([f"- {missing} left out"] if missing > 0 else []):
             details.append("\n".join([f"**{section.title}**", "", *lines]))
     if any(details):
         blocks.append(_folded("Details", details))
@@ -138,7 +138,7 @@ def _overview(diff: Diff, rows: Rows) -> str:
     )
 
 
-def _details(diff: Diff, rows: Rows) -> list[_Listing]:
+def _details(diff: Diff, rows: Rows) -> list[_ListSection]:
     """The most important first. What the overview has shown in full is not said again."""
 
     def bullets(row: Callable[[Any], str]) -> Callable[[Sequence[Any]], list[str]]:
@@ -150,18 +150,18 @@ def _details(diff: Diff, rows: Rows) -> list[_Listing]:
     tests, widened = test_headings(diff)
     in_view = {each for group in in_brief(diff.unverified, _REASONS_IN_VIEW)[0] for each in group.shown}
     return [
-        _Listing(
+        _ListSection(
             "More places to check", spread([each for each in diff.unverified if each not in in_view]), rows.unverified
         ),
-        _Listing(tests, if_long(tests_to_list(diff)), bullets(rows.test)),
-        _Listing(widened, if_long(diff.widened), bullets(rows.widening)),
-        _Listing("No test was found for", if_long(_without_test(diff)), bullets(rows.changed)),
-        _Listing("Entry points", if_long(diff.entry_points), bullets(rows.reached)),
-        _Listing("Owners of affected code", if_long(diff.owners), bullets(rows.owner)),
-        _Listing("May behave differently", diff.dependents, bullets(rows.dependent), max(diff.omitted, 0)),
-        _Listing("Changed", sorted(_altered(diff), key=lambda each: each.change == "body"), bullets(rows.change)),
-        _Listing("Not analysed", other_unread(diff), bullets(rows.problem)),
-        _Listing("Notes", diff.notes, bullets(prose)),
+        _ListSection(tests, if_long(tests_to_list(diff)), bullets(rows.test)),
+        _ListSection(widened, if_long(diff.widened), bullets(rows.widening)),
+        _ListSection("No test was found for", if_long(_without_test(diff)), bullets(rows.changed)),
+        _ListSection("Entry points", if_long(diff.entry_points), bullets(rows.reached)),
+        _ListSection("Owners of affected code", if_long(diff.owners), bullets(rows.owner)),
+        _ListSection("May behave differently", diff.dependents, bullets(rows.dependent), max(diff.omitted, 0)),
+        _ListSection("Changed", sorted(_altered(diff), key=lambda each: each.change == "body"), bullets(rows.change)),
+        _ListSection("Not analysed", other_unread(diff), bullets(rows.problem)),
+        _ListSection("Notes", diff.notes, bullets(prose)),
     ]
 
 

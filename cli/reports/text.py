@@ -26,7 +26,7 @@ def code(text: str) -> str:
     """A code span: the one place where neither host looks for mentions, references, links or HTML."""
     text = one_line(text).strip() or "?"
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    gap = " " * ("`" in text)
+    gap = " " if "`" in text else ""
     return f"{fence}{gap}{text}{gap}{fence}"
 
 

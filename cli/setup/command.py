@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ..options import Invocation, common_options, examples, print_json, with_invocation
+from ..options import CommandLine, common_options, examples, print_json, with_invocation
 from ..terminal import Cell, Terminal, dim, note
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 @click.option("--remove", is_flag=True, help="Take the server and the hooks out again.")
 @common_options
 @with_invocation
-def setup(invocation: Invocation, agent: str, user: bool, agents_md: bool, dry_run: bool, remove: bool) -> None:
+def setup(invocation: CommandLine, agent: str, user: bool, agents_md: bool, dry_run: bool, remove: bool) -> None:
     """Add the MCP server and the hooks to a coding agent's settings.
 
     All else in those files stays as it is, comments included.

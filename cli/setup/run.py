@@ -32,7 +32,7 @@ class Report(Struct, frozen=True):
 def set_up(name: str, folder: Path, *, user: bool, agents_md: bool, remove: bool, dry_run: bool) -> Report:
     repository = Repository(folder)
     agent = AGENTS[name](repository.root)
-    targets = agent.targets + [Destination("AGENTS.md", None, [Note()])] * agents_md
+    targets = agent.targets + ([Destination("AGENTS.md", None, [Note()])] if agents_md else [])
     files = [_visit(each, repository, user, remove, dry_run) for each in targets]
     is_new = not (remove or dry_run) and any(each.diff for each in files)
     return Report(name, dry_run, files, agent.next_step if is_new else "")

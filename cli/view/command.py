@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from ... import ImpactError, Picture
-from ..options import Invocation, common_options, complete_symbol, examples, print_json, with_invocation
+from ..options import CommandLine, common_options, complete_symbol, examples, print_json, with_invocation
 from ..terminal import note
 
 _BY_SUFFIX = {".mmd": "mermaid", ".mermaid": "mermaid", ".dot": "dot", ".gv": "dot"}
@@ -33,7 +33,7 @@ _BY_SUFFIX = {".mmd": "mermaid", ".mermaid": "mermaid", ".dot": "dot", ".gv": "d
 @common_options
 @with_invocation
 def view(
-    invocation: Invocation, symbol: str | None, of_diff: bool, output: Path | None, form: str | None, no_open: bool
+    invocation: CommandLine, symbol: str | None, of_diff: bool, output: Path | None, form: str | None, no_open: bool
 ) -> None:
     """Draw what depends on SYMBOL or a change, or the modules.
 

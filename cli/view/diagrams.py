@@ -34,7 +34,7 @@ def _first_view(picture: Picture) -> tuple[dict[str, list[_Box]], list[_Line]]:
     folded = Counter(each.target for each in picture.arrows if each.source not in names and each.source not in weak)
     files = defaultdict(list)
     for node in (each for each in picture.nodes if each.id in names):
-        text = node.name + f" (+{folded[node.id]})" * bool(folded[node.id])
+        text = node.name + (f" (+{folded[node.id]})" if folded[node.id] else "")
         files["" if picture.subject == "modules" else node.path].append(
             _Box(names[node.id], text, _look(picture, node))
         )
@@ -58,9 +58,11 @@ def mermaid(picture: Picture) -> str:
 
     def boxes() -> Iterator[str]:
         for number, (path, inside) in enumerate(files.items()):
-            yield from [f'  subgraph f{number}["{label(path, 80)}"]'] * bool(path)
+            if path:
+                yield f'  subgraph f{number}["{label(path, 80)}"]'
             yield from (f'    {each.name}["{label(each.text, 80)}"]:::{each.look}' for each in inside)
-            yield from ["  end"] * bool(path)
+            if path:
+                yield "  end"
 
     verdict = [f'  verdict["{label(picture.title, 80)}"]:::plain'] if picture.verdict else []
     arrows = (f'  {each.user} -- "{each.text}" --> {each.used}' for each in lines)

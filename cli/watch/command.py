@@ -11,14 +11,14 @@ import click
 
 from ... import ImpactError
 from ...graph.locks import Lock
-from ..options import Invocation, common_options, examples, with_invocation
+from ..options import CommandLine, common_options, examples, with_invocation
 from ..terminal import note
 
 
 @click.command(epilog=examples("impact watch &"))
 @common_options
 @with_invocation
-def watch(invocation: Invocation) -> None:
+def watch(invocation: CommandLine) -> None:
     """Keep the index and the language servers warm.
 
     It runs until it is interrupted. Commands and hooks use it meanwhile, and give the same answers sooner.

@@ -82,7 +82,7 @@ class Matcher:
         numbers = [at + 1 for at in itertools.islice(lines, _MOST_ROWS) if 0 <= at < len(self.lines)]
         rows = "".join(f"\n{number}|{shown(self.lines[number - 1])}" for number in numbers)
         places = [self.workspace.place(self.path, number, kind) for number in numbers]
-        return EditRefused(f"{shown(self.path)}: {problem}{':' * bool(rows)}{rows}", places)
+        return EditRefused(f"{shown(self.path)}: {problem}{':' if rows else ''}{rows}", places)
 
     def ambiguous(self, hits: Sequence[int], remedy: str = "quote more lines around it") -> EditRefused:
         return self.refusal(f"the edit fits more than one place, {listed(hits)}; {remedy}", hits[:MOST_PLACES], "match")
@@ -135,4 +135,4 @@ def likeness(one: str, other: str) -> float:
 
 def listed(hits: Sequence[int]) -> str:
     numbers = ", ".join(str(at + 1) for at in hits[:MOST_PLACES])
-    return f"line{'s' * (len(hits) > 1)} {numbers}{' and more' * (len(hits) > MOST_PLACES)}"
+    return f"line{'s' if len(hits) > 1 else ''} {numbers}{' and more' if len(hits) > MOST_PLACES else ''}"

@@ -13,7 +13,7 @@ from ...indexer.resolver import Declaration
 from ...indexer.sources.freshness import digest_of
 from ...indexer.sources.library import Cache
 from ...queries.answers import Mention
-from ...queries.grep.search import Result, search
+from ...queries.grep.search import SearchResult, search
 from ...queries.migrations import is_migration
 from ...queries.snapshot import Snapshot
 from ..errors import EditRefused
@@ -53,7 +53,7 @@ class Refactoring:
         assert found is not None
         return found
 
-    def _search(self, name: str) -> Result:
+    def _search(self, name: str) -> SearchResult:
         """Where a name stands as a word, in any file but a migration."""
         paths, pattern = sorted({path for path in self.snapshot.paths() if not is_migration(path)}), word_pattern(name)
         return search(

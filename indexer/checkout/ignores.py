@@ -55,7 +55,7 @@ def _matched(top: Path, paths: Collection[str]) -> set[str]:
         output, _ = process.communicate(b"".join(os.fsencode(f"./{path}\0") for path in paths))  # `:name` is magic
         if process.returncode in (0, 1):
             return {path.removeprefix("./") for path in fields_of(output)}
-    rules = Rules(top)
+    rules = IgnoreRules(top)
     return {path for path in paths if rules.ignore(top / path)}
 
 
@@ -66,7 +66,7 @@ class _Pattern(NamedTuple):
     is_for_folders: bool
 
 
-class Rules:
+class IgnoreRules:
     """The rules alone. Git would also know which files are tracked in spite of them."""
 
     def __init__(self, root: Path) -> None:

@@ -16,7 +16,7 @@ FETCH_ALL = "run `git fetch --refetch --no-filter`"
 NOT_FETCHED = f"this partial clone lacks it: {FETCH_ALL}"
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     mode: str
     object: str
 
@@ -52,14 +52,14 @@ class Objects:
         packs = (folder / "pack" for folder in self._folders)
         return max((each.stat().st_mtime_ns for each in packs if each.exists()), default=0)
 
-    def files(self, commit: str) -> dict[str, Entry] | None:
+    def files(self, commit: str) -> dict[str, TreeEntry] | None:
         """None if the commit is not here."""
         if (listed := self._git("ls-tree", "-r", "-z", "--full-tree", commit)) is None:
             return None
         lines = (each.partition("\t") for each in fields_of(listed))
-        return {path: Entry(*header.split()[::2]) for header, _, path in lines}
+        return {path: TreeEntry(*header.split()[::2]) for header, _, path in lines}
 
-    def sizes(self, entries: Iterable[Entry]) -> dict[Entry, int | None]:
+    def sizes(self, entries: Iterable[TreeEntry]) -> dict[TreeEntry, int | None]:
         """None for one that is not here."""
         entries = list(entries)
         if asked := {each.object for each in entries if each.object not in self._sizes}:
@@ -71,7 +71,7 @@ class Objects:
             self._sizes.update(dict.fromkeys(asked) | {name: int(size) for name, size in answers if size.isdigit()})
         return {each: self._sizes[each.object] for each in entries}
 
-    def read(self, entry: Entry) -> bytes | None:
+    def read(self, entry: TreeEntry) -> bytes | None:
         """None if it is not here. One git answers for all files, since starting it takes longer than a read."""
         if self._sizes.get(entry.object, 0) is None:
             return None

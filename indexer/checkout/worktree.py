@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from .git import common_folder, fields_of, git, git_folder, is_checkout, output_of, refusal, start_git
-from .objects import NOT_FETCHED, Entry, Objects
+from .objects import NOT_FETCHED, Objects, TreeEntry
 
 LARGEST_FILE = 5_000_000
 TOO_LARGE = f"it is larger than {LARGEST_FILE // 1_000_000} MB"
@@ -25,7 +25,7 @@ STAGE = ("ls-files", "-z", "-v", "--stage")
 class Staged(NamedTuple):
     """What git's index says of a path."""
 
-    entry: Entry
+    entry: TreeEntry
     is_skipped: bool  # `skip-worktree`, which a sparse checkout sets outside its cone
 
 
@@ -36,11 +36,11 @@ def unusual_entries(output: bytes | None) -> dict[str, Staged]:
         if not line.startswith(("H 1", "M 1")) or line.startswith("160000", 2):
             header, _, path = line.partition("\t")
             tag, mode, name, _ = header.split()
-            found[path] = Staged(Entry(mode, name), tag in "Ss")
+            found[path] = Staged(TreeEntry(mode, name), tag in "Ss")
     return found
 
 
-class File(NamedTuple):
+class FileStatus(NamedTuple):
     path: str
     size: int
     changed: int  # in nanoseconds; 0 for a file that is read from git's objects
@@ -50,7 +50,7 @@ class File(NamedTuple):
 class _Listing(NamedTuple):
     paths: list[str]
     local: list[str]
-    skipped: dict[str, Entry]
+    skipped: dict[str, TreeEntry]
     submodules: list[Path]
 
 
@@ -101,7 +101,7 @@ class WorkTree:
         return frozenset(self._listing.local) - self.left_out.keys()
 
     @cached_property
-    def left_out(self) -> dict[str, Entry]:
+    def left_out(self) -> dict[str, TreeEntry]:
         """The files that belong to the checkout and are not on disk, as outside the cone of a sparse one."""
         has_folder = functools.cache(lambda folder: os.path.isdir(self.root / folder))
         return {
@@ -136,7 +136,7 @@ class WorkTree:
             return {".": f"the files outside this sparse checkout are not read: {refusal(self.root)}"}
         return {path: NOT_FETCHED for path, size in self._sizes(self.left_out).items() if size is None}
 
-    def regular_files(self, paths: Iterable[str]) -> Iterator[File]:
+    def regular_files(self, paths: Iterable[str]) -> Iterator[FileStatus]:
         """Those that are regular files, and that no link leads to."""
         paths, prefix = list(paths), os.path.join(self.root, "")
         sizes = self._sizes(paths)
@@ -147,14 +147,14 @@ class WorkTree:
 
         for path in paths:
             if path in sizes:
-                yield File(path, sizes[path] or 0, 0, self.left_out[path].object)
+                yield FileStatus(path, sizes[path] or 0, 0, self.left_out[path].object)
                 continue
             try:
                 status = os.lstat(prefix + path)
             except OSError:
                 continue
             if stat.S_ISREG(status.st_mode) and is_direct(path.rpartition("/")[0]):
-                yield File(path, status.st_size, status.st_ctime_ns, (status.st_mtime_ns, status.st_ctime_ns))
+                yield FileStatus(path, status.st_size, status.st_ctime_ns, (status.st_mtime_ns, status.st_ctime_ns))
 
     def read(self, path: str) -> bytes | None:
         """Of one of `regular_files`. None if it cannot be read."""
@@ -180,9 +180,9 @@ class WorkTree:
 
 def _listing(top: Path, listed: bytes | None) -> _Listing:
     if listed is None:
-        from .ignores import Rules
+        from .ignores import IgnoreRules
 
-        paths = list(Rules(top).walk())
+        paths = list(IgnoreRules(top).walk())
         return _Listing(paths, list(paths), {}, [])  # which of them are tracked is not known
     lines = fields_of(listed)
     unusual = [line for line in lines if line[0] not in "HM"]

@@ -32,7 +32,7 @@ from .expressions import (
 )
 from .files import FileFacts
 from .references import Mention, Reference
-from .scopes import Branches, Scope, Variable
+from .scopes import Branches, LocalVariable, Scope
 from .signatures import Parameter, Receiver, Result, Signature
 
 WIDEST_UNION = 24
@@ -228,14 +228,14 @@ class FactsBuilder:
 
     # Variables
 
-    def bind_name(self, name: str, value: Expr) -> Variable:
+    def bind_name(self, name: str, value: Expr) -> LocalVariable:
         """Let `name` stand for a symbol or an import."""
         variable = self.scope.declare(name)
         variable.is_name, variable.symbol = True, None
         self.branches.assign(variable, value)
         return variable
 
-    def assign(self, variable: Variable, value: Expr) -> None:
+    def assign(self, variable: LocalVariable, value: Expr) -> None:
         if variable.symbol is not None:
             variable.symbol.values.append(value)
         elif variable.function is not self.scope.function:

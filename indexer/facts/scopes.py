@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from .builder import Draft
 
 
-class Variable:
+class LocalVariable:
     __slots__ = ("declared", "function", "is_name", "symbol", "value")
 
     def __init__(self, function: Draft | None) -> None:
@@ -27,13 +27,13 @@ class Scope:
 
     def __init__(self, parent: Scope | None) -> None:
         self.parent = parent
-        self.variables: dict[str, Variable] = {}
+        self.variables: dict[str, LocalVariable] = {}
         self.owner: Draft | None = None  # the module or type whose members this scope's names are
         self.function: Draft | None = parent.function if parent else None
         self.type: Draft | None = parent.type if parent else None  # the type whose method we are in
         self.this: Expr = parent.this if parent else UNKNOWN
 
-    def find(self, name: str) -> Variable | None:
+    def find(self, name: str) -> LocalVariable | None:
         scope = self
         while scope is not None:
             if (variable := scope.variables.get(name)) is not None:
@@ -41,14 +41,14 @@ class Scope:
             scope = scope.parent
         return None
 
-    def declare(self, name: str) -> Variable:
+    def declare(self, name: str) -> LocalVariable:
         variable = self.variables.get(name)
         if variable is None:
-            variable = self.variables[name] = Variable(self.function)
+            variable = self.variables[name] = LocalVariable(self.function)
         return variable
 
 
-Outcome = dict[Variable, Expr]
+Outcome = dict[LocalVariable, Expr]
 """The variables that one branch assigns, with their values at its end."""
 
 
@@ -59,7 +59,7 @@ class Branches:
         self._union = union
         self._overwritten: list[Outcome] = []
 
-    def assign(self, variable: Variable, value: Expr) -> None:
+    def assign(self, variable: LocalVariable, value: Expr) -> None:
         if self._overwritten:
             self._overwritten[-1].setdefault(variable, variable.value)
         variable.value = value

@@ -67,12 +67,12 @@ def _symbols(path: str, facts: FileFacts, is_test: bool, entry_points: dict[str,
     for qualified_name, place in facts.places.items():
         definition = facts.definitions[qualified_name]
         entry_point = entry_points.get(qualified_name, place.entry_point)
-        roles = Role.ENTRY_POINT * bool(entry_point) | Role.EXPORTED * bool(definition.traits & Trait.EXPORTED)
+        roles = (Role.ENTRY_POINT if entry_point else 0) | (Role.EXPORTED if definition.traits & Trait.EXPORTED else 0)
         if is_test or definition.traits & Trait.TEST_CODE:
             roles |= (
                 Role.TEST_CODE
-                | Role.TEST * bool(definition.traits & Trait.TEST)
-                | Role.SUITE * bool(definition.traits & Trait.SUITE)
+                | (Role.TEST if definition.traits & Trait.TEST else 0)
+                | (Role.SUITE if definition.traits & Trait.SUITE else 0)
             )
         is_module = qualified_name == MODULE
         if not is_module or is_source(path) or len(facts.places) > 1:

@@ -25,9 +25,9 @@ from .values import (
     Items,
     Module,
     Origin,
+    TypeParameter,
     Value,
     Values,
-    Variable,
     applied,
     distinct,
     external,
@@ -132,7 +132,7 @@ class Attributes:
     def element(self, values: Values, protocol: str, position: int, file: File) -> Values:
         found: list[Value] = []
         for value in values:
-            for each in value.bound or ANYTHING if type(value) is Variable and protocol != e.AWAIT else (value,):
+            for each in value.bound or ANYTHING if type(value) is TypeParameter and protocol != e.AWAIT else (value,):
                 found += self._element(each, protocol, position, file)
         return distinct(found)
 

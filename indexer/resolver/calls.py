@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ..facts import ParameterKind, Trait
-from ..facts.expressions import UNKNOWN, Call, Element
+from ..facts.expressions import NOTHING, UNKNOWN, Call, Element
 from .generics import bind, holes, instance_of, substitute
 from .memo import INFERENCE, memoized
 from .signatures import explicit_receivers, fits, match, parameter_at
@@ -23,9 +23,9 @@ from .values import (
     Module,
     Origin,
     Passed,
+    TypeParameter,
     Value,
     Values,
-    Variable,
     distinct,
     is_informative,
 )
@@ -62,7 +62,7 @@ class Calls:
                     results += self._returned(callee, overload, file, call)
             elif type(callee) is Class:
                 results.append(self._constructed(callee, file, call))
-            elif type(callee) is Variable:
+            elif type(callee) is TypeParameter:
                 results.append(instance_of(callee, Origin.DECLARED))
             elif type(callee) is External and callee is not UNKNOWN_VALUE:
                 results.append(
@@ -83,7 +83,7 @@ class Calls:
                 ]
             elif type(value) is Module:
                 continue  # what a module stands for as a whole comes beside it
-            elif type(value) is Variable and not value.is_class:
+            elif type(value) is TypeParameter and not value.is_class:
                 found += self.callable(value.bound) or ANYTHING
             else:
                 found.append(value)
@@ -115,7 +115,7 @@ class Calls:
         for name in () if declaration.definition.extends else own:  # an extension's receiver binds some
             given.pop(name, None)
         given.update(zip(own, (self.evaluator.evaluate(file, each) for each in call.type_arguments), strict=False))
-        free = {each.name for each in wanted if type(each) is Variable and each.name not in given}
+        free = {each.name for each in wanted if type(each) is TypeParameter and each.name not in given}
         if function.receiver is not None and function.receiver.origin in (Origin.SELF, Origin.SUPER):
             free -= set(function.receiver.declaration.definition.type_parameters)
         passed = [each for each in wanted if type(each) is Passed and each.function is declaration]
@@ -124,8 +124,8 @@ class Calls:
             given.update(self.infer(declaration, matched, file, free, call.spread))
             arguments = {parameter.name: expr for _, parameter, expr in matched}
             for each in passed:
-                expr = arguments.get(each.parameter)
-                given[each] = self.evaluator.evaluate(file, expr) if expr is not None else ANYTHING * call.spread
+                expr = arguments.get(each.parameter, UNKNOWN if call.spread else NOTHING)
+                given[each] = self.evaluator.evaluate(file, expr)
         return self.evaluator.attributes.specialize(values, given, function.receiver)
 
     def _constructed(self, callee: Class, file: File, call: Call) -> Value:
@@ -151,13 +151,13 @@ class Calls:
             for index, parameter in enumerate(declaration.definition.parameters)
             if parameter.optional and not spread and all(index != at for at, _, _ in matched)
             for each in self.parameter_type(declaration, index)
-            if type(each) is Variable
+            if type(each) is TypeParameter
         }
         return {name: distinct(values) or (() if name in omitted else ANYTHING) for name, values in found.items()}
 
     def _unify(self, declared: Values, actual: Values, found: dict[str, list[Value]], file: File, depth: int) -> None:
         for pattern in declared if depth else ():
-            if type(pattern) is Variable and pattern.name in found:
+            if type(pattern) is TypeParameter and pattern.name in found:
                 found[pattern.name] += (
                     [instance_of(each, Origin.INFERRED) for each in actual] if pattern.is_class else actual
                 )

@@ -40,8 +40,9 @@ def lost_keys(path: str, old: FileFacts, new: FileFacts | None) -> set[Key]:
     """The keys that those who used such a member have read, or the file if it is gone."""
     now = new or FileFacts()
     names = [f"member {path} {owner} {name}" for owner, name in lost_names(old, now)]
-    names += [f"header {path}"] * ((old.stars, old.public, old.manifest) != (now.stars, now.public, now.manifest))
-    return set(map(key_of, names + [f"exists {path}"] * (new is None)))
+    if (old.stars, old.public, old.manifest) != (now.stars, now.public, now.manifest):
+        names.append(f"header {path}")
+    return set(map(key_of, names + ([f"exists {path}"] if new is None else [])))
 
 
 def changed_layout(old: Collection[str], new: Collection[str]) -> set[Key]:

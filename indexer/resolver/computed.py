@@ -34,7 +34,7 @@ def computed_name(
         is_called = reference.expr in called
         # A name that a caller hands in may be that of a method, even if the result is called elsewhere.
         kinds = {True} if is_called else {False, reference.aliased}
-        keys = dict.fromkeys([each.key for each in owners] + [0] * (is_unknown and True in kinds))
+        keys = dict.fromkeys([each.key for each in owners] + ([0] if is_unknown and True in kinds else []))
         return [], [BlindSpotRow(file.path, reference.line, "*", key, kind) for key in keys for kind in kinds]
     pattern = re.compile(".+".join(map(re.escape, node.name.split(HOLE))))
     named = [

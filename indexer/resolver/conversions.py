@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ...graph.model import Kind
 from ..facts import Trait
 from ..facts import expressions as e
-from .values import EXTERNAL_INSTANCE, OPAQUE, Function, Instance, Value, Values, Variable
+from .values import EXTERNAL_INSTANCE, OPAQUE, Function, Instance, TypeParameter, Value, Values
 from .view import Declaration, File
 
 if TYPE_CHECKING:
@@ -51,7 +51,9 @@ class Conversions:
         return self.of_values(file, actual, declared)
 
     def of_values(self, file: File, actual: Values, declared: Values) -> float:
-        known = [each for each in actual if type(each) in (Instance, Function, Variable) or each is EXTERNAL_INSTANCE]
+        known = [
+            each for each in actual if type(each) in (Instance, Function, TypeParameter) or each is EXTERNAL_INSTANCE
+        ]
         costs = [min((self._cost(file, value, wanted) for wanted in declared), default=0) for value in known]
         # Of `c ? a : b`, both must fit. Where types are less sure, one is enough.
         return (max if file.rules.top_type else min)(costs, default=0)
@@ -75,7 +77,7 @@ class Conversions:
             return MISFIT
         if not file.rules.top_type:
             return 0
-        if type(wanted) is Variable or self._is_top(wanted):
+        if type(wanted) is TypeParameter or self._is_top(wanted):
             return 1
         # Code compiles only if one of the types is below the others, and that one has the most ancestors.
         return 1 / (
@@ -87,10 +89,12 @@ class Conversions:
         return bool(declaration and declaration.file.is_prelude and declaration.name == declaration.file.rules.top_type)
 
     def _cost(self, file: File, value: Value, wanted: Value) -> float:
-        if type(value) is Variable:
+        if type(value) is TypeParameter:
             return self._of_variable(file, value, wanted)
         if type(value) is Function:
-            return _GENERIC if type(wanted) is Variable or self._is_top(wanted) else self._of_callback(value, wanted)
+            return (
+                _GENERIC if type(wanted) is TypeParameter or self._is_top(wanted) else self._of_callback(value, wanted)
+            )
         if type(value) is not Instance or not value.declaration.file.is_prelude:
             return self._as_it_is(file, value, wanted)
         other = file.rules.ranking.boxing.get(value.declaration.name)
@@ -103,15 +107,15 @@ class Conversions:
                 cost = min(cost, _CONVERTED + self._as_it_is(file, Instance(each, value.origin), wanted))
         return cost
 
-    def _of_variable(self, file: File, value: Variable, wanted: Value) -> float:
-        if type(wanted) is Variable and wanted.name == value.name:
+    def _of_variable(self, file: File, value: TypeParameter, wanted: Value) -> float:
+        if type(wanted) is TypeParameter and wanted.name == value.name:
             return 0
         if value.bound:
             return min(self.of_values(file, (each,), (wanted,)) for each in value.bound)
-        return _MAY_FIT if self._is_top(wanted) else _GENERIC if type(wanted) is Variable else MISFIT
+        return _MAY_FIT if self._is_top(wanted) else _GENERIC if type(wanted) is TypeParameter else MISFIT
 
     def _as_it_is(self, file: File, value: Value, wanted: Value) -> float:
-        if type(wanted) is Variable:
+        if type(wanted) is TypeParameter:
             within = min((self._as_it_is(file, value, each) for each in wanted.bound), default=0)
             if within >= MISFIT:
                 return MISFIT
@@ -150,7 +154,7 @@ class Conversions:
                 }
                 for values in (ours, theirs)
             ]
-            is_known = any(type(each) in (Instance, Variable) or each is EXTERNAL_INSTANCE for each in ours)
+            is_known = any(type(each) in (Instance, TypeParameter) or each is EXTERNAL_INSTANCE for each in ours)
             return MISFIT if is_known and plain[0] != plain[1] else self.of_values(file, ours, theirs) / 2
         return 0
 

@@ -14,7 +14,7 @@ from .attributes import Attributes
 from .calls import Calls
 from .generics import class_of, instance_of, substitute
 from .hierarchy import Hierarchy
-from .memo import INFERENCE, Frame, memoized
+from .memo import INFERENCE, Computation, memoized
 from .modules import Modules
 from .namespaces import Namespaces
 from .overloads import Overloads
@@ -34,9 +34,9 @@ from .values import (
     Items,
     Origin,
     Passed,
+    TypeParameter,
     Value,
     Values,
-    Variable,
     applied,
     distinct,
     is_informative,
@@ -63,7 +63,7 @@ class Evaluator:
         self.calls = Calls(self)
         self.overloads = Overloads(self)
         # In this frame alone, an untyped parameter stands for its arguments. Nothing remembered depends on that.
-        self.flow_frame: Frame | None = None
+        self.flow_frame: Computation | None = None
         self.arguments_of: Callable[[Passed, File], Values] = lambda passed, file: ()
 
     def lookup(self, file: File, expr: Expr) -> Items:
@@ -177,8 +177,8 @@ class Evaluator:
             return values
         found: list[Value] = []
         for value in values:
-            if type(value) is Variable:
-                bound = tuple(each for each in value.bound if type(each) is not Variable) or ANYTHING
+            if type(value) is TypeParameter:
+                bound = tuple(each for each in value.bound if type(each) is not TypeParameter) or ANYTHING
                 found += map(class_of, bound) if value.is_class else bound
             elif type(value) is Passed and self.memo.frame is self.flow_frame:
                 found += self.arguments_of(value, file) or ANYTHING
@@ -230,7 +230,7 @@ class Evaluator:
         return distinct(values)
 
     def _described_by(self, value: Value, arguments: tuple[Values, ...]) -> Value:
-        if type(value) is Class or type(value) is Variable:
+        if type(value) is Class or type(value) is TypeParameter:
             return instance_of(value, Origin.DECLARED, arguments)
         if value is EXTERNAL_NAME or value is EXTERNAL_CLASS or value is EXTERNAL_INSTANCE:
             return EXTERNAL_INSTANCE
@@ -275,7 +275,7 @@ class Evaluator:
         return tuple(applied(each, Origin.DECLARED, arguments, items) for each in found if type(each) is Declaration)
 
     def _type_variable(self, file: File, node: e.TypeVariable, expr: Expr) -> Values:
-        return (Variable(node.name, self.evaluate(file, node.bound) if node.bound else ()),)
+        return (TypeParameter(node.name, self.evaluate(file, node.bound) if node.bound else ()),)
 
     def _argument(self, file: File, node: e.Argument, expr: Expr) -> Values:
         function = self.view.declaration(file, node.function)

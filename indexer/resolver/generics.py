@@ -13,9 +13,9 @@ from .values import (
     Instance,
     Origin,
     Passed,
+    TypeParameter,
     Value,
     Values,
-    Variable,
     applied,
     distinct,
     is_hole,
@@ -50,7 +50,7 @@ def substitute(values: Values, by: Substitutions, this: Callable[[Instance | Cla
         return values
     result: list[Value] = []
     for value in values:
-        if type(value) is Variable and (given := by.get(value.name)) is not None:
+        if type(value) is TypeParameter and (given := by.get(value.name)) is not None:
             if given == ANYTHING and value.bound:
                 given = value.bound
             result += map(class_of, given) if value.is_class else given
@@ -75,12 +75,12 @@ def substitute(values: Values, by: Substitutions, this: Callable[[Instance | Cla
 def class_of(value: Value) -> Value:
     if type(value) is Instance:
         return Class(value.declaration, value.origin)
-    if type(value) is Variable:
-        return Variable(value.name, value.bound, is_class=True)
+    if type(value) is TypeParameter:
+        return TypeParameter(value.name, value.bound, is_class=True)
     return ANYTHING[0] if type(value) in (Passed, Class) else value
 
 
 def instance_of(value: Value, origin: str, arguments: tuple[Values, ...] = ()) -> Value:
     if type(value) is Class:
         return applied(value.declaration, origin if value.origin == Origin.EXACT else value.origin, arguments)
-    return Variable(value.name, value.bound) if type(value) is Variable else value
+    return TypeParameter(value.name, value.bound) if type(value) is TypeParameter else value

@@ -10,7 +10,7 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from ...graph.evidence import Flag, Rule
+from ...graph.evidence import Flag, Rule, holding
 from ...graph.model import Kind
 from ..facts import Trait, Visibility
 from ..facts.expressions import UNKNOWN, Call
@@ -19,7 +19,7 @@ from .evaluator import Evaluator
 from .memo import STEP, memoized
 from .overrides import Overrides
 from .rules import SourceLanguage
-from .targets import Doubt, Named
+from .targets import Named, Unresolved
 from .values import Instance, Origin
 from .view import CLASSES, FUNCTIONS, Declaration, File
 
@@ -39,7 +39,7 @@ class Candidate(NamedTuple):
     is_restricted: bool  # only some files may use it
 
 
-class Site(NamedTuple):
+class GuessSite(NamedTuple):
     file: File
     source: str
     receiver: str  # as it is written
@@ -67,10 +67,10 @@ class Guesses:
 
     def for_global(self, file: File, name: str) -> list[Guess]:
         found = [each for each in self.view.posted(listings.globals_named(file.language, name)) if _may_use(file, each)]
-        flags = [Flag.SEVERAL] * (len(found) > 1)
+        flags = [Flag.SEVERAL] if len(found) > 1 else []
         return [(Named(each, Rule.GLOBAL), flags) for each in found] if len(found) <= MOST_FAMILIES else []
 
-    def for_relatives(self, doubt: Doubt, site: Site) -> list[Guess]:
+    def for_relatives(self, doubt: Unresolved, site: GuessSite) -> list[Guess]:
         """A class lacks the member, but a class that it is mixed with has it, or a subclass."""
         found: dict[Declaration, Named] = {}
         for receiver in doubt.lacking:
@@ -89,11 +89,11 @@ class Guesses:
         several = len({self.hierarchy.root(each.declaration) for each in named}) > 1
         is_builtin = doubt.name in self._builtin_members(site.file.language)
         return [
-            (each, [Flag.SEVERAL] * several + [Flag.BUILTIN] * (is_builtin and each.rule == Rule.SUBCLASS))
+            (each, holding({Flag.SEVERAL: several, Flag.BUILTIN: is_builtin and each.rule == Rule.SUBCLASS}))
             for each in named[: MOST_FAMILIES * 3]
         ]
 
-    def for_member(self, doubt: Doubt, site: Site) -> list[Guess]:
+    def for_member(self, doubt: Unresolved, site: GuessSite) -> list[Guess]:
         usable, language = self._usable(doubt.name, site), site.file.language
         if not usable:
             return []
@@ -108,20 +108,19 @@ class Guesses:
         rivals = [root for root in plausible if root in hinted] or shaped or plausible or list(missing)
         if len(rivals) > MOST_FAMILIES:
             return []
-        shared = [Flag.BUILTIN] * (doubt.name in self._builtin_members(language))
+        is_builtin = doubt.name in self._builtin_members(language)
         is_unlikely = doubt.is_opaque and not any(self._extends_external(each.owner) for each in usable)
-        shared += [Flag.OPAQUE] * is_unlikely + [Flag.LACKING] * bool(doubt.lacking)
-        shared += [Flag.RIVAL] if len(rivals) == 2 else [Flag.MANY] if len(rivals) > 2 else []
-        shared += [Flag.CHOSEN] * (len(rivals) < len(missing))
+        shared = holding({Flag.BUILTIN: is_builtin, Flag.OPAQUE: is_unlikely, Flag.LACKING: doubt.lacking})
+        count = len(rivals)
+        shared += holding({Flag.RIVAL: count == 2, Flag.MANY: count > 2, Flag.CHOSEN: count < len(missing)})
         guesses = []
         for root in rivals:
             family = [each.member for each in usable if each.root is root]
             named = [each for each in family if each in suggested]
             member = named[0] if len(named) == 1 else family[0] if len(family) == 1 else root
-            flags = (
-                [Flag.HINTED] * (root in hinted) + [Flag.SHAPED] * (root in shaped) + [Flag.MISFIT] * (not plausible)
-            )
-            flags += [Flag.NEAR] * (member.file is site.file)
+            flags = holding({Flag.HINTED: root in hinted, Flag.SHAPED: root in shaped, Flag.MISFIT: not plausible})
+            if member.file is site.file:
+                flags.append(Flag.NEAR)
             guesses.append((Named(member, Rule.NAME, self._through(member)), shared + flags))
         return guesses
 
@@ -133,7 +132,7 @@ class Guesses:
         owner = self.hierarchy.owner_of(member)
         return Instance(owner, Origin.INFERRED) if owner else None
 
-    def _missing(self, candidates: list[Candidate], site: Site) -> dict[Declaration, float]:
+    def _missing(self, candidates: list[Candidate], site: GuessSite) -> dict[Declaration, float]:
         """For each family, how many of the companions its best class lacks. A base from outside may have them."""
         if not site.companions:
             return dict.fromkeys([each.root for each in candidates], 0)
@@ -152,7 +151,7 @@ class Guesses:
         posted = self.view.postings(listings.members_named(language, name))
         return frozenset(_type_name(language, path, value.partition("\t")[0]) for path, value in posted)
 
-    def _usable(self, name: str, site: Site) -> list[Candidate]:
+    def _usable(self, name: str, site: GuessSite) -> list[Candidate]:
         file, call = site.file, site.call
         found = [
             each
@@ -241,7 +240,7 @@ def _is_confined(declaration: Declaration) -> bool:
     return bool(declaration.traits & Trait.TEST_CODE) or declaration.definition.visibility == Visibility.FILE
 
 
-def _may_guess(site: Site, member: Declaration) -> bool:
+def _may_guess(site: GuessSite, member: Declaration) -> bool:
     if not _may_use(site.file, member):
         return False
     if member.traits & Trait.TEST_CODE and not site.file.facts.definitions[site.source].traits & Trait.TEST_CODE:

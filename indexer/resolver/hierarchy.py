@@ -10,7 +10,7 @@ from . import listings
 from .generics import bind, substitute
 from .members import Member
 from .memo import STEP, memoized
-from .values import Bindings, Instance, Items, Values, Variable, applied
+from .values import Bindings, Instance, Items, TypeParameter, Values, applied
 from .view import Declaration
 
 if TYPE_CHECKING:
@@ -80,10 +80,10 @@ class Hierarchy:
             if each is not declaration and (extended := self.extended_by(each)) and extended.declaration is declaration:
                 pairs = zip(extended.arguments, declaration.definition.type_parameters, strict=False)
                 found[each] = tuple(
-                    (value.name, (Variable(name, value.bound or self._default(declaration, name)),))
+                    (value.name, (TypeParameter(name, value.bound or self._default(declaration, name)),))
                     for values, name in pairs
                     for value in values
-                    if type(value) is Variable
+                    if type(value) is TypeParameter
                 )
         return found
 

@@ -1,7 +1,7 @@
 """Turns the references of files into rows of the graph, in two passes.
 
 The first pass goes by scopes and types, and posts what it learns about arguments, imports and mixins. The second
-reads those postings, for overrides and for the references that are still open.
+reads those postings, for overrides and for the references that are still unresolved.
 """
 
 from __future__ import annotations
@@ -27,7 +27,7 @@ from .links import Links
 from .listings import LOST_IMPORTS
 from .lost_imports import find_lost_imports
 from .overrides import Overrides
-from .targets import Doubt, Target, Targets, question_of
+from .targets import Target, Targets, Unresolved, question_of
 from .unresolved import UnresolvedReferences
 from .view import CLASSES, Declaration, File, View
 
@@ -40,7 +40,7 @@ _MAY_BE_GUESSED = frozenset(
 class _Unfinished(NamedTuple):
     links: Links
     sources: dict[str, Key]
-    unresolved: list[tuple[Reference, Doubt]]
+    unresolved: list[tuple[Reference, Unresolved]]
     ties: list[Reference]  # calls that several overloads fit
 
 
@@ -61,7 +61,7 @@ class Linker:
         file, frame = self._view.file(path), self._view.memo.start()
         sources = {name: key_of(symbol_id(path, name)) for name in file.facts.places}
         links, _, unresolved, ties = self._unfinished[path] = _Unfinished(into or Links(path), sources, [], [])
-        found: dict[tuple[int, Expr, bool, Expr], tuple[list[Target], Doubt | None]] = {}
+        found: dict[tuple[int, Expr, bool, Expr], tuple[list[Target], Unresolved | None]] = {}
         calls: dict[Expr, list[Target]] = {}
         references = self._view.references(file)
         called = {reference.expr for reference in references if reference.mention == Mention.CALL}
@@ -115,7 +115,7 @@ class Linker:
         return postings
 
     def second_pass(self, path: str, changed: Collection[Key] = (), only: Collection[str] | None = None) -> Links:
-        """With `only`, open references and members of other names are left out."""
+        """With `only`, unresolved references and members of other names are left out."""
         links, sources, unresolved, ties = self._unfinished.pop(path)
         file = self._view.file(path)
         frame = self.evaluator.flow_frame = self._view.memo.start()

@@ -13,7 +13,7 @@ from .targets import Target
 
 
 class Question(Struct, array_like=True, gc=False):
-    """An open site, with what it takes to put a language server's answer in its place."""
+    """An unresolved reference, with what it takes to put a language server's answer in its place."""
 
     row: UnresolvedRow
     site: Key  # stays the same when lines shift

@@ -18,7 +18,7 @@ _Method = TypeVar("_Method", bound=Callable[..., Any])
 
 BUDGET = 64
 _UNBOUNDED = 1_000_000
-_NO_PARTS: list[Frame] = []
+_NO_PARTS: list[Computation] = []
 _NO_SCRATCH: dict[Any, Any] = {}
 
 
@@ -32,7 +32,7 @@ STEP = Cost(1, 1)  # along an import or up to a base
 INFERENCE = Cost(5, 24)  # into a value; the deepest one still leaves room for steps
 
 
-class Frame:
+class Computation:
     """One computation, and afterwards its answer."""
 
     __slots__ = ("budget", "depth", "keys", "needs", "parts", "scratch", "value")
@@ -41,7 +41,7 @@ class Frame:
         self.budget = budget
         self.needs = 0
         self.keys: list[Key] = []
-        self.parts: list[Frame] = []
+        self.parts: list[Computation] = []
         self.scratch: dict[Any, Any] = {}  # values of expressions, which are valid within this frame only
         self.depth = 0
         self.value: Any = None
@@ -52,17 +52,17 @@ class Frame:
 
 class Memo:
     def __init__(self) -> None:
-        self.frame = Frame(BUDGET)
-        self.answers: dict[Any, Frame] = {}
+        self.frame = Computation(BUDGET)
+        self.answers: dict[Any, Computation] = {}
 
-    def start(self) -> Frame:
+    def start(self) -> Computation:
         """Begin a computation of the outermost kind, whose reads the caller will ask for."""
-        self.frame = Frame(BUDGET)
+        self.frame = Computation(BUDGET)
         return self.frame
 
-    def compute(self, key: Any, function: Callable[..., Any], owner: Any, cost: Cost) -> Frame:
+    def compute(self, key: Any, function: Callable[..., Any], owner: Any, cost: Cost) -> Computation:
         outer = self.frame
-        frame = self.frame = Frame(outer.budget - cost.spends)
+        frame = self.frame = Computation(outer.budget - cost.spends)
         try:
             frame.value = function(owner, *key[1])
         finally:

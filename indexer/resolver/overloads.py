@@ -10,7 +10,7 @@ from ..facts.expressions import NOTHING, UNKNOWN, Call, Expr, TypeVariable
 from .conversions import MISFIT, Conversions
 from .generics import bind, substitute
 from .signatures import explicit_receivers, fits, match, parameter_at
-from .values import ANYTHING, OPAQUE, UNKNOWN_VALUE, Class, Function, Instance, Items, Values, Variable, distinct
+from .values import ANYTHING, OPAQUE, UNKNOWN_VALUE, Class, Function, Instance, Items, TypeParameter, Values, distinct
 from .view import FUNCTIONS, Declaration, File
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def agrees_with(member: Declaration, base: Declaration, bindings: Mapping[str, V
                 and own.erased.partition("<")[0] != value.declaration.name
             ):
                 return False
-            if type(value) is Variable and own.erased not in (ANY_TYPE, top_type) and not value.bound:
+            if type(value) is TypeParameter and own.erased not in (ANY_TYPE, top_type) and not value.bound:
                 return False
     return True
 

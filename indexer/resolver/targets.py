@@ -5,7 +5,7 @@ from __future__ import annotations
 from msgspec import Struct
 
 from ...graph import evidence
-from ...graph.evidence import Flag, Rule
+from ...graph.evidence import Flag, Rule, holding
 from ...graph.model import Key, Kind, Use, key_of
 from ..facts import Mention, Reference, Trait
 from ..facts import expressions as e
@@ -62,8 +62,8 @@ class Target(Struct, gc=False):
     skip: int = 0  # leading arguments that are no parameter's
 
 
-class Doubt(Struct, gc=False):
-    """Why a reference is still open."""
+class Unresolved(Struct, gc=False):
+    """Why a reference is not resolved."""
 
     name: str  # empty for a call of whatever an argument holds
     is_member: bool
@@ -88,7 +88,7 @@ class Targets:
 
     def find(
         self, file: File, mention: int, expr: e.Expr, aliased: bool, called: e.Expr = e.UNKNOWN
-    ) -> tuple[list[Target], Doubt | None]:
+    ) -> tuple[list[Target], Unresolved | None]:
         node, call = file.nodes.get(expr), file.nodes.get(called)
         call = call if type(call) is e.Call else None
         if type(node) is e.Attribute:
@@ -112,7 +112,7 @@ class Targets:
         callees = self.evaluator.callees(file, expr)
         targets += self._held(file, mention, callees, {each.declaration for each in named})
         if mention == Mention.CALL and (named or not doubt) and any(type(each) is Passed for each in callees):
-            return targets, Doubt("", is_member=False)
+            return targets, Unresolved("", is_member=False)
         return targets, None if named else doubt
 
     def _meant(
@@ -129,11 +129,11 @@ class Targets:
         declarations = {each.declaration for each in named}
         is_tied = len(declarations) > 1 and call is not None and len({each.receiver for each in named}) == 1
         flags = [each for each in flags if each != Flag.SEVERAL or (len(declarations) > 1 and not is_tied)]
-        return named, flags + [Flag.OVERLOADED] * is_tied
+        return named, [*flags, Flag.OVERLOADED] if is_tied else flags
 
     def _names(
         self, file: File, node: object, items: Items, mention: int
-    ) -> tuple[list[Named], bool, list[str], Doubt | None]:
+    ) -> tuple[list[Named], bool, list[str], Unresolved | None]:
         if len(items) > 1:
             items = types_among(items) if mention in (Mention.TYPE, Mention.INHERIT) else _values_among(items, mention)
         declarations = [item for item in items if type(item) is Declaration]
@@ -145,14 +145,15 @@ class Targets:
         named = [Named(each, Rule.SCOPE if each.file is file else Rule.IMPORT) for each in declarations]
         doubt = None
         if isinstance(node, e.Import | e.Builtin) and self.evaluator.modules.is_undefined(file, node, items):
-            doubt = Doubt(node.name, is_member=False)
+            doubt = Unresolved(node.name, is_member=False)
         several = len(declarations) > 1 and (mention in CALLING or mention == Mention.REQUEST)
         # Without overloads of its own, a language has them where several extensions give a type one method.
         are_rivals = several and file.rules.extensible and not file.rules.overloads
         are_rivals = are_rivals and declarations[0].kind == Kind.METHOD
-        return named, len(declarations) < len(items), [Flag.OVERLOADED if are_rivals else Flag.SEVERAL] * several, doubt
+        flags = [Flag.OVERLOADED if are_rivals else Flag.SEVERAL] if several else []
+        return named, len(declarations) < len(items), flags, doubt
 
-    def _members(self, file: File, node: e.Attribute) -> tuple[list[Named], bool, list[str], Doubt | None]:
+    def _members(self, file: File, node: e.Attribute) -> tuple[list[Named], bool, list[str], Unresolved | None]:
         named: list[Named] = []
         unknown: list[Value] = []
         others = builtin = False
@@ -181,7 +182,12 @@ class Targets:
             return named, others, flags, None
         lacking = tuple(each for each in unknown if type(each) is Instance or type(each) is Class)
         is_opaque = bool(unknown) and all(each is OPAQUE for each in unknown)
-        return named, others, flags, Doubt(node.name, True, lacking if len(lacking) == len(unknown) else (), is_opaque)
+        return (
+            named,
+            others,
+            flags,
+            Unresolved(node.name, True, lacking if len(lacking) == len(unknown) else (), is_opaque),
+        )
 
     def of(
         self, file: File, mention: int, named: list[Named], flags: list[str], call: e.Call | None = None
@@ -210,8 +216,8 @@ class Targets:
     ) -> list[Target]:
         kind = Use.DECORATE if mention == Mention.DECORATE else Use.INSTANTIATE
         constructors = self.evaluator.calls.constructors(declaration, file, call)
-        doubted = "+".join([why, *[Flag.OVERLOADED] * (len(constructors) > 1 and file.rules.overloads)])
-        targets = [Target(kind, declaration, 0, why)] * declaration.is_symbol
+        doubted = f"{why}+{Flag.OVERLOADED}" if len(constructors) > 1 and file.rules.overloads else why
+        targets = [Target(kind, declaration, 0, why)] if declaration.is_symbol else []
         targets += [Target(kind, each, 0, doubted) for each in constructors if each.is_symbol]
         if declaration.traits & Trait.RECORD and (
             hook := self.evaluator.hierarchy.member(declaration, declaration.file.rules.method_of(e.POST_INIT))
@@ -258,9 +264,8 @@ class Targets:
         ours = [
             each for each in callees if (type(each) is Function or type(each) is Class) and each.declaration.is_symbol
         ]
-        flags = [Flag.SEVERAL] * (len({each.declaration for each in ours}) > 1) + [Flag.PARTIAL] * (
-            len(ours) < len(callees)
-        )
+        are_several = len({each.declaration for each in ours}) > 1
+        flags = holding({Flag.SEVERAL: are_several, Flag.PARTIAL: len(ours) < len(callees)})
         named = [
             Named(each.declaration, Rule.HELD, each.receiver if type(each) is Function else None)
             for each in ours

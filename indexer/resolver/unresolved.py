@@ -1,4 +1,4 @@
-"""The references of one file that scopes and types left open: tried again with arguments, then guessed."""
+"""The references of one file that scopes and types left unresolved: tried again with arguments, then guessed."""
 
 from __future__ import annotations
 
@@ -14,9 +14,9 @@ from ...graph.model import CLAIMED, Key, UnresolvedRow, key_of
 from ..facts import Mention, Reference
 from ..facts.expressions import Attribute, Call, Element, Expr
 from .fields import FIELDS, MOST_COMPANIONS, FieldEvidence, is_field_use
-from .guesses import Guess, Guesses, Site
+from .guesses import Guess, Guesses, GuessSite
 from .links import Links, Question
-from .targets import CALLING, Doubt, Target, Targets, question_of
+from .targets import CALLING, Target, Targets, Unresolved, question_of
 from .values import MOST_VALUES, Origin
 from .view import File
 
@@ -34,14 +34,16 @@ class UnresolvedReferences:
         self._file = file
         self._links = links
         self._sources = sources
-        self._found: dict[tuple[int, Expr, bool, Expr], tuple[list[Target], Doubt | None]] = {}
+        self._found: dict[tuple[int, Expr, bool, Expr], tuple[list[Target], Unresolved | None]] = {}
         self._best: dict[Reference, float] = {}
-        self._weak: set[Reference] = set()  # with an edge too weak to be listed, which only an open site shows
+        self._weak: set[Reference] = (
+            set()
+        )  # with an edge too weak to be listed, which only an unresolved reference shows
         self._assumed: set[Expr] = set()
         self._companions: dict[tuple[str, str, Expr], set[str]] = defaultdict(set)
 
     def settle(
-        self, sites: list[tuple[Reference, Doubt]], changed: Collection[Key], only: Collection[str] | None
+        self, sites: list[tuple[Reference, Unresolved]], changed: Collection[Key], only: Collection[str] | None
     ) -> None:
         """`changed` holds the keys that this update changes, by which old answers of servers lapse."""
         file = self._file
@@ -60,9 +62,9 @@ class UnresolvedReferences:
                 continue
             elif type(node) is not Attribute:
                 self._add_guesses(reference, self._guesses.for_global(file, doubt.name))
-                self._leave_open(reference, doubt, disturbed=False)
+                self._leave_unresolved(reference, doubt, disturbed=False)
             elif not self._settle_member(reference, node, doubt):
-                self._leave_open(reference, doubt, bool(changed) and self._is_disturbed(node, changed))
+                self._leave_unresolved(reference, doubt, bool(changed) and self._is_disturbed(node, changed))
 
     def note_ties(self, ties: list[Reference], changed: Collection[Key]) -> None:
         """A server can tell which overload is meant. The row has no name, since no other namesake can be."""
@@ -83,14 +85,14 @@ class UnresolvedReferences:
                     Question(row, site, reference.mention, disturbed, tied[0].declaration.name)
                 )
 
-    def _settle_member(self, reference: Reference, node: Attribute, doubt: Doubt) -> bool:
+    def _settle_member(self, reference: Reference, node: Attribute, doubt: Unresolved) -> bool:
         """Whether more than a guess was found, be it that the member is not the repository's."""
         targets, still = self._again(reference)
         if targets:
             return self._add_again(reference, targets) and reference not in self._weak
         call = self._file.nodes.get(reference.call) if reference.mention in CALLING else None
         others = sorted(self._companions.get((reference.source, reference.receiver, node.of), set()) - {doubt.name})
-        site = Site(
+        site = GuessSite(
             self._file,
             reference.source,
             reference.receiver,
@@ -118,7 +120,7 @@ class UnresolvedReferences:
                 )
         return False
 
-    def _weighed(self, reference: Reference, doubt: Doubt, guess: Guess) -> Guess:
+    def _weighed(self, reference: Reference, doubt: Unresolved, guess: Guess) -> Guess:
         """With the evidence that only the use of a field has."""
         named, flags = guess
         if not is_field_use(reference.mention, named.declaration):
@@ -128,7 +130,7 @@ class UnresolvedReferences:
             flags.append(Flag.OWN)
         return named, self._fields.for_guess(named, reference, flags) if named.rule == Rule.NAME else flags
 
-    def _again(self, reference: Reference) -> tuple[list[Target], Doubt | None]:
+    def _again(self, reference: Reference) -> tuple[list[Target], Unresolved | None]:
         key = question_of(self._file, reference)
         return self._found.get(key) or self._found.setdefault(key, self._targets.find(self._file, *key))
 
@@ -169,7 +171,7 @@ class UnresolvedReferences:
             if confidence < CLAIMED:
                 self._weak.add(reference)
 
-    def _leave_open(self, reference: Reference, doubt: Doubt, disturbed: bool) -> None:
+    def _leave_unresolved(self, reference: Reference, doubt: Unresolved, disturbed: bool) -> None:
         file, source, is_call = self._file, self._sources[reference.source], reference.mention in CALLING
         # Asked about a local alias, a server would only name that variable.
         row = UnresolvedRow(

@@ -51,7 +51,7 @@ class Function(_Value, frozen=True):
     bindings: Bindings = ()
 
 
-class Variable(_Value, frozen=True):
+class TypeParameter(_Value, frozen=True):
     """A type variable that nothing has bound yet."""
 
     name: str
@@ -72,7 +72,7 @@ class External(_Value, frozen=True):
     what: str
 
 
-Value = Module | Class | Instance | Function | Variable | Passed | External
+Value = Module | Class | Instance | Function | TypeParameter | Passed | External
 Values = tuple[Value, ...]
 Items = tuple[Value | Declaration, ...]
 """What a name stands for: declarations where it names some, and otherwise values."""
@@ -105,7 +105,7 @@ def applied(
 def is_hole(value: Value) -> bool:
     if type(value) is Instance or type(value) is Class:
         return value.origin == Origin.SELF
-    return type(value) is Variable or type(value) is Passed or type(value) is Function
+    return type(value) is TypeParameter or type(value) is Passed or type(value) is Function
 
 
 def external(name: str) -> External:
@@ -129,5 +129,5 @@ def is_informative(values: Iterable[Value]) -> bool:
     return any(
         value is not UNKNOWN_VALUE and value is not OPAQUE and type(value) is not Passed
         for value in values
-        if type(value) is not Variable or value.bound
+        if type(value) is not TypeParameter or value.bound
     )

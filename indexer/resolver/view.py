@@ -23,7 +23,7 @@ Posting = tuple[str, str]
 """The path of a file, and what it put on a list."""
 
 
-class Library(Protocol):
+class FactSource(Protocol):
     """Where a view gets its facts from."""
 
     def facts(self, path: str) -> FileFacts: ...
@@ -75,7 +75,7 @@ class Loader:
     A file must not lead to the view. Remembered values lead to files, and the collector cannot see through those.
     """
 
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: FactSource) -> None:
         self._library = library
         self._loaded: list[File] = []
         self._count = 0
@@ -117,7 +117,7 @@ class View:
     def __init__(
         self,
         paths: Collection[str],
-        library: Library,
+        library: FactSource,
         language_of: Callable[[str], SourceLanguage | None],
         is_test: Callable[[str, FileFacts | None], bool],
         source_roots: Sequence[str],

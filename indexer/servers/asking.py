@@ -1,4 +1,4 @@
-"""Puts open sites to a language's server, and reads its answers as symbols."""
+"""Puts unresolved references to a language's server, and reads its answers as symbols."""
 
 from __future__ import annotations
 

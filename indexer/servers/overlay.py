@@ -194,7 +194,7 @@ class Overlay:
             Named(each, Rule.SERVER, owner and Instance(owner, Origin.INFERRED))
             for each, owner in zip(found, owners, strict=True)
         ]
-        flags = [Flag.SEVERAL] * (len(set(map(hierarchy.root, found))) > 1)
+        flags = [Flag.SEVERAL] if len(set(map(hierarchy.root, found))) > 1 else []
         return Targets(self._evaluator).of(file, question.mention, named, flags)
 
 

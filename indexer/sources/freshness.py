@@ -15,7 +15,7 @@ from xxhash import xxh3_64_intdigest
 from ...graph.errors import ImpactError
 from ...graph.model import FileRow, Key
 from ..artifacts import ARTIFACTS
-from ..checkout.objects import NOT_FETCHED, Entry, Objects
+from ..checkout.objects import NOT_FETCHED, Objects, TreeEntry
 from ..checkout.worktree import LARGEST_FILE, TOO_LARGE, WorkTree
 from ..folders import suffix_of
 from ..globs import gitignore_spec
@@ -90,7 +90,7 @@ def compare(worktree: WorkTree, settings: Settings, stored: Mapping[str, FileRow
     present: set[str] = set()
     left_out, prefix, now = worktree.left_out, f"{worktree.root}{os.sep}", time.time_ns()
     last_fetch = worktree.objects.last_fetch() if left_out else 0
-    unsure: dict[str, Entry] = {}
+    unsure: dict[str, TreeEntry] = {}
 
     def take(path: str, content: bytes | str, size: int, modified: int, changed: int) -> None:
         name = _name(path)
@@ -147,7 +147,7 @@ def _name(path: str) -> str:
     return path if path.isprintable() else os.fsencode(path).decode(errors="replace")
 
 
-def _stamp(entry: Entry, content: bytes | str, last_fetch: int) -> tuple[int, int]:
+def _stamp(entry: TreeEntry, content: bytes | str, last_fetch: int) -> tuple[int, int]:
     """What stands for the two times of a file that is not on disk. One that git lacks is tried again after a fetch."""
     return last_fetch if content == NOT_FETCHED else 0, int(entry.object[:15], 16)
 
@@ -170,7 +170,7 @@ def text_as_parsed(worktree: WorkTree, path: str, digest: Key) -> str:
         return ""
 
 
-def read_object(objects: Objects, entry: Entry) -> bytes | str:
+def read_object(objects: Objects, entry: TreeEntry) -> bytes | str:
     """The content, or why the file is skipped. For many, first ask `objects` for all their sizes at once."""
     if not entry.is_regular:
         return "it is a symbolic link"

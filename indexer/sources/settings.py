@@ -124,7 +124,7 @@ def _check_servers(servers: Mapping[str, object]) -> None:
 
 def _parsed(data: bytes, keys: tuple[str, ...], root: Path) -> Settings:
     table: Any = read_toml(data)
-    for key in keys or ("tool", "impact") * (list(table) == ["tool"]):
+    for key in keys or (("tool", "impact") if list(table) == ["tool"] else ()):
         table = table.get(key, {}) if isinstance(table, dict) else {}
     if isinstance(table, dict):
         table = {key.replace("-", "_"): value for key, value in table.items()}

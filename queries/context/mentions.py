@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...graph.model import EdgeRow, Kind, Role, SymbolRow
-from ...indexer.checkout.worktree import File, WorkTree
+from ...indexer.checkout.worktree import FileStatus, WorkTree
 from ...indexer.sources.freshness import TOO_RECENT
 from ...indexer.sources.kinds import is_source
 from ..grep.files import text_in
@@ -30,7 +30,7 @@ _MEMBERS = (Kind.METHOD, Kind.PROPERTY, Kind.FIELD)
 _MOST_BYTES = 2_000_000  # they are read for every answer
 TELLING = re.compile(r"[^\W_]_+[^\W_]|[a-z0-9][A-Z]")
 _MOST_ROWS = 500
-_last_read: dict[Path, dict[File, str]] = {}
+_last_read: dict[Path, dict[FileStatus, str]] = {}
 """By the root. A server reads a file again only when it has changed."""
 
 
@@ -96,7 +96,7 @@ def unknown_block(worktree: WorkTree, name: str, error: SymbolNotFound) -> Block
     for word in dict.fromkeys([last] if is_file else [name, last]):
         if not word.strip() or len(word) > 300 or "\n" in word:
             continue
-        pattern = re.compile(r"(?<!\w)" * word[0].isalnum() + re.escape(word) + r"(?!\w)")
+        pattern = re.compile((r"(?<!\w)" if word[0].isalnum() else "") + re.escape(word) + r"(?!\w)")
         result = search(worktree, paths, lambda text, at, _, find=pattern.search: find(text, at), _MOST_ROWS, word)
         if result.total and (word == name or is_file or _is_declared_elsewhere(name, result.found)):
             what = "is not parsed" if is_file else "is not an indexed symbol"

@@ -71,10 +71,11 @@ def symbol_block(
 
 def _title(snapshot: Snapshot, symbol: SymbolRow, users: Users) -> str:
     figures = [counted(len(users.direct), "direct user")]
-    figures += [counted(len(users.overrides), "override")] * bool(users.overrides)
+    if users.overrides:
+        figures.append(counted(len(users.overrides), "override"))
     if symbol.kind == Kind.MODULE:
         return f"file {named(symbol.path)}: {', '.join(figures)}"
-    place = f"{named(symbol.path)}:{symbol.line}" + f"-{symbol.last_line}" * (symbol.last_line > symbol.line)
+    place = f"{named(symbol.path)}:{symbol.line}" + (f"-{symbol.last_line}" if symbol.last_line > symbol.line else "")
     title = f"{symbol.kind} {named(symbol.qualified_name)} {place}, {', '.join(figures)}"
     # The index keeps only the start of a long signature.
     written = continued(snapshot, symbol.path, symbol.line) if symbol.signature.endswith("...") else ""
@@ -108,8 +109,8 @@ def _further(each: Dependent) -> Row:
 
 def _notes(summary: Impact, users: Users, word: str) -> list[str]:
     return [
-        *[_NONE_FOUND] * (not users.direct),
-        *[f"No test was found nearby (impact tests {word} looks further)."] * (not summary.tests),
-        *[_EXPORTED] * summary.exported,
+        *([] if users.direct else [_NONE_FOUND]),
+        *([f"No test was found nearby (impact tests {word} looks further)."] if not summary.tests else []),
+        *([_EXPORTED] if summary.exported else []),
         *map(note, summary.notes),
     ]

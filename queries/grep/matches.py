@@ -18,7 +18,7 @@ from ..snapshot import Snapshot
 from ..wording import counted
 from .files import text_in
 from .patterns import Pattern
-from .search import Found, Result, excerpt, search
+from .search import Found, SearchResult, excerpt, search
 from .syntax import ParsedFile
 
 _TITLED = (Kind.MODULE, Kind.TEST, Kind.SUITE, Kind.ROUTE, Kind.COMMAND)  # no identifier declares these
@@ -98,13 +98,13 @@ def _hits(worktree: WorkTree, outlines: Outlines, found: Sequence[Found]) -> Ite
             yield Hit(path=path, line=each.line, column=each.start + 1, kind=kind, symbol=symbol, text=excerpt(each))
 
 
-def _block(result: Result, hits: Sequence[Hit]) -> Block:
+def _block(result: SearchResult, hits: Sequence[Hit]) -> Block:
     title = f"{counted(result.total, 'matching line', result.complete)} in {counted(result.files, 'file')}"
     rows = map(_row, sorted(hits, key=lambda hit: _WORTH.get(hit.kind, 2)))
     how = "narrow the pattern or the paths, or raise the limit and the budget"
-    notes = ["The search ran out of time: simplify the pattern, or give paths."] * (not result.complete)
+    notes = ["The search ran out of time: simplify the pattern, or give paths."] if not result.complete else []
     if skipped := result.skipped:
-        others = f" and {len(skipped) - 1} more" * (len(skipped) > 1)
+        others = f" and {len(skipped) - 1} more" if len(skipped) > 1 else ""
         notes.append(f"Not searched: {named(skipped[0].path)} ({skipped[0].reason}){others}")
     return Block(
         title if result.total else "No match." if result.complete else "No match so far.",

@@ -32,7 +32,7 @@ class Found(NamedTuple):
     text: str
 
 
-class Result(NamedTuple):
+class SearchResult(NamedTuple):
     found: list[Found]
     total: int
     files: int
@@ -47,7 +47,7 @@ def search(
     limit: int,
     needle: str = "",
     is_prized: Callable[[Found], bool] = lambda found: False,
-) -> Result:
+) -> SearchResult:
     """Files without `needle` are passed over. Prized lines come first, and the others in the order of `paths`."""
     deadline = time.monotonic() + LONGEST_SEARCH
     kept: dict[bool, list[Found]] = {True: [], False: []}
@@ -66,7 +66,7 @@ def search(
                     group.append(found)
     except TimeoutError:
         complete = False
-    return Result([*kept[True], *kept[False]][:limit], total, len(files), complete, skipped)
+    return SearchResult([*kept[True], *kept[False]][:limit], total, len(files), complete, skipped)
 
 
 def _lines(path: str, text: str, find: Finder, deadline: float) -> Iterator[Found]:
@@ -98,4 +98,4 @@ def excerpt(found: Found) -> str:
         return line
     start = max(found.start - _LEAD, 0)
     part = found.text[start : start + _EXCERPT].strip()
-    return "..." * bool(found.text[:start].strip()) + part + "..." * (start + _EXCERPT < len(found.text))
+    return ("..." if found.text[:start].strip() else "") + part + ("..." if start + _EXCERPT < len(found.text) else "")

@@ -68,7 +68,7 @@ def fit(blocks: Sequence[Block], budget: int | None, unanswered: Sequence[str] =
         picks.append(pick)
     text, kept = _written(blocks, picks, unanswered), len(picks)
     if budget is not None and (estimate_tokens(text) > budget or (blocks and not picks)):
-        text, kept, too_many = _NO_ROOM * (estimate_tokens(_NO_ROOM) <= budget), 0, len(picks)
+        text, kept, too_many = _NO_ROOM if estimate_tokens(_NO_ROOM) <= budget else "", 0, len(picks)
         while too_many - kept > 1:
             middle = (kept + too_many) // 2
             if estimate_tokens(attempt := _written(blocks, picks[:middle], unanswered)) <= budget:
@@ -102,7 +102,7 @@ def _written(blocks: Sequence[Block], picks: Sequence[_Pick], unanswered: Sequen
         if (number, -1) in chosen
     ]
     if missing := len(blocks) - len(parts) + len(unanswered):
-        names = ", ".join(map(named, unanswered[:3])) + ", ..." * (missing > len(unanswered[:3]))
+        names = ", ".join(map(named, unanswered[:3])) + (", ..." if missing > len(unanswered[:3]) else "")
         parts.append(f"No room for {missing} more{f' ({names})' if unanswered else ''}: ask again, or raise the budget")
     text = "\n\n".join(parts)
     return f"{LEGEND}\n{text}" if "|" in text or '"' in text else text

@@ -37,7 +37,7 @@ def continued(snapshot: Snapshot, path: str, number: int) -> str:
         if text.count("(") <= text.count(")"):
             break
         line = snapshot.line(path, following)
-        text = text.removesuffix(",") + line if line.startswith(")") else text + " " * (text[-1] != "(") + line
+        text = text.removesuffix(",") + line if line.startswith(")") else text + (" " if text[-1] != "(" else "") + line
     return text
 
 

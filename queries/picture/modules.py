@@ -113,7 +113,7 @@ def _node(name: str, layer: int, paths: list[str], common: str) -> Node:
         line=1,
         layer=layer,
         role=None,
-        detail=counted(len(paths), "file") * is_folder,
+        detail=counted(len(paths), "file") if is_folder else "",
         breaks=[],
         is_folded=False,
         first_line=1,

@@ -130,7 +130,9 @@ def surplus(now: Callee, before: Callee, count: int) -> Fault:
     if gone and len(before.positional) - len(now.positional) >= len(gone):
         return Fault("surplus-argument", f"`{now.name}()` no longer takes {listed(gone)}")
     taken = len(now.positional)
-    return Fault("surplus-argument", f"`{now.name}()` now takes {taken} argument{'s' * (taken != 1)}, not {count}")
+    return Fault(
+        "surplus-argument", f"`{now.name}()` now takes {taken} argument{'' if taken == 1 else 's'}, not {count}"
+    )
 
 
 def lacking(now: Callee, before: Callee, missing: Sequence[Parameter]) -> Fault:

@@ -22,7 +22,7 @@ class CallSite(NamedTuple):
     points: Sequence[Point]  # of the positional arguments
 
 
-class Block(NamedTuple):
+class BlockSymbol(NamedTuple):
     """A call whose arguments make a symbol of their own: `it("adds", ...)`, `app.get("/orders", ...)`."""
 
     kind: str
@@ -38,7 +38,7 @@ class Framework(Struct, frozen=True):
     # By the callee's last name. May give a value for the call.
     on_call: Mapping[str, Callable[[FactsBuilder, CallSite], Expr | None]] = {}
     # By the callee's last name. Gets the callee, the first argument's text, and whether a callback follows.
-    blocks: Mapping[str, Callable[[FactsBuilder, Expr, str, bool], Block | None]] = {}
+    blocks: Mapping[str, Callable[[FactsBuilder, Expr, str, bool], BlockSymbol | None]] = {}
     # By the attribute's name. Gets the receiver and the attribute, and gives the attribute's value.
     on_attribute: Mapping[str, Callable[[FactsBuilder, Expr, Expr], Expr]] = {}
     # Sees each string literal that has the form of a dotted path.
@@ -60,7 +60,7 @@ class Hooks:
         self.by_path = [each.by_path for each in frameworks if each.by_path]
         self.on_attribute = {name: hook for each in frameworks for name, hook in each.on_attribute.items()}
         self.on_call: dict[str, list[Callable[[FactsBuilder, CallSite], Expr | None]]] = {}
-        self.blocks: dict[str, list[Callable[[FactsBuilder, Expr, str, bool], Block | None]]] = {}
+        self.blocks: dict[str, list[Callable[[FactsBuilder, Expr, str, bool], BlockSymbol | None]]] = {}
         self.providers: dict[str, Provider] = {}
         for each in frameworks:
             self.providers |= {**each.providers, **{channel.title: channel.resolve for channel in each.channels}}

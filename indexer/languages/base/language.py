@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class Role(Generic[T]):
+class LazyRole(Generic[T]):
     """A part of a language that is imported from its folder on first use, so that a query loads no grammar."""
 
     def __init__(self, reference: str) -> None:
@@ -68,21 +68,23 @@ class Language(Struct, frozen=True, eq=False, dict=True):
     stub_suffixes: tuple[str, ...] = ()  # of files that give its server the types of other code
     asset_suffixes: tuple[str, ...] = ()  # what an import adds to name a file that is not code; "" for nothing
 
-    dialects: ClassVar[Role[Mapping[str, Dialect]]] = Role("dialects:DIALECTS")  # by suffix; the first is for the rest
-    rules: ClassVar[Role[Rules]] = Role("rules:RULES")
-    calling: ClassVar[Role[Calling]] = Role("calling:CALLING")
-    syntax: ClassVar[Role[Syntax]] = Role("syntax:SYNTAX")
-    implicit_uses: ClassVar[Role[ImplicitUses]] = Role("syntax:IMPLICIT_USES")
+    dialects: ClassVar[LazyRole[Mapping[str, Dialect]]] = LazyRole(
+        "dialects:DIALECTS"
+    )  # by suffix; the first is for the rest
+    rules: ClassVar[LazyRole[Rules]] = LazyRole("rules:RULES")
+    calling: ClassVar[LazyRole[Calling]] = LazyRole("calling:CALLING")
+    syntax: ClassVar[LazyRole[Syntax]] = LazyRole("syntax:SYNTAX")
+    implicit_uses: ClassVar[LazyRole[ImplicitUses]] = LazyRole("syntax:IMPLICIT_USES")
 
     # A language may lack these.
-    hooks: ClassVar[Role[Hooks | None]] = Role("frameworks:HOOKS")
-    preprocessor: ClassVar[Role[Preprocessor | None]] = Role("syntax:PREPROCESSOR")
-    renaming: ClassVar[Role[RenameRules | None]] = Role("syntax:RENAMING")
-    signatures: ClassVar[Role[SignatureRules | None]] = Role("syntax:SIGNATURES")
-    deleting: ClassVar[Role[DeleteRules | None]] = Role("syntax:DELETING")
-    import_fixer: ClassVar[Role[type[ImportFixer] | None]] = Role("moving:IMPORT_FIXER")
-    conventions: ClassVar[Role[Callable[[str, str], Conventions] | None]] = Role("runner_settings:conventions")
-    debugger: ClassVar[Role[Adapter | None]] = Role("debugger:DEBUGGER")
+    hooks: ClassVar[LazyRole[Hooks | None]] = LazyRole("frameworks:HOOKS")
+    preprocessor: ClassVar[LazyRole[Preprocessor | None]] = LazyRole("syntax:PREPROCESSOR")
+    renaming: ClassVar[LazyRole[RenameRules | None]] = LazyRole("syntax:RENAMING")
+    signatures: ClassVar[LazyRole[SignatureRules | None]] = LazyRole("syntax:SIGNATURES")
+    deleting: ClassVar[LazyRole[DeleteRules | None]] = LazyRole("syntax:DELETING")
+    import_fixer: ClassVar[LazyRole[type[ImportFixer] | None]] = LazyRole("moving:IMPORT_FIXER")
+    conventions: ClassVar[LazyRole[Callable[[str, str], Conventions] | None]] = LazyRole("runner_settings:conventions")
+    debugger: ClassVar[LazyRole[Adapter | None]] = LazyRole("debugger:DEBUGGER")
 
     def load(self, reference: str) -> Any:
         """What `module:NAME` names in the language's folder. None if the module or the name is not there."""

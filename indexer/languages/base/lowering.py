@@ -18,7 +18,7 @@ from ...facts import MODULE, FileFacts, Mention, Point, Trait
 from ...facts.builder import Draft, FactsBuilder
 from ...facts.expressions import UNKNOWN, Call, Expr, Free
 from ...facts.scopes import Outcome, Scope
-from .framework import Block, CallSite, Hooks
+from .framework import BlockSymbol, CallSite, Hooks
 from .trees import point, rows
 
 LONGEST_SIGNATURE = 200
@@ -178,7 +178,7 @@ class Lowering(FactsBuilder, ABC):
         if title is None:
             return None
         found = (hook(self, callee, title, callback) for hook in self.hooks.blocks.get(name, ()))
-        block: Block | None = next(filter(None, found), None)
+        block: BlockSymbol | None = next(filter(None, found), None)
         if block is None:
             return None
         outer, at = self.source, point(node)

@@ -71,7 +71,7 @@ def all_on_path(program: str, root: Path) -> Iterator[str]:
     import shutil
 
     # Given a bare name, `which` would look into the current folder on Windows.
-    suffixes = os.environ.get("PATHEXT", ".EXE").split(os.pathsep) * (os.name == "nt")
+    suffixes = os.environ.get("PATHEXT", ".EXE").split(os.pathsep) if os.name == "nt" else []
     files = (os.path.join(folder, program + suffix) for folder in search_path(root) for suffix in (*suffixes, ""))
     return (file for file in files if shutil.which(file) and not _is_inside(file, root))
 

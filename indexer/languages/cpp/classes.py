@@ -10,13 +10,13 @@ from ...facts.builder import Draft
 from ...facts.expressions import UNKNOWN, Expr, InstanceOf, Self, TypeVariable
 from ..base.trees import children, field, point
 from .declarators import TEMPLATES, bare, qualified_parts, taken_apart
-from .lowering import Context, CppLowering
+from .lowering import CppLowering, Surroundings
 from .names import in_context, publish, scope_named, spelling, unqualified, within
 from .preprocessor import read_unparsed
 from .types import SPECIFIERS_OF_TYPES, annotation, declared_type, take_template_parameters, template_arguments
 
 
-def context_of(low: CppLowering, qualifiers: list[Node], whole: Node) -> Context:
+def context_of(low: CppLowering, qualifiers: list[Node], whole: Node) -> Surroundings:
     """For what is defined outside its class, as `Store::open` is. It becomes a member of a part of that class."""
     named = scope_named(low, qualifiers, whole) or UNKNOWN
     if (part := low.parts.get(named)) is None:

@@ -12,14 +12,14 @@ TEMPLATES = ("template_type", "template_function", "template_method")
 PARAMETERS = ("parameter_declaration", "optional_parameter_declaration", "variadic_parameter_declaration")
 
 
-class Declarator(NamedTuple):
+class CDeclarator(NamedTuple):
     name: Node | None
     function: Node | None  # the part with the parameters, if it is a function that is declared
     layers: str  # from the type to the name: `*` for a pointer, `[` for an array and `(` for a function
     value: Node | None
 
 
-def taken_apart(node: Node | None) -> Declarator:
+def taken_apart(node: Node | None) -> CDeclarator:
     layers, function, value = "", None, None
     while node is not None and node.type.endswith("declarator") and node.type != "structured_binding_declarator":
         kind = node.type.removeprefix("abstract_")
@@ -34,8 +34,8 @@ def taken_apart(node: Node | None) -> Declarator:
             inner = next((each for each in children(node) if not each.type.startswith(("attribute_", "ms_"))), None)
         node = inner
     if node is not None and (last := qualified_parts(node)[-1]).type == "operator_cast":
-        return Declarator(node, taken_apart(last.child_by_field_name("declarator")).function, "(", None)
-    return Declarator(None if node is None or node.is_missing else node, function, layers, value)
+        return CDeclarator(node, taken_apart(last.child_by_field_name("declarator")).function, "(", None)
+    return CDeclarator(None if node is None or node.is_missing else node, function, layers, value)
 
 
 def qualified_parts(node: Node) -> list[Node]:

@@ -12,7 +12,7 @@ from ..base.trees import children, field, only_child, point, rows
 from . import CONSTRUCTOR
 from .calls import call
 from .classes import context_of, define_member
-from .declarators import Declarator, bare, last_name, qualified_parts, taken_apart
+from .declarators import CDeclarator, bare, last_name, qualified_parts, taken_apart
 from .expressions import trailing_type
 from .frameworks import gtest
 from .linkage import CONSTRUCTED, DEFINITION
@@ -43,7 +43,7 @@ def on_function_definition(low: CppLowering, node: Node) -> None:
         function(low, node, declarator)
 
 
-def is_macro_call(low: CppLowering, node: Node, declarator: Declarator) -> bool:
+def is_macro_call(low: CppLowering, node: Node, declarator: CDeclarator) -> bool:
     """Only constructors and their like are declared without a type."""
     name, owner = declarator.name, low.context.owner
     is_plain = name is not None and name.type == "identifier" and field(node, "type") is None
@@ -87,7 +87,7 @@ def _define_block(low: CppLowering, macro: Node, end: int, whole: Node) -> None:
     title, is_test = low.heading(macro.start_byte, end), "TEST" in low.text(macro).split("_")
     draft = low.source = low.scope.function = low.define_as(title, title, Kind.TEST if is_test else Kind.FUNCTION)
     draft.at, draft.first_row, draft.last_row = point(macro), macro.start_point[0], whole.end_point[0]
-    draft.traits = Trait.TEST * is_test
+    draft.traits = Trait.TEST if is_test else 0
 
 
 def misread_arguments(low: CppLowering, entries: list[Node]) -> list[Expr]:
@@ -110,7 +110,7 @@ def misread_arguments(low: CppLowering, entries: list[Node]) -> list[Expr]:
     return values
 
 
-def function(low: CppLowering, node: Node, declarator: Declarator) -> None:
+def function(low: CppLowering, node: Node, declarator: CDeclarator) -> None:
     assert declarator.name is not None and declarator.function is not None
     *qualifiers, last = qualified_parts(declarator.name)
     listed, type_parameters = field(declarator.function, "parameters"), take_template_parameters(low)
@@ -137,7 +137,7 @@ def function(low: CppLowering, node: Node, declarator: Declarator) -> None:
         draft.values = draft.values or [UNKNOWN]
 
 
-def _declare(low: CppLowering, node: Node, name: Node, declarator: Declarator) -> Draft:
+def _declare(low: CppLowering, node: Node, name: Node, declarator: CDeclarator) -> Draft:
     owner, spelled = low.context.owner, spelling(low, name)
     kind = Kind.METHOD if owner else Kind.FUNCTION
     is_pure = field(node, "default_value") is not None or any(
@@ -146,7 +146,7 @@ def _declare(low: CppLowering, node: Node, name: Node, declarator: Declarator) -
     if node.type == "function_definition" or is_pure:
         draft = define_member(low, name, kind, node)
         draft.signature = low.heading(name.start_byte, (declarator.function or node).end_byte)
-        draft.traits |= Trait.ABSTRACT * is_pure | Trait.SOLE * low.is_c
+        draft.traits |= (Trait.ABSTRACT if is_pure else 0) | (Trait.SOLE if low.is_c else 0)
     else:
         outline = outline_of(low, field(declarator.function or node, "parameters"))
         draft = prototype(low, name, kind, f"{outline},const" if low.context.is_const else outline)
@@ -157,7 +157,7 @@ def _declare(low: CppLowering, node: Node, name: Node, declarator: Declarator) -
         if spelled in _ENTRY_POINTS and not low.context.namespace:
             draft.entry_point = spelled
     elif is_static or not (owner.bases or owner.extends or has_word(low, node, "virtual")):
-        draft.traits |= Trait.SEALED | Trait.STATIC * is_static
+        draft.traits |= Trait.SEALED | (Trait.STATIC if is_static else 0)
     if owner is not None and spelled.lstrip("~") == owner.name:
         # It is spelled with the name of its class.
         this = low.nodes[low.context.classes[0]]

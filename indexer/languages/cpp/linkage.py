@@ -84,7 +84,7 @@ class Linkage:
     @memoized(STEP)
     def find(self, file: File, namespaces: str, name: str, is_open: bool = True) -> Items:
         included, opened = self._included(file)
-        searched = list(dict.fromkeys([*namespaces.split(" "), *opened * is_open]))
+        searched = list(dict.fromkeys([*namespaces.split(" "), *(opened if is_open else ())]))
         for namespace in searched:
             declared = list(self._declared(file, namespace, name))
             if seen := tuple(item for path, items in declared if path in included for item in items):
@@ -104,7 +104,7 @@ class Linkage:
             if type(item) is Declaration and item.traits & Trait.PROTOTYPE and not item.file.is_prelude:
                 matching = self._meant_by(item, [each for each in extern if _matches(each, item)])
                 is_alone = len(seen) == 1 and len({each.definition.signature.erasure for each in extern}) == 1
-                found += _nearest(file, matching or extern * is_alone) or (item,)
+                found += _nearest(file, matching or (extern if is_alone else [])) or (item,)
             else:
                 found += (item,)
         return tuple(dict.fromkeys(found))

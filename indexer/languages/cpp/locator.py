@@ -23,7 +23,8 @@ class IncludeLocator(Locator):
     def locate(self, importer: str, module: str) -> tuple[str, ...] | None:
         is_quoted, name = module[0] == '"', module[1:].replace("\\", "/")
         configured = self._search_paths()
-        for folder in [folder_of(importer)] * is_quoted + list(configured.get(importer) or configured.get("", ())):
+        folders = configured.get(importer) or configured.get("", ())
+        for folder in (folder_of(importer), *folders) if is_quoted else folders:
             if self.view.is_file(path := posixpath.normpath(posixpath.join(folder, name))):
                 return (path,)
         namesakes = self.view.files_named(posixpath.basename(name))

@@ -12,12 +12,12 @@ from tree_sitter import Node
 from ...facts import FileFacts, Visibility
 from ...facts.builder import Draft
 from ...facts.expressions import Expr
-from ...facts.scopes import Variable
+from ...facts.scopes import LocalVariable
 from ..base.lowering import Lowering, ParsedCode
 from .masking import masked
 
 
-class Context(NamedTuple):
+class Surroundings(NamedTuple):
     """Where the code that is being read stands."""
 
     namespace: str = ""
@@ -40,13 +40,13 @@ class CppLowering(Lowering):
     def __init__(self, parsed: ParsedCode) -> None:
         super().__init__(parsed)
         self.unparsed = masked(parsed.written).set_aside if parsed.written else ()
-        self.context = Context()
-        self.type_variables: set[Variable] = set()
+        self.context = Surroundings()
+        self.type_variables: set[LocalVariable] = set()
         self.passing_macros: dict[str, list[Expr]] = {}  # in force here, and undefined further down
-        self.pointers: set[Variable] = set()  # `*` and `[]` call no operator on these
-        self.constants: set[Variable] = set()
+        self.pointers: set[LocalVariable] = set()  # `*` and `[]` call no operator on these
+        self.constants: set[LocalVariable] = set()
         self.template_parameters: list[str] = []  # of the declaration that comes next
-        self.held: dict[Variable, list[Expr]] = {}  # the names that a local was given, which may be functions
+        self.held: dict[LocalVariable, list[Expr]] = {}  # the names that a local was given, which may be functions
         self.stores: dict[tuple[str, str], None] = {}
         self.stretches_read = 0
         self.parts: dict[Expr, Draft] = {}

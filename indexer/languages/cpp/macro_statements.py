@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from .tokens import BOUNDARIES, CODE, ENUM, Span, Tokens, is_name
+from .tokens import BOUNDARIES, CODE, ENUM, MacroTokens, Span, is_name
 from .words import PRIMITIVES
 
 _LOOP = re.compile(r"^\w*(?:for_?each|FOR_?EACH)")
@@ -14,7 +14,7 @@ _GAP = re.compile(r"\n*[ \t](?![ \t]*#)")
 _BEFORE_A_CALL = frozenset([*"(,=?:!+-*&|{};", "return"])
 
 
-class MacroStatements(Tokens):
+class MacroStatements(MacroTokens):
     def ends_of_macro_statements(self) -> Iterator[int]:
         """A blank after `list_for_each(item, list)` or `CASE(1)`. With a semicolon there, it reads as a call."""
         for at in self._kept:

@@ -121,7 +121,8 @@ def _cutting_conditionals(tokens: list[re.Match[str]]) -> Iterator[Span]:
         if not _is_directive(token[0]):
             depth, last = depth + _DEPTH.get(token[0], 0), token[0]
         elif (kind := _CONDITIONAL.match(token[0])) and (groups or kind[1] == "if"):
-            groups += [[]] * (kind[1] == "if")
+            if kind[1] == "if":
+                groups.append([])
             group = groups[-1]
             group.append((token, depth, last))
             if kind[1] == "el":

@@ -14,14 +14,14 @@ from ...facts.expressions import UNKNOWN, Attribute, Expr, First, Provided, Shar
 from ..base.trees import point
 from .declarators import bare, qualified_parts
 from .linkage import QUALIFIED, UNQUALIFIED
-from .lowering import Context, CppLowering
+from .lowering import CppLowering, Surroundings
 
 _TYPE = "type."  # before a name, where only a type can be meant
 CONST = "const."  # before a name, for the overloads that can be called on a constant
 
 
 @contextmanager
-def in_context(low: CppLowering, context: Context | None = None, source: Draft | None = None) -> Iterator[None]:
+def in_context(low: CppLowering, context: Surroundings | None = None, source: Draft | None = None) -> Iterator[None]:
     """A scope of its own, which `using` does not leave."""
     outer, low.context = low.context, context or low.context
     with low.inside(source=source):

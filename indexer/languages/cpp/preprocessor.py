@@ -13,7 +13,7 @@ from ...facts import Mention, Parameter, ParameterKind, Point, Trait
 from ...facts.expressions import UNKNOWN, Call, Expr, Import
 from ..base.parsing import blanked
 from ..base.trees import field, point
-from .lowering import Context, CppLowering
+from .lowering import CppLowering, Surroundings
 from .masking import COMMENT_OR_LITERAL
 from .names import in_context, member_of, publish, unqualified
 from .words import KEYWORDS
@@ -60,7 +60,7 @@ def on_preproc_def(low: CppLowering, node: Node) -> None:
     body = low.code[start : line.end() if (line := _LINE.match(low.code, start)) else start]
     lines = node.start_point[0], name.start_point[0] + low.code.count(b"\n", name.start_byte, start + len(body))
     around = low.context
-    with in_context(low, Context(), low.module):
+    with in_context(low, Surroundings(), low.module):
         low.scope.function = low.scope.parent = None  # its names are those of the place where it is used
         draft = low.source = low.define(low.text(name), Kind.FUNCTION if listed else Kind.CONSTANT, point(name), lines)
         draft.signature = (

@@ -101,7 +101,8 @@ def _kept(arguments: Sequence[str], directory: str, their_root: str, stage: Stag
     for match in filter(None, map(_OPTION.fullmatch, rest)):
         option, value = match[1], match[2] or next(rest, "")
         if option in ("-D", "-U", "-std="):
-            yield from [option + value] * bool(re.match(r"\w", value))
+            if re.match(r"\w", value):
+                yield option + value
             continue
         path = _absolute(directory, value)
         inner = f"{path}/".removeprefix(their_root) if f"{path}/".startswith(their_root) else None

@@ -12,7 +12,7 @@ from ...facts.expressions import ITERATE, UNKNOWN, Element, Expr
 from ..base.trees import children, field, only_child
 from .calls import construct, construct_from, hold, initialize, is_designated
 from .classes import context_of, define_member
-from .declarators import Declarator, bare, last_name, qualified_parts, taken_apart
+from .declarators import CDeclarator, bare, last_name, qualified_parts, taken_apart
 from .functions import enter_stray_block, function, is_macro_call, macro_with_block, misread_arguments, prototype
 from .linkage import namespace_blocks
 from .lowering import CppLowering
@@ -99,7 +99,7 @@ def on_for_range_loop(low: CppLowering, node: Node) -> None:
         low.visit(field(node, "body"))
 
 
-def _bind(low: CppLowering, declarator: Declarator, value: Expr) -> None:
+def _bind(low: CppLowering, declarator: CDeclarator, value: Expr) -> None:
     if declarator.name is None or declarator.name.type != "structured_binding_declarator":
         declare_local(low, declarator, value)
         return
@@ -140,7 +140,7 @@ def _is_object(low: CppLowering, function: Node) -> bool:
     return bool(entries) and not low.is_c and not any(each and each.type == "primitive_type" for each in types)
 
 
-def _variable(low: CppLowering, node: Node, whole: Node, declarator: Declarator, base: Expr | None) -> Expr:
+def _variable(low: CppLowering, node: Node, whole: Node, declarator: CDeclarator, base: Expr | None) -> Expr:
     """Reads its type and what it is initialized with, and gives its value."""
     written, value = field(node, "type"), declarator.value
     following = whole.next_named_sibling
@@ -167,7 +167,7 @@ def _only_declares(low: CppLowering, node: Node) -> bool:
     return node.type == "field_declaration" or has_word(low, node, "extern")
 
 
-def _lasting_variable(low: CppLowering, node: Node, whole: Node, declarator: Declarator, base: Expr | None) -> None:
+def _lasting_variable(low: CppLowering, node: Node, whole: Node, declarator: CDeclarator, base: Expr | None) -> None:
     """A field, or a variable of a namespace."""
     assert declarator.name is not None
     *qualifiers, last = qualified_parts(declarator.name)

@@ -31,7 +31,7 @@ def _declarators(entry: Node) -> list[Declarator]:
 
 def _import_items(statement: Node) -> list[Node]:
     is_single = statement.type == "using_declaration" and all(each.type != "namespace" for each in statement.children)
-    return [statement] * is_single
+    return [statement] if is_single else []
 
 
 SYNTAX = Syntax(

@@ -15,7 +15,7 @@ _BEFORE_A_BODY = (")", "else", "do", "try", "const", "override", "noexcept")
 _LONGEST_TYPE = 40  # tokens
 
 
-class Tokens:
+class MacroTokens:
     def __init__(self, tokens: list[re.Match[str]]) -> None:
         self._tokens = tokens
         self._words = [each[0] for each in tokens] + [""] * (_LONGEST_TYPE + 4)

@@ -11,7 +11,7 @@ from ...facts import ANY_TYPE, Mention, Parameter, ParameterKind
 from ...facts.builder import Draft
 from ...facts.expressions import UNKNOWN, Call, Expr, InstanceOf, TypeVariable
 from ..base.trees import children, field, only_child
-from .declarators import PARAMETERS, TEMPLATES, Declarator, last_name, qualified_parts, taken_apart
+from .declarators import PARAMETERS, TEMPLATES, CDeclarator, last_name, qualified_parts, taken_apart
 from .lowering import CppLowering
 from .names import has_word, in_context, is_local, scope_named, use
 
@@ -80,7 +80,7 @@ def layered(low: CppLowering, base: Expr, layers: str) -> Expr:
     return base
 
 
-def declare_local(low: CppLowering, declarator: Declarator, value: Expr) -> None:
+def declare_local(low: CppLowering, declarator: CDeclarator, value: Expr) -> None:
     variable = low.scope.declare(low.text(declarator.name))
     variable.value = value
     if declarator.layers.endswith("*"):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ...facts.expressions import Call, Provided
 from ...resolver.generics import bind, holes, substitute
 from ...resolver.signatures import explicit_receivers, match, parameter_at
-from ...resolver.values import ANYTHING, OPAQUE, UNKNOWN_VALUE, Class, Function, Items, Values, Variable, distinct
+from ...resolver.values import ANYTHING, OPAQUE, UNKNOWN_VALUE, Class, Function, Items, TypeParameter, Values, distinct
 from ...resolver.view import Declaration, File
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def _asked(evaluator: Evaluator, file: File, call: Call, function: Function, whi
     # A lambda says nothing of its own parameters, but those before it may.
     others = [each for each in match(declaration, call, skip) if each[0] != index]
     known = [each for each in others if each[0] < index or not _is_lambda(evaluator, file, each[2])]
-    wanted = {each.name for each in holes(declared) if type(each) is Variable and each.name not in given}
+    wanted = {each.name for each in holes(declared) if type(each) is TypeParameter and each.name not in given}
     given.update(evaluator.calls.infer(declaration, known, file, wanted.intersection(names), True))
     return substitute(declared, given)
 

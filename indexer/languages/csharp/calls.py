@@ -35,14 +35,14 @@ from .vocabulary import ATTRIBUTE, BOUND_EXTENSION, CLASS_OF, EXTENSION, PARAMET
 _TYPED_BY_PARAMETER = ("implicit_object_creation_expression", "collection_expression", "declaration_expression")
 
 
-class Argument(NamedTuple):
+class WrittenArgument(NamedTuple):
     value: Node
     keyword: Node | None = None
 
 
-def arguments_in(listed: Node | None) -> list[Argument]:
+def arguments_in(listed: Node | None) -> list[WrittenArgument]:
     return [
-        Argument([one for one in each.children if not one.is_extra][-1], field(each, "name"))
+        WrittenArgument([one for one in each.children if not one.is_extra][-1], field(each, "name"))
         for each in children(listed)
         if each.child_count
     ]
@@ -61,7 +61,10 @@ def result_of(low: CSharpLowering, function: Expr) -> Expr:
 
 
 def read_call(
-    low: CSharpLowering, bare: Call, arguments: Sequence[Argument], complete: Callable[[Call], Call] = lambda call: call
+    low: CSharpLowering,
+    bare: Call,
+    arguments: Sequence[WrittenArgument],
+    complete: Callable[[Call], Call] = lambda call: call,
 ) -> tuple[Call, Expr]:
     """The call as it is written, and its value. Arguments that take their type from it are read last."""
     lambdas = {each: open_lambda(low, each.value) for each in arguments if each.value.type in LAMBDAS}
@@ -140,7 +143,9 @@ def on_invocation_expression(low: CSharpLowering, node: Node) -> Expr:
     return value
 
 
-def _shown(low: CSharpLowering, expr: Expr, call: Call, name: str, at: Point, arguments: Sequence[Argument]) -> Expr:
+def _shown(
+    low: CSharpLowering, expr: Expr, call: Call, name: str, at: Point, arguments: Sequence[WrittenArgument]
+) -> Expr:
     if name not in low.hooks.on_call:
         return expr
     return low.after_call(expr, call, name, at, [each.value for each in arguments if each.keyword is None])
@@ -185,7 +190,7 @@ def initialize(low: CSharpLowering, node: Node | None, target: Expr) -> None:
             set_member(low, target, left, field(each, "right"))
             continue
         items = children(each) if each.type == "initializer_expression" else [each]
-        _, call = read_call(low, Call(low.attribute(target, "Add")), [Argument(item) for item in items])
+        _, call = read_call(low, Call(low.attribute(target, "Add")), [WrittenArgument(item) for item in items])
         call_implicitly(low, target, "Add", point(each), call)
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final
 
 from ...facts import Trait
 from ...resolver.generics import substitute
-from ...resolver.values import ANYTHING, EXTERNAL_INSTANCE, Function, Instance, Origin, Value, Values, Variable
+from ...resolver.values import ANYTHING, EXTERNAL_INSTANCE, Function, Instance, Origin, TypeParameter, Value, Values
 from ...resolver.view import Declaration
 from .vocabulary import IMPLICIT_CONVERSION
 
@@ -30,7 +30,7 @@ def is_standard(value: Value | None, name: str) -> bool:
 
 
 def is_known(value: Value) -> bool:
-    return isinstance(value, Instance | Function | Variable) or value is EXTERNAL_INSTANCE
+    return isinstance(value, Instance | Function | TypeParameter) or value is EXTERNAL_INSTANCE
 
 
 class Conversion:
@@ -58,7 +58,7 @@ class Conversion:
 
     def settled(self, wanted: Values) -> Values:
         first = wanted[0] if wanted else None
-        return self.given.get(first.name, wanted) if type(first) is Variable else wanted
+        return self.given.get(first.name, wanted) if type(first) is TypeParameter else wanted
 
     def _plainly(self, actual: Values, wanted: Values) -> float:
         """In `wanted`, a type variable is the caller's."""
@@ -67,7 +67,7 @@ class Conversion:
         return plain.cost(actual, wanted)
 
     def _one(self, value: Value, wanted: Value) -> float:
-        if type(wanted) is Variable:
+        if type(wanted) is TypeParameter:
             return self._to_variable(value, wanted)
         if is_standard(wanted, "Object"):
             return SAME if is_standard(value, "Object") else NEVER if is_standard(value, "Brackets") else BOXED
@@ -76,8 +76,8 @@ class Conversion:
             return SAME
         if type(value) is Function:
             return self._of_function(value, wanted)
-        if type(value) is Variable:
-            bounds = tuple(each for each in value.bound if type(each) is not Variable)
+        if type(value) is TypeParameter:
+            bounds = tuple(each for each in value.bound if type(each) is not TypeParameter)
             return 1 + self.cost(bounds, (wanted,)) if bounds else NEVER
         if type(wanted) is not Instance:
             return self._to_external(value)
@@ -94,11 +94,11 @@ class Conversion:
             return CONVERTED
         return MAYBE if is_open and mro.has_external_base else NEVER
 
-    def _to_variable(self, value: Value, wanted: Variable) -> float:
+    def _to_variable(self, value: Value, wanted: TypeParameter) -> float:
         if wanted.name in self.given:
             return self._plainly((value,), self.given[wanted.name])
         if wanted.name not in self.free:
-            return SAME if type(value) is Variable and value.name == wanted.name else NEVER
+            return SAME if type(value) is TypeParameter and value.name == wanted.name else NEVER
         if type(value) is Function or is_standard(value, "Brackets") or is_standard(value, "Void"):
             return BOXED if wanted.name in self.inferred or type(value) is Function else NEVER
         if (earlier := self.inferred.get(wanted.name)) is not None:
@@ -129,7 +129,9 @@ class Conversion:
     def _of_arguments(self, value: Instance, wanted: Instance) -> float:
         """Only interfaces, delegates and arrays vary, and only with classes."""
         names = value.declaration.definition.type_parameters
-        own = value.arguments or tuple((Variable(each),) * (value.origin == Origin.SELF) for each in names)
+        own = value.arguments or tuple(
+            ((TypeParameter(each),) if value.origin == Origin.SELF else ()) for each in names
+        )
         is_delegate = bool(wanted.arguments) and self.evaluator.attributes.member(wanted, "Invoke") is not None
         total = 0.0
         for actual, pattern in zip(own, wanted.arguments, strict=False):
@@ -211,7 +213,7 @@ class Conversion:
         # A lambda that only throws has no result to infer a type from.
         return (
             NEVER
-            if results == () and any(type(each) is Variable and each.name in self.free for each in wanted)
+            if results == () and any(type(each) is TypeParameter and each.name in self.free for each in wanted)
             else cost
         )
 

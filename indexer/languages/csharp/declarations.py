@@ -112,10 +112,10 @@ def _define_type(low: CSharpLowering, node: Node, name: Node) -> tuple[Draft, Ex
     is_value = any(each.type in ("struct", "enum") for each in node.children)
     draft.set_visibility(visibility_of(low, words, outer), None if outer is low.module else outer)
     draft.traits |= (
-        Trait.ABSTRACT * bool(words & {"abstract", "static"})
-        | Trait.SEALED * (is_value or "sealed" in words)
-        | Trait.VALUE * is_value
-        | Trait.PART * ("partial" in words)
+        (Trait.ABSTRACT if words & {"abstract", "static"} else 0)
+        | (Trait.SEALED if is_value or "sealed" in words else 0)
+        | (Trait.VALUE if is_value else 0)
+        | (Trait.PART if "partial" in words else 0)
     )
     if outer is not low.module:
         draft.owner, draft.traits = outer.qualified_name, draft.traits | Trait.STATIC
@@ -163,7 +163,7 @@ def _bases(low: CSharpLowering, draft: Draft, node: Node, whole: Expr) -> list[E
     written = [each for each in children(part(node, "base_list")) if each.type != "argument_list"]
     written = [each.named_children[0] if each.type.startswith("primary") else each for each in written]
     bases = [annotation(low, each, Mention.INHERIT) for each in written]
-    return bases + [low.builtin("Struct", low.expr(InstanceOf(whole)))] * bool(draft.traits & Trait.VALUE)
+    return bases + ([low.builtin("Struct", low.expr(InstanceOf(whole)))] if draft.traits & Trait.VALUE else [])
 
 
 def _primary_constructor(low: CSharpLowering, owner: Draft, node: Node, name: Node, whole: Expr) -> None:

@@ -10,7 +10,17 @@ from ...facts.expressions import Attribute, Call, Expr, Provided, Tuple
 from ...resolver import listings
 from ...resolver.memo import INFERENCE, STEP, memoized
 from ...resolver.signatures import fits
-from ...resolver.values import ANYTHING, EXTERNAL_INSTANCE, Class, Function, Instance, Items, Module, Values, Variable
+from ...resolver.values import (
+    ANYTHING,
+    EXTERNAL_INSTANCE,
+    Class,
+    Function,
+    Instance,
+    Items,
+    Module,
+    TypeParameter,
+    Values,
+)
 from ...resolver.view import CLASSES, Declaration, File
 from .conversions import BOXED, CONVERTED, MAYBE, NEVER, Conversion, is_known, is_standard
 from .lookup import steps_outwards
@@ -124,7 +134,9 @@ def _apply(evaluator: Evaluator, file: File, call: Call, method: Declaration, re
     conversion = Conversion(evaluator, own)
     cost = conversion.cost(receivers, wanted)
     is_unsure = not any(map(is_known, receivers)) or cost > BOXED or (cost == MAYBE and wanted != (EXTERNAL_INSTANCE,))
-    takes_anything = any(is_standard(each, "Object") or (type(each) is Variable and not each.bound) for each in wanted)
+    takes_anything = any(
+        is_standard(each, "Object") or (type(each) is TypeParameter and not each.bound) for each in wanted
+    )
     if (
         cost >= NEVER
         or CONVERTED <= cost < BOXED

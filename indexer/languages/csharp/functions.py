@@ -26,7 +26,7 @@ from ...facts.scopes import Scope
 from ..base.trees import children, field, point
 from .lowering import CSharpLowering
 from .names import annotation, declare_type_parameters, part, word_of
-from .parameters import Entry, entries_of
+from .parameters import WrittenParameter, entries_of
 from .words import PREDEFINED
 
 LAMBDAS = ("lambda_expression", "anonymous_method_expression")
@@ -82,11 +82,11 @@ def read_signature(low: CSharpLowering, draft: Draft, node: Node, listed: Node |
         erased, references = _erased(low, entry.type, own), len({"ref", "out"} & modifiers(low, entry.node))
         draft.parameters.append(Parameter(name, kind, is_optional, declared, False, erased, references))
     draft.declared = annotation(low, written)
-    draft.traits |= Trait.ASYNC * bool(_AWAITABLE.match(low.text(written)))
+    draft.traits |= Trait.ASYNC if _AWAITABLE.match(low.text(written)) else 0
     expect_result(low, draft.declared, node)
 
 
-def _read_parameter(low: CSharpLowering, draft: Draft, entry: Entry) -> Expr:
+def _read_parameter(low: CSharpLowering, draft: Draft, entry: WrittenParameter) -> Expr:
     low.read_attributes(entry.node)
     declared = annotation(low, entry.type)
     low.typed(entry.default, declared)
@@ -136,7 +136,7 @@ def open_lambda(low: CSharpLowering, node: Node) -> tuple[Draft, Scope]:
         listed = field(node, "parameters")
         read_signature(low, draft, node, listed, field(node, "type"))
     draft.traits |= _returning(low, node) | (Trait.ANY_PARAMETERS if listed is None else 0)
-    draft.traits |= Trait.ASYNC * ("async" in modifiers(low, node))
+    draft.traits |= Trait.ASYNC if "async" in modifiers(low, node) else 0
     return draft, scope
 
 

@@ -109,8 +109,8 @@ def _external_types(evaluator: Evaluator, file: File, node: Provided, written: I
         if step.namespaces not in enclosing:  # a using brings no namespaces
             found = tuple(each for each in found if type(each) is not Module)
         for owner in step.types:
-            found += _in_type(evaluator, owner, name, arity) or _statics(evaluator, owner, name) * (
-                node.provider == NAME
+            found += _in_type(evaluator, owner, name, arity) or (
+                _statics(evaluator, owner, name) if node.provider == NAME else ()
             )
         if found:
             return tuple(dict.fromkeys(found))
@@ -165,7 +165,7 @@ def other_parts(evaluator: Evaluator, file: File, node: Provided) -> Items:
                 for each in types
                 if each.traits & Trait.PART and (one := hierarchy.extended_by(each)) and one.declaration is own
             )
-            return (whole.declaration,) if whole.declaration is not own else parts * (len(parts) > 1)
+            return (whole.declaration,) if whole.declaration is not own else parts if len(parts) > 1 else ()
     return ()
 
 

@@ -31,9 +31,9 @@ def define_member(low: CSharpLowering, node: Node, name: Node, kind: str, spelle
     draft.owner = owner.qualified_name
     is_in_interface = owner.kind == Kind.INTERFACE
     draft.traits |= (
-        Trait.STATIC * bool(words & {"static", "const"})
-        | Trait.ABSTRACT * ("abstract" in words or (is_in_interface and not _has_code(node)))
-        | Trait.SEALED * ("sealed" in words or not (is_in_interface or words & _OVERRIDABLE))
+        (Trait.STATIC if words & {"static", "const"} else 0)
+        | (Trait.ABSTRACT if "abstract" in words or (is_in_interface and not _has_code(node)) else 0)
+        | (Trait.SEALED if "sealed" in words or not (is_in_interface or words & _OVERRIDABLE) else 0)
         | owner.traits & Trait.TEST_CODE
     )
     draft.set_visibility(visibility_of(low, words, owner), owner)

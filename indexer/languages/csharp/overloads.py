@@ -35,7 +35,7 @@ class Fit(NamedTuple):
             bool(definition.type_parameters),
             sum(each.erased.count(mark) for each in definition.parameters for mark in "`?"),
         )
-        declared = -len(definition.parameters) * self.is_expanded
+        declared = -len(definition.parameters) if self.is_expanded else 0
         return round(self.cost, 6), is_generic and is_sure, self.is_expanded, declared, self.omits, variables * is_sure
 
 

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from ..base.trees import children
 
 
-class Entry(NamedTuple):
+class WrittenParameter(NamedTuple):
     node: Node  # for `params`, that word
     name: Node | None
     type: Node | None = None
@@ -27,14 +27,16 @@ def value_after(node: Node, sign: str = "=") -> Node | None:
     return next((each for each in node.children if each.start_byte >= at and not each.is_extra), None)
 
 
-def entries_of(listed: Node | None) -> list[Entry]:
+def entries_of(listed: Node | None) -> list[WrittenParameter]:
     if listed is None or listed.type == "implicit_parameter":
-        return [Entry(listed, listed)] if listed else []
+        return [WrittenParameter(listed, listed)] if listed else []
     entries = [
-        Entry(each, each.child_by_field_name("name"), each.child_by_field_name("type"), value_after(each))
+        WrittenParameter(each, each.child_by_field_name("name"), each.child_by_field_name("type"), value_after(each))
         for each in children(listed)
         if each.type == "parameter"
     ]
     for word in (each for each in listed.children if each.type == "params"):
-        entries.append(Entry(word, listed.child_by_field_name("name"), listed.child_by_field_name("type"), None, True))
+        entries.append(
+            WrittenParameter(word, listed.child_by_field_name("name"), listed.child_by_field_name("type"), None, True)
+        )
     return entries

@@ -78,7 +78,7 @@ def on_variable_declaration(low: CSharpLowering, node: Node) -> Expr:
     for each in (one for one in node.named_children if one.type == "variable_declarator"):
         value = typed(low, value_after(each), declared)
         # A string's text may be an address, which says more than its type.
-        value = value if low.text_of(value) and not declared else declared or value * is_inferred
+        value = value if low.text_of(value) and not declared else declared or (value if is_inferred else UNKNOWN)
         bind(low, each.named_children[0], value)
     return value
 

@@ -22,7 +22,8 @@ class GoCalling(Calling):
             return fault._replace(is_certain=not invocation.passes_call or len(before.positional) == 1)
         if invocation.results and (count := len(now.signature.results)) != invocation.results:
             return Fault(
-                "results", f"`{now.name}()` now gives {count} value{'s' * (count != 1)}, not {invocation.results}"
+                "results",
+                f"`{now.name}()` now gives {count} value{'' if count == 1 else 's'}, not {invocation.results}",
             )
         return None
 

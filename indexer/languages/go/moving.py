@@ -67,7 +67,7 @@ class GoImportFixer(ImportFixer):
         if not hosts:
             return ""
         is_outside_test = self._package_of(self._move.source).endswith("_test")
-        return self._package_of(hosts[0]).removesuffix("_test") + "_test" * is_outside_test
+        return self._package_of(hosts[0]).removesuffix("_test") + ("_test" if is_outside_test else "")
 
     def _names_in(self, path: str) -> set[str]:
         return set(self._move.before.view.file(path).facts.members.get(MODULE, ())) - {"_", "init"}

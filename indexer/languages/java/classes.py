@@ -115,9 +115,10 @@ def _declare_class(low: JavaLowering, node: Node, outer: Body | None = None) -> 
     if outer is None:
         draft.set_visibility(visibility_of(words), None)
     draft.traits &= ~Trait.SEALED
-    draft.traits |= Trait.ABSTRACT * ("abstract" in words)
-    draft.traits |= Trait.SEALED * ("final" in words) | Trait.RECORD * (node.type == "record_declaration")
-    draft.traits |= Trait.VALUE * (draft.name in _PRIMITIVES)
+    draft.traits |= Trait.ABSTRACT if "abstract" in words else 0
+    draft.traits |= Trait.SEALED if "final" in words else 0
+    draft.traits |= Trait.RECORD if node.type == "record_declaration" else 0
+    draft.traits |= Trait.VALUE if draft.name in _PRIMITIVES else 0
     draft.signature = signature(low, node, field(node, "body"))
     body = open_body(low, draft, inherits=kind == Kind.ENUM or child_of(node, *_BASES) is not None)
     with low.inside(source=draft):

@@ -94,7 +94,7 @@ def declare_fields(low: JavaLowering, body: Body, node: Node) -> Reader:
         name, value = field(declarator, "name") or declarator, field(declarator, "value")
         member = define_member(low, body, name, Kind.CONSTANT if is_constant else Kind.FIELD, node)
         member.signature = f"{low.text(node.child_by_field_name('type'))} {member.name}"
-        member.traits |= Trait.ASSIGNED * (body.draft.kind == Kind.ENUM)  # it is none of the enum's constants
+        member.traits |= Trait.ASSIGNED if body.draft.kind == Kind.ENUM else 0  # it is none of the enum's constants
         with low.inside(source=member):
             member.declared = array_of(low, annotation(low, field(node, "type")), dimensions_of(declarator))
         if is_constant and value is not None and value.type == "string_literal":

@@ -27,7 +27,7 @@ def _declarators(entry: Node) -> list[Declarator]:
 
 def _import_items(statement: Node) -> list[Node]:
     is_single = statement.type == "import_declaration" and all(each.type != "asterisk" for each in statement.children)
-    return [statement] * is_single
+    return [statement] if is_single else []
 
 
 def _property_name(method: str) -> str | None:

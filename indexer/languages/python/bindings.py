@@ -11,7 +11,7 @@ from ....graph.model import Kind
 from ...facts import Mention, Trait
 from ...facts.builder import Draft
 from ...facts.expressions import ITERATE, NOTHING, UNKNOWN, ClassOf, Element, Expr, Import, InstanceOf, Self
-from ...facts.scopes import Variable
+from ...facts.scopes import LocalVariable
 from ..base.parts import skip
 from ..base.trees import children, field, only_child, point
 from .annotations import annotation, enter_type_parameters
@@ -46,7 +46,7 @@ def _assign_member(low: PythonLowering, node: Node, target: Node, hint: Node | N
         low.facts.public = ()
         return _publish(low, right)
     known = low.scope.variables.get(name)
-    draft = (known and known.symbol) or _define_variable(low, target, node)
+    draft = known.symbol if known and known.symbol else _define_variable(low, target, node)
     with low.within(draft):
         if hint is not None:
             draft.declared = annotation(low, hint)
@@ -304,6 +304,6 @@ def _pattern_name(low: PythonLowering, parts: list[Node]) -> Expr:
     return expr
 
 
-def local_variable(low: PythonLowering, node: Node | None) -> Variable | None:
+def local_variable(low: PythonLowering, node: Node | None) -> LocalVariable | None:
     variable = low.scope.find(low.text(node)) if node is not None and node.type == "identifier" else None
     return variable if variable is not None and not variable.is_name else None

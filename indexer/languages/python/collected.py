@@ -25,12 +25,12 @@ _SKIP = re.compile(r"(?<!mark\.)\b(?:importorskip|skip|SkipTest)$")
 _DEEPEST_BASE = 20
 
 
-class Mro(NamedTuple):
+class SuiteMro(NamedTuple):
     classes: list[ast.ClassDef]  # the class, then its bases in the repository
     external: list[str]  # the names of the other bases
 
 
-class Module:
+class TestModule:
     def __init__(self, source: str) -> None:
         try:
             with warnings.catch_warnings(action="ignore"):
@@ -63,10 +63,10 @@ class Module:
         return f"{package}.{module}" if package.strip(".") else package + module, name
 
 
-class Modules:
+class TestModules:
     def __init__(self, checkout: ProjectFiles) -> None:
         self._checkout = checkout
-        self.at = functools.cache(lambda path: Module(checkout.read(path)))
+        self.at = functools.cache(lambda path: TestModule(checkout.read(path)))
         self.may_skip = functools.cache(self._may_skip)
         self._bindings = functools.cache(_bindings)
         self._mro = functools.cache(self._find_mro)
@@ -101,7 +101,7 @@ class Modules:
             prefix, members = (f"{node.name}::", node.body) if isinstance(node, ast.ClassDef) else ("", [node])
             yield from (Selected(path, prefix + each.name) for each in members if isinstance(each, _Function))
 
-    def classes_of(self, test: Selected) -> list[Mro]:
+    def classes_of(self, test: Selected) -> list[SuiteMro]:
         """Those around a test, the outermost first, as far as they are found."""
         found, holder = [], self.at(test.path).tree
         for name in test.name.split("::")[:-1]:
@@ -110,7 +110,7 @@ class Modules:
                 found.append(self._mro(test.path, holder))
         return found
 
-    def _find_mro(self, path: str, node: ast.ClassDef) -> Mro:
+    def _find_mro(self, path: str, node: ast.ClassDef) -> SuiteMro:
         classes, external, pending = [], [], [(path, node)]
         while pending and len(classes) < _DEEPEST_BASE:
             path, node = pending.pop(0)
@@ -118,9 +118,9 @@ class Modules:
             bases = {name: self._class_named(path, name) for name in map(_callee, node.bases)}
             external += [name for name, base in bases.items() if base is None or base[1] is node]
             pending[:0] = [base for base in bases.values() if base and base[1] not in classes]
-        return Mro(classes, external)
+        return SuiteMro(classes, external)
 
-    def defines(self, mro: Mro, name: str) -> bool:
+    def defines(self, mro: SuiteMro, name: str) -> bool:
         return any(name in self._bindings(each) for each in mro.classes)
 
     def importers(self, tests: Iterable[Selected], candidates: Iterable[str]) -> list[str]:

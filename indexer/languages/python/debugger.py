@@ -38,8 +38,9 @@ def _launch(command: Sequence[str], folder: Path, scratch: Path | None) -> dict[
         raise ImpactError(f"{name} is no Python program; start the command with the interpreter, as in `python -m`")
     while rest and rest[0].startswith("-") and rest[0] not in ("-m", "-c"):
         if joined := re.fullmatch(r"-([bBdEiIOPqsSuvx]*)([mc])(.*)", rest[0], re.DOTALL):  # as in `-umpytest`
-            python += [f"-{joined[1]}"] * bool(joined[1])
-            rest = [f"-{joined[2]}", *[joined[3]] * bool(joined[3]), *rest[1:]]
+            if joined[1]:
+                python.append(f"-{joined[1]}")
+            rest = [f"-{joined[2]}", *([joined[3]] if joined[3] else []), *rest[1:]]
             break
         count = 1 + (rest[0] in _TAKES_A_VALUE)
         python, rest = [*python, *rest[:count]], rest[count:]

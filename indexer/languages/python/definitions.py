@@ -78,8 +78,8 @@ def on_function_definition(
         draft.type_parameters = enter_type_parameters(low, field(node, "type_parameters"))
         if low.scope is not outer:
             scope.variables.update(low.scope.variables)
-        draft.traits |= Trait.ASYNC * low.code.startswith(b"async", node.start_byte)
-        draft.traits |= Trait.ABSTRACT * any(mark.startswith("abstract") for mark in marks)
+        draft.traits |= Trait.ASYNC if low.code.startswith(b"async", node.start_byte) else 0
+        draft.traits |= Trait.ABSTRACT if any(mark.startswith("abstract") for mark in marks) else 0
         receiver = UNKNOWN
         if owner is not None and "staticmethod" not in marks:
             receiver = low.expr(Self(owner.expr))

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from ...conventions import is_named
 from ...folders import folder_of, folders_above, joined_folder
 from ..base.running import LONGEST_COMMAND, ProjectFiles, Runner, Selected, coarser_folders, length, outermost, paths_of
-from .collected import Modules, Mro, shortened
+from .collected import SuiteMro, TestModules, shortened
 from .runner_settings import SETTINGS_FILES, PytestSettings, read_settings
 
 _MOST_FILES_TRIED = 50
@@ -20,7 +20,7 @@ _MOST_FILES_TRIED = 50
 class Pytest(Runner):
     def __init__(self, checkout: ProjectFiles) -> None:
         super().__init__(checkout)
-        self._modules = Modules(checkout)
+        self._modules = TestModules(checkout)
         self._settings = functools.cache(self._settings_for)
         self._collects = functools.cache(self._is_collected_file)
         self._deciding_folder = functools.cache(self._find_deciding_folder)
@@ -101,7 +101,7 @@ class Pytest(Runner):
             return name.startswith("test") and len(classes) == 1
         return is_named(name, settings.python_functions) and all(self._is_suite(each, settings) for each in classes)
 
-    def _is_suite(self, mro: Mro, settings: PytestSettings) -> bool:
+    def _is_suite(self, mro: SuiteMro, settings: PytestSettings) -> bool:
         is_plain = all(base == "object" for base in mro.external) and not any(c.keywords for c in mro.classes)
         has_constructor = any(self._modules.defines(mro, name) for name in ("__init__", "__new__"))
         return is_plain and not has_constructor and is_named(mro.classes[0].name, settings.python_classes)

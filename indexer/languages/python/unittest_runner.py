@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from ...folders import folder_of, folders_above
 from ..base.running import LONGEST_COMMAND, ProjectFiles, Runner, Selected, coarser_folders, length, paths_of
-from .collected import Modules, shortened
+from .collected import TestModules, shortened
 
 _DISCOVERED = re.compile(r"(?:.*/)?test\w*\.py")
 _TEST_METHOD = re.compile(r"^[ \t]+(?:async )?def test", re.MULTILINE)
@@ -20,7 +20,7 @@ _PLAIN_BASES = ("object", "ABC", "abc.ABC")
 class Unittest(Runner):
     def __init__(self, checkout: ProjectFiles) -> None:
         super().__init__(checkout)
-        self._modules = Modules(checkout)
+        self._modules = TestModules(checkout)
 
     def forms(self, tests: Sequence[Selected]) -> Iterator[list[str]]:
         tests = [test for test in tests if self.checkout.is_file(test.path)]

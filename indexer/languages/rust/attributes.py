@@ -17,7 +17,7 @@ _PROCEDURAL = re.compile(r"proc_macro(?:_attribute|_derive\s*\(\s*(\w+))?")
 _PATH = re.compile(r'path\s*=\s*r?#*"(.*?)"')
 
 
-class Attributes:
+class ItemAttributes:
     def __init__(self, items: Sequence[Node], text: Callable[[Node], str]) -> None:
         self.first_row = items[0].start_point[0] if items else None
         self.nodes = list(filter(None, map(only_child, items)))
@@ -54,12 +54,12 @@ class Attributes:
         return [name for each in lists if each for name in each.named_children if name.type == "identifier"]
 
 
-def with_attributes(nodes: Sequence[Node], text: Callable[[Node], str]) -> Iterator[tuple[Node, Attributes]]:
+def with_attributes(nodes: Sequence[Node], text: Callable[[Node], str]) -> Iterator[tuple[Node, ItemAttributes]]:
     """The grammar puts attributes beside what they belong to."""
     pending: list[Node] = []
     for each in nodes:
         if each.type == "attribute_item":
             pending.append(each)
         elif each.type != "inner_attribute_item" and (not each.is_extra or each.is_error):
-            yield each, Attributes(pending, text)
+            yield each, ItemAttributes(pending, text)
             pending = []

@@ -37,7 +37,7 @@ class RustCalling(Calling):
         if (count := len(override.parameters)) == len(base.parameters):
             return None
         return Fault(
-            "override", f"it takes {count} argument{'s' * (count != 1)}, and the trait's {len(base.parameters)}"
+            "override", f"it takes {count} argument{'' if count == 1 else 's'}, and the trait's {len(base.parameters)}"
         )
 
     def shows_members(self, path: str) -> bool:

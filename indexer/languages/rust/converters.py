@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from ....graph.model import Kind
 from ...facts.expressions import Attribute, Call, Provided
-from ...resolver.values import EXTERNAL_INSTANCE, EXTERNAL_NAME, Class, Instance, Items, Value, Variable
+from ...resolver.values import EXTERNAL_INSTANCE, EXTERNAL_NAME, Class, Instance, Items, TypeParameter, Value
 from ...resolver.view import Declaration, File
 from .vocabulary import BY_REFERENCE, KNOWN_CONVERSION
 
@@ -53,7 +53,7 @@ def _fit(evaluator: Evaluator, value: Value, wanted: Value) -> int:
     if type(wanted) is not Instance:
         if wanted is EXTERNAL_INSTANCE:
             return _MAY_FIT if value is EXTERNAL_INSTANCE else _MISFIT
-        return _GENERIC if type(wanted) is Variable or type(value) is Instance else _MAY_FIT
+        return _GENERIC if type(wanted) is TypeParameter or type(value) is Instance else _MAY_FIT
     declaration = wanted.declaration
     if type(value) is not Instance:
         is_number = declaration.file.is_prelude and declaration.kind == Kind.CLASS

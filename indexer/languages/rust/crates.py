@@ -23,7 +23,7 @@ _DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
 _Table = Mapping[str, Any]
 
 
-class Package(NamedTuple):
+class CargoPackage(NamedTuple):
     name: str
     folder: str  # with its closing slash; empty at the root
     edition: str
@@ -73,7 +73,7 @@ def crates(view: View) -> list[Crate]:
     return found
 
 
-def package_of(view: View, path: str) -> Package | None:
+def package_of(view: View, path: str) -> CargoPackage | None:
     return next(filter(None, (_package(view, folder) for folder in folders_above(folder_of(path)))), None)
 
 
@@ -92,7 +92,7 @@ def libraries_of(view: View, folder: str) -> Mapping[str, str]:
 
 
 @memoized(when_cut=None)
-def _package(view: View, folder: str) -> Package | None:
+def _package(view: View, folder: str) -> CargoPackage | None:
     return read_package(folder, lambda at: _manifest(view, at), view.is_file)
 
 
@@ -108,7 +108,9 @@ def parse_manifest(text: str) -> _Table:
         return {}
 
 
-def read_package(folder: str, manifest_in: Callable[[str], _Table], is_file: Callable[[str], bool]) -> Package | None:
+def read_package(
+    folder: str, manifest_in: Callable[[str], _Table], is_file: Callable[[str], bool]
+) -> CargoPackage | None:
     manifest = manifest_in(folder)
     if not (name := _text(_table(manifest, "package"), "name")):
         return None
@@ -126,7 +128,7 @@ def read_package(folder: str, manifest_in: Callable[[str], _Table], is_file: Cal
         dependencies[key] = next(map(folder_of, paths), dependencies.get(key))
         if "package" in entry or "package" in shared:
             renamed.add(key)
-    return Package(
+    return CargoPackage(
         name,
         folder,
         _text(manifest["package"], "edition") or inherited or "2015",

@@ -92,7 +92,7 @@ def on_function_item(low: RustLowering, node: Node) -> None:
     draft = declare(low, node, Kind.METHOD if low.scope.type else Kind.FUNCTION)
     name, body = field(node, "name") or node, field(node, "body")
     draft.signature = low.heading(name.start_byte, body.start_byte if body else node.end_byte).rstrip(",")
-    draft.traits |= Trait.TEST * low.attributes.is_test
+    draft.traits |= Trait.TEST if low.attributes.is_test else 0
     if draft.qualified_name == "main":
         draft.entry_point = "main"
     elif low.attributes.is_called_from_outside:
@@ -140,7 +140,7 @@ def _parameters(low: RustLowering, draft: Draft, function: Node) -> None:
 def on_const_item(low: RustLowering, node: Node) -> None:
     draft = declare(low, node, Kind.CONSTANT if node.type == "const_item" else Kind.VARIABLE)
     value = field(node, "value")
-    draft.traits |= Trait.STATIC | Trait.ABSTRACT * (value is None) if draft.owner is not None else 0
+    draft.traits |= Trait.STATIC | (Trait.ABSTRACT if value is None else 0) if draft.owner is not None else 0
     with low.inside(item_scope(low), draft):
         draft.declared = annotation(low, field(node, "type"))
         expect(low, value, draft.declared)

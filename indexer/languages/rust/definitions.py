@@ -33,7 +33,7 @@ def on_macro_definition(low: RustLowering, node: Node) -> None:
     draft = low.define_at(name, Kind.FUNCTION, node)
     draft.signature = f"{draft.name}!"
     draft.parameters.append(Parameter("_", ParameterKind.REST, True))
-    draft.traits |= low.source.traits & Trait.TEST_CODE | Trait.TEST_CODE * low.attributes.is_for_tests
+    draft.traits |= low.source.traits & Trait.TEST_CODE | (Trait.TEST_CODE if low.attributes.is_for_tests else 0)
     draft.traits |= Trait.MACRO
     draft.set_visibility(Visibility.PUBLIC if low.attributes.has("macro_export") else Visibility.PRIVATE, None)
     low.add_member(item_holders(low)[0].qualified_name, macro_key(draft.name), draft.expr)

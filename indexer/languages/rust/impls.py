@@ -35,7 +35,7 @@ def on_impl_item(low: RustLowering, node: Node) -> None:
     trait_name = type_name(low, trait)
     impl = low.define_as(f"{prefix}<>{trait_name} for {name}", low.originals.get(name, name), Kind.CLASS)
     impl.traits |= Trait.ANONYMOUS | low.source.traits & Trait.TEST_CODE
-    impl.traits |= Trait.TEST_CODE * low.attributes.is_for_tests
+    impl.traits |= Trait.TEST_CODE if low.attributes.is_for_tests else 0
     impl.parent = prefix + name  # its members are named as the type's
     impl.traits |= Trait.INDIRECT if written is not None and written.type == "reference_type" else 0
     outer = low.source
@@ -59,7 +59,7 @@ def on_impl_item(low: RustLowering, node: Node) -> None:
         members = low.members(impl.qualified_name)
         members.update({trait_key(trait_name, key): member for key, member in members.items()})
         converted = children(field(trait, "type_arguments")) if trait_name.endswith("From") else []
-        for each in [impl.name] * bool(impl.extends) + [*map(partial(type_name, low), converted)]:
+        for each in ([impl.name] if impl.extends else []) + [*map(partial(type_name, low), converted)]:
             _stand_in(low, low.originals.get(each, each), prefix)
 
 

@@ -11,7 +11,7 @@ from ...facts import Mention, Trait
 from ...facts.expressions import NOTHING, UNKNOWN, Expr, Import
 from ...facts.scopes import Scope
 from ..base.trees import children, field, point
-from .attributes import Attributes, with_attributes
+from .attributes import ItemAttributes, with_attributes
 from .crates import RUST_FILES
 from .declarations import declare
 from .doctests import read_doctests
@@ -37,7 +37,7 @@ def read_module(low: RustLowering, statements: Sequence[Node]) -> None:
 def read_items(low: RustLowering, statements: Sequence[Node]) -> Expr:
     """Give the value of the last statement."""
     inner = [each for each in statements if each.type == "inner_attribute_item"]
-    low.source.traits |= Trait.TEST_CODE * bool(inner and Attributes(inner, low.text).is_for_tests)
+    low.source.traits |= Trait.TEST_CODE if inner and ItemAttributes(inner, low.text).is_for_tests else 0
     value, items = UNKNOWN, with_attributes(statements, low.text)
     for each, low.attributes in sorted(items, key=lambda item: _LATE.get(item[0].type, 0)):
         result = low.visit(each)

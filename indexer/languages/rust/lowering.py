@@ -11,13 +11,13 @@ from tree_sitter import Node, Parser
 from ...facts import Mention
 from ...facts.expressions import Expr
 from ..base.lowering import Lowering, ParsedCode
-from .attributes import Attributes
+from .attributes import ItemAttributes
 
 
 class RustLowering(Lowering):
     """A scope's `owner` is a module or a block with items. Its variables are the locals and the type parameters."""
 
-    attributes = Attributes((), str)  # of the item that is being read
+    attributes = ItemAttributes((), str)  # of the item that is being read
 
     def __init__(self, parsed: ParsedCode) -> None:
         super().__init__(parsed)

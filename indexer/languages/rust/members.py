@@ -6,7 +6,7 @@ from ...resolver.attributes import Attributes
 from ...resolver.hierarchy import MOST_EXTENSIONS, Hierarchy
 from ...resolver.members import Member, Members
 from ...resolver.memo import STEP, memoized
-from ...resolver.values import ANYTHING, Instance, Values, Variable
+from ...resolver.values import ANYTHING, Instance, TypeParameter, Values
 from ...resolver.view import Declaration, File
 
 BLANKETS = "blanket extensions"
@@ -28,7 +28,7 @@ class ImplMembers(Members):
                 break
             receivers = tuple(each for each in receivers if each not in pointers)
             for value in attributes.element(pointers, DEREFERENCE, -1, file) or ANYTHING:
-                receivers += (value.bound or ANYTHING) if type(value) is Variable else (value,)
+                receivers += (value.bound or ANYTHING) if type(value) is TypeParameter else (value,)
         return receivers
 
     def is_closed(self, extension: Declaration) -> bool:

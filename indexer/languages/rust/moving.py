@@ -15,7 +15,7 @@ from ..base.moving import CannotMove, ImportFixer, Move, TextEdit, relative_path
 from ..base.trees import children, nodes_of, text_of
 from .crates import joined, libraries_of, package_of
 from .relocation import Relocation
-from .vocabulary import Reach
+from .vocabulary import Lookup
 
 _PREFIX = re.compile(rb"(?:::)?(?:[$\w#]+\s*::\s*)*\Z")
 _UPWARDS = re.compile(rb"super(?:\s*::\s*super\b)*")
@@ -86,7 +86,7 @@ class RustImportFixer(ImportFixer):
 
     def _is_through_parent(self, path: str, segment: Provided, is_imported: bool) -> bool:
         """A path through a re-export, or from an import, stays right."""
-        if not segment.provider.startswith(Reach.MEMBER):
+        if not segment.provider.startswith(Lookup.MEMBER):
             return not is_imported
         holders = self._evaluator.lookup(self._move.before.view.file(path), segment.context)
         return Module(self._tree.old.files[-1]) in holders

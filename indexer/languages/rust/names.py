@@ -12,7 +12,7 @@ from ...facts.expressions import NOTHING, UNKNOWN, Builtin, ClassOf, Expr, Insta
 from ...resolver.listings import other_names_of
 from ..base.trees import children, field, only_child, point
 from .lowering import RustLowering
-from .vocabulary import ANCESTOR, GLOBS, Reach, Space, import_key, private_key, provider_of
+from .vocabulary import ANCESTOR, GLOBS, Lookup, Space, import_key, private_key, provider_of
 
 SCOPED = ("scoped_identifier", "scoped_type_identifier")
 SELF_TYPE = "Self"
@@ -41,7 +41,7 @@ def start_of_path(low: RustLowering, name: str, space: str) -> Expr:
         return module if name == "self" else low.expr(Provided(ANCESTOR, name.lstrip("$"), module))
     if name.startswith("$"):
         return UNKNOWN
-    return segment(low, Reach.SCOPE, space, name)
+    return segment(low, Lookup.SCOPE, space, name)
 
 
 def after(low: RustLowering, prefix: Expr, name: str, space: str) -> Expr:
@@ -50,7 +50,7 @@ def after(low: RustLowering, prefix: Expr, name: str, space: str) -> Expr:
         return prefix
     if name == "super":
         return low.expr(Provided(ANCESTOR, name, prefix))
-    return segment(low, Reach.MEMBER, space, name, prefix)
+    return segment(low, Lookup.MEMBER, space, name, prefix)
 
 
 def is_type(low: RustLowering, node: Node | None) -> bool:
@@ -67,7 +67,7 @@ def read_path(low: RustLowering, node: Node, space: str) -> Expr:
         return start_of_path(low, name_of(low, node), space)
     prefix, name = field(node, "path"), name_of(low, field(node, "name"))
     if prefix is None:
-        return segment(low, Reach.CRATES, space, name)
+        return segment(low, Lookup.CRATES, space, name)
     if is_type(low, prefix):
         return low.attribute(low.expr(ClassOf(low.annotation(prefix))), name)
     module = read_path(low, prefix, Space.TYPE)
@@ -105,7 +105,7 @@ def on_use_declaration(low: RustLowering, node: Node) -> None:
 
 def on_extern_crate_declaration(low: RustLowering, node: Node) -> None:
     name = name_of(low, field(node, "name"))
-    crate = start_of_path(low, "crate", "") if name == "self" else segment(low, Reach.CRATES, Space.TYPE, name)
+    crate = start_of_path(low, "crate", "") if name == "self" else segment(low, Lookup.CRATES, Space.TYPE, name)
     publish(low, import_key(name_of(low, field(node, "alias")) or name), crate, node)
 
 
@@ -137,7 +137,7 @@ def _import(low: RustLowering, segments: list[Node], alias: str, item: Node) -> 
     if _is_absolute(low, segments) or (
         first == bound and first not in low.members(item_holders(low)[0].qualified_name)
     ):
-        start = segment(low, Reach.CRATES, first_space, first)
+        start = segment(low, Lookup.CRATES, first_space, first)
     imported = _follow(low, start, segments, space)
     if imported != UNKNOWN and bound != "_":
         publish(low, import_key(bound), imported, item)
@@ -151,13 +151,13 @@ def _glob(low: RustLowering, segments: list[Node], item: Node) -> None:
     start = start_of_path(low, first, Space.TYPE)
     members = low.members(holders[0].qualified_name)
     if _is_absolute(low, segments):
-        start = segment(low, Reach.CRATES, Space.TYPE, first)
+        start = segment(low, Lookup.CRATES, Space.TYPE, first)
     elif segments[0].type == "identifier":
         earlier = [members[key] for key in (GLOBS, private_key(GLOBS)) if key in members]
-        reach = Reach.SCOPE if len(holders) > 1 else Reach.CRATES
+        reach = Lookup.SCOPE if len(holders) > 1 else Lookup.CRATES
         start = low.first(
             [
-                segment(low, Reach.OWN, Space.TYPE, first),
+                segment(low, Lookup.OWN, Space.TYPE, first),
                 *(after(low, each, first, Space.TYPE) for each in earlier),
                 segment(low, reach, Space.TYPE, first, holders[len(holders) > 1].expr),
             ]

@@ -15,7 +15,7 @@ from ...resolver.values import ANYTHING, EXTERNAL_NAME, OPAQUE, Instance, Items,
 from ...resolver.view import CLASSES, Declaration, File
 from .crates import libraries_of, package_of
 from .locator import RustLocator
-from .vocabulary import ENCLOSING, GLOBS, SPACES, Reach, Space, import_key, macro_key, private_key, stand_ins_for
+from .vocabulary import ENCLOSING, GLOBS, SPACES, Lookup, Space, import_key, macro_key, private_key, stand_ins_for
 
 if TYPE_CHECKING:
     from ...resolver.evaluator import Evaluator
@@ -42,10 +42,10 @@ class Paths:
             ours = [item for item in ours if type(item) is not Declaration or item.is_symbol] or ours
             return tuple(dict.fromkeys(ours or found[:1]))
         look = {
-            Reach.SCOPE: self._in_scope,
-            Reach.OWN: self._without_globs,
-            Reach.MEMBER: self._member,
-            Reach.CRATES: self._among_crates,
+            Lookup.SCOPE: self._in_scope,
+            Lookup.OWN: self._without_globs,
+            Lookup.MEMBER: self._member,
+            Lookup.CRATES: self._among_crates,
         }[reach]
         holders = self.evaluator.lookup(file, context)
         return tuple(item for each in holders for item in look(file, self._as_module(each), name, space))
@@ -78,7 +78,7 @@ class Paths:
         if found := self._without_globs(file, scope, name, space) or self._globbed(scope, name, space):
             return found
         if (enclosing := self.view.member(file, scope.qualified_name, ENCLOSING)) is not None:
-            around = self.find(file, Reach.SCOPE, space, name, enclosing)
+            around = self.find(file, Lookup.SCOPE, space, name, enclosing)
             return around or (self._external(name) if self._has_external_globs(scope) else ())
         if space == Space.TYPE and name.islower():
             return self._built_in(file, name, space) or self._among_crates(file, scope, name, space)

@@ -39,7 +39,7 @@ from .vocabulary import (
     PLAIN,
     PROJECTED,
     SPACES,
-    Reach,
+    Lookup,
     Space,
     fragment_key,
     provider_of,
@@ -147,7 +147,7 @@ PROVIDERS: dict[str, Provider] = {
     PLAIN: _plain,
     **{
         provider_of(reach, space): functools.partial(_segment, reach, space)
-        for reach in (Reach.SCOPE, Reach.OWN, Reach.MEMBER, Reach.CRATES)
+        for reach in (Lookup.SCOPE, Lookup.OWN, Lookup.MEMBER, Lookup.CRATES)
         for space in (*SPACES, Space.ANY)
     },
 }

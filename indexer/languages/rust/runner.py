@@ -10,7 +10,7 @@ from typing import Any
 
 from ...folders import folder_of, folders_above, joined_folder
 from ..base.running import ProjectFiles, Runner, Selected, paths_of
-from .crates import MANIFEST, Package, parse_manifest, read_package
+from .crates import MANIFEST, CargoPackage, parse_manifest, read_package
 from .locator import stem_of, usual_parents
 from .vocabulary import DOCTEST
 
@@ -71,7 +71,7 @@ class CargoTest(Runner):
                 return home
         return folder
 
-    def _package_of(self, path: str) -> Package | None:
+    def _package_of(self, path: str) -> CargoPackage | None:
         return next(filter(None, map(self._package_in, folders_above(folder_of(path)))), None)
 
     def _is_in_library(self, path: str) -> bool:
@@ -81,14 +81,14 @@ class CargoTest(Runner):
             return False
         return path == package.library or package.target_at(path) is None
 
-    def _module_of(self, path: str, package: Package) -> str:
+    def _module_of(self, path: str, package: CargoPackage) -> str:
         """The last segment of a file's module path with its `::`, if the file is declared in the usual way."""
         name = stem_of(path)
         declaration = re.compile(rf"\bmod\s+{re.escape(name)}\s*;")
         is_declared = any(declaration.search(self.checkout.read(each)) for each in usual_parents(path))
         return f"{name}::" if is_declared and package.target_at(path) is None else ""
 
-    def _includes_docs(self, package: Package) -> bool:
+    def _includes_docs(self, package: CargoPackage) -> bool:
         return bool(_INCLUDED_DOCS.search(self.checkout.read(package.library)))
 
     def _read_manifest(self, folder: str) -> Mapping[str, Any]:

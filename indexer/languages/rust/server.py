@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _EDITIONS = ("2015", "2018", "2021", "2024")
 _STANDARD_CRATES = ("core", "alloc", "std")  # each uses those before it
-_EXECUTABLE = ".exe" * (os.name == "nt")
+_EXECUTABLE = ".exe" if os.name == "nt" else ""
 
 
 def _programs(name: str, root: Path) -> Iterator[Path]:

@@ -15,8 +15,8 @@ class Space:
 SPACES: Final = (Space.TYPE, Space.VALUE, Space.MACRO)
 
 
-class Reach:
-    """Where a name is looked for. A provider is named by a reach and a space, and its context is a module."""
+class Lookup:
+    """Where a name is looked for. A provider is named by one of these and a space, and its context is a module."""
 
     SCOPE: Final = "scope"  # the start of a path
     OWN: Final = "own"  # the same without globs, since the path of a glob must not depend on that glob

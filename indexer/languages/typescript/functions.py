@@ -21,7 +21,7 @@ from ...facts.expressions import (
     Import,
     ParameterOf,
 )
-from ...facts.scopes import Scope, Variable
+from ...facts.scopes import LocalVariable, Scope
 from ..base.trees import children, field, only_child, point, rows
 from .expressions import read_call, read_callee, typed
 from .lowering import TypeScriptLowering
@@ -69,7 +69,7 @@ def read_function(low: TypeScriptLowering, symbol: Draft, node: Node, this: Expr
         low.without_body.add(symbol)
     with low.within():
         if not symbol.traits & Trait.ANONYMOUS:
-            symbol.traits |= Trait.ASYNC * (has_keyword(node, "async") and not has_keyword(node, "*"))
+            symbol.traits |= Trait.ASYNC if has_keyword(node, "async") and not has_keyword(node, "*") else 0
             low.source = symbol
         scope = read_signature(low, draft, node, None if node.type == "arrow_function" else this, expected)
         if draft is symbol and not symbol.traits & Trait.ANONYMOUS:
@@ -232,6 +232,6 @@ def _bind_property(low: TypeScriptLowering, entry: Node, value: Expr) -> None:
     bind_pattern(low, field(entry, "value") if entry.type == "pair_pattern" else entry, taken)
 
 
-def assign_variable(low: TypeScriptLowering, variable: Variable, value: Expr) -> None:
+def assign_variable(low: TypeScriptLowering, variable: LocalVariable, value: Expr) -> None:
     if variable.symbol is not None or not variable.is_name or variable.value == NOTHING:
         low.assign(variable, low.fallback(variable.declared, value))

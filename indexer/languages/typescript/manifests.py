@@ -21,7 +21,7 @@ _PNPM_GLOB = re.compile(r"""(?:^[ \t]*-|[\[,])[ \t]*["']?([^\s"'#,\]]+)""", re.M
 _CONFIG_DIR = "${configDir}"
 
 
-class Paths(NamedTuple):
+class PathMapping(NamedTuple):
     """A tsconfig's aliases. Each folder is from the root, or starts with `${configDir}`."""
 
     base: str | None = None  # `baseUrl`
@@ -112,16 +112,16 @@ class Manifests:
     # Aliases
 
     @memoized()
-    def paths_for(self, folder: str) -> tuple[Paths, ...]:
+    def paths_for(self, folder: str) -> tuple[PathMapping, ...]:
         """Those of the nearest tsconfig, then of the projects that it refers to. Deno's import map is read as one."""
         for above in folders_above(folder):
             if imports := _table(self._deno(above).get("imports")):
                 starred = {re.sub("/$", "/*", key): re.sub("/$", "/*", str(target)) for key, target in imports.items()}
                 own = {key: target for key, target in starred.items() if target.startswith(".")}
-                return (Paths(None, above, own), *self._tsconfig_paths(folder))
+                return (PathMapping(None, above, own), *self._tsconfig_paths(folder))
         return self._tsconfig_paths(folder)
 
-    def _tsconfig_paths(self, folder: str) -> tuple[Paths, ...]:
+    def _tsconfig_paths(self, folder: str) -> tuple[PathMapping, ...]:
         for above in folders_above(folder):
             for path in (above + "tsconfig.json", above + "jsconfig.json"):
                 if self.view.is_file(path):
@@ -133,9 +133,9 @@ class Manifests:
         return ()
 
     @memoized()
-    def paths_of(self, path: str) -> Paths | None:
+    def paths_of(self, path: str) -> PathMapping | None:
         config, folder = self.json(path), folder_of(path)
-        found = Paths(used_in=folder)
+        found = PathMapping(used_in=folder)
         for parent in strings_in(config.get("extends")):
             inherited = self.paths_of(extended) if (extended := self._config(folder, parent)) else None
             if inherited and inherited.base is not None:

@@ -30,7 +30,7 @@ def read_class(low: TypeScriptLowering, draft: Draft, node: Node) -> None:
     """A class or an interface."""
     with low.inside():
         low.scope.type = draft
-        draft.traits |= Trait.ABSTRACT * (node.type == "abstract_class_declaration")
+        draft.traits |= Trait.ABSTRACT if node.type == "abstract_class_declaration" else 0
         is_named = not draft.traits & Trait.ANONYMOUS
         if is_named:
             low.source = draft
@@ -149,9 +149,8 @@ def _method(
             low, owner, name, Kind.PROPERTY if is_accessor else Kind.METHOD, key, node, label, static
         )
         symbol.first_row = rows(decorators[0])[0] if decorators else symbol.first_row
-    symbol.traits |= Trait.OPTIONAL * ("?" in words) | Trait.ABSTRACT * (
-        "abstract" in words or owner.kind == Kind.INTERFACE
-    )
+    symbol.traits |= Trait.OPTIONAL if "?" in words else 0
+    symbol.traits |= Trait.ABSTRACT if "abstract" in words or owner.kind == Kind.INTERFACE else 0
     with low.within(symbol):
         for decorator in [*decorators, *node.children_by_field_name("decorator")]:
             decorate(low, symbol, decorator)
@@ -173,8 +172,8 @@ def _field(low: TypeScriptLowering, owner: Draft, node: Node, label: str | None)
     static, function = has_keyword(node, "static"), unwrapped(value)
     holds_function = function is not None and function.type in FUNCTIONS
     draft = define_member(low, owner, name, Kind.METHOD if holds_function else Kind.FIELD, key, node, label, static)
-    draft.traits |= Trait.OPTIONAL * has_keyword(node, "?")
-    draft.traits |= Trait.ABSTRACT * (owner.kind == Kind.INTERFACE or has_keyword(node, "abstract"))
+    draft.traits |= Trait.OPTIONAL if has_keyword(node, "?") else 0
+    draft.traits |= Trait.ABSTRACT if owner.kind == Kind.INTERFACE or has_keyword(node, "abstract") else 0
     with low.inside(source=draft):
         low.scope.this = receiver(low, owner, static)
         for decorator in node.children_by_field_name("decorator"):

@@ -54,7 +54,7 @@ class NodeImportFixer(ImportFixer):
         new, folder = self._move.moved(old), folder_of(self._move.moved(importer))
         if _joined(folder, written) == new:
             return written
-        return _dotted(relative_path(folder, new)) + "/" * written.endswith("/")
+        return _dotted(relative_path(folder, new)) + ("/" if written.endswith("/") else "")
 
     def _specifier(self, importer: str, old: str) -> str:
         places = self._before.locate(importer, old)

@@ -36,10 +36,10 @@ def conventions(path: str, text: str) -> Conventions:
     """What the index must know beyond the runners' defaults."""
     name = path.rpartition("/")[2]
     runner = next((each for each in _USUAL if name in settings_files(each)), None)
-    return Settings(runner, path, text).given() if runner and _SETTINGS.search(text) else Conventions()
+    return RunnerSettings(runner, path, text).given() if runner and _SETTINGS.search(text) else Conventions()
 
 
-class Settings:
+class RunnerSettings:
     def __init__(self, runner: str, path: str, text: str) -> None:
         self._runner = runner
         self.folder = folder_of(path)

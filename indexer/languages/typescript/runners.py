@@ -11,7 +11,7 @@ from typing import ClassVar
 from ...facts.builder import LONGEST_TEXT
 from ...folders import folder_of, folders_above
 from ..base.running import ProjectFiles, Runner, Selected, coarser_folders, paths_of
-from .runner_settings import Settings, settings_files
+from .runner_settings import RunnerSettings, settings_files
 
 # An escape, or what is filled in: `%s`, `$name`, and all from the first `${` to the last `}`.
 _NOT_AS_WRITTEN = re.compile(r"\\(?:u\{\w*\}|u\w{4}|x\w\w|.)|%[a-zO#$]|\$\{(?:.*\}|.*)|\$#|\$[\w.]+")
@@ -83,10 +83,12 @@ class _ByTitle(Runner):
     def _project(self, folder: str) -> str:
         return folder
 
-    def _settings_for(self, runner: str, folder: str) -> Settings:
+    def _settings_for(self, runner: str, folder: str) -> RunnerSettings:
         paths = (each + name for each in folders_above(folder) for name in settings_files(runner))
-        found = (Settings(runner, path, self.checkout.read(path)) for path in paths if self.checkout.is_file(path))
-        return next((each for each in found if each.is_for_runner), Settings(runner, "", ""))
+        found = (
+            RunnerSettings(runner, path, self.checkout.read(path)) for path in paths if self.checkout.is_file(path)
+        )
+        return next((each for each in found if each.is_for_runner), RunnerSettings(runner, "", ""))
 
     def _framework_of(self, path: str, depth: int = _FARTHEST_IMPORT) -> str:
         """Whose `test` a file imports, perhaps through a module of fixtures. Empty if that cannot be told."""

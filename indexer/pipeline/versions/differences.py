@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ....graph.errors import ImpactError
 from ...checkout.git import fields_of, is_checkout, refusal
-from ...checkout.objects import FETCH_ALL, Entry, Objects
+from ...checkout.objects import FETCH_ALL, Objects, TreeEntry
 from ...checkout.repository import Repository
 from ...checkout.worktree import STAGE, Staged, unusual_entries
 
@@ -20,7 +20,7 @@ _DIFF = (
     *("--no-textconv", "--ignore-submodules=dirty", f"-O{os.devnull}"),
 )
 
-Differences = dict[str, Entry | None]
+Differences = dict[str, TreeEntry | None]
 """How a version differs from the working tree. None stands for a file that it lacks."""
 
 
@@ -129,7 +129,7 @@ class _OuterRepository:
         for header, path in zip(fields[::2], fields[1::2], strict=True):
             mode, _, name, _, status = header.lstrip(":").split()[:5]
             if status != "U":
-                found[path] = None if int(mode) == 0 else Entry(mode, name)
+                found[path] = None if int(mode) == 0 else TreeEntry(mode, name)
         return found
 
     def has_checked_out(self, path: str) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ....graph.errors import ImpactError
 from ...checkout.git import git_folder, stored_submodules
-from ...checkout.objects import NOT_FETCHED, Entry, Objects
+from ...checkout.objects import NOT_FETCHED, Objects, TreeEntry
 from ...checkout.repository import Repository
 from ...sources.freshness import read_object
 from .differences import Differences, Sides, Uncommitted
@@ -53,7 +53,7 @@ def compare_revisions(repository: Repository, base: str | None, staged: bool) ->
     )
 
 
-def read_objects(repository: Repository, entries: Collection[Entry]) -> dict[Entry, bytes | str]:
+def read_objects(repository: Repository, entries: Collection[TreeEntry]) -> dict[TreeEntry, bytes | str]:
     """The content of each, or why it is skipped."""
     with closing(_objects(repository)) as objects:
         objects.sizes(entries)
@@ -89,7 +89,9 @@ def _commit(repository: Repository, revision: str) -> str:
         f"git fetch origin {shlex.quote(f'{branch}:refs/remotes/origin/{branch}')}" if is_branch else "git fetch origin"
     )
     if _is_shallow(repository):
-        raise ImpactError(f"`{revision}` is not in this shallow clone: {_DEEPEN}" + f", then `{fetch}`" * is_branch)
+        raise ImpactError(
+            f"`{revision}` is not in this shallow clone: {_DEEPEN}" + (f", then `{fetch}`" if is_branch else "")
+        )
     raise ImpactError(f"git does not know `{revision}`: check its spelling, or fetch it with `{fetch}`")
 
 

@@ -14,7 +14,7 @@ from tree_sitter import Node
 from ...languages.base.trees import children
 
 
-class Named(NamedTuple):
+class NamedType(NamedTuple):
     name: str
     arguments: tuple[Type, ...] = ()
 
@@ -31,14 +31,14 @@ class Record(NamedTuple):
     fields: tuple[Field, ...]
 
 
-Type = frozenset[Named | Record]
+Type = frozenset[NamedType | Record]
 """A union. The empty one says nothing, as `any` does."""
 
 ANY: Type = frozenset()
-NONE = Named("None")
+NONE = NamedType("None")
 
 _AROUND_ONE = ("type", "type_annotation", "parenthesized_type", "parenthesized_expression", "arrow_expression_clause")
-_TOPS = frozenset({Named("unknown"), Named("object"), Named("Object")})
+_TOPS = frozenset({NamedType("unknown"), NamedType("object"), NamedType("Object")})
 _STANDARD = re.compile(r"(?<![\w.])(?:t|te|typing|typing_extensions|c?abc|collections\.abc)\.")
 _RESPELLED = {
     **{name: name.lower() for name in ("List", "Dict", "Set", "FrozenSet", "Tuple", "Type")},
@@ -51,7 +51,7 @@ _ADDS_NOTHING = ("ClassVar", "Final", "Annotated")
 
 
 def named(name: str, *arguments: Type) -> Type:
-    return frozenset({Named(name, arguments)})
+    return frozenset({NamedType(name, arguments)})
 
 
 def union(types: Iterable[Type]) -> Type:
@@ -138,8 +138,8 @@ def _fits(given: Type, wanted: Type, is_read: bool) -> bool:
     return all(any(_option_fits(one, other, is_read) for other in wanted) for one in given)
 
 
-def _option_fits(given: Named | Record, wanted: Named | Record, is_read: bool) -> bool:
-    if isinstance(given, Named) and isinstance(wanted, Named):
+def _option_fits(given: NamedType | Record, wanted: NamedType | Record, is_read: bool) -> bool:
+    if isinstance(given, NamedType) and isinstance(wanted, NamedType):
         if given.name != wanted.name or len(given.arguments) != len(wanted.arguments):
             return False
         pairs = list(zip(given.arguments, wanted.arguments, strict=True))

@@ -24,7 +24,7 @@ from .props import prop_doubts
 from .routes import route_doubts
 from .signatures import framework_calls, renamed_hooks, unparsed_uses, unresolved_uses
 from .templates import template_doubts
-from .uses import Uses
+from .uses import UncheckedUses
 
 _NAMED_BY_TITLE = (Kind.MODULE, Kind.NAMESPACE, Kind.TEST, Kind.SUITE, Kind.ROUTE, Kind.COMMAND)
 _ABOUT_ITS_NAME = (Aspect.CALLS, Aspect.ARGUMENTS, Aspect.RESULT, Aspect.TYPE, Aspect.VISIBILITY)
@@ -34,7 +34,7 @@ def find_doubts(
     snapshot: Snapshot, compared: Compared, changes: list[InterfaceChange], failures: Failures
 ) -> list[Doubt]:
     edges = Edges(snapshot, compared.after)
-    uses, names_of = Uses(compared, edges), cache(partial(Namesakes, snapshot, compared))
+    uses, names_of = UncheckedUses(compared, edges), cache(partial(Namesakes, snapshot, compared))
     doubts: list[Doubt] = []
     for change in changes:
         with failures.contained(change.now.file.path):

@@ -49,7 +49,7 @@ class Unchecked(StrEnum):
     VISIBILITY = "nothing checked that it can be seen from here"
 
 
-class Uses:
+class UncheckedUses:
     def __init__(self, compared: Compared, edges: Edges) -> None:
         self._before, self._after, self._edges = compared.before, compared.after, edges
         self._changed = set(compared.changed)
@@ -347,17 +347,17 @@ def _builds_from_nothing(maker: Node) -> bool:
     return False
 
 
-_FINDERS: dict[Aspect, Callable[[Uses, InterfaceChange], Iterator[tuple[EdgeRow, str]]]] = {
-    Aspect.CALLS: Uses._of_calls,
-    Aspect.ARGUMENTS: Uses._of_arguments,
-    Aspect.RESULT: Uses._of_result,
-    Aspect.INFERRED_RESULT: Uses._of_result,
-    Aspect.TYPE: Uses._of_type,
-    Aspect.VALUE: Uses._of_value,
-    Aspect.KEYS: Uses._of_keys,
-    Aspect.REQUIREMENT: Uses._of_requirement,
-    Aspect.MEMBERS: Uses._of_members,
-    Aspect.VISIBILITY: Uses._of_visibility,
-    Aspect.WRITES: Uses._of_writes,
-    Aspect.SUBCLASSES: Uses._of_subclasses,
+_FINDERS: dict[Aspect, Callable[[UncheckedUses, InterfaceChange], Iterator[tuple[EdgeRow, str]]]] = {
+    Aspect.CALLS: UncheckedUses._of_calls,
+    Aspect.ARGUMENTS: UncheckedUses._of_arguments,
+    Aspect.RESULT: UncheckedUses._of_result,
+    Aspect.INFERRED_RESULT: UncheckedUses._of_result,
+    Aspect.TYPE: UncheckedUses._of_type,
+    Aspect.VALUE: UncheckedUses._of_value,
+    Aspect.KEYS: UncheckedUses._of_keys,
+    Aspect.REQUIREMENT: UncheckedUses._of_requirement,
+    Aspect.MEMBERS: UncheckedUses._of_members,
+    Aspect.VISIBILITY: UncheckedUses._of_visibility,
+    Aspect.WRITES: UncheckedUses._of_writes,
+    Aspect.SUBCLASSES: UncheckedUses._of_subclasses,
 }

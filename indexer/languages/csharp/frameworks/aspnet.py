@@ -7,7 +7,7 @@ from ....channels.routes import METHODS, ROUTES, offer_route, request, route_nam
 from ....facts import Trait
 from ....facts.builder import Draft, FactsBuilder
 from ....facts.expressions import UNKNOWN, Attribute, Call, Expr, First, InstanceOf
-from ...base.framework import Block, CallSite, Framework, argument, decorators, receiver_of
+from ...base.framework import BlockSymbol, CallSite, Framework, argument, decorators, receiver_of
 
 _VERBS = {f"Http{each.title()}": each for each in METHODS}
 _MAPS = {"Map": "", "MapMethods": "", **{f"Map{each.title()}": each for each in METHODS}}
@@ -87,12 +87,12 @@ def _group(builder: FactsBuilder, router: Expr) -> str:
     return f"{_group(builder, access.of)}/{own or ''}"
 
 
-def _route(builder: FactsBuilder, callee: Expr, pattern: str, has_callback: bool) -> Block | None:
+def _route(builder: FactsBuilder, callee: Expr, pattern: str, has_callback: bool) -> BlockSymbol | None:
     name = _last_name(builder, callee)
     if name == "Map" and not pattern.startswith("/"):
         return None
     address = _address(_group(builder, receiver_of(builder, callee)), pattern)
-    return Block(Kind.ROUTE, route_name([_MAPS[name]], address), address)
+    return BlockSymbol(Kind.ROUTE, route_name([_MAPS[name]], address), address)
 
 
 def _ask(builder: FactsBuilder, method: str, url: Expr, site: CallSite, is_client: bool) -> None:

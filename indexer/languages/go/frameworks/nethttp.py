@@ -4,7 +4,7 @@ from .....graph.model import Kind
 from ....channels.routes import METHODS, ROUTES, request, route_name
 from ....facts.builder import FactsBuilder
 from ....facts.expressions import Expr
-from ...base.framework import Block, CallSite, Framework, argument, making_of, receiver_of
+from ...base.framework import BlockSymbol, CallSite, Framework, argument, making_of, receiver_of
 
 _BY_METHOD = [spelled for method in METHODS for spelled in (method.upper(), method.title())]
 
@@ -18,14 +18,14 @@ def _group(builder: FactsBuilder, router: Expr) -> str:
     return _group(builder, receiver_of(builder, made.callee)).rstrip("/") + (own or "")
 
 
-def _route(builder: FactsBuilder, callee: Expr, pattern: str, has_callback: bool) -> Block | None:
+def _route(builder: FactsBuilder, callee: Expr, pattern: str, has_callback: bool) -> BlockSymbol | None:
     method, _, address = pattern.rpartition(" ")
     prefix = _group(builder, receiver_of(builder, callee))
     if not (address.startswith("/") or (prefix and not address)) or builder.dotted(callee) == "net/http.Post":
         return None
     address = prefix.rstrip("/") + address
     name = builder.last_name(callee)
-    return Block(Kind.ROUTE, route_name([name if name in _BY_METHOD else method], address), address)
+    return BlockSymbol(Kind.ROUTE, route_name([name if name in _BY_METHOD else method], address), address)
 
 
 def _handler(builder: FactsBuilder, site: CallSite) -> None:

@@ -14,7 +14,7 @@ from ....resolver.evaluator import Evaluator
 from ....resolver.generics import instance_of
 from ....resolver.values import ANYTHING, Class, Instance, Items, Origin, applied
 from ....resolver.view import Declaration, File
-from ...base.framework import Block, CallSite, Framework, argument, decorators, making_of, receiver_of
+from ...base.framework import BlockSymbol, CallSite, Framework, argument, decorators, making_of, receiver_of
 
 _COMMAND_FILE = re.compile(r"(?:.*/)?management/commands/([^_/][^/]*)\.py")
 # A receiver that is connected in a test file hears only the signals that this file sends.
@@ -39,11 +39,11 @@ _VIEW_METHODS = (
 # URLs
 
 
-def _pattern(builder: FactsBuilder, callee: Expr, pattern: str, has_callback: bool) -> Block | None:
+def _pattern(builder: FactsBuilder, callee: Expr, pattern: str, has_callback: bool) -> BlockSymbol | None:
     if not builder.dotted(callee).startswith("django."):
         return None
     address = "/" + pattern.strip("^$")
-    return Block(Kind.ROUTE, route_name([], address), address, builder.module.expr)
+    return BlockSymbol(Kind.ROUTE, route_name([], address), address, builder.module.expr)
 
 
 def _named_pattern(builder: FactsBuilder, site: CallSite) -> None:
@@ -68,12 +68,12 @@ def _include(builder: FactsBuilder, site: CallSite) -> None:
         mount(builder, builder.module.expr, builder.source.name if builder.source.kind == Kind.ROUTE else "", included)
 
 
-def _viewset(builder: FactsBuilder, callee: Expr, prefix: str, has_callback: bool) -> Block | None:
+def _viewset(builder: FactsBuilder, callee: Expr, prefix: str, has_callback: bool) -> BlockSymbol | None:
     """The routers of Django REST framework serve a list, and everything below it."""
     made = making_of(builder, receiver_of(builder, callee))
     if made is None or not builder.dotted(made.callee).endswith("Router"):
         return None
-    return Block(Kind.ROUTE, f"/{prefix}/*", f"/{prefix}/*")
+    return BlockSymbol(Kind.ROUTE, f"/{prefix}/*", f"/{prefix}/*")
 
 
 def _register(builder: FactsBuilder, site: CallSite) -> None:

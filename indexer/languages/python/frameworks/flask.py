@@ -6,7 +6,7 @@ from .....graph.model import Kind
 from ....channels.routes import METHODS, ROUTES, mount, offer_route, request, route_name
 from ....facts.builder import Draft, FactsBuilder
 from ....facts.expressions import Call, Expr
-from ...base.framework import Block, CallSite, Framework, argument, decorators, making_of, receiver_of, strings_in
+from ...base.framework import BlockSymbol, CallSite, Framework, argument, decorators, making_of, receiver_of, strings_in
 
 _ANY_METHOD = ("route", "api_route", "websocket")
 
@@ -35,11 +35,11 @@ def _on_definition(builder: FactsBuilder, draft: Draft) -> None:
                 offer_route(builder, draft, name, address, receiver_of(builder, call.callee))
 
 
-def _added_route(builder: FactsBuilder, callee: Expr, path: str, has_callback: bool) -> Block | None:
+def _added_route(builder: FactsBuilder, callee: Expr, path: str, has_callback: bool) -> BlockSymbol | None:
     if not path.startswith("/"):
         return None
     address = _prefix(builder, callee) + path
-    return Block(Kind.ROUTE, route_name([], address), address, receiver_of(builder, callee))
+    return BlockSymbol(Kind.ROUTE, route_name([], address), address, receiver_of(builder, callee))
 
 
 def _include(builder: FactsBuilder, site: CallSite) -> None:

@@ -6,7 +6,7 @@ from .....graph.model import Kind
 from ....channels.routes import METHODS, ROUTES, mount, request, route_name
 from ....facts.builder import FactsBuilder
 from ....facts.expressions import Call, Expr
-from ...base.framework import Block, CallSite, Framework, argument, making_of, receiver_of
+from ...base.framework import BlockSymbol, CallSite, Framework, argument, making_of, receiver_of
 
 _ROUTER = re.compile(r"express|Hono|Router|[Ff]astify|(?:\w*A|a)pp$|router$")
 
@@ -36,14 +36,14 @@ def _mount(builder: FactsBuilder, site: CallSite) -> None:
         mount(builder, receiver_of(builder, site.call.callee), prefix, site.call.arguments[-1])
 
 
-def _route(builder: FactsBuilder, callee: Expr, address: str, has_callback: bool) -> Block | None:
+def _route(builder: FactsBuilder, callee: Expr, address: str, has_callback: bool) -> BlockSymbol | None:
     """An HTTP client is called with the same words, but with data where a route has its handler."""
     if chained := _chained_address(builder, callee):
-        return Block(Kind.ROUTE, route_name([builder.last_name(callee)], chained[0]), *chained)
+        return BlockSymbol(Kind.ROUTE, route_name([builder.last_name(callee)], chained[0]), *chained)
     if not address.startswith("/") or not (has_callback or _is_router(builder, receiver_of(builder, callee))):
         return None
     method = builder.last_name(callee)
-    return Block(
+    return BlockSymbol(
         Kind.ROUTE, route_name([method] if method in METHODS else [], address), address, receiver_of(builder, callee)
     )
 

@@ -4,7 +4,7 @@ from .....graph.model import Kind
 from ....facts import Mention
 from ....facts.builder import FactsBuilder
 from ....facts.expressions import Call, Expr, Import
-from ...base.framework import Block, CallSite, Framework, argument
+from ...base.framework import BlockSymbol, CallSite, Framework, argument
 
 _KINDS = {"it": Kind.TEST, "test": Kind.TEST, "describe": Kind.SUITE, "suite": Kind.SUITE}
 _MODIFIERS = (
@@ -14,7 +14,7 @@ _MODIFIERS = (
 _PACKAGES = ("vitest.", "@jest/globals.", "@playwright/test.")
 
 
-def _block(builder: FactsBuilder, callee: Expr, title: str, has_callback: bool) -> Block | None:
+def _block(builder: FactsBuilder, callee: Expr, title: str, has_callback: bool) -> BlockSymbol | None:
     if type(call := builder.nodes.get(callee)) is Call:
         callee = call.callee
     written = builder.dotted(callee)
@@ -23,7 +23,7 @@ def _block(builder: FactsBuilder, callee: Expr, title: str, has_callback: bool) 
     kind = _KINDS.get(words[-1]) if words and (has_callback or len(words) == 1) else None
     # A shared helper declares tests wherever it lies, while `schema.test("name", check)` is production code.
     is_sure = has_callback and (written.startswith(_PACKAGES) or words in (["it"], ["describe"]))
-    return Block(kind, title, is_test_code=is_sure) if kind else None
+    return BlockSymbol(kind, title, is_test_code=is_sure) if kind else None
 
 
 def _spy(builder: FactsBuilder, site: CallSite) -> None:
