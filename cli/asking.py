@@ -1,7 +1,5 @@
 """The commands that ask about a symbol."""
 
-from __future__ import annotations
-
 import shlex
 
 import click

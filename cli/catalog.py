@@ -1,7 +1,5 @@
 """Every command, by purpose. One is imported when it is named, so that none slows the start of another."""
 
-from __future__ import annotations
-
 from importlib import import_module
 
 import click

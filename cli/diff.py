@@ -1,7 +1,5 @@
 """`impact diff`."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """The commands that edit: `preview`, `apply` and `undo`, and the refactorings."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable, Sequence
 from typing import Any, BinaryIO

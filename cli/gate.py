@@ -1,7 +1,5 @@
 """`--fail-on`: which verdicts make a command fail."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable, Collection
 from typing import Any

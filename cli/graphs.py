@@ -1,7 +1,5 @@
 """The graph in the formats of other tools."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 import networkx

@@ -1,7 +1,5 @@
 """Hands a command over to a watcher. Every command runs this first, so it imports nothing that takes time."""
 
-from __future__ import annotations
-
 import os
 import sys
 

@@ -1,7 +1,5 @@
 """Opens the index for a command. A watcher has one ready, which knows the repository and its files."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 

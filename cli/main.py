@@ -1,7 +1,5 @@
 """The `impact` command: picks the subcommand, and turns every failure into a message and an exit code."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Sequence

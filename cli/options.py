@@ -1,7 +1,5 @@
 """What every command shares: where it runs, whether servers are used, and JSON."""
 
-from __future__ import annotations
-
 import json
 import sys
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """What `impact diff --staged` compares when pre-commit runs it. Outside a commit, pre-commit stages nothing."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Prints what an edit does."""
 
-from __future__ import annotations
-
 import re
 import sys
 

@@ -1,7 +1,5 @@
 """The commands whose answers are written for a model."""
 
-from __future__ import annotations
-
 import sys
 
 import click

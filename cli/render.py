@@ -1,7 +1,5 @@
 """Answers as a person reads them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from .. import Chain, Counts, Dependent, Impact, Mention, Status, Symbol, Use, Uses, Work

@@ -1,7 +1,5 @@
 """The commands that ask about the whole graph."""
 
-from __future__ import annotations
-
 import json
 import math
 import sys

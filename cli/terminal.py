@@ -1,7 +1,5 @@
 """Writing to a terminal or a pipe. Text from a repository passes through here, and stays text."""
 
-from __future__ import annotations
-
 import os
 import re
 import shutil

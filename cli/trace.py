@@ -1,7 +1,5 @@
 """`impact trace`."""
 
-from __future__ import annotations
-
 import click
 
 from ..queries.wording import counted

@@ -1,7 +1,5 @@
 """The commands that build the index, and say what is in it."""
 
-from __future__ import annotations
-
 import sys
 
 import click

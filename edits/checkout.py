@@ -1,7 +1,5 @@
 """What git says of the files that an edit touches."""
 
-from __future__ import annotations
-
 from ..indexer.checkout.repository import Repository
 from ..indexer.checkout.worktree import WorkTree
 from .errors import EditRefused

@@ -1,7 +1,5 @@
 """What language servers object to after an edit, and did not before."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from operator import attrgetter

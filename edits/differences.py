@@ -1,7 +1,5 @@
 """Which lines differ between two versions of a file, in bounded time."""
 
-from __future__ import annotations
-
 import bisect
 import contextlib
 import difflib

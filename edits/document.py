@@ -1,7 +1,5 @@
 """A file as text, in such a way that a change to the text keeps every other byte."""
 
-from __future__ import annotations
-
 import bisect
 import re
 from collections import Counter

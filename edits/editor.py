@@ -1,7 +1,5 @@
 """The way of every edit: fill a workspace, judge it against the index, pass the gates, and write."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Concatenate, ParamSpec

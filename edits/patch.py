@@ -1,7 +1,5 @@
 """Writes an edit as git would print it."""
 
-from __future__ import annotations
-
 import io
 import os
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Where an edit may write: inside the repository, outside git's own folders, and through no link."""
 
-from __future__ import annotations
-
 import os
 import re
 from pathlib import Path

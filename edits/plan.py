@@ -1,7 +1,5 @@
 """From a filled workspace to a plan that can be stored, and back. docs/edits.md has the format."""
 
-from __future__ import annotations
-
 import hashlib
 import itertools
 import json

@@ -1,7 +1,5 @@
 """Where the writer keeps its journals. Every query looks here, so this imports little."""
 
-from __future__ import annotations
-
 from ..graph.model import key_of
 from ..indexer.checkout.repository import Repository
 from ..indexer.checkout.storage import Storage

@@ -1,7 +1,5 @@
 """Reads a plan or a journal. Both outlive the release that wrote them."""
 
-from __future__ import annotations
-
 from typing import TypeVar
 
 import msgspec

@@ -1,7 +1,5 @@
 """The syntax errors that an edit adds. A file that had one may keep it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from ..indexer.text import searchable_text

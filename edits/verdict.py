@@ -1,7 +1,5 @@
 """Adds to a comparison what only the refactoring knows: which places it left in doubt, and which it has settled."""
 
-from __future__ import annotations
-
 import functools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

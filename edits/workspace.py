@@ -1,7 +1,5 @@
 """The working tree with an edit made to it in memory. Nothing here writes."""
 
-from __future__ import annotations
-
 import os
 import stat
 import unicodedata

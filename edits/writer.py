@@ -8,8 +8,6 @@
 Whoever finds a journal and gets the lock has found a dead writer, and tells from the files how far it came.
 """
 
-from __future__ import annotations
-
 import contextlib
 import os
 import stat

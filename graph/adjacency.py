@@ -4,8 +4,6 @@ The rule of dispatch: a use through a slot reaches each symbol that fills the sl
 are sure enough. Its confidence is the product of the two. So `shape.area()` is a use of `Circle.area` too.
 """
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
 from collections.abc import Collection, Sequence

@@ -4,8 +4,6 @@
 have rows of their own. `benchmarks/calibrate.py` fits it to ground truth.
 """
 
-from __future__ import annotations
-
 import functools
 import json
 import math

@@ -1,7 +1,5 @@
 """Why an edge is believed: one rule, and flags for what speaks for or against it. Written `name+builtin+hinted`."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Final
 

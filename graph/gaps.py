@@ -1,7 +1,5 @@
 """Questions about what the graph does not know: unresolved references, blind spots, and files that were not read."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from typing import Self
 

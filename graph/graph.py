@@ -1,7 +1,5 @@
 """The one way to the index, for questions and for updates. No SQL stands outside this package."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Collection
 from typing import NamedTuple, Self

@@ -1,7 +1,5 @@
 """Links, which are edges without their places, and the table in which a walk looks them up."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Self

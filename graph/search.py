@@ -4,8 +4,6 @@ A dependent's score is that of its best path. Overrides and imports count as the
 function says nothing about the overrides of its callers, nor about the rest of a file that imports one.
 """
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Collection
 from heapq import heappop, heappush, heapreplace

@@ -1,7 +1,5 @@
 """A symbol's summary: its best dependents, nearest tests and entry points, each with the path that leads to it."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 
 from msgspec import Struct, msgpack

@@ -3,8 +3,6 @@
 Paths are relative to the repository's root, with `/`. Lines start at 1.
 """
 
-from __future__ import annotations
-
 from msgspec import Struct
 from msgspec.structs import force_setattr
 

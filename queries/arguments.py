@@ -1,7 +1,5 @@
 """The arguments that make a test runner run a selection. Each runner is beside its language."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from pathlib import Path

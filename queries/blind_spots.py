@@ -1,7 +1,5 @@
 """What the graph cannot see about a symbol. Finding nothing is not the same as there being nothing."""
 
-from __future__ import annotations
-
 import re
 
 from ..graph.model import CLAIMED, Kind, Role, SymbolRow, Use, key_of, symbol_id

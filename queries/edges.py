@@ -1,7 +1,5 @@
 """Questions that edges answer as they are: callers, callees, the chain between two symbols, and all of them."""
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

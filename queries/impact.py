@@ -1,7 +1,5 @@
 """The impact of changing a symbol: its stored summary, joined with today's lines."""
 
-from __future__ import annotations
-
 from ..graph.adjacency import Adjacency
 from ..graph.links import LinkTable
 from ..graph.model import SymbolRow

@@ -1,7 +1,5 @@
 """A settings file that git does not keep may hold secrets, so what a hook says unasked quotes nothing from it."""
 
-from __future__ import annotations
-
 import re
 from typing import TypeVar
 

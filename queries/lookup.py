@@ -1,7 +1,5 @@
 """From what a user types to a symbol."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import re

@@ -1,7 +1,5 @@
 """Which files are migrations of a database. One that exists may have run, so it must stay as it is."""
 
-from __future__ import annotations
-
 import re
 
 # A tool orders its migrations by a version in their paths. Files beside them that have none are ordinary code.

@@ -1,7 +1,5 @@
 """What a file or a symbol declares, and the source of one symbol: so that a model need not read whole files."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Iterable, Iterator
 

@@ -1,7 +1,5 @@
 """Who owns a file, by CODEOWNERS as GitHub and GitLab read it."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator

@@ -1,7 +1,5 @@
 """What a run under the debugger showed, in terms of the graph."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from pathlib import Path

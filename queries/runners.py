@@ -1,7 +1,5 @@
 """Tests as their runners name them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

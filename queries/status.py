@@ -1,7 +1,5 @@
 """What is in the index, and what is not."""
 
-from __future__ import annotations
-
 from ..indexer.languages import LANGUAGES
 from ..indexer.languages.base.language import Language
 from ..indexer.servers.choice import how_to_name_one

@@ -4,8 +4,6 @@ This walk is bolder than a summary's: it takes guesses, and it assumes that code
 nothing inside does. Leaving a test out costs more than running one too many.
 """
 
-from __future__ import annotations
-
 import heapq
 import math
 import re

@@ -1,7 +1,5 @@
 """Every file of one version of the repository as text, whether or not it is parsed."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator

@@ -1,7 +1,5 @@
 """How a comparison's verdict and its selection of tests are put into words, alike wherever they are shown."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeVar
 

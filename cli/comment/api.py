@@ -1,7 +1,5 @@
 """Requests to a code host: paged, retried, bounded in time, and with the token sent to that host alone."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterator
 from http import HTTPStatus

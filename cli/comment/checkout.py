@@ -1,7 +1,5 @@
 """What a CI job has checked out, which is often a test merge and not the last commit of the request."""
 
-from __future__ import annotations
-
 import functools
 from pathlib import Path
 

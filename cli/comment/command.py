@@ -1,7 +1,5 @@
 """The `comment` command. What it needs is imported when it runs, so that no other command waits for that."""
 
-from __future__ import annotations
-
 import sys
 from pathlib import Path
 

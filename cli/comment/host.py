@@ -1,7 +1,5 @@
 """What `impact comment` needs of a code host, and the CI variables that it learns it from."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

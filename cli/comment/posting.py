@@ -1,7 +1,5 @@
 """Takes a diff to the places where a reviewer sees it."""
 
-from __future__ import annotations
-
 import os
 from http import HTTPStatus
 

@@ -1,7 +1,5 @@
 """A report that one job makes and another posts. The author of a pull request may have written every byte of it."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 

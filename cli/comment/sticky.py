@@ -1,7 +1,5 @@
 """Keeps one comment up to date. Neither host can create or update in a single request."""
 
-from __future__ import annotations
-
 import contextlib
 from http import HTTPStatus
 

@@ -1,7 +1,5 @@
 """How each agent wants its answer. No reply holds a decision, so none can block or approve."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable
 from typing import NamedTuple

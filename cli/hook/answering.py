@@ -1,7 +1,5 @@
 """Asks the index what an event calls for."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 

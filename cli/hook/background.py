@@ -1,7 +1,5 @@
 """Builds the index in a process of its own, which the agent does not wait for."""
 
-from __future__ import annotations
-
 import contextlib
 import subprocess
 import sys

@@ -1,7 +1,5 @@
 """What the files held before an edit. The index cannot say: another process may have refreshed it already."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from functools import cached_property

@@ -1,7 +1,5 @@
 """`impact hook`, as help and completion know it. `launch` starts a real hook without loading click."""
 
-from __future__ import annotations
-
 import click
 
 from ..options import examples

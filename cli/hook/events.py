@@ -1,7 +1,5 @@
 """What happened, in the same terms for every agent."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import NamedTuple
 

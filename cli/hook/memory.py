@@ -1,7 +1,5 @@
 """What is remembered of a conversation. It is bounded, and losing it costs no more than a repetition."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The part of an edit's effect that the conversation has not heard of."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 

@@ -1,7 +1,5 @@
 """What a Codex patch replaced, once it has been applied."""
 
-from __future__ import annotations
-
 import contextlib
 import re
 from collections.abc import Iterator

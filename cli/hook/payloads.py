@@ -1,7 +1,5 @@
 """Reads an agent's payload. Agents borrow each other's hooks and rename fields, so all spellings count for all."""
 
-from __future__ import annotations
-
 import json
 import re
 from pathlib import Path

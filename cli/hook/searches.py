@@ -1,7 +1,5 @@
 """Which names a search was for. A search for anything but names gives none."""
 
-from __future__ import annotations
-
 import contextlib
 import re
 import shlex

@@ -1,7 +1,5 @@
 """Works out what a file held before some replacements were made in it. Line ends are plain throughout."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """A file as the editor has it, beside the saved one that the index describes."""
 
-from __future__ import annotations
-
 import re
 from functools import cached_property
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The command. pygls is slow to import, so it is loaded only when this runs."""
 
-from __future__ import annotations
-
 import gc
 import os
 import sys

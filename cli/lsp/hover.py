@@ -1,7 +1,5 @@
 """A symbol's summary in Markdown, short enough to stand below the language's own."""
 
-from __future__ import annotations
-
 from ... import Impact
 from ..render import figures
 from ..reports.text import code

@@ -1,7 +1,5 @@
 """Answers an editor's questions from the index, with the unsaved files of one moment."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence

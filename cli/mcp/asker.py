@@ -1,7 +1,5 @@
 """Puts a tool's question to the index, away from the thread that speaks the protocol."""
 
-from __future__ import annotations
-
 import itertools
 import logging
 import threading

@@ -1,7 +1,5 @@
 """The command. The SDK takes a second to import, so it is loaded only when this runs."""
 
-from __future__ import annotations
-
 import gc
 import os
 import sys

@@ -1,7 +1,5 @@
 """What an edit does, as a model reads it, within a budget."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from ... import Preview

@@ -1,7 +1,5 @@
 """The answers and failures that come without a text of their own, as a model reads them. Each has a bounded length."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from ... import AmbiguousSymbol, Chain, EditRefused, Symbol, SymbolNotFound, Tests

@@ -1,7 +1,5 @@
 """A diff in the forms that code hosts read."""
 
-from __future__ import annotations
-
 from ... import Diff
 from .code_quality import code_quality
 from .markdown import markdown

@@ -1,7 +1,5 @@
 """GitLab's Code Quality report."""
 
-from __future__ import annotations
-
 from ... import Diff
 from .findings import findings
 from .text import as_json

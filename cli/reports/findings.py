@@ -1,7 +1,5 @@
 """Breaks and unverified places as the formats for machines list them."""
 
-from __future__ import annotations
-
 import hashlib
 from collections import Counter
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The comment on a pull request: a verdict, the places to mend and to check, a line for each other matter."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """A small picture of how a change reaches other code."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """The items of a diff, each as a line of Markdown."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from urllib.parse import quote

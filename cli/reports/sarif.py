@@ -1,7 +1,5 @@
 """SARIF 2.1.0, with the fields that GitHub's code scanning requires."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 from urllib.parse import quote

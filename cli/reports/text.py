@@ -1,7 +1,5 @@
 """Text from a repository, made inert for Markdown and for a CI log."""
 
-from __future__ import annotations
-
 import json
 import re
 

@@ -1,7 +1,5 @@
 """Workflow commands, which GitHub shows beside the lines that they name."""
 
-from __future__ import annotations
-
 from ... import Diff
 from ...queries.wording import counted
 from .findings import findings

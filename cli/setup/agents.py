@@ -1,7 +1,5 @@
 """Which files each agent reads, and what goes into them."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from pathlib import Path

@@ -1,7 +1,5 @@
 """What is put into a file, whatever its format, and how it is known again."""
 
-from __future__ import annotations
-
 import re
 from typing import Any, Protocol
 

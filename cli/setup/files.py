@@ -1,7 +1,5 @@
 """One file of settings: what it holds, what it should hold, and the step between them."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import shutil

@@ -1,7 +1,5 @@
 """The server and the hooks in a JSON file."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -3,8 +3,6 @@
 A receipt holds those scraps, and no copy of the file, which may have keys in it. Few files need one.
 """
 
-from __future__ import annotations
-
 import contextlib
 import hashlib
 import re

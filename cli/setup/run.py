@@ -1,7 +1,5 @@
 """Goes through an agent's files. One that cannot be changed does not hold up the others."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from msgspec import Struct

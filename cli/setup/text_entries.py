@@ -1,7 +1,5 @@
 """The note for AGENTS.md, and OpenCode's plugin."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 

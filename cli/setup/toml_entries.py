@@ -4,8 +4,6 @@ A table is added and dropped as lines of text: in tomlkit's model it owns the co
 go with it. tomlkit edits what is written inline. Either way, the result is parsed and compared with what was meant.
 """
 
-from __future__ import annotations
-
 import contextlib
 import re
 import tomllib

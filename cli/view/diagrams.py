@@ -1,7 +1,5 @@
 """The first view of a picture, as text for documents."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Puts the page together. Its policy lets our two scripts run, and nothing else run or load."""
 
-from __future__ import annotations
-
 import base64
 import hashlib
 import json

@@ -3,8 +3,6 @@
 So a command has its own folder, streams and memory, and nothing that it does outlasts it.
 """
 
-from __future__ import annotations
-
 import contextlib
 import gc
 import os

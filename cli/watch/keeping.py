@@ -1,7 +1,5 @@
 """Takes each save into the index, before anybody asks."""
 
-from __future__ import annotations
-
 import gc
 import math
 import os

@@ -1,7 +1,5 @@
 """The edit formats that agents write: a small parser for each, and one matcher behind them."""
 
-from __future__ import annotations
-
 import re
 
 from ...indexer.text import BOM

@@ -1,7 +1,5 @@
 """Abbreviated blocks: new code, with a comment such as `# ... existing code ...` for each stretch that stays."""
 
-from __future__ import annotations
-
 import re
 
 from ...indexer.text import plain

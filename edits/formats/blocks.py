@@ -1,7 +1,5 @@
 """Where the block that starts on a line ends: a node of the syntax tree, or a section of Markdown."""
 
-from __future__ import annotations
-
 import re
 from functools import cached_property
 

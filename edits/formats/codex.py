@@ -1,7 +1,5 @@
 """Codex's `apply_patch`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

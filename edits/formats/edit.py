@@ -1,7 +1,5 @@
 """The one value that every format is parsed into."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, auto

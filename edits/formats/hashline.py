@@ -1,7 +1,5 @@
 """oh-my-pi's hashline: operations on numbered lines, under a tag of the file's content."""
 
-from __future__ import annotations
-
 import re
 
 from msgspec import Struct

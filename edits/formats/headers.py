@@ -1,7 +1,5 @@
 """Knows the line that opens a declaration by its look, since a snippet cannot be parsed."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """Decides where each hunk goes, and changes those lines and no others."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """How the indentation of an edit maps to that of its file."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 
 # One level as an edit may write it, and as the file may.

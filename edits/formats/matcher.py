@@ -1,7 +1,5 @@
 """Finds the lines that an edit quotes, and says what is nearest when they are not there."""
 
-from __future__ import annotations
-
 import bisect
 import difflib
 import heapq

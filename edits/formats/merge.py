@@ -4,8 +4,6 @@ An end of a stretch is placed by the longest run of the file's lines that it rep
 declaration stands for the one of the same name. An end without an anchor closes a declaration, or is an insertion.
 """
 
-from __future__ import annotations
-
 import bisect
 import itertools
 import re

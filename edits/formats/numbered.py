@@ -1,7 +1,5 @@
 """Carries out operations on numbered lines."""
 
-from __future__ import annotations
-
 from ...indexer.text import source_text
 from ...queries.outline import content_tag
 from .blocks import Blocks

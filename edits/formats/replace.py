@@ -1,7 +1,5 @@
 """String replacements and whole files as JSON: the input of an agent's edit tool, a list of them, or the whole call."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator, Mapping
 from typing import Any

@@ -1,7 +1,5 @@
 """SEARCH/REPLACE blocks."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """Carries out an edit in a workspace."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Unified diffs: git's, those of `diff -u`, and those that a model writes without counting."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

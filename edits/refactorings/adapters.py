@@ -1,7 +1,5 @@
 """Where a function is handed on, its receiver goes on calling it as before. So it gets a function that takes that."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from tree_sitter import Node

@@ -1,7 +1,5 @@
 """Takes a change of parameters to the uses of a family."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from tree_sitter import Node

@@ -1,7 +1,5 @@
 """Gives one call the arguments that a changed list of parameters needs."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Checks a rename by resolving its result: every name must mean what it meant before."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple

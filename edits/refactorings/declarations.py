@@ -1,7 +1,5 @@
 """Where a symbol is declared in the syntax tree."""
 
-from __future__ import annotations
-
 from tree_sitter import Node
 
 from ...graph.model import SymbolRow

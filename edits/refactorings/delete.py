@@ -1,7 +1,5 @@
 """Removes a symbol that nothing uses, with its imports and the imports that only it needed."""
 
-from __future__ import annotations
-
 import functools
 from collections import defaultdict
 

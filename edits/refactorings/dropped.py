@@ -1,7 +1,5 @@
 """The parameters and arguments that a change of signature takes out, and what follows from that."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """The symbols that must change together, and their uses."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from ...graph.evidence import Rule

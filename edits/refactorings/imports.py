@@ -1,7 +1,5 @@
 """Takes names out of imports and lists of exports."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Sequence
 
 from tree_sitter import Node

@@ -1,7 +1,5 @@
 """What a refactoring cannot vouch for: code outside the repository, guessed uses, and the name in prose and strings."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple

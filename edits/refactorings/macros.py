@@ -1,7 +1,5 @@
 """The parameters of a macro, whose body is text."""
 
-from __future__ import annotations
-
 from tree_sitter import Node
 
 from .parameters import Request

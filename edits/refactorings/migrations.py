@@ -1,7 +1,5 @@
 """A migration that exists may have run, so no refactoring edits it."""
 
-from __future__ import annotations
-
 import re
 
 from ...graph.model import Kind, SymbolRow

@@ -1,7 +1,5 @@
 """Moves a file, and mends the imports to it and in it."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Callable, Iterable

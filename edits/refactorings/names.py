@@ -1,7 +1,5 @@
 """Whether a new name can be taken."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from ...graph.model import Kind, SymbolRow, Use

@@ -1,7 +1,5 @@
 """Finds where a moved file's old path or name is still written."""
 
-from __future__ import annotations
-
 import re
 from pathlib import PurePosixPath
 

@@ -1,7 +1,5 @@
 """An ast-grep pattern, as one grammar reads it."""
 
-from __future__ import annotations
-
 import functools
 import importlib
 import re

@@ -3,8 +3,6 @@
 No table of operators is needed. The result is parsed, and a piece that is not one node there has been torn apart.
 """
 
-from __future__ import annotations
-
 import functools
 import re
 from collections.abc import Collection, Sequence

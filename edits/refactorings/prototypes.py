@@ -1,7 +1,5 @@
 """The declarations of a function that stand apart from its definition."""
 
-from __future__ import annotations
-
 from tree_sitter import Node
 
 from ...graph.model import SymbolRow, Use, key_of

@@ -1,7 +1,5 @@
 """One refactoring under way: the files that it reads and changes, and what it must tell of."""
 
-from __future__ import annotations
-
 import functools
 import re
 from collections import defaultdict

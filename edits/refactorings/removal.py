@@ -1,7 +1,5 @@
 """Takes whole statements out of a file, and leaves the lines around them as a formatter would."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 

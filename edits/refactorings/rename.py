@@ -1,7 +1,5 @@
 """Renames a symbol with its family and all their uses, a parameter, or a file."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 

@@ -1,7 +1,5 @@
 """The text that takes the place of a pattern's matches."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 

@@ -1,7 +1,5 @@
 """Structural search and replace, which the graph can keep to the uses of one symbol."""
 
-from __future__ import annotations
-
 import functools
 import re
 import textwrap

@@ -1,7 +1,5 @@
 """Asks the language server which imports must change when a file moves."""
 
-from __future__ import annotations
-
 from ...indexer.languages.base.language import Language
 from ...indexer.languages.base.moving import Move
 from ...indexer.text import encodable

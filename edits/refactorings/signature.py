@@ -1,7 +1,5 @@
 """Changes the parameters of a function, of its overrides, and the arguments of every call."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 

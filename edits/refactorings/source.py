@@ -1,7 +1,5 @@
 """A source file with its syntax tree and its facts, and the changes that a refactoring makes to it."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence

@@ -1,7 +1,5 @@
 """Checks a move by resolving its result: every name must lead where it led before."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Collection, Mapping
 from typing import NamedTuple

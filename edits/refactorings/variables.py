@@ -1,7 +1,5 @@
 """The uses of a parameter or a local variable. The graph has no edges for those, so they are read off the tree."""
 
-from __future__ import annotations
-
 from tree_sitter import Node
 
 from ...indexer.facts import Mention

@@ -4,8 +4,6 @@ A file offers a name by posting to one of the resolver's listings, and uses a na
 listing. The read is recorded, so a new or lost offer resolves exactly the files that use its name again.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from typing import Generic, TypeVar
 

@@ -1,7 +1,5 @@
 """Web frameworks offer routes and mount routers, and their clients request addresses."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from typing import NamedTuple

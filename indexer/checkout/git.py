@@ -1,7 +1,5 @@
 """Runs git, and finds its folders where it will not say."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import shlex

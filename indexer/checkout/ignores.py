@@ -1,7 +1,5 @@
 """Which files git ignores. Where git is missing or refuses the checkout, its rules are read here."""
 
-from __future__ import annotations
-
 import functools
 import os
 import re

@@ -1,7 +1,5 @@
 """Reads files from git's objects."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os

@@ -1,7 +1,5 @@
 """Finds the root of a repository, and runs git in it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Where the index and the data of a repository are kept. A sandbox may leave only the temporary folder to write in."""
 
-from __future__ import annotations
-
 import errno
 import os
 import stat

@@ -1,7 +1,5 @@
 """Runs extraction on all cores, and gives each file's facts with the rows that follow from them and its path."""
 
-from __future__ import annotations
-
 import contextlib
 from collections import deque
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """Runs the resolver's two passes: in this process for a few files, and on all cores for many."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 from collections import deque

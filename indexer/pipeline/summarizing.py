@@ -1,7 +1,5 @@
 """Finds the summaries that an update makes stale, and computes them anew."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import Future

@@ -1,7 +1,5 @@
 """Worker processes, which may die without taking the run with them, and which end when their parent does."""
 
-from __future__ import annotations
-
 import contextlib
 import gc
 import multiprocessing

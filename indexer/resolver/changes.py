@@ -1,7 +1,5 @@
 """From an edit to the keys that it changes, spelled as the `View` spells those that are read."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Mapping
 
 from ...graph.model import Key, key_of, symbol_id

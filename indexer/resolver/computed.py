@@ -1,7 +1,5 @@
 """Attributes whose name is computed, such as `getattr(self, "visit_" + kind)`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 

@@ -1,7 +1,5 @@
 """Evaluates expressions to the modules, types, instances and functions that they may be."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -4,8 +4,6 @@ A call has arguments that a method must take. `record.name` has only its name, s
 what the file imports, what is read from the value next, and whether some class gets the name at run time.
 """
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator

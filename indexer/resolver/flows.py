@@ -4,8 +4,6 @@ The first pass posts what each call passes. The second reads that for the sites 
 it finds goes no further: it is neither posted nor remembered as anything's type.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from ..facts import NAMESPACE

@@ -1,7 +1,5 @@
 """Narrows the resolving of a file to the uses of some names."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Putting values in the place of type variables, of `Self`, and of untyped parameters."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from typing import Any
 

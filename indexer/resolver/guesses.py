@@ -3,8 +3,6 @@
 Nothing here decides how likely a guess is. It collects evidence, and the fitted table gives the number.
 """
 
-from __future__ import annotations
-
 import functools
 import re
 from collections.abc import Collection

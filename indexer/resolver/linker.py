@@ -4,8 +4,6 @@ The first pass goes by scopes and types, and posts what it learns about argument
 reads those postings, for overrides and for the references that are still unresolved.
 """
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Collection, Mapping
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What resolving one file gives."""
 
-from __future__ import annotations
-
 from array import array
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """The repository-wide lists that files post to. They answer "who else?" without a look into every file."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from ...graph.model import Key, Kind, key_of

@@ -1,7 +1,5 @@
 """Imports that look like the repository's own and lead nowhere. Whatever they name has uses that the graph lacks."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import Final
 

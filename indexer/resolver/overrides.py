@@ -1,7 +1,5 @@
 """Which members take the place of others: by inheritance, as a mixin, or by having an interface's shape."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

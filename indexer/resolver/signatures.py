@@ -1,7 +1,5 @@
 """How the arguments of a call meet the parameters of a function."""
 
-from __future__ import annotations
-
 from ...graph.model import Kind
 from ..facts import Parameter, ParameterKind, Trait
 from ..facts.expressions import Call, Expr

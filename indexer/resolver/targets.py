@@ -1,7 +1,5 @@
 """What one reference points at, by scopes and types."""
 
-from __future__ import annotations
-
 from msgspec import Struct
 
 from ...graph import evidence

@@ -1,7 +1,5 @@
 """The references of one file that scopes and types left unresolved: tried again with arguments, then guessed."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 

@@ -1,7 +1,5 @@
 """Puts unresolved references to a language's server, and reads its answers as symbols."""
 
-from __future__ import annotations
-
 import functools
 from collections import defaultdict
 from collections.abc import Callable, Sequence

@@ -1,7 +1,5 @@
 """Asks a server for its diagnostics before and after an edit that it is only told of."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """Which server each language has, and whether it is on. Only the user's own settings can name a program."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator, Mapping

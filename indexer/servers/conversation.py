@@ -1,7 +1,5 @@
 """A server with all that it needs: a folder to work in, and an event loop that runs only while we talk to it."""
 
-from __future__ import annotations
-
 import asyncio
 import os
 from collections.abc import Coroutine, Mapping

@@ -1,7 +1,5 @@
 """Stand-ins for the repository: a copy of its source files, and links in which some files come and go."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path

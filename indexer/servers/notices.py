@@ -1,7 +1,5 @@
 """What a server says unasked: that it is ready, that it is at work, and what it objects to."""
 
-from __future__ import annotations
-
 import asyncio
 from collections import defaultdict
 from collections.abc import Callable, Mapping

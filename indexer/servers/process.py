@@ -1,7 +1,5 @@
 """A server's process, and the messages to and from it."""
 
-from __future__ import annotations
-
 import asyncio
 import logging
 from collections.abc import Callable, Mapping

@@ -1,7 +1,5 @@
 """Asks a server what must change when a file moves."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 from lsprotocol.types import Position

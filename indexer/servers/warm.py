@@ -1,7 +1,5 @@
 """Keeps servers running from one update to the next, since most take longer to start than to answer."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from pathlib import Path

@@ -1,7 +1,5 @@
 """From the bytes of one file to its facts, whatever those bytes are."""
 
-from __future__ import annotations
-
 import re
 import sys
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Compares the files of the working tree with those in the index. It reads a file only if `stat` leaves a doubt."""
 
-from __future__ import annotations
-
 import functools
 import os
 import stat

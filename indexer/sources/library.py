@@ -1,7 +1,5 @@
 """The facts and postings of a repository as an update sees them: the new ones, over those in the index."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any

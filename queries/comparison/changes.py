@@ -1,7 +1,5 @@
 """Which symbols a change adds, removes, renames, moves or edits."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable

@@ -1,7 +1,5 @@
 """Two versions of the repository, and how they differ."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property

@@ -1,7 +1,5 @@
 """A fault of ours in one file's comparison costs that file alone."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """How a change alters what the users of a symbol rely on. What can break no use is left out."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from enum import Enum, auto

@@ -1,7 +1,5 @@
 """Puts the answer of `impact context` together."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Collection, Sequence
 

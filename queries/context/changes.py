@@ -1,7 +1,5 @@
 """What a change did: what it broke, what must be edited next, and which tests to run."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Sequence
 
 from ...graph.model import Use

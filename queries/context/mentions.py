@@ -1,7 +1,5 @@
 """Text matches: the floor for what the graph does not cover."""
 
-from __future__ import annotations
-
 import functools
 import re
 import time

@@ -1,7 +1,5 @@
 """A map of the repository: its most depended-on symbols, as signatures."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 
 from ...graph.model import SymbolRow

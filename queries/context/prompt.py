@@ -4,8 +4,6 @@ Most English words are the name of something in a large repository, so a word co
 in backticks, called, dotted, in snake or camel case, beside a word such as "function", or capitalised in mid-sentence.
 """
 
-from __future__ import annotations
-
 import contextlib
 import posixpath
 import re

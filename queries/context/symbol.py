@@ -1,7 +1,5 @@
 """What a model needs to know before it edits one symbol or one file."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 
 from ...graph.model import Kind, SymbolRow

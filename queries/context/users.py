@@ -1,7 +1,5 @@
 """Every direct user of a symbol, best first. A summary keeps only the best few, and an edit needs them all."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 

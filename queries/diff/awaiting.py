@@ -1,7 +1,5 @@
 """Calls of a function that has become async, or has ceased to be."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 

@@ -1,7 +1,5 @@
 """Finds the uses that a change breaks: it resolves the files that could be hit, before and after, and compares."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
 
 from msgspec.structs import replace

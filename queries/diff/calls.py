@@ -1,7 +1,5 @@
 """Calls that no longer fit what they call."""
 
-from __future__ import annotations
-
 from msgspec.structs import replace
 
 from ...graph.evidence import Rule

@@ -1,7 +1,5 @@
 """Overrides and implementations that no longer match their base or interface."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 
 from ...graph.confidence import confidence_of

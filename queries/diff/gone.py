@@ -1,7 +1,5 @@
 """Uses of a name that is no longer there."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from ...graph.evidence import Rule

@@ -1,7 +1,5 @@
 """Judges a change: what it is known to break, and where that could not be told."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 

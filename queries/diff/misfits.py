@@ -1,7 +1,5 @@
 """What a change writes, or leaves behind in its own files, that does not fit code which stays as it is."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

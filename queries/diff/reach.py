@@ -1,7 +1,5 @@
 """What may behave differently after a change, and which tests may show it."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from ...graph.adjacency import Adjacency

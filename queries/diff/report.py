@@ -1,7 +1,5 @@
 """The ways to ask for a comparison, and the report that each gives."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Mapping
 from types import MappingProxyType
 

@@ -1,7 +1,5 @@
 """The uses in one file of one version, each with what it points at."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Narrows the search for breaks to some files and some names, by what the index knows."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from functools import cached_property
 from pathlib import PurePosixPath

@@ -1,7 +1,5 @@
 """The syntax errors that a change adds. A file that had one may keep it."""
 
-from __future__ import annotations
-
 import ast
 import json
 import re

@@ -1,7 +1,5 @@
 """Names that a change begins to use, and that lead nowhere."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cache, cached_property

@@ -1,7 +1,5 @@
 """Which files a search reads."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Puts the answer of `impact grep` together."""
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import re

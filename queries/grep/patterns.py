@@ -1,7 +1,5 @@
 """From a pattern to a search that ends in time. The standard library's engine cannot be stopped; `regex` can."""
 
-from __future__ import annotations
-
 import math
 import re
 

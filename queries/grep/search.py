@@ -1,7 +1,5 @@
 """Finds the lines that match."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, Protocol

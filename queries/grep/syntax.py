@@ -1,7 +1,5 @@
 """Whether a place in a source file is code, a comment or a string."""
 
-from __future__ import annotations
-
 from tree_sitter import Node
 
 from ...indexer.languages.base.parsing import Parsing

@@ -1,7 +1,5 @@
 """Fits an answer into a budget: rank the rows, cut, and say what was left out and how to get it."""
 
-from __future__ import annotations
-
 import heapq
 import sys
 from collections import Counter

@@ -1,7 +1,5 @@
 """The rows that an answer about a symbol and one about a change have in common."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 from ...indexer.text import clipped

@@ -1,7 +1,5 @@
 """The picture of a symbol or of a change: a tree of best paths, folded until it fits a screen."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest

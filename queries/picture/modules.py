@@ -1,7 +1,5 @@
 """The picture of a repository or a folder: its modules, with large folders opened, and how they use each other."""
 
-from __future__ import annotations
-
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping

@@ -1,7 +1,5 @@
 """The steps from a file: to the files that are loaded with it, and to the code that reads it."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterator

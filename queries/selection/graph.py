@@ -1,7 +1,5 @@
 """The graph before a change and the graph after it, as one. A removed name or a changed route takes its edges along."""
 
-from __future__ import annotations
-
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Collection

@@ -1,7 +1,5 @@
 """What the paths of a repository say: its packages, their set-up files, and the files that no test can depend on."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """Uses that have no edge: unresolved calls, imports that lead nowhere, templates, and files that are not read."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """Which places name a file: by its path, by a pattern that fits it, or by its folder."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections import defaultdict

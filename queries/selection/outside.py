@@ -1,7 +1,5 @@
 """Test code that drives the program from outside: by a request, or as a process."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator

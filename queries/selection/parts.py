@@ -1,7 +1,5 @@
 """Splits a change into the parts that each need tests of their own. No part depends on what else changed."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """What may behave differently if something else does."""
 
-from __future__ import annotations
-
 from ...indexer.sources.kinds import language_of
 from ..comparison.compared import Compared
 from ..snapshot import Snapshot

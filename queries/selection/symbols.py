@@ -1,7 +1,5 @@
 """The steps from a symbol: to its users, and to what runs it without naming it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterator
 from functools import cache

@@ -1,7 +1,5 @@
 """What a test may notice in a source file, beyond the changes that its tokens show."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from itertools import pairwise

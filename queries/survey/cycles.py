@@ -1,7 +1,5 @@
 """Files that import each other in a ring."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable, Iterator
 from itertools import pairwise

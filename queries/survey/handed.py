@@ -1,7 +1,5 @@
 """What the repository hands to code outside it, which may then use any public member: `register_converter(Year)`."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Functions where a change is both likely and risky: much depended on, often changed, and with few tests found."""
 
-from __future__ import annotations
-
 import heapq
 import math
 from collections import defaultdict

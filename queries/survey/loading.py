@@ -1,7 +1,5 @@
 """Files that a tool loads by their name or path, and whose public names it may then use."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath

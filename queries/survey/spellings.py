@@ -1,7 +1,5 @@
 """Where names are written and no edge shows it: in strings, templates, settings, and code that is not read."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections import defaultdict

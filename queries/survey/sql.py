@@ -1,7 +1,5 @@
 """A user's own query. It runs on a copy in memory, so it can reach no file, and keeps nobody from the index."""
 
-from __future__ import annotations
-
 import threading
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """The ways to use a symbol that leave no edge to it. `unused` and `delete` both go by this."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections.abc import Collection, Iterator

@@ -1,7 +1,5 @@
 """Symbols that nothing reaches. Any doubt keeps a symbol alive, since a wrong entry invites a wrong deletion."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """What a language tells `impact probe`: its debug adapter, and what its syntax says of where a value comes from."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """How knowledge of a library is plugged in: as hooks on one file's facts, and as look-ups across files."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """Where a language's tests are, what runs them, and what bears on them without being imported or called."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from msgspec import Struct

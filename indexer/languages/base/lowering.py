@@ -1,7 +1,5 @@
 """The part of turning a syntax tree into facts that is the same in every language."""
 
-from __future__ import annotations
-
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence

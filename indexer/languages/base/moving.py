@@ -1,7 +1,5 @@
 """What a language is told about a file that moves, and what it answers."""
 
-from __future__ import annotations
-
 import functools
 import posixpath
 from abc import ABC, abstractmethod

@@ -1,7 +1,5 @@
 """What each refactoring must know to write a language. Without that role, it refuses."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from typing import NamedTuple

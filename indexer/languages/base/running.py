@@ -1,7 +1,5 @@
 """What a test runner tells the shared code, and what it may know of the working tree."""
 
-from __future__ import annotations
-
 import functools
 import os
 import posixpath

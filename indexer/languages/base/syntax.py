@@ -1,7 +1,5 @@
 """What a diff, a survey or a probe must know to read a language's trees: mostly the types of some nodes."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple

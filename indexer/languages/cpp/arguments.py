@@ -1,7 +1,5 @@
 """Finds the arguments of a call where they do not follow its name in the tree."""
 
-from __future__ import annotations
-
 import re
 
 from tree_sitter import Node, Parser

@@ -1,7 +1,5 @@
 """C and C++ count a call's arguments, and match an override by the types of its parameters."""
 
-from __future__ import annotations
-
 from ..base.calling import Calling
 
 

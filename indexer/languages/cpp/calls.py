@@ -1,7 +1,5 @@
 """Calls, constructions and initializers, and the functions that they store for later calls."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 

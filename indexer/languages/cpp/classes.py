@@ -1,7 +1,5 @@
 """Classes, enums and aliases."""
 
-from __future__ import annotations
-
 from tree_sitter import Node
 
 from ....graph.model import Kind

@@ -1,7 +1,5 @@
 """Takes declarators and qualified names apart."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from tree_sitter import Node

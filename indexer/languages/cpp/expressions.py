@@ -1,7 +1,5 @@
 """The expressions of C and C++."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from tree_sitter import Node

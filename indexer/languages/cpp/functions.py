@@ -1,7 +1,5 @@
 """Functions. A prototype is no symbol: it stands for its definition, and is a use of it."""
 
-from __future__ import annotations
-
 from tree_sitter import Node
 
 from ....graph.model import Kind

@@ -1,7 +1,5 @@
 """Where an `#include` leads: beside the file, along the build's search path, or to the nearest file of that name."""
 
-from __future__ import annotations
-
 import json
 import posixpath
 import re

@@ -1,7 +1,5 @@
 """What the parts of the lowering of C and C++ share while they read a file."""
 
-from __future__ import annotations
-
 import re
 from abc import abstractmethod
 from functools import cached_property

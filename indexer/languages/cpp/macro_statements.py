@@ -1,7 +1,5 @@
 """Tells by their form the macros that stand for a statement or its head, or that take types."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Tells by their form the uses of macros that the grammar cannot read, such as those that stand for attributes."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -3,8 +3,6 @@
 That is conditionals that cut through a construct, and macros that stand for attributes. Both are told by their form.
 """
 
-from __future__ import annotations
-
 import functools
 import re
 from collections.abc import Iterable, Iterator

@@ -1,7 +1,5 @@
 """Mends includes after a move. Each keeps its form, and the folder that it is found from."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Names: locals are replaced by their values, and the rest become look-ups through classes and namespaces."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 

@@ -1,7 +1,5 @@
 """Includes and macros. Every branch of a conditional is read, and no macro is expanded."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from collections.abc import Collection, Sequence

@@ -1,7 +1,5 @@
 """Arguments for a program that is built with GoogleTest."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 
 from ..base.running import Runner, Selected

@@ -1,7 +1,5 @@
 """clangd. It gets compile commands of our making, and no configuration."""
 
-from __future__ import annotations
-
 import os
 import re
 from pathlib import Path

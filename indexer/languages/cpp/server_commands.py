@@ -4,8 +4,6 @@ A repository's own may name a compiler, a plugin or a file of more options. Only
 search path are taken over.
 """
 
-from __future__ import annotations
-
 import json
 import posixpath
 import re

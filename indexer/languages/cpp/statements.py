@@ -1,7 +1,5 @@
 """Declarations, namespaces and statements. A variable keeps its type, so branches need no attention."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from tree_sitter import Node

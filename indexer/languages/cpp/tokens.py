@@ -1,7 +1,5 @@
 """A file as a list of words, with its brackets paired, for telling things by their form before it is parsed."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

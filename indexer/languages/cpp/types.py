@@ -1,7 +1,5 @@
 """Types and signatures. A pointer or a reference has the value of what it points at."""
 
-from __future__ import annotations
-
 import re
 from functools import partial
 

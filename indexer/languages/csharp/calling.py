@@ -1,7 +1,5 @@
 """C# binds arguments by position and by name, and matches an override by the types of its parameters."""
 
-from __future__ import annotations
-
 from ...facts import ParameterKind
 from ..base.calling import Callee, Calling, Fault, Invocation, lacking, listed, surplus
 

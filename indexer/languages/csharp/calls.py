@@ -1,7 +1,5 @@
 """Calls, and all that is written like one: `new`, attributes, indexers and initializers."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 

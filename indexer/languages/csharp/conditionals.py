@@ -1,7 +1,5 @@
 """`#if`. The grammar reads the first branch alone, and which one is built depends on the target."""
 
-from __future__ import annotations
-
 import re
 from itertools import pairwise
 

@@ -1,7 +1,5 @@
 """A file: its usings, namespaces, types and top-level statements."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from tree_sitter import Node

@@ -1,7 +1,5 @@
 """Parameters and bodies, of members, local functions and lambdas alike."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """The members of a type."""
 
-from __future__ import annotations
-
 from tree_sitter import Node
 
 from ....graph.model import Kind

@@ -1,7 +1,5 @@
 """Names and types, as far as one file can tell what they mean."""
 
-from __future__ import annotations
-
 from functools import partial
 
 from tree_sitter import Node

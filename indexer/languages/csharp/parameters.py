@@ -1,7 +1,5 @@
 """The entries of a list of parameters. The grammar gives one with `params` no node of its own."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from tree_sitter import Node

@@ -1,7 +1,5 @@
 """Arguments for `dotnet test`, which drives either VSTest or Microsoft.Testing.Platform."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Statements, patterns and queries: all that declares a local variable. It keeps its type, whatever the branch."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from tree_sitter import Node

@@ -1,7 +1,5 @@
 """Go counts a call's arguments and its results, and matches methods by their exact types."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 

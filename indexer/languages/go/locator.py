@@ -1,7 +1,5 @@
 """Where an import path leads, by the `go.mod` and `go.work` files of the repository."""
 
-from __future__ import annotations
-
 import re
 
 from ...folders import folder_of, folders_above, joined_folder

@@ -1,7 +1,5 @@
 """Mends Go after a move. A file changes its package only with the whole of it, or if nothing ties it to the rest."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

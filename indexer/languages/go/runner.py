@@ -1,7 +1,5 @@
 """Arguments for `go test`."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

@@ -1,7 +1,5 @@
 """gopls."""
 
-from __future__ import annotations
-
 import re
 
 from ..base.server import Launch, Server, Stage, on_path

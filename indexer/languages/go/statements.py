@@ -1,7 +1,5 @@
 """Go's declarations and statements. A variable keeps its type, so branches need no attention."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """Go's types, lowered to the values that they describe. A pointer is taken for what it points at."""
 
-from __future__ import annotations
-
 import re
 
 from tree_sitter import Node

@@ -1,7 +1,5 @@
 """Java counts a call's arguments, and matches an override by the erased types of its parameters."""
 
-from __future__ import annotations
-
 import re
 
 from ..base.calling import Calling

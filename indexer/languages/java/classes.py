@@ -1,7 +1,5 @@
 """Classes of every kind, named and anonymous, and the file that holds them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 

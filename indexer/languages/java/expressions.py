@@ -1,7 +1,5 @@
 """Java's expressions. Each gives a value of its static type, since that is what picks a method."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Sequence
 from functools import partial

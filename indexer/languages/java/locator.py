@@ -1,7 +1,5 @@
 """Which of a build's modules a file can see, by Maven's and Gradle's files as they are written."""
 
-from __future__ import annotations
-
 import re
 
 from ...folders import folder_of, folders_above

@@ -1,7 +1,5 @@
 """The fields, methods and constructors of a class. Each is declared first, and read once all its siblings are."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from tree_sitter import Node

@@ -1,7 +1,5 @@
 """Mends Java after a move to another folder: the file's `package`, full names, and the imports that are needed now."""
 
-from __future__ import annotations
-
 import functools
 import re
 from collections.abc import Iterator

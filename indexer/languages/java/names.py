@@ -1,7 +1,5 @@
 """What a name may mean, in Java's order of precedence. Types, variables and methods are looked up apart."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node

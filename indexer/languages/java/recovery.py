@@ -1,7 +1,5 @@
 """An open bracket in one method can swallow the rest of its class. Indentation still shows where the method ends."""
 
-from __future__ import annotations
-
 import re
 
 from ..base.parsing import blanked

@@ -1,7 +1,5 @@
 """jdtls. It gets Eclipse projects of our making, and runs neither Maven nor Gradle nor an annotation processor."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any

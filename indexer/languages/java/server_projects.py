@@ -1,7 +1,5 @@
 """The Eclipse projects that jdtls gets, made from the packages that the files declare."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping

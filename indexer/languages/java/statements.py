@@ -1,7 +1,5 @@
 """Java's statements and patterns: the scopes that they open, and the variables that they declare."""
 
-from __future__ import annotations
-
 from functools import partial
 
 from tree_sitter import Node

@@ -1,7 +1,5 @@
 """Java's syntax: what reads its trees must know, and what the refactorings must."""
 
-from __future__ import annotations
-
 import re
 
 from tree_sitter import Node

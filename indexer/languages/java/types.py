@@ -1,7 +1,5 @@
 """Types as they are written, type parameters, modifiers and annotations."""
 
-from __future__ import annotations
-
 from functools import partial
 
 from tree_sitter import Node

@@ -1,7 +1,5 @@
 """Python's annotations, lowered to the values that they describe."""
 
-from __future__ import annotations
-
 import ast
 
 from tree_sitter import Node

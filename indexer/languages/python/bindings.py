@@ -1,7 +1,5 @@
 """The statements that bind names in Python: assignments, imports and patterns."""
 
-from __future__ import annotations
-
 import re
 from functools import partial
 

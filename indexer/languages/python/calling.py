@@ -1,7 +1,5 @@
 """Python's rules for binding arguments to parameters."""
 
-from __future__ import annotations
-
 import builtins
 import re
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """What importing a test file is sure to define, as far as its source shows. A runner fails on any other name."""
 
-from __future__ import annotations
-
 import ast
 import functools
 import posixpath

@@ -1,7 +1,5 @@
 """debugpy."""
 
-from __future__ import annotations
-
 import os
 import re
 import shlex

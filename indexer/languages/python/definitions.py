@@ -1,7 +1,5 @@
 """Python's functions and classes."""
 
-from __future__ import annotations
-
 import re
 
 from msgspec.structs import replace

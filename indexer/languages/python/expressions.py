@@ -1,7 +1,5 @@
 """Python's expressions."""
 
-from __future__ import annotations
-
 import re
 
 from tree_sitter import Node

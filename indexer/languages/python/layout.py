@@ -1,7 +1,5 @@
 """Reads and writes the small pieces of Python that a move changes, keeping the layout around them."""
 
-from __future__ import annotations
-
 import re
 
 from tree_sitter import Node

@@ -1,7 +1,5 @@
 """Where Python finds a module, judged from the repository's layout and manifests."""
 
-from __future__ import annotations
-
 import keyword
 import posixpath
 import sys

@@ -1,7 +1,5 @@
 """What the parts of the lowering of Python share while they read a file."""
 
-from __future__ import annotations
-
 import unicodedata
 from abc import abstractmethod
 

@@ -1,7 +1,5 @@
 """Mends Python after a move: import statements, the names that they bind, and dotted strings."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator

@@ -1,7 +1,5 @@
 """Jupyter notebooks. Their code is read where it stands in the JSON, so lines and columns are those of the file."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """What a project's files say of where its packages are, and of what it depends on. None of them is run."""
 
-from __future__ import annotations
-
 import ast
 import configparser
 import posixpath

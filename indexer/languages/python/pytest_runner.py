@@ -1,7 +1,5 @@
 """Arguments for pytest. One id that it cannot collect makes it run nothing, so in doubt it is given the file."""
 
-from __future__ import annotations
-
 import ast
 import fnmatch
 import functools

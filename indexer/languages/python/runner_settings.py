@@ -1,7 +1,5 @@
 """The rules by which a project has pytest collect its tests."""
 
-from __future__ import annotations
-
 import fnmatch
 import re
 import shlex

@@ -1,7 +1,5 @@
 """ty, which is installed with this package."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from ..base.server import Launch, Server, Stage

@@ -1,7 +1,5 @@
 """How a module's name is written after a file has moved."""
 
-from __future__ import annotations
-
 import posixpath
 
 from ...folders import folder_of, folders_above

@@ -1,7 +1,5 @@
 """Python's control flow, and the file as a whole."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from tree_sitter import Node

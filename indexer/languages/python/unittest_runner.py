@@ -1,7 +1,5 @@
 """Dotted labels for `python -m unittest`, and for Django's `manage.py test`."""
 
-from __future__ import annotations
-
 import functools
 import posixpath
 import re

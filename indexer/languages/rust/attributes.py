@@ -1,7 +1,5 @@
 """What the attributes of an item say: tests, code for tests alone, derived traits and the path of a module."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Sequence
 

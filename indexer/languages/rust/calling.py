@@ -1,7 +1,5 @@
 """Rust counts a call's arguments, a literal names every field, and an impl takes as many as its trait declares."""
 
-from __future__ import annotations
-
 import re
 
 from ...facts import ParameterKind

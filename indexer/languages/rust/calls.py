@@ -1,7 +1,5 @@
 """Rust's calls and closures."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from tree_sitter import Node

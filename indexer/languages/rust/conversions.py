@@ -1,7 +1,5 @@
 """Calls whose meaning depends on the type that is wanted of them: `into`, `Default::default`, `parse` and `?`."""
 
-from __future__ import annotations
-
 import re
 
 from tree_sitter import Node

@@ -1,7 +1,5 @@
 """Functions, constants, types and traits."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """`macro_rules!`, and the items that are written among a macro's tokens."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections.abc import Iterator, Sequence

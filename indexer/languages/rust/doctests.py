@@ -1,7 +1,5 @@
 """The examples in documentation comments, which `cargo test` compiles and runs."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

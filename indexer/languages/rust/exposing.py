@@ -1,7 +1,5 @@
 """Respells macros for refactorings, so that the calls and variables in their arguments are in the syntax tree."""
 
-from __future__ import annotations
-
 from tree_sitter import Node, Parser, Query, QueryCursor
 
 from ..base.parsing import blanked

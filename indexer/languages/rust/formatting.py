@@ -1,7 +1,5 @@
 """Format strings, which name variables and have values formatted."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """Impls: each is an anonymous class that extends its type, with its trait for a base."""
 
-from __future__ import annotations
-
 import re
 from functools import partial
 

@@ -1,7 +1,5 @@
 """Rust's modules and blocks."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from tree_sitter import Node

@@ -1,7 +1,5 @@
 """The module tree: which file a `mod` item loads, and which module a file is in."""
 
-from __future__ import annotations
-
 import posixpath
 
 from ...facts import MODULE

@@ -1,7 +1,5 @@
 """What the parts of the lowering of Rust share while they read a file."""
 
-from __future__ import annotations
-
 import functools
 from abc import abstractmethod
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """The code in a macro's arguments. The grammar leaves it as tokens, so it is parsed again where it stands."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 

@@ -1,7 +1,5 @@
 """Mends Rust after a move: the `mod` item, the paths through the module, and the paths that lead out of it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

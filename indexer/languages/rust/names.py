@@ -1,7 +1,5 @@
 """Paths, `use` trees and the modules that they stand in. What a name means is left to `paths.py`."""
 
-from __future__ import annotations
-
 import itertools
 
 from tree_sitter import Node

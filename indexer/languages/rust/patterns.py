@@ -1,7 +1,5 @@
 """Rust's patterns: each binds its variables to the parts of a value."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from tree_sitter import Node

@@ -1,7 +1,5 @@
 """What a move of a file does to the module tree, and the moves that no change to paths makes right."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Arguments for `cargo test`."""
 
-from __future__ import annotations
-
 import functools
 import re
 from collections import Counter

@@ -1,7 +1,5 @@
 """Rust's syntax: what reads its trees must know, and what the refactorings must."""
 
-from __future__ import annotations
-
 from tree_sitter import Node
 
 from ..base.refactoring import DeleteRules, RenameRules, SignatureRules, with_annotation

@@ -1,7 +1,5 @@
 """The uses among tokens that are no code yet: the body of a macro, and arguments in a syntax of its own."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 

@@ -1,7 +1,5 @@
 """Rust's types, lowered to the values that they describe. A reference is taken for what it points at."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Mapping
 

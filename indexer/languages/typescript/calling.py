@@ -1,7 +1,5 @@
 """TypeScript counts a call's arguments. JavaScript does not, so there a misfit may well be meant."""
 
-from __future__ import annotations
-
 import re
 
 from ...facts import ParameterKind, Trait

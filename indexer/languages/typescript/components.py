@@ -1,7 +1,5 @@
 """Vue's and Svelte's components: their scripts, and the expressions of their markup, each where it stands."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Declarations, which are in force from the start of their block, and assignments that act as declarations."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from tree_sitter import Node

@@ -1,7 +1,5 @@
 """The expressions of TypeScript and JavaScript."""
 
-from __future__ import annotations
-
 from tree_sitter import Node
 
 from ...facts import WHOLE_MODULE, Mention, Point

@@ -1,7 +1,5 @@
 """Functions, their parameters, and the patterns that bind variables."""
 
-from __future__ import annotations
-
 from tree_sitter import Node
 
 from ....graph.model import Kind

@@ -1,7 +1,5 @@
 """Where a specifier leads: a relative path, an alias, or a package of the workspace."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterable

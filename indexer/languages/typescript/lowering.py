@@ -1,7 +1,5 @@
 """What the parts of the lowering of TypeScript and JavaScript share while they read a file."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 
 from tree_sitter import Node

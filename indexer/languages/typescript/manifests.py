@@ -1,7 +1,5 @@
 """What package.json, tsconfig.json and their kin say: the packages of a workspace, dependencies and aliases."""
 
-from __future__ import annotations
-
 import json
 import posixpath
 import re

@@ -1,7 +1,5 @@
 """Everything that has members: classes, interfaces, object types and object literals."""
 
-from __future__ import annotations
-
 from tree_sitter import Node
 
 from ....graph.model import Kind

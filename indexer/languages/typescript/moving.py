@@ -1,7 +1,5 @@
 """Mends specifiers after a move, each in the style that it had."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The files that Jest, Vitest and Playwright are told to collect, as far as their settings say so in literals."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """Arguments for Jest, Vitest and Playwright: files, and a pattern for the titles."""
 
-from __future__ import annotations
-
 import functools
 import posixpath
 import re

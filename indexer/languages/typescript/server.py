@@ -1,7 +1,5 @@
 """The language server of TypeScript 7."""
 
-from __future__ import annotations
-
 from ..base.server import Launch, Server, Stage, on_path
 
 _LANGUAGE_IDS = {

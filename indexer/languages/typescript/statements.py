@@ -1,7 +1,5 @@
 """Imports, exports and control flow, and the three grammars."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from tree_sitter import Node

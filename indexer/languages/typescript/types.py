@@ -1,7 +1,5 @@
 """TypeScript's types, lowered to the values that they describe."""
 
-from __future__ import annotations
-
 from tree_sitter import Node
 
 from ....graph.model import Kind

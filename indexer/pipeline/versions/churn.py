@@ -1,7 +1,5 @@
 """How many commits changed a stretch of lines, following it back through edits and renames."""
 
-from __future__ import annotations
-
 import codecs
 import os
 import re

@@ -1,7 +1,5 @@
 """How two versions differ from the working tree, file by file and through every submodule."""
 
-from __future__ import annotations
-
 import os
 import shlex
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """What a declaration promises to its users: all of it but its name and its body."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial

@@ -1,7 +1,5 @@
 """A file's imports, one for each name, so that sorting and grouping them is no change."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

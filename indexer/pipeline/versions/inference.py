@@ -1,7 +1,5 @@
 """What type a value has by its looks, where none is declared. Values that look alike have the same type."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """The text of literals, in which every blank counts, and of code that is not parsed."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

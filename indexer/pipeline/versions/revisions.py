@@ -1,7 +1,5 @@
 """Reads what two revisions hold from git's objects. Nothing is checked out or stashed."""
 
-from __future__ import annotations
-
 import functools
 import shlex
 from collections.abc import Collection

@@ -1,7 +1,5 @@
 """Which bytes of a file are which symbol's."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections import defaultdict

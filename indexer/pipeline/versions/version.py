@@ -1,7 +1,5 @@
 """One version of the repository: the index, with some files taken from elsewhere."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from functools import cached_property
 

@@ -4,8 +4,6 @@ The stack is a fact. Which branch ran is not, so all assignments that can reach 
 literal is not the value that was seen.
 """
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache

@@ -1,7 +1,5 @@
 """The Debug Adapter Protocol over a process's standard streams, with one deadline for the whole conversation."""
 
-from __future__ import annotations
-
 import contextlib
 import itertools
 import json

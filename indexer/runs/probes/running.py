@@ -1,7 +1,5 @@
 """One run under a debugger, up to its first stop. It is bounded in time and output, and leaves no process."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import subprocess

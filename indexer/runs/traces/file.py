@@ -1,7 +1,5 @@
 """The file that traces are kept in. It is the user's data: no rebuild touches it, and every later release reads it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from pathlib import Path

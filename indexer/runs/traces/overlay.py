@@ -4,8 +4,6 @@ An observation names its caller, the text of the calling line, and its target by
 target and shifts of lines, and it lapses when that line is no longer in the caller.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

@@ -4,8 +4,6 @@ That interpreter may be as old as 3.8 and lacks this package, so only the standa
 Each process writes one file of JSON when it ends.
 """
 
-from __future__ import annotations
-
 import atexit
 import importlib
 import json

@@ -1,7 +1,5 @@
 """Runs the user's command under the recorder, and turns what that wrote into observations about symbols."""
 
-from __future__ import annotations
-
 import functools
 import json
 import os

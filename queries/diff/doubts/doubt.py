@@ -1,7 +1,5 @@
 """A place that could not be judged, and how likely it is to be broken."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterable
 from typing import NamedTuple

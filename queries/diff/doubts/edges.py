@@ -1,7 +1,5 @@
 """The edges of one version: those of the index, and new ones for the files that it replaces."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from functools import cache, cached_property
 

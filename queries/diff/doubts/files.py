@@ -1,7 +1,5 @@
 """Changed files whose declarations could not be compared, and files that are gone and still named."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator

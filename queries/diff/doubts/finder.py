@@ -1,7 +1,5 @@
 """Gathers the doubts about a change, from every source of them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cache, partial
 

@@ -1,7 +1,5 @@
 """Places that still spell a name which is gone, and that the resolver cannot tie to anything else."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

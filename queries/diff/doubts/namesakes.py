@@ -1,7 +1,5 @@
 """Whether a name that nothing resolves may mean one symbol, by what stands around it."""
 
-from __future__ import annotations
-
 import re
 from functools import cached_property
 from pathlib import PurePosixPath

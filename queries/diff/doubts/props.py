@@ -1,7 +1,5 @@
 """Elements that no longer fit the props which a Vue component lists in `defineProps`. Those are no symbols."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath

@@ -1,7 +1,5 @@
 """Places that still ask for a route or a command by an address or a name that it no longer has."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Calls that the graph does not have, of a function whose interface changed."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

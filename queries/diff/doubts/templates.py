@@ -1,7 +1,5 @@
 """Code and templates that name each other by strings, of which a change mends only one side."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator

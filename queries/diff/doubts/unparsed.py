@@ -1,7 +1,5 @@
 """Mentions of a symbol in text that the graph does not follow: templates, configuration and skipped files."""
 
-from __future__ import annotations
-
 import re
 
 from ....graph.model import Kind

@@ -1,7 +1,5 @@
 """Uses that the graph has of a symbol whose interface changed, and whose types nothing checked."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
