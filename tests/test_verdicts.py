@@ -42,6 +42,14 @@ def cases(table):
 
 
 TYPES = {
+    "the type of one key makes no object": {
+        "a.ts": "export interface State { title: string«→; size: number» }\n",
+        "b.ts": """
+            import type { State } from "./a";
+            export const draft = { title: "a" as State["title"] };
+            export const state: State = { title: "a" }; ?!
+        """,
+    },
     "a result matters where it is used": {
         **GO,
         "a.go": 'package m\nfunc Count() «int { return 1 }→string { return "" }»\n',
@@ -346,6 +354,26 @@ SHAPES = {
 }
 
 NAMES = {
+    "the name of a package is no use of a field": {
+        **GO,
+        "a.go": "package m\ntype Authorizer struct { «store int→» }\n",
+        "authorizer.proto": "package shop.store;\n",
+    },
+    "a type that is not exported gets no keys from a stranger": {
+        "item.tsx": """
+            interface MenuItemProps { label: string; «onPick: () => void→» }
+            export const Item = (props: MenuItemProps) => <b>{props.label}</b>;
+        """,
+        "near.tsx": """
+            import { Item } from "./item";
+            export const item = <Item label="a" onPick={() => {}} />; ?!
+        """,
+        "far.tsx": """
+            import { Base } from "ui";
+            const MenuItem = ({ inset, ...props }: Base.Props & { inset?: boolean }) => <Base {...props} />;
+            export const item = <MenuItem onPick={() => {}} />;
+        """,
+    },
     "a template that is named without its suffix": {
         "templates/books/list.html": "«<p></p>→»",
         "Books.java": 'class Books {\n  String all() { return "books/list"; } ?!\n  String word = "list";\n}\n',
@@ -684,6 +712,8 @@ def test_valid_code_that_the_grammar_cannot_read_is_unverified(project):
         ("shop.proto", "message A {\n«→  int32 size = 1;\n»}\n", "clean"),
         ("migrations/0002_size.sql", "«→alter table a drop column size;»", "unverified"),
         ("migrations/0002_size.sql", "«→alter table a add column size int;»", "clean"),
+        ("schema.sql", "«DROP TABLE a IF EXISTS;\nGRANT ALL ON a TO b;\n→»CREATE TABLE a (size int);\n", "clean"),
+        ("schema.sql", "CREATE TABLE a (\n«size int,\n→»name text);\n", "unverified"),
         ("page.html", "<p>«a→b»</p>\n", "clean"),
     ],
 )

@@ -27,7 +27,7 @@ _COMMENT = re.compile(
 _CREATES = re.compile(r"(?im)^\s*create\s")
 _DROPS = re.compile(r"(?i)\b(?:drop\s+(?:table|column|view)|rename\s+(?:to|column))\b")
 _GENERATED = re.compile(r"(?i)\b(?:auto-?)?generated\b")
-_NO_DECLARATION = re.compile(r"(?i:import|option|syntax|insert) ")
+_NO_DECLARATION = re.compile(r"(?i:import|option|syntax|insert|update|delete|drop|grant|flush|use|set) ")
 _NOT_OURS = re.compile(r"(?:.*/)?(?:node_modules|vendor|third_party)/.*")
 
 

@@ -156,7 +156,11 @@ class Leftovers:
         if names.symbol.kind not in (Kind.FIELD, Kind.PROPERTY) or not self._is_data(names):
             return 0
         likelihood = names.likelihood(found.path, context)
-        return likelihood if likelihood > REMOTE and (names.is_telling or names.is_near(found.path)) else 0
+        # A type that is not exported gets its keys only from files that import something else of its file.
+        is_shared = names.owner is None or names.owner.file.rules.scopes.is_importable(names.owner)
+        return (
+            likelihood if likelihood > REMOTE and ((names.is_telling and is_shared) or names.is_near(found.path)) else 0
+        )
 
     def _takes(self, file: File, callee: Node, name: str) -> bool:
         """Whether a function of the repository is called that has a parameter of that name."""

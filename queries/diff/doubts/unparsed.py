@@ -34,6 +34,8 @@ def likelihood_in_text(names: Namesakes, found: Found) -> int:
     before, after, symbol = found.text[: found.start], found.text[found.end :], names.symbol
     if len(found.text) > _LONGEST_LINE or before.endswith(("-", "/")) or after.startswith(("-", "/")):
         return 0
+    if re.match(r"\s*package [\w.]*$", before):
+        return 0
     receiver = _RECEIVER.search(before)
     is_telling = names.is_telling and (
         found.text[found.start : found.end] == symbol.name or TELLING.search(found.text[found.start : found.end])

@@ -293,8 +293,8 @@ class UncheckedUses:
         """A type's name stands for making one where it is called, or is the type of a variable or a result."""
         is_annotation = edge.kind == Use.REFERENCE and self._edges.source_of(edge).kind not in (Kind.FIELD, Kind.TYPE)
         lists = language_in(self._after.view.file(edge.path)).syntax.parameter_lists
-        before = self._after.lines(edge.path)[edge.line - 1].encode(errors="replace")[: edge.byte]
-        is_part = re.search(rb"(?:Pick|Partial)<$", before)
+        line = self._after.lines(edge.path)[edge.line - 1].encode(errors="replace")
+        is_part = line[: edge.byte].endswith((b"Pick<", b"Partial<")) or re.match(rb"\w+\[[\"']", line[edge.byte :])
         return edge.kind == Use.INSTANTIATE or (
             is_annotation and not is_part and self._around(edge, lists, steps=6) is None
         )
