@@ -1,12 +1,23 @@
 """The rules of docs/architecture.md that can be read off the source. import-linter checks those on imports."""
 
 import re
+from collections import Counter
 
+import pytest
+from msgspec import structs
 from support import ROOT
 
 import impact
 from impact.graph import confidence, evidence
+from impact.graph.model import PostingRow, key_of
+from impact.indexer.facts import Mention, encode_facts
 from impact.indexer.languages import LANGUAGES
+from impact.indexer.resolver import Evaluator
+from impact.indexer.resolver.listings import postings_of
+from impact.indexer.resolver.view import Declaration, View
+from impact.indexer.sources.extraction import extract
+from impact.indexer.sources.library import Library
+from impact.indexer.sources.settings import Settings
 
 FOLDERS = ["graph", "indexer", "queries", "edits", "impact", "cli"]
 SOURCES = [file for folder in FOLDERS for file in sorted((ROOT / folder).rglob("*.py"))]
@@ -24,6 +35,44 @@ def test_sql_stands_only_in_the_graph():
 def test_shared_code_never_compares_the_name_of_a_language():
     comparison = re.compile(rf"""(?:==|!=| in) *[(\[{{]?["'](?:{"|".join(LANGUAGES)})["']""")
     assert [file for file in SOURCES if comparison.search(file.read_text(encoding="utf-8"))] == []
+
+
+def test_no_switch_is_set_by_one_language_alone():
+    """Such a switch is that language's name in disguise. In `Rules`, the same goes for any field but a strategy."""
+
+    def settings(language):
+        yield from (("rules", name, value) for name, value in structs.asdict(language.rules).items())
+        for role in ("harness", "exports", "calling", "syntax", "implicit_uses", "renaming", "signatures", "deleting"):
+            part = getattr(language, role)
+            yield from ((role, name, value) for name in dir(part) if isinstance(value := getattr(part, name), bool))
+
+    strategies = {"locator", "scopes", "members", "subtyping", "ranking"}
+    given = [each for language in LANGUAGES.values() for each in settings(language) if each[1] not in strategies]
+    setting, leaving = (Counter(each[:2] for each in given if bool(each[2]) == side) for side in (True, False))
+    assert len(setting) > 15
+    assert [name for name, count in (*setting.items(), *leaving.items()) if count == 1] == []
+
+
+@pytest.mark.parametrize(("ecosystem", "expected"), [("jvm", ["Cart.total"]), ("other", [])])
+def test_languages_of_one_ecosystem_see_each_other(ecosystem, expected):
+    java = LANGUAGES["java"]
+    twin = structs.replace(java, ecosystem=ecosystem)
+    sources = {
+        java.prelude: java.read_prelude(),
+        "Cart.java": b"package shop; public class Cart { public int total() { return 1; } }",
+        "Till.java": b"package till; class Till { int ring(shop.Cart cart) { return cart.total(); } }",
+    }
+    languages = {java.prelude: java, "Cart.java": java, "Till.java": twin}
+    library = Library(None, {path: at for at, path in enumerate(sources)}, Settings())
+    for at, (path, data) in enumerate(sources.items()):
+        library.add_facts(at, encode_facts(facts := extract(path, data)))
+        posted = postings_of(path, languages[path], facts) if path != java.prelude else ()
+        library.replace_postings([path], False, [PostingRow(path, key_of(key), value, False) for key, value in posted])
+    view = View(sources, library, languages.get, lambda path, facts: False, (), False)
+    till = view.file("Till.java")
+    calls = (each.expr for each in till.facts.references if each.mention == Mention.CALL)
+    found = [each for expr in calls for each in Evaluator(view).lookup(till, expr) if type(each) is Declaration]
+    assert [each.qualified_name for each in found] == expected
 
 
 def test_all_evidence_has_words_and_every_rule_a_weight():

@@ -9,6 +9,7 @@ from ..facts import NAMESPACE, Trait
 from ..facts import expressions as e
 from .generics import Substitutions, bind, holes, instance_of, substitute
 from .members import Member
+from .part import Part
 from .rules import SourceLanguage
 from .values import (
     ANYTHING,
@@ -38,9 +39,9 @@ if TYPE_CHECKING:
     from .evaluator import Evaluator
 
 
-class Attributes:
+class Attributes(Part):
     def __init__(self, evaluator: Evaluator) -> None:
-        self.evaluator = evaluator
+        super().__init__(evaluator)
         self.hierarchy = evaluator.hierarchy
 
     def holders(self, file: File, node: e.Attribute) -> Values:

@@ -8,6 +8,7 @@ from ..facts import ParameterKind, Trait
 from ..facts.expressions import NOTHING, UNKNOWN, Call, Element
 from .generics import bind, holes, instance_of, substitute
 from .memo import INFERENCE, memoized
+from .part import Part
 from .signatures import explicit_receivers, fits, match, parameter_at
 from .values import (
     ANYTHING,
@@ -41,12 +42,10 @@ def _with_receivers(value: Value) -> tuple[Declaration | None, int]:
     return (value.declaration, explicit_receivers(value)) if type(value) is Function else (None, 0)
 
 
-class Calls:
+class Calls(Part):
     def __init__(self, evaluator: Evaluator) -> None:
-        self.evaluator = evaluator
+        super().__init__(evaluator)
         self.hierarchy = evaluator.hierarchy
-        self.view = evaluator.view
-        self.memo = evaluator.memo
 
     def result(self, callees: Values, file: File, call: Call = ANY_ARGUMENTS) -> Values:
         results: list[Value] = []

@@ -2,35 +2,36 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from ...graph.model import Kind
 from ..facts import Trait
 from ..facts import expressions as e
+from .part import Part
 from .values import EXTERNAL_INSTANCE, OPAQUE, Function, Instance, TypeParameter, Value, Values
 from .view import Declaration, File
-
-if TYPE_CHECKING:
-    from .evaluator import Evaluator
 
 MISFIT = 10_000
 _BOTH_EXTERNAL, _ADAPTED, _MAY_FIT, _GENERIC, _UNLIKELY, _CONVERTED = 20, 60, 70, 80, 150, 300
 _FARTHEST_NAME = 6
 
 
-def _class_before(file: File, expr: e.Expr) -> str:
+def class_before(file: File, expr: e.Expr) -> str:
     """The name before the dot of `Name.method()` or `Name.CONSTANT`."""
     node = file.nodes.get(expr)
     node = file.nodes.get(node.callee) if type(node) is e.Call else node
     node = file.nodes.get(node.context) if type(node) is e.Provided else node
-    holder = file.nodes.get(node.of) if type(node) is e.Attribute else None
-    return getattr(file.nodes.get(holder.options[-1]) if type(holder) is e.First else holder, "name", "")
+    node = file.nodes.get(node.options[-1]) if type(node) is e.First else node
+    return last_word(file, node.of) if type(node) is e.Attribute else ""
 
 
-class Conversions:
-    def __init__(self, evaluator: Evaluator) -> None:
-        self.evaluator = evaluator
+def last_word(file: File, expr: e.Expr) -> str:
+    match file.nodes.get(expr):
+        case e.InstanceOf(inner) | e.Provided(context=inner) | e.First((*_, inner)):
+            return last_word(file, inner)
+        case node:
+            return getattr(node, "name", "")
 
+
+class Conversions(Part):
     def of_argument(self, file: File, argument: e.Expr, function: Declaration, index: int) -> float:
         """An argument of which nothing is known costs nothing."""
         declared = self.evaluator.calls.parameter_type(function, index)
@@ -45,7 +46,7 @@ class Conversions:
             wanted = self._type_name(function.file, function.definition.parameters[index].type)
             if given and wanted:
                 return 0 if given == wanted else _MAY_FIT
-        if actual == (OPAQUE,) and EXTERNAL_INSTANCE in declared and (maker := _class_before(file, argument)):
+        if actual == (OPAQUE,) and EXTERNAL_INSTANCE in declared and (maker := class_before(file, argument)):
             # `Instant.now()` most likely gives an `Instant`.
             return -(maker == self._type_name(function.file, function.definition.parameters[index].type))
         return self.of_values(file, actual, declared)

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from ..facts import NAMESPACE
 from ..facts.expressions import UNKNOWN, Call
 from . import listings
-from .evaluator import Evaluator
 from .memo import STEP, memoized
+from .part import Part
 from .signatures import match
 from .targets import Target
 from .values import MOST_VALUES, Class, Function, Instance, Module, Origin, Passed, Value, Values
@@ -19,12 +19,7 @@ from .view import FUNCTIONS, Declaration, File
 _FARTHEST = 3  # how many functions an argument is followed back through
 
 
-class Flows:
-    def __init__(self, evaluator: Evaluator) -> None:
-        self.evaluator = evaluator
-        self.view = evaluator.view
-        self.memo = evaluator.memo
-
+class Flows(Part):
     def postings(self, file: File, target: Target, call: Call) -> Iterator[tuple[str, str]]:
         function = target.declaration
         if function.kind not in FUNCTIONS or not function.definition.parameters:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ...graph.model import Kind
 from ..facts import Trait
@@ -10,11 +10,9 @@ from . import listings
 from .generics import bind, substitute
 from .members import Member
 from .memo import STEP, memoized
+from .part import Part
 from .values import Bindings, Instance, Items, TypeParameter, Values, applied
 from .view import Declaration
-
-if TYPE_CHECKING:
-    from .evaluator import Evaluator
 
 LONGEST_MRO = 60
 MOST_EXTENSIONS = 200
@@ -27,12 +25,7 @@ class Mro(NamedTuple):
     has_external_base: bool  # and it is none that the prelude describes
 
 
-class Hierarchy:
-    def __init__(self, evaluator: Evaluator) -> None:
-        self.evaluator = evaluator
-        self.view = evaluator.view
-        self.memo = evaluator.memo
-
+class Hierarchy(Part):
     @memoized(STEP, when_cut=Mro({}, True, True))
     def mro(self, declaration: Declaration) -> Mro:
         bindings: dict[Declaration, Bindings] = {declaration: ()}

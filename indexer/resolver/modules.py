@@ -8,6 +8,7 @@ from ..facts import MODULE, NAMESPACE, WHOLE_MODULE
 from ..facts.expressions import Import
 from .locator import Locator
 from .memo import STEP, memoized
+from .part import Part
 from .rules import SourceLanguage
 from .values import ANYTHING, EXTERNAL_NAME, OPAQUE, Items, Module, external
 from .view import Declaration, File
@@ -16,11 +17,9 @@ if TYPE_CHECKING:
     from .evaluator import Evaluator
 
 
-class Modules:
+class Modules(Part):
     def __init__(self, evaluator: Evaluator) -> None:
-        self.evaluator = evaluator
-        self.view = evaluator.view
-        self.memo = evaluator.memo
+        super().__init__(evaluator)
         self._locators: dict[SourceLanguage, Locator] = {}
 
     def locator(self, language: SourceLanguage) -> Locator:

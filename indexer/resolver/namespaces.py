@@ -2,27 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from ..facts import NAMESPACE, Trait
 from ..folders import folder_of, folders_above
 from . import listings
 from .memo import STEP, memoized
 from .overloads import without_stand_ins
+from .part import Part
 from .rules import SourceLanguage
 from .values import Items, Module, external
 from .view import Declaration, File
 
-if TYPE_CHECKING:
-    from .evaluator import Evaluator
 
-
-class Namespaces:
-    def __init__(self, evaluator: Evaluator) -> None:
-        self.evaluator = evaluator
-        self.view = evaluator.view
-        self.memo = evaluator.memo
-
+class Namespaces(Part):
     @memoized(STEP)
     def shared(self, file: File, namespace: str, name: str) -> Items:
         """Of equal declarations in several files, as in the modules of one build, the nearest are meant."""

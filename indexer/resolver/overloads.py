@@ -9,6 +9,7 @@ from ..facts import ANY_TYPE, ParameterKind, Receiver, Trait, Visibility
 from ..facts.expressions import NOTHING, UNKNOWN, Call, Expr, TypeVariable
 from .conversions import MISFIT, Conversions
 from .generics import bind, substitute
+from .part import Part
 from .signatures import explicit_receivers, fits, match, parameter_at
 from .values import ANYTHING, OPAQUE, UNKNOWN_VALUE, Class, Function, Instance, Items, TypeParameter, Values, distinct
 from .view import FUNCTIONS, Declaration, File
@@ -97,9 +98,9 @@ class Ranking:
         return min(overloads.cost(found, file, call) for found, _ in offered) >= MISFIT
 
 
-class Overloads:
+class Overloads(Part):
     def __init__(self, evaluator: Evaluator) -> None:
-        self.evaluator = evaluator
+        super().__init__(evaluator)
         self.conversions = Conversions(evaluator)
 
     def best(

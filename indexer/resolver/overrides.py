@@ -11,6 +11,7 @@ from ..facts.expressions import UNKNOWN, Call
 from . import listings
 from .evaluator import Evaluator
 from .memo import STEP, memoized
+from .part import Part
 from .signatures import fits
 from .targets import slot_of
 from .view import CLASSES, FUNCTIONS, Declaration
@@ -24,11 +25,10 @@ class Override(NamedTuple):
     slots: list[Key]  # the receivers on which a use of the name may reach the override
 
 
-class Overrides:
+class Overrides(Part):
     def __init__(self, evaluator: Evaluator) -> None:
+        super().__init__(evaluator)
         self.hierarchy = evaluator.hierarchy
-        self.view = evaluator.view
-        self.memo = evaluator.memo
 
     def host_postings(self, host: Declaration) -> Iterator[tuple[str, str]]:
         if host.is_symbol and host.kind != Kind.INTERFACE and not host.definition.extends:

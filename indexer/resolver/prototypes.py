@@ -2,28 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from msgspec.structs import replace
 
 from ..facts import NAMESPACE, Parameter, Reference, Trait
 from ..facts.expressions import Call, Declared
 from .memo import STEP, memoized
 from .overloads import take_the_same
+from .part import Part
 from .signatures import fits
 from .values import Items
 from .view import Declaration, File
 
-if TYPE_CHECKING:
-    from .evaluator import Evaluator
 
-
-class Prototypes:
-    def __init__(self, evaluator: Evaluator) -> None:
-        self.evaluator = evaluator
-        self.view = evaluator.view
-        self.memo = evaluator.memo
-
+class Prototypes(Part):
     @memoized(STEP)
     def namesakes(self, declaration: Declaration) -> tuple[Declaration, ...]:
         """All that is declared under its name in its type or its shared namespace, prototypes included."""

@@ -7,8 +7,9 @@ from ...graph.evidence import Flag, Rule, holding
 from ...graph.model import Key, Kind, Use, key_of
 from ..facts import Mention, Reference, Trait
 from ..facts import expressions as e
-from .evaluator import Evaluator, types_among
+from .evaluator import types_among
 from .overloads import take_the_same
+from .part import Part
 from .signatures import is_unbound
 from .values import OPAQUE, Class, Function, Instance, Items, Module, Origin, Passed, Value, Values
 from .view import CLASSES, FUNCTIONS, Declaration, File
@@ -80,10 +81,7 @@ def question_of(file: File, reference: Reference) -> tuple[int, e.Expr, bool, e.
     return reference.mention, reference.expr, reference.aliased, reference.call if file.rules.overloads else e.UNKNOWN
 
 
-class Targets:
-    def __init__(self, evaluator: Evaluator) -> None:
-        self.evaluator = evaluator
-
+class Targets(Part):
     def find(
         self, file: File, mention: int, expr: e.Expr, aliased: bool, called: e.Expr = e.UNKNOWN
     ) -> tuple[list[Target], Unresolved | None]:

@@ -13,6 +13,7 @@ from ...facts.expressions import Provided, Text
 from ...resolver import listings
 from ...resolver.memo import STEP, memoized
 from ...resolver.overloads import take_the_same, without_stand_ins
+from ...resolver.part import Part
 from ...resolver.values import ANYTHING, EXTERNAL_INSTANCE, EXTERNAL_NAME, Class, Instance, Items, Module
 from ...resolver.view import FUNCTIONS, Declaration, File
 from .dependent import BESIDE_ARGUMENTS, DependentLookup
@@ -20,7 +21,7 @@ from .locator import nearness
 from .stores import STORED, Stores
 
 if TYPE_CHECKING:
-    from ...resolver.evaluator import Evaluator, Provider
+    from ...resolver.evaluator import Provider
 
 UNQUALIFIED = "unqualified name"  # its context is a text: the namespaces to search, with blanks between them
 QUALIFIED = "qualified name"  # its context is the namespace or the class before the `::`
@@ -28,12 +29,7 @@ DEFINITION = "definition"  # its context is a prototype
 CONSTRUCTED = "constructed"  # its context is a class, an alias or a field: the class whose constructor runs
 
 
-class Linkage:
-    def __init__(self, evaluator: Evaluator) -> None:
-        self.evaluator = evaluator
-        self.view = evaluator.view
-        self.memo = evaluator.memo
-
+class Linkage(Part):
     def unqualified(self, file: File, node: Provided) -> Items:
         searched = file.nodes[node.context]
         assert type(searched) is Text

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from ....graph.model import Kind
 from ...facts.expressions import Provided
 from ...resolver.memo import INFERENCE, memoized
+from ...resolver.part import Part
 from ...resolver.values import Function, Instance, Items
 from ...resolver.view import Declaration, File
-
-if TYPE_CHECKING:
-    from ...resolver.evaluator import Evaluator
 
 STORED = "stored"  # its context is the field or the variable
 
@@ -26,12 +22,7 @@ def stores_at(position: int) -> str:
     return f"stores at position {position}"
 
 
-class Stores:
-    def __init__(self, evaluator: Evaluator) -> None:
-        self.evaluator = evaluator
-        self.view = evaluator.view
-        self.memo = evaluator.memo
-
+class Stores(Part):
     def stored(self, file: File, node: Provided) -> Items:
         named = (each for each in self.evaluator.lookup(file, node.context) if type(each) is Declaration)
         places = (each for each in named if each.kind in (Kind.FIELD, Kind.VARIABLE) and each.is_symbol)

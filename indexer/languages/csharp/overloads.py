@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ...facts import Parameter, ParameterKind, Trait, Visibility
-from ...facts.expressions import NOTHING, Attribute, Call, Element, Expr, First, InstanceOf, Provided, TypeVariable
+from ...facts.expressions import NOTHING, Call, Element, Expr, InstanceOf, Provided, TypeVariable
+from ...resolver.conversions import class_before, last_word
+from ...resolver.evaluator import Evaluator
 from ...resolver.overloads import Offers, Overloads, Ranking, is_handed_on
 from ...resolver.signatures import fits, match
 from ...resolver.values import ANYTHING, EXTERNAL_INSTANCE, Class, Function, Instance, Values
 from ...resolver.view import Declaration, File
 from .conversions import NEVER, Conversion, is_known
 from .vocabulary import UNREAD_LAMBDA
-
-if TYPE_CHECKING:
-    from ...resolver.evaluator import Evaluator
 
 _UNCOUNTED = 100  # misfits, for a wrong number of arguments
 
@@ -152,23 +151,8 @@ def _of_argument(conversion: Conversion, file: File, argument: Expr, method: Dec
         if index is not None:
             return evaluator.overloads.conversions.of_argument(file, argument, method, index) / 2
     # A static member of a type from outside, such as a case of an enum, is most likely of that type.
-    holder = _holder(file, argument) if not any(map(is_known, actual)) else ""
-    return conversion.cost(actual, wanted) - bool(holder and holder == _last_word(method.file, declared))
-
-
-def _holder(file: File, argument: Expr) -> str:
-    node = file.nodes.get(argument)
-    node = file.nodes.get(node.callee) if type(node) is Call else node
-    node = file.nodes.get(node.options[-1]) if type(node) is First else node
-    return _last_word(file, node.of) if type(node) is Attribute else ""
-
-
-def _last_word(file: File, expr: Expr) -> str:
-    match file.nodes.get(expr):
-        case InstanceOf(inner) | Provided(context=inner) | First((*_, inner)):
-            return _last_word(file, inner)
-        case node:
-            return getattr(node, "name", "")
+    holder = class_before(file, argument) if not any(map(is_known, actual)) else ""
+    return conversion.cost(actual, wanted) - bool(holder and holder == last_word(method.file, declared))
 
 
 def _variables(file: File, expr: Expr) -> Iterator[str]:

@@ -5,20 +5,16 @@ A module is the declaration of a file or of an inline module. A block that decla
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from ....graph.model import Kind
 from ...facts import MODULE, Trait
 from ...facts.expressions import Expr, Provided, Union
 from ...resolver.memo import STEP, memoized
+from ...resolver.part import Part
 from ...resolver.values import ANYTHING, EXTERNAL_NAME, OPAQUE, Instance, Items, Module, Value, external
 from ...resolver.view import CLASSES, Declaration, File
 from .crates import libraries_of, package_of
 from .locator import RustLocator
 from .vocabulary import ENCLOSING, GLOBS, SPACES, Lookup, Space, import_key, macro_key, private_key, stand_ins_for
-
-if TYPE_CHECKING:
-    from ...resolver.evaluator import Evaluator
 
 _STANDARD = ("std", "core", "alloc")
 _NOT_DESCRIBED = """
@@ -29,12 +25,7 @@ _ALWAYS_IN_SCOPE = frozenset(_NOT_DESCRIBED.split())  # the names of Rust's own 
 _MODULES = (Kind.MODULE, Kind.NAMESPACE)
 
 
-class Paths:
-    def __init__(self, evaluator: Evaluator) -> None:
-        self.evaluator = evaluator
-        self.view = evaluator.view
-        self.memo = evaluator.memo
-
+class Paths(Part):
     def find(self, file: File, reach: str, space: str, name: str, context: Expr) -> Items:
         if space == Space.ANY:
             found = [item for each in SPACES for item in self.find(file, reach, each, name, context)]
