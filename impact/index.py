@@ -340,7 +340,7 @@ class Index:
         return self._ask(draw)
 
     def sql(self, query: str, *, limit: int = 1000) -> Table:
-        """The rows of one SELECT over `symbols`, `edges`, `unresolved` and `files`. It has no access to files.
+        """The rows of one `SELECT` over `symbols`, `edges`, `unresolved` and `files`. It has no access to files.
 
         A bad query raises an error that is both an `ImpactError` and a `ValueError`.
         """
