@@ -74,7 +74,7 @@ def common_options(command: _Command) -> _Command:
 
 def complete_symbol(context: click.Context, parameter: click.Parameter | None, typed: str) -> list[str]:
     """From the index as it stands: a key press must not start a build."""
-    from ..queries.lookup import completions
+    from ..queries.finding import completions
 
     return completions(context.ensure_object(CommandLine).directory, typed) if typed else []
 

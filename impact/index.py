@@ -13,7 +13,7 @@ from .graph.errors import ImpactError, SettingsError, StoreError
 from .indexer.pipeline.indexer import Indexer, Reading
 from .indexer.pipeline.state import Work
 from .indexer.sources.progress import Progress
-from .queries import edges, impact, lookup, status, tests
+from .queries import edges, finding, impact, lookup, status, tests
 from .queries.answers import (
     Breaks,
     Chain,
@@ -309,7 +309,7 @@ class Index:
 
     def find(self, text: str, *, limit: int = 50) -> list[Symbol]:
         """Symbols whose name holds `text`, in any case. With `*` or `?` it is a pattern for the whole name."""
-        return self._ask(lambda index: lookup.find(index, text, limit))
+        return self._ask(lambda index: finding.find(index, text, limit))
 
     def symbol_at(self, path: str, line: int, column: int) -> Symbol | None:
         """What the name that starts there declares or uses. Columns count characters from 1."""

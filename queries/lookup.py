@@ -1,16 +1,12 @@
 """From what a user types to a symbol."""
 
-import contextlib
 import os
 import re
 import unicodedata
 from pathlib import Path
 
-from ..graph.errors import ImpactError, StoreError
+from ..graph.errors import ImpactError
 from ..graph.model import Kind, Role, SymbolRow, Use
-from ..graph.store import Store
-from ..indexer.checkout.repository import Repository
-from ..indexer.checkout.storage import Storage
 from ..indexer.text import encodable
 from .answers import Symbol
 from .snapshot import Snapshot, as_symbol
@@ -18,7 +14,6 @@ from .snapshot import Snapshot, as_symbol
 PATH_AND_LINE = re.compile(r"(.+?):(\d{1,9})(?::\d+)?:?")
 _CALLABLE = (Kind.FUNCTION, Kind.METHOD, Kind.TEST)
 _SUGGESTIONS = 5
-_COMPLETIONS = 200
 
 
 class SymbolNotFound(ImpactError):
@@ -45,7 +40,7 @@ def resolve(snapshot: Snapshot, text: str) -> SymbolRow:
     if len(real := [each for each in found if not each.roles & Role.TEST_CODE]) == 1:
         return real[0]
     if len(found) > 1:
-        raise AmbiguousSymbol(text, [as_symbol(each) for each in sorted(found, key=_rank)])
+        raise AmbiguousSymbol(text, [as_symbol(each) for each in sorted(found, key=ordinary_first)])
     if not found:
         raise SymbolNotFound(f"no symbol matches `{text}`", _near(snapshot, text))
     return found[0]
@@ -73,15 +68,7 @@ def folder(snapshot: Snapshot, text: str) -> str | None:
     return "".join(f"{part}/" for part in found.relative_to(snapshot.root).parts)
 
 
-def find(snapshot: Snapshot, text: str, limit: int) -> list[Symbol]:
-    """Symbols whose qualified name holds the text, or matches it if it has `*` or `?`. Closest first."""
-    wanted = unicodedata.normalize("NFKC", encodable(text)).lower()
-    rows = snapshot.graph.symbols.matching(wanted).rows()
-    rows.sort(key=lambda row: (row.name.lower() != wanted, not row.name.lower().startswith(wanted), *_rank(row)))
-    return [as_symbol(row) for row in rows[:limit]]
-
-
-def _rank(row: SymbolRow) -> tuple[bool, bool, str, int]:
+def ordinary_first(row: SymbolRow) -> tuple[bool, bool, str, int]:
     return bool(row.roles & Role.TEST_CODE), row.kind == Kind.FIELD, row.path, row.line
 
 
@@ -169,13 +156,3 @@ def _near(snapshot: Snapshot, text: str) -> list[Symbol]:
     wanted = ".".join(_parts(text.rpartition("::")[2])[-2:]).lower()
     last = wanted.rpartition("/" if "/" in wanted else ".")[2]
     return [as_symbol(row) for row in snapshot.graph.symbols.similar_anywhere(wanted, last, _SUGGESTIONS)]
-
-
-def completions(folder: Path, typed: str) -> list[str]:
-    """Qualified names that start with what was typed, from the index as it stands. Empty if there is none."""
-    store = Store(Storage(Repository(folder)).index_folder)
-    with contextlib.suppress(StoreError, OSError), store.reader() as graph:
-        if store.path.exists():
-            names = graph.symbols.starting(typed).outside_tests().first_qualified_names(_COMPLETIONS)
-            return [name for name in names if name.isprintable()]
-    return []

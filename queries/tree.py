@@ -60,6 +60,9 @@ class Tree:
             self._texts[path] = "".join(text for _, text in self._read([path]))
         return self._texts[path]
 
+    def lines(self, path: str) -> list[str]:
+        return self.text(path).split("\n")
+
     def search(self, pattern: re.Pattern[str], needles: Collection[str], paths: Iterable[str]) -> Iterator[Found]:
         """Every match in those of `paths` that hold one of the needles. No file is too large, and no time too long."""
         for path, text in self._read(paths):

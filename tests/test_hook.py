@@ -394,9 +394,11 @@ def test_fields_of_the_wrong_type(project):
             ]:
                 payloads.event_of(payload, Path())
         payloads.event_of(prompt(project, odd), Path())
-    assert payloads.fields_of(b"[1]") == payloads.decode(b"\xff\x00\xfe") == {}
+    assert payloads.fields_of(b"[1]") == payloads.fields_of(b"\xff\x00\xfe") == {}
     assert (
-        payloads.fields_of('{"a": 1}'.encode("utf-16")) == payloads.decode('{"a": 1}'.encode("utf-8-sig")) == {"a": 1}
+        payloads.fields_of('{"a": 1}'.encode("utf-16"))
+        == payloads.fields_of('{"a": 1}'.encode("utf-8-sig"))
+        == {"a": 1}
     )
 
 
@@ -416,7 +418,7 @@ def test_an_idle_event_loads_neither_click_nor_the_index(project, monkeypatch):
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     loaded = project.run("hook", "claude", input=json.dumps(tool(project, "Bash", {"command": "ls"}))).stderr
     assert "payloads" in loaded
-    assert not any(name in loaded for name in ("click", "duckdb", "msgspec", "impact.index"))
+    assert not any(name in loaded for name in ("click", "duckdb", "msgspec", "impact.index\n", "impact.graph"))
 
 
 def test_memory_is_bounded_and_survives_odd_ids_and_damage(tmp_path):

@@ -154,7 +154,7 @@ def _check_unseen_uses(refactoring: Refactoring, symbol: SymbolRow, inside: list
 
 def _places(snapshot: Snapshot, doubts: list[UnseenUse]) -> list[Mention]:
     """Their files may be too large for an edit to read."""
-    lines = functools.cache(lambda path: Tree(snapshot).text(path).split("\n"))
+    lines = functools.cache(Tree(snapshot).lines)
     return [
         Mention(path=path, line=line, kind="reference", text=as_quoted(line_of(lines(path), line)))
         for path, line in list(dict.fromkeys((each.path, each.line) for each in doubts))[:_MOST_PLACES]

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ...graph.evidence import Rule
+from ...indexer.channels.dotted_paths import DOTTED_PATHS
 from ...indexer.facts import MODULE, NAMESPACE, WHOLE_MODULE, Mention, Trait
 from ...indexer.facts.expressions import Attribute, Builtin, Expr, First, Free, Import, Provided, Shared
 from ...indexer.languages.base.calling import Fault
@@ -77,7 +78,11 @@ class _Lookup(NamedTuple):
                 node.name
             )
         if type(node) is Provided:
-            return self.lacks(node.context) if node.provider == "dotted path" else not self.evaluator.lookup(file, expr)
+            return (
+                self.lacks(node.context)
+                if node.provider == DOTTED_PATHS.title
+                else not self.evaluator.lookup(file, expr)
+            )
         return type(node) is Attribute and self._attribute_lacks(node)
 
     def _has_lost_its_default(self, places: tuple[str, ...]) -> bool:

@@ -143,7 +143,7 @@ def _unread(path: str, unknown: Mapping[str, str], covered: Collection[str], bef
 
 
 def _as_break(compared: Compared, flaw: Flaw) -> Break:
-    text = line_of(compared.new_tree.text(flaw.path).split("\n"), flaw.line)
+    text = line_of(compared.new_tree.lines(flaw.path), flaw.line)
     return Break(
         path=flaw.path,
         line=flaw.line,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -74,7 +75,6 @@ class Language(Struct, frozen=True, eq=False, dict=True):
     rules: ClassVar[LazyRole[Rules]] = LazyRole("rules:RULES")
     calling: ClassVar[LazyRole[Calling]] = LazyRole("calling:CALLING")
     syntax: ClassVar[LazyRole[Syntax]] = LazyRole("syntax:SYNTAX")
-    implicit_uses: ClassVar[LazyRole[ImplicitUses]] = LazyRole("syntax:IMPLICIT_USES")
 
     # A language may lack these.
     hooks: ClassVar[LazyRole[Hooks | None]] = LazyRole("frameworks:HOOKS")
@@ -85,6 +85,12 @@ class Language(Struct, frozen=True, eq=False, dict=True):
     import_fixer: ClassVar[LazyRole[type[ImportFixer] | None]] = LazyRole("moving:IMPORT_FIXER")
     conventions: ClassVar[LazyRole[Callable[[str, str], Conventions] | None]] = LazyRole("runner_settings:conventions")
     debugger: ClassVar[LazyRole[Adapter | None]] = LazyRole("debugger:DEBUGGER")
+
+    @cached_property
+    def implicit_uses(self) -> ImplicitUses:
+        from .syntax import ImplicitUses
+
+        return self.load("syntax:IMPLICIT_USES") or ImplicitUses()
 
     def load(self, reference: str) -> Any:
         """What `module:NAME` names in the language's folder. None if the module or the name is not there."""

@@ -5,11 +5,14 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from ...folders import folder_of, folders_above
-from ...markup import Element, parse_xml, texts
+from ...markup import Element, parse_xml
 from ..base.running import Runner, Selected, paths_of
 
 _SOLUTIONS = (".sln", ".slnx")
 _TEST_PACKAGE = re.compile(r"microsoft\.net\.test\.sdk|\b(?:xunit|nunit|mstest|tunit)")
+# The attribute by which each element names something.
+_NAMING = {"Project": "Sdk", "Sdk": "Name"}
+_NAMING |= dict.fromkeys(("PackageReference", "GlobalPackageReference", "Reference"), "Include")
 _ON_PLATFORM = "TestingPlatformDotnetTestSupport"
 _PLATFORM_MODE = re.compile(r'(?i)"runner"\s*:\s*"Microsoft\.Testing\.Platform"')
 
@@ -108,11 +111,9 @@ def _xunit_filters(methods: dict[str, dict[str, None]]) -> Iterator[list[str]]:
 
 def _packages(files: list[Element]) -> list[str]:
     """The names of the SDKs, packages and assemblies that these files ask for, in lower case."""
-    references = (
-        each for file in files for each in file.iter("PackageReference", "GlobalPackageReference", "Reference")
-    )
-    return [name.lower() for each in (*files, *references) if (name := each.get("Include") or each.get("Sdk"))]
+    found = (each for file in files for each in file.iter(*_NAMING))
+    return [each.get(_NAMING[each.tag], "").lower() for each in found]
 
 
 def _is_on(files: list[Element], setting: str) -> bool:
-    return any(value.lower() == "true" for file in files for value in texts(file, f".//{setting}"))
+    return any((each.text or "").strip().lower() == "true" for file in files for each in file.iter(setting))

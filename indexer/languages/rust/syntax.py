@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from ..base.refactoring import DeleteRules, RenameRules, SignatureRules, with_annotation
-from ..base.syntax import ImplicitUses, Syntax, by_field, last_word
+from ..base.syntax import Syntax, by_field, last_word
 from ..base.trees import children
 from .exposing import expose
 
@@ -58,4 +58,3 @@ SIGNATURES = SignatureRules(
     adapter=lambda names, declared: (f"|{names}| ", ""),
 )
 DELETING = DeleteRules(counts_by_position=_counts_by_position)
-IMPLICIT_USES = ImplicitUses()

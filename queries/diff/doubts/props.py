@@ -51,6 +51,6 @@ def _elements(compared: Compared, component: str) -> Iterator[tuple[Found, set[s
     tags = {f"<{component}", f"<{hyphenated}"} if "-" in hyphenated else {f"<{component}"}
     pattern = re.compile(rf"(?:{'|'.join(map(re.escape, tags))})(?![\w-]){_ATTRIBUTES}")
     for found in tree.search(pattern, tags, filter(is_embedded, tree.paths)):
-        rest = "\n".join(tree.text(found.path).split("\n")[found.line - 1 :])
+        rest = "\n".join(tree.lines(found.path)[found.line - 1 :])
         names = re.sub(r""""[^"]*"|'[^']*'|v-(?:bind|model):""", " ", rest[found.start : found.end])
         yield found, set(re.findall(r"\w+", names.replace("v-model", "modelValue").replace("-", "").lower())[1:])
