@@ -181,6 +181,26 @@ def test_maven(project, monkeypatch):
     assert "-Dit.test=shop.RatesIT#selected" in arguments(project, "maven", "Rates.core")
 
 
+EXCLUDES = "<configuration><excludes><exclude>**/Rates*.java</exclude></excludes></configuration>"
+SUREFIRE = "<build><plugins><plugin><artifactId>maven-surefire-plugin</artifactId>{}</plugin></plugins></build>".format
+
+
+@pytest.mark.parametrize(
+    ("settings", "is_selected"),
+    [
+        (SUREFIRE(EXCLUDES), False),
+        ("<name>S&oslash;ren & Co</name>" + SUREFIRE(EXCLUDES), False),
+        (f"<!-- {SUREFIRE(EXCLUDES)} -->", True),
+        (f"<profiles><profile>{SUREFIRE(EXCLUDES)}</profile></profiles>", True),
+        (SUREFIRE(f"<executions><execution>{EXCLUDES}</execution></executions>"), True),
+    ],
+)
+def test_only_the_settings_of_surefire_that_are_in_force_count(project, settings, is_selected):
+    text = f'<?xml version="1.0" encoding="ISO-8859-1"?><project xmlns="http://maven.apache.org/POM/4.0.0">{settings}</project>'
+    found = arguments(project.write(JAVA | {"pom.xml": text}), "maven", "Rates.core")
+    assert any(each.startswith("-Dtest=") and "RatesTest" in each for each in found) == is_selected
+
+
 def test_gradle(project, tmp_path):
     needs("gradle")
     needs_files(*(jars := ["/usr/share/java/junit4.jar", "/usr/share/java/hamcrest.jar"]))

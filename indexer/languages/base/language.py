@@ -72,7 +72,6 @@ class Language(Struct, frozen=True, eq=False, dict=True):
     dialects: ClassVar[LazyRole[Mapping[str, Dialect]]] = LazyRole(
         "dialects:DIALECTS"
     )  # by suffix; the first is for the rest
-    rules: ClassVar[LazyRole[Rules]] = LazyRole("rules:RULES")
     calling: ClassVar[LazyRole[Calling]] = LazyRole("calling:CALLING")
     syntax: ClassVar[LazyRole[Syntax]] = LazyRole("syntax:SYNTAX")
 
@@ -85,6 +84,10 @@ class Language(Struct, frozen=True, eq=False, dict=True):
     import_fixer: ClassVar[LazyRole[type[ImportFixer] | None]] = LazyRole("moving:IMPORT_FIXER")
     conventions: ClassVar[LazyRole[Callable[[str, str], Conventions] | None]] = LazyRole("runner_settings:conventions")
     debugger: ClassVar[LazyRole[Adapter | None]] = LazyRole("debugger:DEBUGGER")
+
+    @cached_property
+    def rules(self) -> Rules:
+        return self.load("rules:RULES")
 
     @cached_property
     def implicit_uses(self) -> ImplicitUses:

@@ -67,7 +67,7 @@ class Maven(Runner):
         poms = (parse_xml(self.checkout.read(each + POM)) for each in folders_above(folder_of(path)))
         settings = [each for pom in poms for each in pom.iterfind("build//plugin[artifactId='maven-surefire-plugin']")]
         # Several executions may share the tests out among them.
-        if any("<execution>" in each for each in settings):
+        if any(each.find("executions/execution") is not None for each in settings):
             return True
         if _is_listed(path, "exclude", settings):
             return False
