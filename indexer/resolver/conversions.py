@@ -1,7 +1,5 @@
 """What it costs to pass a value for a parameter. A base costs its distance, so the most specific overload wins."""
 
-from __future__ import annotations
-
 from ...graph.model import Kind
 from ..facts import Trait
 from ..facts import expressions as e

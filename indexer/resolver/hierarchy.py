@@ -1,7 +1,5 @@
 """The MRO of a type: its extensions and its bases. The language's strategies say how members are found along it."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from ...graph.model import Kind

@@ -1,7 +1,5 @@
 """Namespaces that any file of an ecosystem adds to, such as Java's packages."""
 
-from __future__ import annotations
-
 from ..facts import NAMESPACE, Trait
 from ..folders import folder_of, folders_above
 from . import listings

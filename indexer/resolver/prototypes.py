@@ -1,7 +1,5 @@
 """Functions that are declared apart from their definition, as in a C header or a partial class."""
 
-from __future__ import annotations
-
 from msgspec.structs import replace
 
 from ..facts import NAMESPACE, Parameter, Reference, Trait

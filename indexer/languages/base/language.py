@@ -72,6 +72,7 @@ class Language(Struct, frozen=True, eq=False, dict=True):
     dialects: ClassVar[LazyRole[Mapping[str, Dialect]]] = LazyRole(
         "dialects:DIALECTS"
     )  # by suffix; the first is for the rest
+    _rules: ClassVar[LazyRole[Rules]] = LazyRole("rules:RULES")
     calling: ClassVar[LazyRole[Calling]] = LazyRole("calling:CALLING")
     syntax: ClassVar[LazyRole[Syntax]] = LazyRole("syntax:SYNTAX")
 
@@ -85,9 +86,10 @@ class Language(Struct, frozen=True, eq=False, dict=True):
     conventions: ClassVar[LazyRole[Callable[[str, str], Conventions] | None]] = LazyRole("runner_settings:conventions")
     debugger: ClassVar[LazyRole[Adapter | None]] = LazyRole("debugger:DEBUGGER")
 
-    @cached_property
+    @property
     def rules(self) -> Rules:
-        return self.load("rules:RULES")
+        """A property, as the resolver's protocol asks."""
+        return self._rules
 
     @cached_property
     def implicit_uses(self) -> ImplicitUses:

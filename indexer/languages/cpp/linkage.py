@@ -3,14 +3,12 @@
 Every name of a namespace is shared, whatever its linkage. Which of them a file sees is decided here.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from ...facts import NAMESPACE, Trait
 from ...facts.expressions import Provided, Text
 from ...resolver import listings
+from ...resolver.evaluator import Provider
 from ...resolver.memo import STEP, memoized
 from ...resolver.overloads import take_the_same, without_stand_ins
 from ...resolver.part import Part
@@ -19,9 +17,6 @@ from ...resolver.view import FUNCTIONS, Declaration, File
 from .dependent import BESIDE_ARGUMENTS, DependentLookup
 from .locator import nearness
 from .stores import STORED, Stores
-
-if TYPE_CHECKING:
-    from ...resolver.evaluator import Provider
 
 UNQUALIFIED = "unqualified name"  # its context is a text: the namespaces to search, with blanks between them
 QUALIFIED = "qualified name"  # its context is the namespace or the class before the `::`

@@ -1,7 +1,5 @@
 """The functions that a field or a variable may point at: all that any file stores in it."""
 
-from __future__ import annotations
-
 from ....graph.model import Kind
 from ...facts.expressions import Provided
 from ...resolver.memo import INFERENCE, memoized

@@ -1,17 +1,11 @@
 """The type that a call asks of one argument, which is all that a lambda, an `out var` or a `new()` has."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from ...facts.expressions import Call, Provided
+from ...resolver.evaluator import Evaluator
 from ...resolver.generics import bind, holes, substitute
 from ...resolver.signatures import explicit_receivers, match, parameter_at
 from ...resolver.values import ANYTHING, OPAQUE, UNKNOWN_VALUE, Class, Function, Items, TypeParameter, Values, distinct
 from ...resolver.view import Declaration, File
-
-if TYPE_CHECKING:
-    from ...resolver.evaluator import Evaluator
 
 
 def parameter_type(evaluator: Evaluator, file: File, node: Provided) -> Items:

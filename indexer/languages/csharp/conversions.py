@@ -1,18 +1,14 @@
 """Whether a value converts to a type unasked, how closely, and what that makes of a method's type variables."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
 from ...facts import Trait
+from ...resolver.evaluator import Evaluator
 from ...resolver.generics import substitute
 from ...resolver.values import ANYTHING, EXTERNAL_INSTANCE, Function, Instance, Origin, TypeParameter, Value, Values
 from ...resolver.view import Declaration
 from .vocabulary import IMPLICIT_CONVERSION
-
-if TYPE_CHECKING:
-    from ...resolver.evaluator import Evaluator
 
 # A base costs its distance.
 SAME: Final = 0

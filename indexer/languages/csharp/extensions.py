@@ -1,14 +1,14 @@
 """Extension methods. Their first parameter is their receiver, and its type is what they `extend`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ...facts import NAMESPACE
 from ...facts.expressions import Attribute, Call, Expr, Provided, Tuple
 from ...resolver import listings
+from ...resolver.evaluator import Evaluator
 from ...resolver.memo import INFERENCE, STEP, memoized
+from ...resolver.rules import SourceLanguage
 from ...resolver.signatures import fits
 from ...resolver.values import (
     ANYTHING,
@@ -27,10 +27,6 @@ from .lookup import steps_outwards
 from .overloads import Fit, best_of, fit
 from .projects import within_reach
 from .vocabulary import BOUND_EXTENSION
-
-if TYPE_CHECKING:
-    from ...resolver.evaluator import Evaluator
-    from ...resolver.rules import SourceLanguage
 
 _STANDARD = "Extensions"  # the prelude's class for LINQ and its like
 

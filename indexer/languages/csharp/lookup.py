@@ -1,21 +1,17 @@
 """What a simple name means: by the enclosing types and namespaces, then by the usings of each."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ....graph.model import Kind
 from ...facts import NAMESPACE, Trait
 from ...facts.expressions import Attribute, Expr, InstanceOf, Provided, Self, Shared, Tuple
+from ...resolver.evaluator import Evaluator
 from ...resolver.memo import STEP, memoized
 from ...resolver.overloads import take_the_same, without_stand_ins
 from ...resolver.values import Class, Instance, Items, Module
 from ...resolver.view import CLASSES, Declaration, File
 from .projects import IMPLICIT_USINGS, globals_of, project_of
 from .vocabulary import GLOBAL_ALIASES, GLOBAL_USINGS, NAME, nested_types
-
-if TYPE_CHECKING:
-    from ...resolver.evaluator import Evaluator
 
 
 class Imports(NamedTuple):

@@ -1,7 +1,5 @@
 """C#'s choice among overloads: of those that apply, the ones of the nearest class, and of those the best."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 

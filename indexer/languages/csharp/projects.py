@@ -1,18 +1,12 @@
 """Project files, and the usings that hold for a whole project."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from ...facts.builder import FactsBuilder
 from ...facts.expressions import Expr
 from ...folders import folder_of, folders_above, suffix_of
+from ...resolver.evaluator import Evaluator
 from ...resolver.memo import memoized
 from ...resolver.view import Declaration, File, View
 from .vocabulary import GLOBAL_ALIASES, GLOBAL_USINGS, PROJECTS
-
-if TYPE_CHECKING:
-    from ...resolver.evaluator import Evaluator
 
 # What the SDKs import unasked. A repository may put its own extension methods there.
 IMPLICIT_USINGS = (

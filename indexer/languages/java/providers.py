@@ -1,21 +1,13 @@
 """The rules of Java's own that need other files: three kinds of member under one name, promotion, and callbacks."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
-from typing import TYPE_CHECKING
 
 from ....graph.model import Kind
-from ...facts.expressions import Call, Tuple
-from ...resolver.values import EXTERNAL_CLASS, EXTERNAL_NAME, OPAQUE, Class, Function, Instance, Origin
-from ...resolver.view import CLASSES, FUNCTIONS, Declaration
+from ...facts.expressions import Call, Provided, Tuple
+from ...resolver.evaluator import Evaluator, Provider
+from ...resolver.values import EXTERNAL_CLASS, EXTERNAL_NAME, OPAQUE, Class, Function, Instance, Items, Origin
+from ...resolver.view import CLASSES, FUNCTIONS, Declaration, File
 from . import primitive
-
-if TYPE_CHECKING:
-    from ...facts.expressions import Provided
-    from ...resolver.evaluator import Evaluator, Provider
-    from ...resolver.values import Items
-    from ...resolver.view import File
 
 FIELD = "field"
 HAVING_FIELD, HAVING_METHOD, HAVING_TYPE = "having field", "having method", "having type"

@@ -1,13 +1,8 @@
 """The classes below a type, for frameworks that look for implementations."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from ...facts.builder import Draft, FactsBuilder
-    from ...resolver.evaluator import Evaluator
-    from ...resolver.view import Declaration
+from ...facts.builder import Draft, FactsBuilder
+from ...resolver.evaluator import Evaluator
+from ...resolver.view import Declaration
 
 MOST_SUBCLASSES = 200
 

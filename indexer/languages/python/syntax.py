@@ -1,7 +1,5 @@
 """Python's syntax: what reads its trees must know, and what the refactorings must."""
 
-from __future__ import annotations
-
 import keyword
 import re
 

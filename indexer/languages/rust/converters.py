@@ -1,17 +1,11 @@
 """Which of a type's impls of `From`, or of an operator, takes a value."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from ....graph.model import Kind
 from ...facts.expressions import Attribute, Call, Provided
+from ...resolver.evaluator import Evaluator
 from ...resolver.values import EXTERNAL_INSTANCE, EXTERNAL_NAME, Class, Instance, Items, TypeParameter, Value
 from ...resolver.view import Declaration, File
 from .vocabulary import BY_REFERENCE, KNOWN_CONVERSION
-
-if TYPE_CHECKING:
-    from ...resolver.evaluator import Evaluator
 
 _SAME, _MAY_FIT, _GENERIC, _MISFIT = range(4)
 _FROM = ("from", "try_from")

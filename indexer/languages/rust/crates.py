@@ -1,17 +1,13 @@
 """The crates of a repository, read from its `Cargo.toml` files without running Cargo."""
 
-from __future__ import annotations
-
 import posixpath
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from ...folders import folder_of, folders_above
 from ...resolver.memo import memoized
-
-if TYPE_CHECKING:
-    from ...resolver.view import View
+from ...resolver.view import View
 
 MANIFEST = "Cargo.toml"
 RUST_FILES = "rust files"

@@ -3,8 +3,6 @@
 A module is the declaration of a file or of an inline module. A block that declares items is an anonymous one.
 """
 
-from __future__ import annotations
-
 from ....graph.model import Kind
 from ...facts import MODULE, Trait
 from ...facts.expressions import Expr, Provided, Union

@@ -3,12 +3,10 @@
 An associated type is a further type parameter of its trait, which impls and bounds give a value by its name.
 """
 
-from __future__ import annotations
-
 import functools
-from typing import TYPE_CHECKING
 
 from ...facts.expressions import Expr, Provided, Tuple
+from ...resolver.evaluator import Evaluator, Provider
 from ...resolver.generics import bind, substitute
 from ...resolver.memo import INFERENCE, memoized
 from ...resolver.values import (
@@ -45,9 +43,6 @@ from .vocabulary import (
     provider_of,
     stand_ins_for,
 )
-
-if TYPE_CHECKING:
-    from ...resolver.evaluator import Evaluator, Provider
 
 
 def _segment(reach: str, space: str, evaluator: Evaluator, file: File, node: Provided) -> Items:
