@@ -3,6 +3,16 @@ import os
 import pytest
 from support import Project
 
+from impact.indexer.languages import LANGUAGES
+from impact.indexer.sources.extraction import extract
+
+
+@pytest.fixture(autouse=True, scope="session")
+def grammars():
+    """Each update forks its workers, which would otherwise import a grammar and a lowering for every test."""
+    for language in LANGUAGES.values():
+        extract(language.prelude, language.read_prelude())
+
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
