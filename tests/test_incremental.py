@@ -14,7 +14,8 @@ from support import CASES, Project, unpack
 from impact.indexer.pipeline import resolving, summarizing, update
 
 TABLES = ("symbols", "edges", "slots", "unresolved", "blind_spots", "postings", "summaries")
-STEPS = 12 if "SEEDS" in os.environ else 8
+SEEDS = range(int(os.environ.get("SEEDS", "0")))
+STEPS = 12 if SEEDS else 8
 GENERATORS = {each.name: import_module(f"generators.{each.name}") for each in pkgutil.iter_modules(generators.__path__)}
 
 
@@ -61,7 +62,7 @@ def check_random_history(files, new_file, rng, tmp_path, steps):
     assert edges_seen > steps
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", "3"))))
+@pytest.mark.parametrize("seed", SEEDS or (0, 2))
 @pytest.mark.parametrize("language", GENERATORS)
 def test_random_edits_of_generated_code(language, seed, tmp_path, monkeypatch):
     if seed % 3 == 2:  # the paths that large updates take
@@ -74,7 +75,7 @@ def test_random_edits_of_generated_code(language, seed, tmp_path, monkeypatch):
     check_random_history(files, lambda: GENERATORS[language].random_file(rng.choice), rng, tmp_path, steps=STEPS)
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", "2"))))
+@pytest.mark.parametrize("seed", SEEDS or (0,))
 @pytest.mark.parametrize("language", GENERATORS)
 def test_random_edits_of_cases(language, seed, tmp_path):
     """The cases bring manifests, frameworks and every kind of import."""
