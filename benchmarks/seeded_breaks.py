@@ -215,7 +215,9 @@ def measure(truth: Truth, index: impact.Index, sample: int) -> Counter[str]:
         other |= {
             site for each, lines in sites.items() if functions[each]["short"] == function["short"] for site in lines
         }
-        wrong = (reported & other) - mutation.broken - (sites[number] - outside)
+        # A renamed parameter leaves its uses in the body unbound, which is a true break and no call's.
+        body = {(function["path"], line) for line in range(function["start"], function["end"] + 1)}
+        wrong = (reported & other) - mutation.broken - body
         missed = mutation.broken - reported
         counts.update(mutations=1, broken=len(mutation.broken), found=len(mutation.broken & reported), wrong=len(wrong))
         counts.update(
