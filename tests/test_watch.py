@@ -13,6 +13,8 @@ import psutil
 import pytest
 from support import Project, eventually
 
+from impact.graph.locks import Lock
+
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="there, nothing is handed over")
 
 
@@ -102,9 +104,12 @@ def test_commands_work_when_it_is_suspended_or_killed(shop):
         expected, _ = run(shop, "Cart.total")
         eventually(lambda: len(psutil.Process(process.pid).children(recursive=True)) >= 2)
         children = psutil.Process(process.pid).children(recursive=True)
-        for each in children:
-            with contextlib.suppress(psutil.NoSuchProcess):
-                each.suspend()
+        # One that was stopped with the index open would keep every other process waiting.
+        with Lock(shop.index().folder / "index.lock"):
+            for each in children:
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    each.suspend()
+                    eventually(lambda each=each: each.status() in (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE))
         assert run(shop, "Cart.total") == (expected, False)
         process.kill()
         for each in children:
