@@ -158,9 +158,9 @@ def _judge(snapshot: Snapshot, workspace: Workspace, may_ask: bool, check: bool)
     preview = with_own_findings(preview, workspace)
     if not check:
         return preview
-    from .diagnostics import new_diagnostics
+    from .diagnostics import diagnostics_of
 
-    diagnostics, notes = new_diagnostics(snapshot, workspace)
+    diagnostics, notes = diagnostics_of(snapshot, workspace)
     return replace(preview, diagnostics=diagnostics, notes=[*preview.notes, *notes])
 
 

@@ -4,10 +4,11 @@ import io
 import os
 from collections.abc import Iterator
 
+from ..indexer.alignment import Difference, differences
 from ..queries.answers import FileChange
-from .differences import Difference, differences, unified_hunks
 from .document import Document
 from .errors import EditRefused
+from .unified import unified_hunks
 from .workspace import Workspace
 
 _CONTEXT = 3  # lines

@@ -7,8 +7,8 @@ import re
 
 import msgspec
 
+from ..indexer.alignment import differences
 from ..queries.answers import Mention, Plan, PlannedFile
-from .differences import differences
 from .errors import EditRefused
 from .paths import writable
 from .stored import converted

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from ..indexer.alignment import Difference
 from ..queries.answers import Preview, Site, Unverified
-from .differences import Difference
 from .patch import changed_lines
 from .workspace import Workspace
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import os
+import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -92,16 +94,28 @@ class Index:
         return self._repairing(lambda: self._indexer.update(full=full, ask=True))
 
     @contextlib.contextmanager
-    def warm_servers(self) -> Iterator[None]:
-        """Within this block, language servers keep running from one `update` to the next."""
+    def warm_servers(self, *, lend: bool = False) -> Iterator[None]:
+        """Within this block, language servers keep running from one `update` to the next.
+
+        With `lend`, they also check types for every diff and preview of this repository, in whichever process.
+        """
+        from .indexer.servers.lending import lending
         from .indexer.servers.warm import WarmServers
 
         outer, self._indexer.warm_servers = self._indexer.warm_servers, (servers := WarmServers())
         try:
-            yield
+            with lending(self.folder, self._indexer.repository, servers) if lend else contextlib.nullcontext():
+                yield
         finally:
             self._indexer.warm_servers = outer
             servers.close()
+
+    def warm_up(self) -> None:
+        """Within `warm_servers`, start the servers that are not running yet, so that no question waits for that."""
+        from .queries.warming import warm_up
+
+        if (servers := self._indexer.warm_servers) is not None:
+            self._ask(lambda index: warm_up(index, servers))
 
     def show(self, symbol: str, *, depth: int | None = None, all: bool = False) -> Impact:
         """What depends on a symbol. This reads its summary, unless `depth` or `all` asks for a walk of the graph."""
@@ -140,18 +154,21 @@ class Index:
         comparison = compare_revisions(repository, base, staged)
         return self._ask_after_servers(lambda index, may_ask: diff(index, repository, comparison, may_ask))
 
-    def diff_since(self, before: Mapping[str, bytes | None]) -> Diff:
+    def diff_since(self, before: Mapping[str, bytes | None], *, seconds: float = math.inf) -> Diff:
         """What one edit did. `before` has the content that these files had; None for one that was not there.
 
         It is what a hook says unasked, so it leaves out ignored files, and quotes no untracked settings file.
+        What language servers have not checked after `seconds` is unverified.
         """
         from .queries.diff.report import diff_since
         from .queries.local_settings import without_local_values
 
+        deadline = time.monotonic() + seconds
+
         def question(index: Snapshot) -> Diff:
             ignored = index.ignored(before.keys() - index.worktree.listed)
             shown = {path: content for path, content in before.items() if path not in ignored}
-            return without_local_values(index.worktree, diff_since(index, shown))
+            return without_local_values(index.worktree, diff_since(index, shown, deadline))
 
         return self._ask(question, may_lag=before)
 

@@ -34,9 +34,26 @@ class Snapshot:
         self.root = root
         self.folder = folder  # where the user stands
         self.traces = traces
+        self._is_released = False
         self._lines: dict[str, list[str]] = {}
         self._symbols: dict[Key, SymbolRow] = {}
         self._edges: dict[Key, list[EdgeRow]] = {}
+
+    @property
+    def digests(self) -> dict[str, Key]:
+        return {path: file.digest for path, file in self._files.items()}
+
+    def release(self) -> None:
+        """Lets other processes use the index until `resume`. The last try keeps it, since it cannot be repeated."""
+        if not self._is_last_try:
+            self._is_released = True
+            self.graph.close()
+
+    def resume(self) -> None:
+        """If the index was updated meanwhile, the question is put again."""
+        was_released, self._is_released = self._is_released, False
+        if was_released and dict(self.graph.meta.everywhere().rows()) != self.meta:
+            raise Outdated(str(self.graph.path))
 
     def symbols(self, keys: Collection[Key]) -> dict[Key, SymbolRow]:
         if unread := set(keys) - self._symbols.keys():
@@ -58,9 +75,15 @@ class Snapshot:
 
     def edges_to(self, key: Key) -> list[EdgeRow]:
         """Guesses too."""
-        if key not in self._edges:
-            self._edges[key] = self.graph.edges.to([key]).rows()
+        self.load_edges_to([key])
         return self._edges[key]
+
+    def load_edges_to(self, keys: Iterable[Key]) -> None:
+        """One statement for many costs no more than for one."""
+        if unread := set(keys) - self._edges.keys():
+            self._edges.update({key: [] for key in unread})
+            for edge in self.graph.edges.to(unread).rows():
+                self._edges[edge.target].append(edge)
 
     def content(self, path: str) -> bytes:
         """Of a file that is not skipped, as the rest of the answer has it."""

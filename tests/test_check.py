@@ -46,7 +46,7 @@ def check(project, files, moves=(), lsp=True):
         workspace.move(source, target)
     for path, text in files.items():
         workspace.write(path, text and text.encode())
-    found, notes = project.index(lsp=lsp)._ask(lambda snapshot: diagnostics.new_diagnostics(snapshot, workspace))
+    found, notes = project.index(lsp=lsp)._ask(lambda snapshot: diagnostics.diagnostics_of(snapshot, workspace))
     return [(each.path, each.line, each.severity) for each in found], notes
 
 
@@ -100,7 +100,7 @@ def test_an_old_error_is_not_new_in_another_file(project):
 
 
 def test_the_users_that_are_checked_are_bounded(project, monkeypatch):
-    monkeypatch.setattr(diagnostics, "MOST_USERS", 1)
+    monkeypatch.setattr(diagnostics, "MOST_FILES", 1)
     project.write({**PROJECTS["python"], "more.py": "from lib import area\n"})
     found, notes = check(project, {"lib.py": "\n"})
     assert found == [("use.py", 1, "error")]

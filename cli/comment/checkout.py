@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ... import Diff
-from ...edits.differences import kept_lines
+from ...indexer.alignment import kept_lines
 from ...indexer.checkout.git import git
 from .host import Host
 

@@ -1,6 +1,7 @@
 """Asks the index what an event calls for."""
 
 import os
+import time
 from pathlib import Path
 
 from msgspec import msgpack
@@ -20,11 +21,12 @@ from .memory import Copies, Earlier, Memory, Told
 # In tokens. Agents cut what is longer than about 2,500, and edits and searches come by the dozen.
 _BUDGETS = {PromptAction: 1500, EditAction: 1000, SearchAction: 700}
 _FILES_NAMED = 3
+_FOR_SERVERS = 0.6  # of the time that is left; the rest is for finding the tests
 
 
 class Answer:
-    def __init__(self, event: Event) -> None:
-        self._event = event
+    def __init__(self, event: Event, deadline: float) -> None:
+        self._event, self._deadline = event, deadline
         self._build: Build | None = None
 
     def text(self) -> str:
@@ -47,7 +49,7 @@ class Answer:
             before = _unjudged(index, memory, edits)
             if not can_ask:
                 return _why_not(index, build) if before else ""
-            text = _after_edit(index, memory, before) if before else ""
+            text = _after_edit(index, memory, before, self._deadline) if before else ""
             build.refresh()
             if any(each.path.is_file() and each.path.stat().st_size > LARGEST_FILE for each in edits):
                 return f"{text}\n{unchecked('a file is too large')}".strip()
@@ -111,11 +113,12 @@ def _why_not(index: Index, build: Build) -> str:
     return unchecked("the index is still being built") if build.is_running or index.is_ready else ""
 
 
-def _after_edit(index: Index, memory: Memory, before: dict[str, Earlier]) -> str:
+def _after_edit(index: Index, memory: Memory, before: dict[str, Earlier], deadline: float) -> str:
     from ...queries.pages.quoting import named
     from .news import news
 
-    diff = index.diff_since({path: each.content for path, each in before.items()})
+    seconds = (deadline - time.monotonic()) * _FOR_SERVERS
+    diff = index.diff_since({path: each.content for path, each in before.items()}, seconds=seconds)
     # That a template or a schema is not parsed is no news, and the next edit will not change it.
     diff = replace(diff, not_analysed=[each for each in diff.not_analysed if is_source(each.path)])
     judged = sorted(before.keys() - {each.path for each in diff.not_analysed})

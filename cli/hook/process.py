@@ -6,6 +6,7 @@ import contextlib
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, NoReturn
@@ -50,6 +51,7 @@ def run(arguments: Arguments, end: Callable[[int], NoReturn] = os._exit) -> NoRe
 
 class _Hook:
     def __init__(self) -> None:
+        self._deadline = time.monotonic() + _seconds()
         self._ending = threading.Lock()  # so that the deadline cannot cut a reply in two
         self._when_late: Callable[[], None] = lambda: None
         self._otherwise: Callable[[str], str] = lambda cause: ""  # the reply if there is no answer
@@ -84,7 +86,7 @@ class _Hook:
             self._otherwise = lambda cause: agent.reply(event.name, unchecked(cause))
         from .answering import Answer
 
-        answer = Answer(event)
+        answer = Answer(event, self._deadline)
         self._when_late = answer.catch_up
         text = answer.text()
         return text and agent.reply(event.name, text)

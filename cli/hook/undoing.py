@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ...edits.differences import differences
+from ...indexer.alignment import differences
 from .events import Replacement
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
-from ...edits.differences import gaps, kept_lines
+from ...indexer.alignment import gaps, kept_lines
 from ...indexer.text import BOM, Unreadable, encoding_of, line_of, plain, source_text
 
 _WORD = re.compile(r"[#$\w]+")

@@ -6,7 +6,8 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...edits.differences import differences, unified_hunks
+from ...edits.unified import unified_hunks
+from ...indexer.alignment import differences
 from ...indexer.text import BOM
 from .entries import LeftAlone, SettingsEntry
 from .receipts import Receipt

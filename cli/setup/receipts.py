@@ -10,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from ...edits.differences import differences
+from ...indexer.alignment import differences
 
 
 class _Scraps(msgspec.Struct):

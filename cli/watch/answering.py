@@ -40,6 +40,7 @@ _PRELOADED = (
     "indexer.pipeline.update",
     "queries.context.answer",
     "queries.diff.report",
+    "queries.diff.types.checking",
 )
 _LULL = 0.1  # seconds; by then the last command is over, and a rehearsal is not in its way
 _PATIENCE = 5  # seconds for a client to send its request

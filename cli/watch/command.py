@@ -38,7 +38,7 @@ def watch(invocation: CommandLine) -> None:
             from .answering import answering
 
             marks.append(stack.enter_context(answering(index, may_rehearse=invocation.lsp is None)))
-        stack.enter_context(index.warm_servers())
+        stack.enter_context(index.warm_servers(lend=sys.platform != "win32"))
         gc.enable()  # the launcher counts on a short life
         note(f"watching {index.root}")
         keep_fresh(index, invocation.use_servers, marks)

@@ -14,6 +14,7 @@ from ... import ImpactError, Index
 from ...indexer.checkout.repository import Repository
 from ...indexer.folders import folders_of
 from ...indexer.pipeline import workers
+from ...indexer.servers.warm import PAUSE
 from ...indexer.sources.kinds import language_of
 from ..handover import installation
 from ..indexes import open_index
@@ -22,7 +23,6 @@ from .marks import Mark
 
 _QUIET, _LONGEST_BURST = 50, 1000  # milliseconds
 _LOOK_ANYWAY = 30  # seconds; an event can be missed, as in a folder that was empty
-_PAUSE = 600  # seconds before a server that failed is asked again
 _SETTINGS = ("impact.toml", ".gitignore")
 
 
@@ -36,9 +36,10 @@ def keep_fresh(index: Index, use_servers: bool | None, marks: Sequence[Mark]) ->
             # A process of its own gives back all the memory that the update took.
             with workers.pool(1) as worker:
                 states = worker.submit(_refresh, index.root, use_servers).result()
-            if "waiting" in states or ("failed" in states and time.monotonic() - failed_at > _PAUSE):
+            if "waiting" in states or ("failed" in states and time.monotonic() - failed_at > PAUSE):
                 index.update()
                 failed_at = time.monotonic()
+            index.warm_up()
             complaint = ""
         except ImpactError as error:  # such as settings that are half typed
             if complaint != (complaint := str(error)):

@@ -4,8 +4,9 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ..differences import common_lines, gaps
+from ...indexer.alignment import gaps
 from ..document import Splice
+from ..effort import common_lines
 from ..errors import EditRefused
 from .edit import Hunk, Placement, joined
 from .indentation import indent_of, reindenter

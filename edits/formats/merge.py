@@ -11,8 +11,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from ...indexer.alignment import gaps
 from ...indexer.sources.kinds import is_source
-from ..differences import common_lines, gaps
+from ..effort import common_lines
 from .abbreviated import is_marker
 from .blocks import Blocks
 from .edit import shown

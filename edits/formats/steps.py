@@ -4,10 +4,10 @@ import itertools
 import re
 from collections.abc import Iterator
 
+from ...indexer.alignment import gaps
 from ...indexer.text import BOM, plain
-from ..differences import common_lines, gaps
 from ..document import Splice
-from ..effort import Effort
+from ..effort import Effort, common_lines
 from ..errors import EditRefused
 from ..workspace import LARGEST_EDIT, Workspace
 from . import hunks

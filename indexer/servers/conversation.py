@@ -1,6 +1,7 @@
 """A server with all that it needs: a folder to work in, and an event loop that runs only while we talk to it."""
 
 import asyncio
+import math
 import os
 from collections.abc import Coroutine, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -18,8 +19,10 @@ from .session import REFUSED, Dialogue, Session
 class Conversation:
     """Raises `Unusable` if the server cannot be set up. `sources` is read only for a server that sees a copy."""
 
-    def __init__(self, server: Server, program: str, root: Path, view: View, sources: Sources) -> None:
-        self._server, self._patience = server, _patience(server)
+    def __init__(
+        self, server: Server, program: str, root: Path, view: View, sources: Sources, deadline: float = math.inf
+    ) -> None:
+        self._server, self._patience, self._deadline = server, _patience(server), deadline
         self._session: Session | None = None
         self._guardian: Guardian | None = None
         self._loop = asyncio.new_event_loop()
@@ -66,6 +69,7 @@ class Conversation:
         if self._session is None:
             assert self._guardian is not None
             self._session = Session(self._server, self._launches.pop(0), self._root, self._folder, self._patience)
+            self._session.deadline = self._deadline
             if failure := await self._session.start(self._guardian):
                 return failure
         return await self._session.hold(dialogue, allowance)

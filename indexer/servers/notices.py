@@ -53,5 +53,7 @@ class Notices:
         self._published[path].clear()
 
     async def diagnostics(self, path: str) -> list[Any]:
+        """The next ones that are published, or the last that have not been taken."""
         await self._published[path].wait()
+        self.forget(path)
         return self._diagnostics[path]

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import itertools
+import math
 import os
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
 from urllib.parse import urlsplit
@@ -18,6 +20,7 @@ from ..folders import suffix_of
 from ..guardian import Guardian, end_with_children
 from ..languages.base.server import Launch, Server, Unusable, search_path
 from ..sources.kinds import language_of
+from .mirror import write_source
 from .notices import Notices
 from .process import Log, PlainProtocol, exit_code, one_line
 
@@ -25,6 +28,7 @@ IN_FLIGHT = 64
 OPEN_AT_ONCE = min(2 * (os.cpu_count() or 1), 16)  # a server may hold a compiler for each open file
 LONGEST_START = 5  # times the patience, for a server that shows signs of life while it loads
 REFUSED = "it refused every question"
+OUT_OF_TIME = "there was no time left for it"
 _CAPABILITIES = {
     "general": {"positionEncodings": ["utf-16"]},
     "textDocument": {"diagnostic": {}, "publishDiagnostics": {}},
@@ -46,8 +50,10 @@ class Session:
 
     def __init__(self, server: Server, launch: Launch, root: Path, folder: Path, patience: float) -> None:
         """`folder` is what the server takes for the root."""
-        self._server, self.launch, self._root, self._folder, self._patience = server, launch, root, folder, patience
+        self._server, self.launch, self._root, self._folder, self.patience = server, launch, root, folder, patience
         self.allowance = 0.0  # a dialogue may add to it, once it knows the server
+        self.deadline = math.inf  # by `time.monotonic`
+        self.rounds = itertools.count()
         self._running: _Running | None = None
         self._talking: list[asyncio.Future[None]] = []  # the last step, whose failure may come after it was given up
         self.sees_copy = server.sees_copy
@@ -85,9 +91,36 @@ class Session:
 
     def saved(self, path: str, text: str) -> None:
         """A server reads the disk when it likes, but takes in a shown text before the next question."""
-        self.notify("workspace/didChangeWatchedFiles", {"changes": [{"uri": self.uri(path), "type": _CHANGED}]})
+        self._tell_of_saves([path])
         if not self.launch.opens_files:
             self.show(path, text)
+
+    @contextlib.contextmanager
+    def showing(self, texts: Mapping[str, str]) -> Iterator[None]:
+        """Afterwards the server reads these files from the disk again."""
+        for path, text in texts.items():
+            self.show(path, text)
+        yield
+        for path in texts:
+            self.close(path)
+
+    @contextlib.contextmanager
+    def rewritten(self, texts: Mapping[str, str]) -> Iterator[None]:
+        """For a server that sees a copy: these files of it have other texts for a while."""
+        assert self.sees_copy
+        files = {path: self._folder / path for path in texts}
+        earlier = {path: file.read_bytes() for path, file in files.items()}
+        for path, text in texts.items():
+            write_source(files[path], text)
+        self._tell_of_saves(texts)
+        yield
+        for path, data in earlier.items():
+            files[path].write_bytes(data)
+        self._tell_of_saves(texts)
+
+    def _tell_of_saves(self, paths: Iterable[str]) -> None:
+        changes = [{"uri": self.uri(path), "type": _CHANGED} for path in paths]
+        self.notify("workspace/didChangeWatchedFiles", {"changes": changes})
 
     def close(self, path: str) -> None:
         del self._versions[path]
@@ -138,14 +171,14 @@ class Session:
         guardian.adopt(process.pid)
         tasks = asyncio.create_task(exit_code(process)), asyncio.create_task(self._log.drain(process.stderr))
         self._running = _Running(process, guardian, *tasks)
-        longest = LONGEST_START * self._patience
+        longest = LONGEST_START * self.patience
         late = f"it was not ready after {longest:g} s"
         return await self._watch(self._prepare(), lambda: self._answers + self.notices.count, lambda: longest, late)
 
     async def hold(self, dialogue: Dialogue, allowance: float) -> str:
         self.allowance, self._answers, self._refusal = allowance, 0, ""
         return await self._watch(
-            dialogue(self), lambda: self._answers, lambda: 2 * self._patience + self.allowance, "it was too slow"
+            dialogue(self), lambda: self._answers, lambda: 2 * self.patience + self.allowance, "it was too slow"
         )
 
     async def stop(self) -> None:
@@ -164,13 +197,14 @@ class Session:
         self, work: Awaitable[None], signs_of_life: Callable[[], int], limit: Callable[[], float], late: str
     ) -> str:
         assert self._running is not None
-        talking, exited, patience = asyncio.ensure_future(work), self._running.exited, self._patience
+        talking, exited, patience = asyncio.ensure_future(work), self._running.exited, self.patience
         self._talking = [talking]
         clock = asyncio.get_running_loop().time
         start = last_sign = clock()
         while True:
             signs = signs_of_life()
-            await asyncio.wait([talking, exited], timeout=patience / 20, return_when=asyncio.FIRST_COMPLETED)
+            pause = min(patience / 20, max(self.deadline - clock(), 0))
+            await asyncio.wait([talking, exited], timeout=pause, return_when=asyncio.FIRST_COMPLETED)
             if talking.done() and talking.exception() is None:
                 return f"{REFUSED}: {self._refusal}" if self._refusal and not self._answers else ""
             if talking.done() and isinstance(talking.exception(), Unusable):
@@ -180,6 +214,8 @@ class Session:
                 if not exited.done():
                     return "its answer made no sense"
                 return f"it exited with code {exited.result()}: {self._log.last_line}".removesuffix(": ")
+            if clock() >= self.deadline:
+                return OUT_OF_TIME
             if signs_of_life() != signs:
                 last_sign = clock()
             elif clock() - last_sign >= patience:

@@ -1,5 +1,8 @@
 """Keeps servers running from one update to the next, since most take longer to start than to answer."""
 
+import math
+import threading
+import time
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from pathlib import Path
@@ -12,8 +15,10 @@ from ..resolver.view import View
 from ..sources.kinds import is_embedded, is_source, language_of
 from .conversation import Conversation
 from .mirror import sources_of
-from .session import Dialogue
+from .session import Dialogue, Session
 
+PAUSE = 600  # seconds before a server that failed is asked again
+_LONGEST_WAIT = 2  # seconds for a server that is busy; by then it is quicker to start another
 _MOST_EDITS = 200  # a server grows with each, and is then started anew
 
 
@@ -29,14 +34,18 @@ class IndexedFiles(NamedTuple):
 
 class _Kept(NamedTuple):
     conversation: Conversation
-    setup: tuple[str, object]  # the program, and the settings that chose it
+    setup: str
     digests: dict[str, Key]  # of what the server has seen
     edits: int
 
 
 class WarmServers:
+    """One thread at a time talks to them."""
+
     def __init__(self) -> None:
         self._kept: dict[Language, _Kept] = {}
+        self._failed_at: dict[Language, float] = {}
+        self._turn = threading.Lock()
 
     def hold(
         self,
@@ -49,46 +58,114 @@ class WarmServers:
     ) -> str:
         """Holds one dialogue, and gives what went wrong if anything did.
 
-        `allowance` is the seconds that its work may take, beyond the time to start. Only an edit to a source file is
-        passed on to a running server: anything else may change its projects.
+        `allowance` is the seconds that its work may take, beyond the time to start.
         """
-        digests = {path: digest for path, digest in files.digests.items() if language_of(path) is language}
-        setup = program, server.setup
-        if kept := self._kept.get(language):
-            paths = [path for path, digest in digests.items() if kept.digests.get(path) != digest]
-            are_plain = all(is_source(path) and not is_embedded(path) for path in paths)
-            edits = kept.edits + len(paths)
-            if are_plain and edits <= _MOST_EDITS and (kept.setup, kept.digests.keys()) == (setup, digests.keys()):
-                edited = {path: files.text(path) for path in paths}
+        digests, setup = digests_of(language, files.digests), setup_of(server, program)
+        with self._turn:
+            if (edited := self._catch_up(language, setup, digests, files.text)) is not None:
                 files.release()
-                # A file that changed again meanwhile has no text, and is passed on the next time too.
-                digests.update({path: 0 for path, text in edited.items() if not text})
-                self._kept[language] = kept._replace(digests=digests, edits=edits)
-                if not kept.conversation.hold(dialogue, allowance, edited):
+                if not self._kept[language].conversation.hold(dialogue, allowance, edited):
                     return ""
             self._end(language)
+            try:
+                conversation = _start(language, server, program, files)
+            except Unusable as reason:
+                return str(reason)
+            self._kept[language] = _Kept(conversation, setup, digests, 0)
+            return self._hold(language, dialogue, allowance, {})
+
+    def warm_up(self, language: Language, server: Server, program: str, files: IndexedFiles) -> None:
+        """Starts a server before anybody waits for it, or tells a running one of the latest edits."""
+
+        async def say_nothing(session: Session) -> None:
+            pass
+
+        is_due = time.monotonic() - self._failed_at.get(language, -math.inf) > PAUSE
+        if is_due and self.hold(language, server, program, files, say_nothing, 0):
+            self._failed_at[language] = time.monotonic()
+
+    def hold_if_running(
+        self,
+        language: Language,
+        setup: str,
+        digests: dict[str, Key],
+        text: Callable[[str], str],
+        dialogue: Dialogue,
+        allowance: float,
+    ) -> str | None:
+        """None if no server is free that has these files. It starts none, and so needs no index."""
+        if not self._turn.acquire(timeout=_LONGEST_WAIT):
+            return None
         try:
-            sources = sources_of(language, digests, files.text)
-            conversation = Conversation(server, program, files.root, files.view, sources)
-        except Unusable as reason:
-            return str(reason)
-        self._kept[language] = _Kept(conversation, setup, digests, 0)
-        files.release()
-        if failure := conversation.hold(dialogue, allowance):
+            edited = self._catch_up(language, setup, digests, text)
+            return None if edited is None else self._hold(language, dialogue, allowance, edited)
+        finally:
+            self._turn.release()
+
+    def close(self) -> None:
+        with self._turn:
+            for language in list(self._kept):
+                self._end(language)
+
+    def _catch_up(
+        self, language: Language, setup: str, digests: dict[str, Key], text: Callable[[str], str]
+    ) -> dict[str, str] | None:
+        """The edits to pass on to a running server. None if anything but an edit to a source file has happened, since
+        that may change its projects."""
+        kept = self._kept.get(language)
+        if kept is None or (kept.setup, kept.digests.keys()) != (setup, digests.keys()):
+            return None
+        paths = [path for path, digest in digests.items() if kept.digests[path] != digest]
+        edits = kept.edits + len(paths)
+        if edits > _MOST_EDITS or not all(is_source(path) and not is_embedded(path) for path in paths):
+            return None
+        edited = {path: text(path) for path in paths}
+        # A file that changed again meanwhile has no text, and is passed on the next time too.
+        overtaken = {path: 0 for path, text in edited.items() if not text}
+        self._kept[language] = kept._replace(digests=digests | overtaken, edits=edits)
+        return edited
+
+    def _hold(self, language: Language, dialogue: Dialogue, allowance: float, edited: Mapping[str, str]) -> str:
+        if failure := self._kept[language].conversation.hold(dialogue, allowance, edited):
             self._end(language)
         return failure
 
-    def close(self) -> None:
-        for language in list(self._kept):
-            self._end(language)
-
     def _end(self, language: Language) -> None:
-        self._kept.pop(language).conversation.close()
+        if kept := self._kept.pop(language, None):
+            kept.conversation.close()
+
+
+def digests_of(language: Language, digests: Mapping[str, Key]) -> dict[str, Key]:
+    return {path: digest for path, digest in digests.items() if language_of(path) is language}
+
+
+def setup_of(server: Server, program: str) -> str:
+    """The program, and the settings that chose it."""
+    return repr((program, server.setup))
 
 
 def converse(
-    language: Language, server: Server, program: str, files: IndexedFiles, dialogue: Dialogue, allowance: float = 0
+    language: Language,
+    server: Server,
+    program: str,
+    files: IndexedFiles,
+    dialogue: Dialogue,
+    allowance: float = 0,
+    deadline: float = math.inf,
 ) -> str:
     """As `WarmServers.hold`, with a server that runs for this dialogue alone."""
-    with closing(WarmServers()) as servers:
-        return servers.hold(language, server, program, files, dialogue, allowance)
+    try:
+        conversation = _start(language, server, program, files, deadline)
+    except Unusable as reason:
+        return str(reason)
+    with closing(conversation):
+        return conversation.hold(dialogue, allowance)
+
+
+def _start(
+    language: Language, server: Server, program: str, files: IndexedFiles, deadline: float = math.inf
+) -> Conversation:
+    sources = sources_of(language, files.digests, files.text)
+    conversation = Conversation(server, program, files.root, files.view, sources, deadline)
+    files.release()
+    return conversation

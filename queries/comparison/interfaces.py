@@ -11,7 +11,7 @@ from ...indexer.facts import Trait, Visibility
 from ...indexer.facts.expressions import Attribute, Super
 from ...indexer.languages.base.calling import Callee, listed
 from ...indexer.pipeline.versions.headings import Heading, Headings
-from ...indexer.pipeline.versions.types import NONE, Record, can_be_read_as, keys_of, takes_all_of
+from ...indexer.pipeline.versions.types import NONE, Record, can_be_read_as, keys_of, names_in, takes_all_of
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import CLASSES, FUNCTIONS, Declaration, Instance
 from ...indexer.sources.kinds import is_source, language_in
@@ -20,6 +20,7 @@ from .changes import SymbolEdit
 _COMPARED = (*WITH_CODE, *CLASSES, Kind.TYPE, Kind.FIELD, Kind.VARIABLE, Kind.CONSTANT)
 _JUDGED_AS = {Visibility.FILE: Visibility.PRIVATE, Visibility.PROTECTED: Visibility.INTERNAL}
 _LONGEST_TYPE = 40  # that a reason quotes
+_WORD = re.compile(r"[\w$]+")
 _ORDINAL = re.compile(r"#\d+")
 _HAS_A_DEFAULT = re.compile(
     r"__(?:init|new|post_init|repr|str|del|eq|ne|hash|setattr|init_subclass|[gs]etstate|reduce(?:_ex)?|(?:deep)?copy)__"
@@ -55,6 +56,7 @@ class InterfaceChange(NamedTuple):
     reason: str
     names: frozenset[str] = frozenset()  # of the parameters, keys or members that it is about
     visibility: Visibility = Visibility.PUBLIC
+    type_names: frozenset[str] = frozenset()  # in the parts of its declaration that are new
 
 
 class Interfaces:
@@ -82,6 +84,10 @@ class Interfaces:
         if _has_moved_among_namesakes(was, now):
             return
         old, new = self._old(was.file.path).of(was), self._new(now.file.path).of(now)
+        for change in self._of_headings(was, now, old, new):
+            yield change._replace(type_names=change.type_names | _new_type_names(old, new))
+
+    def _of_headings(self, was: Declaration, now: Declaration, old: Heading, new: Heading) -> Iterator[InterfaceChange]:
         yield from _visibility(was, now)
         yield from _closed(was, now, old, new)
         if now.kind == Kind.CLASS:
@@ -196,7 +202,11 @@ class Interfaces:
         )
         if is_model or field.traits & Trait.ABSTRACT or "required" in heading.modifiers:
             reason = f"`{owner.qualified_name}` now needs `{field.name}`"
-            yield InterfaceChange(Aspect.REQUIREMENT, was, owner, reason, frozenset({field.name}))
+            # Whether a model needs its fields is up to its base.
+            bases = frozenset(
+                _WORD.findall(owner.file.facts.places[owner.qualified_name].signature) if is_model else ()
+            )
+            yield InterfaceChange(Aspect.REQUIREMENT, was, owner, reason, frozenset({field.name}), type_names=bases)
 
     def _own_fields(self, owner: Declaration) -> list[Declaration]:
         """Those in its body, but for settings such as `model_config` and `__tablename__`."""
@@ -232,6 +242,12 @@ def _has_moved_among_namesakes(was: Declaration, now: Declaration) -> bool:
     )
     is_same = now.file.facts.places[now.qualified_name].signature == signature
     return not is_same and any(place.signature == signature for place in others)
+
+
+def _new_type_names(old: Heading, new: Heading) -> frozenset[str]:
+    was, now = ({*each.parameters, each.declared or each.infer()} for each in (old, new))
+    texts = [*map(names_in, now - was), *(new.clauses - old.clauses), *(set(new.decorators) - set(old.decorators))]
+    return frozenset(_WORD.findall(" ".join(texts)))
 
 
 def _which(old: Heading, new: Heading) -> str:

@@ -20,9 +20,12 @@ from ..status import server_status
 from ..tree import Tree, is_prose
 from .breaks import BreakFinder
 from .doubts.doubt import POSSIBLE, in_code, of_file, of_rule, ranked
+from .doubts.edges import Edges
 from .doubts.finder import find_doubts
 from .misfits import misfits
 from .syntax import Flaw, new_flaws
+from .types.findings import Findings
+from .types.settling import settled
 from .unbound import unbound_names
 
 _OF_THE_BODY = (Aspect.INFERRED_RESULT, Aspect.VALUE, Aspect.KEYS, Aspect.REQUIREMENT, Aspect.MEMBERS)
@@ -35,7 +38,7 @@ class ServersFirst(ImpactError):
 class Judgement(NamedTuple):
     compared: Compared
     found: Breaks
-    needs_compiler: bool  # a compiler or a type checker can settle some place that is unverified
+    notes: list[str]
 
 
 def judge(
@@ -46,8 +49,12 @@ def judge(
     covered: Collection[str],
     may_ask: bool,
     unknown: Mapping[str, str],
+    deadline: float | None,
 ) -> Judgement:
-    """`covered` has the paths that the two versions have facts for, and `unknown` those that git cannot show."""
+    """`covered` has the paths that the two versions have facts for, and `unknown` those that git cannot show.
+
+    Language servers may check types until the `deadline`, by `time.monotonic`. With None they are not asked.
+    """
     (before, after), failures = versions, Failures()
     unread = {path: why for path in changed if (why := _unread(path, unknown, covered, before, after)).reason}
     paths = [path for path in changed if path in covered and not (path in unread and is_source(path))]
@@ -77,7 +84,13 @@ def judge(
     breaks += [_as_break(compared, each) for each in flaws if each.is_error]
 
     flawed = {each.path for each in flaws}
-    doubts = [*map(of_rule, uncertain), *find_doubts(snapshot, compared, changes, failures)]
+    edges = Edges(snapshot, after)
+    doubts, notes = [*map(of_rule, uncertain), *find_doubts(snapshot, compared, edges, changes, failures)], []
+    if deadline is not None:
+        found = Findings(breaks, doubts, notes)
+        breaks, doubts, notes = settled(snapshot, compared, edges, changes, found, deadline, failures)
+        broken = {(each.path, each.line) for each in breaks}
+        uncertain = [each for each in uncertain if (each.path, each.line) not in broken]
     doubts = [each for each in doubts if each.place.line or each.place.path not in flawed]
     doubts += [
         in_code(after, (each.path, each.line, 0), each.reason, None, POSSIBLE) for each in flaws if not each.is_error
@@ -94,7 +107,7 @@ def judge(
     found = Breaks(
         breaks=breaks, unverified=[each.place for each in doubts], uncertain=uncertain, not_analysed=problems
     )
-    return Judgement(compared, found, any(each.needs_compiler for each in doubts))
+    return Judgement(compared, found, notes)
 
 
 def _edits(before: Version, after: Version, paths: list[str], failures: Failures) -> list[SymbolEdit]:

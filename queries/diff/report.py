@@ -1,5 +1,6 @@
 """The ways to ask for a comparison, and the report that each gives."""
 
+import math
 from collections.abc import Collection, Iterable, Mapping
 from types import MappingProxyType
 
@@ -33,11 +34,12 @@ def diff(snapshot: Snapshot, repository: Repository, comparison: Comparison, may
     return _with_owners(snapshot, replace(report, base=comparison.base, head=comparison.head), comparison.base, changed)
 
 
-def diff_since(snapshot: Snapshot, before: Mapping[str, bytes | None]) -> Diff:
+def diff_since(snapshot: Snapshot, before: Mapping[str, bytes | None], deadline: float) -> Diff:
     """For one edit, from what its files held before."""
     covered = _covered([*before, *snapshot.ahead], snapshot.settings)
     return _report(
-        snapshot, _judged(snapshot, _limited(before), snapshot.ahead, sorted(before), covered, may_ask=False)
+        snapshot,
+        _judged(snapshot, _limited(before), snapshot.ahead, sorted(before), covered, may_ask=False, deadline=deadline),
     )
 
 
@@ -55,7 +57,7 @@ def breaks_between(snapshot: Snapshot, before: Mapping[str, bytes | None], after
     paths, old, new = {*before, *after}, Tree(snapshot, before), Tree(snapshot, after)
     covered = _indexable(snapshot, paths)
     changed = sorted(path for path in paths if (old.has(path), old.text(path)) != (new.has(path), new.text(path)))
-    return _judged(snapshot, _limited(before), _limited(after), changed, covered, may_ask=False).found
+    return _judged(snapshot, _limited(before), _limited(after), changed, covered, may_ask=False, deadline=None).found
 
 
 def _covered(paths: Iterable[str], settings: Settings) -> set[str]:
@@ -80,18 +82,26 @@ def _judged(
     covered: Collection[str],
     may_ask: bool,
     unknown: Mapping[str, str] = MappingProxyType({}),
+    deadline: float | None = math.inf,
 ) -> Judgement:
     cache = Cache()
     before, after = (
         snapshot.version({path: side[path] for path in side if path in covered}, cache) for side in (old, new)
     )
     return judge(
-        snapshot, (before, after), (Tree(snapshot, old), Tree(snapshot, new)), changed, covered, may_ask, unknown
+        snapshot,
+        (before, after),
+        (Tree(snapshot, old), Tree(snapshot, new)),
+        changed,
+        covered,
+        may_ask,
+        unknown,
+        deadline,
     )
 
 
 def _report(snapshot: Snapshot, judgement: Judgement) -> Diff:
-    (compared, found, needs_compiler), failures = judgement, Failures()
+    (compared, found, notes), failures = judgement, Failures()
     dependents, omitted, entry_points, selection = [], 0, [], Selection([], [], "none", [])
     if compared.changed:
         selection = selection._replace(scope="all")  # if the walk fails
@@ -101,9 +111,9 @@ def _report(snapshot: Snapshot, judgement: Judgement) -> Diff:
             selection = reach.selection()
     languages = {language for each in compared.edits if (language := language_of(each.row.path))}
     servers = (server_status(snapshot, language) for language in languages)
-    notes = sorted(each.detail for each in servers if each.state in ("missing", "failed") and each.waiting)
-    if needs_compiler:
-        notes.append("where nothing checked a use, the project's compiler or type checker can settle it")
+    # One note for each server is enough, and that on what it would settle says more.
+    lacking = (each for each in servers if each.state in ("missing", "failed") and each.waiting)
+    notes += sorted(each.detail for each in lacking if not any(note.startswith(f"{each.name} ") for note in notes))
     unverified = [Unverified(path=path, line=None, reason=cause) for path, cause in failures.causes.items()]
     return Diff(
         **asdict(replace(found, unverified=found.unverified + unverified)),

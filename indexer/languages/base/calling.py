@@ -59,6 +59,7 @@ class Fault(NamedTuple):
 class Calling:
     """How a language's compiler or interpreter judges a use. As it stands: a compiler, with arguments by position."""
 
+    canary = ""  # code to end any file with, which only a check of its types rejects
     builtins = _NOTHING  # names that need no declaration and no import, besides those of the prelude
     standard_names = _NOTHING  # well-known names of the standard library, which need an import
     expects_failure = _NOTHING  # in the lines that lead to a use which is wrong on purpose

@@ -55,6 +55,9 @@ class Server(Struct, frozen=True):
     patience: float = 30  # seconds that it may stay silent
     setup: object = None  # the user's settings that it was made from
     caveat: str = ""  # on its diagnostics. It follows the server's name
+    not_installed: str = "(?!)"  # matches the code and message of an error that comes of a missing dependency
+    overlooks: str = ""  # what the compiler checks of a value's uses, and it does not
+    absent: str = ""  # stands for a file that one version lacks, since the protocol cannot hide what is on disk
 
     @property
     def failure_key(self) -> str:

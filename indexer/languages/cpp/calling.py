@@ -4,6 +4,7 @@ from ..base.calling import Calling
 
 
 class CppCalling(Calling):
+    canary = "typedef char impact_canary[-1];"
     infers_results = True
 
 

@@ -53,4 +53,5 @@ CLANGD = Server(
     fixes_imports=False,
     patience=60,
     caveat="does not link, so it misses a definition that is gone",
+    not_installed="pp_file_not_found|.*file not found",
 )

@@ -5,6 +5,7 @@ from ..base.calling import Callee, Calling, Fault, Invocation, lacking, listed, 
 
 
 class CSharpCalling(Calling):
+    canary = 'class ImpactCanary { int canary = ""; }'
     awaiters = frozenset(
         {"Wait", "Result", "GetAwaiter", "ConfigureAwait", "ContinueWith", "WhenAll", "WhenAny", "Add"}
     )

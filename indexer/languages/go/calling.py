@@ -8,6 +8,7 @@ from ..base.calling import Callee, Calling, Fault, Invocation
 
 
 class GoCalling(Calling):
+    canary = 'var _ int = ""'
     builtins = re.compile("_|min|max|clear|any")
     standard_names = re.compile(
         r"bufio|bytes|context|errors|filepath|fmt|http|io|json|log|maps|math|os|regexp|slices|slog|sort|strconv|strings"

@@ -27,4 +27,11 @@ def _launch(program: str, stage: Stage) -> list[Launch]:
     return launches
 
 
-GOPLS = Server("gopls", "go install golang.org/x/tools/gopls@latest", lambda root: on_path("gopls", root), _launch)
+GOPLS = Server(
+    "gopls",
+    "go install golang.org/x/tools/gopls@latest",
+    lambda root: on_path("gopls", root),
+    _launch,
+    not_installed="BrokenImport |.*(?:could not import|no required module|missing go.sum|module lookup disabled)",
+    absent="//go:build ignore\n\npackage absent\n",  # an empty file has a syntax error, which hides all others
+)

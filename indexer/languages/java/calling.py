@@ -7,6 +7,7 @@ from .words import OBJECT_METHODS
 
 
 class JavaCalling(Calling):
+    canary = 'class ImpactCanary { int canary = ""; }'
     builtins = re.compile("|".join(OBJECT_METHODS))
     standard_names = re.compile(
         r"(?:Array|Linked)?List|(?:Hash|Tree|LinkedHash)?(?:Map|Set)|Arrays|Collections?|Collectors|Objects|Optional|Stream"

@@ -65,4 +65,5 @@ JDTLS = Server(
     sees_copy=True,
     patience=90,
     caveat="sees no library but the JDK, and no generated code",
+    not_installed=r"\d+ The import \S+ cannot be resolved",
 )

@@ -14,6 +14,7 @@ _OTHER_GLOBALS = re.compile(r"__\w+__|WindowsError|PythonFinalizationError|exit|
 
 
 class PythonCalling(Calling):
+    canary = '"" + 0'
     expects_failure = re.compile(r"[rR]aises\w*\(\(?\s*(?:Type|Attribute|Import|ModuleNotFound|Name)Error")
     awaiters = frozenset(
         {"run", "run_until_complete", "run_coroutine_threadsafe", "gather", "wait", "wait_for", "shield"}

@@ -34,4 +34,11 @@ def _launch(program: str, stage: Stage) -> list[Launch]:
     ]
 
 
-TY = Server("ty", "reinstall impact, which brings it", _find, _launch, imports_unsaved=False)
+TY = Server(
+    "ty",
+    "reinstall impact, which brings it",
+    _find,
+    _launch,
+    imports_unsaved=False,
+    not_installed="unresolved-import Cannot resolve imported module",
+)

@@ -8,6 +8,7 @@ from .vocabulary import REST_OF_FIELDS
 
 
 class RustCalling(Calling):
+    canary = 'const _: u8 = "";'
     # What Rust's own prelude gives, with its derives, so that it needs no import.
     builtins = re.compile(
         r"drop|Box|Clone|Debug|Hash|Default|Into|IntoIterator|Iterator|(?:DoubleEnded|ExactSize)Iterator|As(?:Ref|Mut)|Future"

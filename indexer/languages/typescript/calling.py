@@ -18,6 +18,7 @@ _OF_A_BROWSER = re.compile(
 
 
 class TypeScriptCalling(Calling):
+    canary = ";(0).canary;"
     builtins = re.compile(
         r"fetch|crypto|console|process|performance|structuredClone|queueMicrotask|atob|btoa|(?:set|clear)(?:Timeout|Interval)"
         r"|URL|URLSearchParams|Request|Response|Headers|FormData|Blob|File|Event|EventTarget|Buffer|Promise|Map|Set|Error"

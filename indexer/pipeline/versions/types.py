@@ -168,3 +168,13 @@ def keys_of(type_: Type) -> set[str]:
         else:
             keys.update(*map(keys_of, option.arguments))
     return keys
+
+
+def names_in(type_: Type) -> str:
+    """Those of the types that it is made of, at any depth."""
+    return " ".join(
+        " ".join(names_in(each.type) for each in option.fields)
+        if isinstance(option, Record)
+        else " ".join([option.name, *map(names_in, option.arguments)])
+        for option in type_
+    )

@@ -42,6 +42,7 @@ class Version:
         self._servers = servers
         self._stored = {file.path: file for file in graph.files.everywhere().rows()}
         self._contents = contents
+        self.given = contents.keys()  # the files that are not taken from the index
         self._lines: dict[str, list[str]] = {}
         self._trees: dict[str, SyntaxTree] = {}
         given = {path: _source(path, content) for path, content in contents.items() if content is not None}

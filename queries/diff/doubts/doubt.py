@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ....indexer.pipeline.versions.version import Version
 from ....indexer.text import column_of, encodable, line_of
 from ...answers import Break, Unverified
+from ...comparison.interfaces import InterfaceChange
 from ...grep.search import Found, excerpt
 
 # These only rank the list. They are no measured confidences, and are never shown.
@@ -17,7 +18,7 @@ _ORDINAL = re.compile(r"(?<=\w)#\d+\b")  # of an overload
 class Doubt(NamedTuple):
     place: Unverified
     likelihood: int
-    needs_compiler: bool = False
+    change: InterfaceChange | None = None  # if checking the types at the place would settle it
 
 
 def in_code(version: Version, at: tuple[str, int, int], reason: str, symbol: str | None, likelihood: int) -> Doubt:

@@ -1,6 +1,7 @@
 """The edges of one version: those of the index, and new ones for the files that it replaces."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache, cached_property
 
 from ....graph.model import CLAIMED, EdgeRow, Key, UnresolvedRow, key_of, symbol_id
@@ -17,6 +18,9 @@ class Edges:
     def to(self, symbol: Declaration, weakest: float = CLAIMED) -> list[EdgeRow]:
         stored = (edge for edge in self._snapshot.edges_to(symbol.key) if edge.path not in self._version.replaced)
         return sorted(edge for edge in (*stored, *self._new_edges.get(symbol.key, ())) if edge.confidence >= weakest)
+
+    def load(self, symbols: Iterable[Declaration]) -> None:
+        self._snapshot.load_edges_to(each.key for each in symbols)
 
     def unresolved(self, symbol: Declaration) -> list[UnresolvedRow]:
         """The uses of its name that nothing but a guess ties to a definition."""

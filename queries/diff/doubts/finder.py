@@ -29,9 +29,8 @@ _ABOUT_ITS_NAME = (Aspect.CALLS, Aspect.ARGUMENTS, Aspect.RESULT, Aspect.TYPE, A
 
 
 def find_doubts(
-    snapshot: Snapshot, compared: Compared, changes: list[InterfaceChange], failures: Failures
+    snapshot: Snapshot, compared: Compared, edges: Edges, changes: list[InterfaceChange], failures: Failures
 ) -> list[Doubt]:
-    edges = Edges(snapshot, compared.after)
     uses, names_of = UncheckedUses(compared, edges), cache(partial(Namesakes, snapshot, compared))
     doubts: list[Doubt] = []
     for change in changes:

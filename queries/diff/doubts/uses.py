@@ -31,11 +31,13 @@ _MAKERS += ("object_creation_expression", "variable_declarator", "assignment")
 _LITERALS = ("object", "dictionary", "jsx_opening_element", "jsx_self_closing_element")
 _WRITE = re.compile(rb"[#\w$]+\s*(?:[-+*/%|&^?]*=(?![=>])|\+\+|--)")
 _NOT_PASSED = frozenset({Mention.TYPE, Mention.STRING, Mention.IMPORT, Mention.KEY, Mention.REGISTER})
+_BY_A_FRAMEWORK = "a framework or the language calls it for this line"
+# A string or a framework leads to the symbol, or a value whose type is not known.
+_UNSEEN_BY_A_COMPILER = (Rule.STRING, Rule.FIXTURE, Rule.SIGNAL, Rule.INJECTED, Rule.COMPUTED, Rule.OBSERVED)
+_UNSEEN_BY_A_COMPILER += (Rule.NAME, Rule.GLOBAL, Rule.CHAINED, Rule.FLOW, Rule.MIXIN, Rule.SUBCLASS)
 
 
 class Unchecked(StrEnum):
-    """The doubts that a compiler or a type checker can settle."""
-
     FIT = "nothing checked that this still fits"
     REQUEST = "nothing checked what this request gives it"
     USE = "nothing checked the types of this use"
@@ -60,7 +62,8 @@ class UncheckedUses:
             reason = f"{change.reason}, and {consequence}" if consequence else change.reason
             is_direct = edge.target == change.now.key
             doubt = in_code(self._after, edge[:3], reason, change.now.id, LIKELY if is_direct else POSSIBLE)
-            yield doubt._replace(needs_compiler=isinstance(consequence, Unchecked))
+            is_seen = edge.kind != Use.REQUEST and not edge.evidence.startswith(_UNSEEN_BY_A_COMPILER)
+            yield doubt._replace(change=change) if is_seen and consequence != _BY_A_FRAMEWORK else doubt
 
     # One finder for each aspect. It gives the uses, each with why it is in doubt.
 
@@ -81,7 +84,7 @@ class UncheckedUses:
             elif asks_more and edge.kind == Use.REQUEST:
                 yield edge, Unchecked.REQUEST
             elif edge.kind == Use.IMPLICIT and not change.now.name.startswith("__") and self._call_at(edge) is None:
-                yield edge, "a framework or the language calls it for this line"
+                yield edge, _BY_A_FRAMEWORK
 
     def _of_arguments(self, change: InterfaceChange) -> Iterator[tuple[EdgeRow, str]]:
         parameters = change.now.definition.parameters

@@ -1,0 +1,109 @@
+"""The files that a change could hit by its types, and which changed symbol each of their lines leads back to."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from ....graph.model import CLAIMED, WITH_CODE, EdgeRow, Kind, Use, symbol_id
+from ....indexer.facts import Trait
+from ....indexer.resolver import CLASSES, Declaration
+from ....indexer.sources.kinds import is_source, language_in
+from ...comparison.changes import SymbolEdit
+from ...comparison.compared import Compared
+from ...comparison.interfaces import Aspect, InterfaceChange
+from ..doubts.doubt import Doubt
+from ..doubts.edges import Edges
+
+MOST_FILES = 200  # that one server checks, besides the changed ones
+_MOST_STEPS = 4  # from a changed type to an alias of it, to a function that gives that, to a variable, to its reader
+_HOLDING = (Kind.TYPE, Kind.FIELD, Kind.VARIABLE, Kind.CONSTANT)
+
+
+class Cause(NamedTuple):
+    symbol: Declaration
+    reason: str  # what became of it
+    change: InterfaceChange | None = None
+
+
+class Hit(NamedTuple):
+    line: int
+    steps: int
+    cause: Cause
+
+
+def causes_of(compared: Compared, changes: Sequence[InterfaceChange], doubts: Iterable[Doubt]) -> list[Cause]:
+    """None if only bodies changed, or code was only added."""
+    doubted = {each.change for each in doubts}
+    causes = [Cause(each.now, each.reason, each) for each in changes if each in doubted or not _is_slight(each)]
+    explained = {each.symbol.id for each in causes}
+    for edit in compared.edits:
+        if edit.before and edit.change != "body" and edit.row.id not in explained and is_source(edit.row.path):
+            version = compared.after if edit.after else compared.before
+            symbol = version.view.symbol(edit.row.id)
+            if symbol and symbol.kind not in (Kind.TEST, Kind.SUITE, Kind.ROUTE):
+                causes.append(Cause(symbol, _what_became(edit)))
+    return causes
+
+
+def _is_slight(change: InterfaceChange) -> bool:
+    """Another value, or one more field of a class, can hurt only in ways that raise a doubt."""
+    is_open = change.now.kind == Kind.CLASS and not change.now.traits & Trait.RECORD
+    return change.aspect is Aspect.VALUE or (change.aspect is Aspect.MEMBERS and is_open)
+
+
+def _what_became(edit: SymbolEdit) -> str:
+    row = edit.before or edit.row
+    name = f"`{row.qualified_name.partition('#')[0] or row.path}`"
+    return {
+        "removed": f"{name} was removed",
+        "renamed": f"{name} is now `{edit.row.qualified_name}`",
+        "moved": f"{name} has moved to `{edit.row.path}`",
+    }.get(edit.change, f"{name} has another signature")
+
+
+def hits_of(compared: Compared, edges: Edges, causes: Sequence[Cause]) -> dict[str, list[Hit]]:
+    """By file, the nearest first. A declaration whose own type is made of a changed one passes the change on."""
+    hits: dict[str, list[Hit]] = defaultdict(list)
+    reached = {each.symbol: each for each in reversed(causes)}
+    frontier = dict(reached)
+    for steps in range(_MOST_STEPS):
+        edges.load(frontier)
+        following: dict[Declaration, Cause] = {}
+        for symbol, cause in frontier.items():
+            following.update(dict.fromkeys(_wholes(compared, symbol), cause))
+            for edge in edges.to(symbol, weakest=0 if steps == 0 else CLAIMED):
+                if edge.path not in hits and len(hits) >= MOST_FILES and steps:
+                    continue
+                hits[edge.path].append(Hit(edge.line, steps, cause))
+                is_followed = len(hits) < MOST_FILES and edge.confidence >= CLAIMED and edge.kind != Use.IMPORT
+                if is_followed and _passes_on(edge, source := edges.source_of(edge), symbol):
+                    following.setdefault(source, cause)
+        frontier = {symbol: cause for symbol, cause in following.items() if symbol not in reached}
+        reached |= frontier
+    return hits
+
+
+def _wholes(compared: Compared, member: Declaration) -> Iterator[Declaration]:
+    """A type whose member changed may no longer fit where it is given, or be made as it was."""
+    owner = member.definition.owner and member.file.facts.places[member.qualified_name].parent
+    whole = compared.after.view.symbol(symbol_id(member.file.path, owner)) if owner else None
+    if whole and (_is_typed(member) or whole.kind == Kind.INTERFACE or whole.traits & Trait.RECORD):
+        yield whole
+
+
+def _passes_on(edge: EdgeRow, source: Declaration, used: Declaration) -> bool:
+    if source.kind in _HOLDING or (source.kind in CLASSES and edge.kind == Use.INHERIT):
+        return True
+    if source.kind not in WITH_CODE or edge.kind == Use.OVERRIDE:
+        return False
+    is_inferred = language_in(source.file).calling.infers_results and not source.definition.signature.results
+    return (is_inferred and _is_typed(source)) or (used.kind not in WITH_CODE and _is_in_heading(edge, source, used))
+
+
+def _is_in_heading(edge: EdgeRow, function: Declaration, used: Declaration) -> bool:
+    place = function.file.facts.places[function.qualified_name]
+    return edge.kind == Use.REFERENCE and (used.name in place.signature or place.signature.endswith("..."))
+
+
+def _is_typed(symbol: Declaration) -> bool:
+    return language_in(symbol.file).calling.is_typed(symbol.file.path)

@@ -1,0 +1,72 @@
+"""Which of a server's diagnostics are new. One that only moved, or is only worded anew, is not."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable
+from typing import NamedTuple
+
+from ....indexer.alignment import Difference, differences
+from ....indexer.servers.checking import Check, ServerDiagnostic
+
+
+class Located(NamedTuple):
+    path: str
+    diagnostic: ServerDiagnostic
+    place: int | Difference  # a line that is kept has its old number in both versions, and a changed one its hunk
+    text: str  # of its line
+
+    @property
+    def is_on_a_changed_line(self) -> bool:
+        return isinstance(self.place, Difference)
+
+
+_LIKENESSES: tuple[Callable[[Located], Hashable], ...] = (
+    lambda each: (each.path, each.place, each.diagnostic.message),
+    lambda each: (each.text, each.diagnostic.message),  # moved, perhaps to another file
+    # A message that names a renamed type, or spells out a changed one, reads otherwise now.
+    lambda each: (each.path, each.place, each.diagnostic.code or each.diagnostic.message),
+)
+
+
+def compared_files(check: Check) -> list[str]:
+    """Those for which the server has said all that it takes to tell what is new."""
+    unanswered = set(check.to_compare()) - check.before.keys()
+    return [path for path in check.new.asked if path in check.after and check.origins[path] not in unanswered]
+
+
+def new_diagnostics(check: Check) -> list[Located]:
+    before: list[Located] = []
+    after: list[Located] = []
+    pairs = [(path, check.origins[path]) for path in compared_files(check)]
+    pairs += [(path, path) for path in check.before.keys() - check.origins.values()]
+    for path, origin in pairs:
+        found = [report.diagnostics if report else [] for report in (check.before.get(origin), check.after.get(path))]
+        if origin in check.old.asked and origin not in check.before:
+            continue  # it lacks dependencies, and nothing else
+        texts = check.old.asked.get(origin, ""), check.new.asked.get(path, "")
+        lines = [[line.strip() for line in text.split("\n")] for text in texts]
+        places = _places(*lines) if any(found) else ([], [])
+        for located, diagnostics, keys, rows in zip((before, after), found, places, lines, strict=True):
+            numbered = ((each, min(max(each.line, 1), len(rows)) - 1) for each in diagnostics)
+            located += [Located(path, each, keys[row], rows[row]) for each, row in numbered]
+    for likeness in _LIKENESSES:
+        before, after = _unmatched(before, after, likeness), _unmatched(after, before, likeness)
+    return after
+
+
+def _places(old_lines: list[str], new_lines: list[str]) -> tuple[list[int | Difference], list[int | Difference]]:
+    old: list[int | Difference] = list(range(len(old_lines)))
+    new = old.copy()
+    for hunk in reversed(differences(old_lines, new_lines)):
+        old[hunk.start : hunk.end] = [hunk] * (hunk.end - hunk.start)
+        new[hunk.start : hunk.end] = [hunk] * (hunk.new_end - hunk.new_start)
+    return old, new
+
+
+def _unmatched(own: list[Located], others: list[Located], likeness: Callable[[Located], Hashable]) -> list[Located]:
+    spare = Counter((each.diagnostic.severity, likeness(each)) for each in others)
+    left = []
+    for each in own:
+        spare[key := (each.diagnostic.severity, likeness(each))] -= 1
+        if spare[key] < 0:
+            left.append(each)
+    return left
