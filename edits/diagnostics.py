@@ -9,9 +9,9 @@ from ..indexer.servers.choice import how_to_name_one
 from ..indexer.sources.freshness import candidates
 from ..indexer.sources.kinds import is_source
 from ..queries.answers import Diagnostic
-from ..queries.diff.types.aim import MOST_FILES
+from ..queries.diff.aim import MOST_FILES
 from ..queries.diff.types.consulting import Consultant
-from ..queries.diff.types.novelty import compared_files, new_diagnostics
+from ..queries.diff.types.diagnostics import compared_files, new_diagnostics
 from ..queries.snapshot import Snapshot
 from ..queries.wording import counted
 from .workspace import Workspace

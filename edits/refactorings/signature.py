@@ -223,6 +223,8 @@ class _SignatureChange:
                 if entry.name and source.symbol_at(entry.name):
                     raise refactoring.refusal(f"`{name}` is a field too; rename that", [here])
                 rename_local(refactoring, source, function, name, new)
+                for span, text in source.signatures.follow_parameter(function, name, new):
+                    source.replace(span, text)
         added = request.add if has_defaults else [each._replace(default="") for each in request.add]
         if function.type in source.macros:
             respell_parameters(refactoring, source, listed, request)

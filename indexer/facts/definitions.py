@@ -55,6 +55,10 @@ class Trait:
     RETURNS_VALUE: Final = 1 << 22  # a lambda whose body gives a value, so that it cannot stand for an action
     RETURNS_NOTHING: Final = 1 << 23  # a lambda whose body gives none; one like `() => Save()` has neither trait
     ANY_PARAMETERS: Final = 1 << 24  # a lambda that fits any list of parameters, as C#'s `delegate { }` does
+    MODEL: Final = 1 << 25  # a class whose one external base makes a constructor of its fields, and of its subclasses'
+    KEYWORD: Final = 1 << 26  # a field that such a constructor takes
+    REQUIRED: Final = 1 << 27  # and that has no default
+    LENIENT: Final = 1 << 28  # a model whose settings or validators let it take other keywords than its fields
 
 
 class Definition(Struct, frozen=True, array_like=True, gc=False):

@@ -6,6 +6,7 @@ Code outside `indexer/` uses only the names below.
 from .changes import lost_keys, lost_names
 from .evaluator import Evaluator
 from .focus import Focus, written_name
+from .generics import holes
 from .guesses import MOST_FAMILIES
 from .links import Resolved
 from .listings import LOST_IMPORTS, keys_of_namesakes, members_named, namespace_named
@@ -50,6 +51,7 @@ __all__ = [
     "Target",
     "Value",
     "find_lost_imports",
+    "holes",
     "is_informative",
     "keys_of_namesakes",
     "lost_keys",

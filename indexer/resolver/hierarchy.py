@@ -51,6 +51,28 @@ class Hierarchy(Part):
         order = [declaration, *extensions, *order][: LONGEST_MRO + len(extensions)]
         return Mro({each: bindings[each] for each in order}, is_open, is_external)
 
+    @memoized(STEP)
+    def model_types(self, declaration: Declaration) -> tuple[Declaration, ...]:
+        """The MRO of a model whose fields are all that its constructor takes. Empty for any other class."""
+        types = tuple(self.mro(declaration).types)
+        if not any(each.traits & Trait.MODEL for each in types) or any(each.traits & Trait.LENIENT for each in types):
+            return ()
+        others = (each for each in types if not each.traits & Trait.MODEL)
+        bases = (
+            base
+            for each in others
+            for expr in each.definition.bases
+            for base in self.evaluator.evaluate(each.file, expr)
+        )
+        return types if all(type(base) is Instance for base in bases) else ()
+
+    def is_record(self, declaration: Declaration) -> bool:
+        """Whether a call of it gives values to its fields."""
+        if declaration.traits & (Trait.RECORD | Trait.MODEL) or not declaration.definition.bases:
+            return bool(declaration.traits & (Trait.RECORD | Trait.MODEL))
+        has_keywords = bool(declaration.file.rules.constructors) and not declaration.file.rules.overloads
+        return has_keywords and any(each.traits & (Trait.RECORD | Trait.MODEL) for each in self.mro(declaration).types)
+
     @memoized(STEP, when_cut={})
     def extensions(self, declaration: Declaration) -> dict[Declaration, Bindings]:
         """`impl Cart` comes before `impl Display for Cart`, since its methods hide those of a trait."""

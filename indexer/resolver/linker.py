@@ -79,10 +79,7 @@ class Linker:
                 calls[reference.call] = targets
                 if file.rules.overloads and any(Flag.OVERLOADED in each.evidence for each in targets):
                     ties.append(reference)
-                if (
-                    targets[0].declaration.traits & Trait.RECORD
-                    and type(call := file.nodes.get(reference.call)) is Call
-                ):
+                if type(call := file.nodes.get(reference.call)) is Call and self._fills_fields(targets[0], call):
                     links.add(
                         reference.line,
                         reference.byte,
@@ -97,6 +94,10 @@ class Linker:
         postings = self._postings(file, references, calls) if only is None else ()
         links.note_reads(frame.reads())
         return [PostingRow(path, key_of(listing), value, True) for listing, value in postings]
+
+    def _fills_fields(self, target: Target, call: Call) -> bool:
+        made = target.declaration
+        return bool(made.traits & Trait.RECORD or (call.keywords and self.evaluator.hierarchy.is_record(made)))
 
     def _postings(
         self, file: File, references: list[Reference], calls: Mapping[Expr, list[Target]]

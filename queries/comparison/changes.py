@@ -15,7 +15,7 @@ from ...indexer.pipeline.versions.version import Version
 from ...indexer.sources.kinds import is_source
 
 _HEADED = (Kind.FUNCTION, Kind.METHOD, Kind.PROPERTY, Kind.CLASS, Kind.INTERFACE)
-_TRAITS_OF_SIGNATURE = Trait.ASYNC | Trait.STATIC | Trait.ABSTRACT | Trait.OPTIONAL
+_TRAITS_OF_SIGNATURE = Trait.ASYNC | Trait.STATIC | Trait.ABSTRACT | Trait.OPTIONAL | Trait.REQUIRED
 _LAYOUT = re.compile(r"[\s'\",;()]|/\*.*?\*/")
 
 

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from ...graph.evidence import Rule
 from ...graph.model import Kind
 from ...indexer.facts import Mention, Parameter, ParameterKind, Trait
-from ...indexer.facts.expressions import UNKNOWN, Call
+from ...indexer.facts.expressions import NOTHING, SCALAR, UNKNOWN, Call, Text
 from ...indexer.languages.base.calling import Callee, Fault, Invocation
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import CLASSES, FUNCTIONS, Declaration, Evaluator, Target
@@ -27,6 +27,9 @@ def signatures(evaluator: Evaluator, declaration: Declaration) -> list[Callee]:
             if own and (own[0].is_symbol or (is_implied and not own[0].traits & Trait.PROTOTYPE)):
                 chosen = own if declaration.file.rules.overloads else own[:1]
                 return [found._replace(name=name) for each in chosen for found in signatures(evaluator, each)]
+            if each.traits & Trait.MODEL:
+                fields = _keywords(evaluator, evaluator.hierarchy.model_types(declaration))
+                return [] if fields is None else [_taking(declaration, fields)]
             if each.traits & Trait.RECORD:
                 # A base from outside may have fields too. One of the prelude has none.
                 return [] if mro.has_external_base else [_taking(declaration, _fields(list(mro.types)))]
@@ -55,6 +58,18 @@ def _fields(types: list[Declaration]) -> tuple[Parameter, ...]:
     return tuple(sorted(fields.values(), key=lambda each: each.kind))
 
 
+def _keywords(evaluator: Evaluator, types: tuple[Declaration, ...]) -> tuple[Parameter, ...] | None:
+    hierarchy = evaluator.hierarchy
+    names = {name: None for each in types for name in evaluator.view.member_names(each.file, each.qualified_name)}
+    fields = (hierarchy.definers(list(types), name) for name in names)
+    keywords = [
+        Parameter(found[0].name, ParameterKind.KEYWORD_ONLY, not found[0].traits & Trait.REQUIRED)
+        for found in fields
+        if any(each.traits & Trait.KEYWORD for each in found)
+    ]
+    return tuple(keywords) if types and not evaluator.calls.constructors(types[0]) else None
+
+
 def check_use(
     now: UseSites,
     site: UseSite,
@@ -71,6 +86,8 @@ def check_use(
         return Fault("property", f"{name} is now a property, and is not to be called")
     if reference.mention == Mention.READ and was.kind == Kind.PROPERTY and declaration.kind == Kind.METHOD and earlier:
         return Fault("property", f"{name} is now a method, and must be called")
+    if is_call and was.kind in FUNCTIONS and _is_plain_data(now.version.linker.evaluator, declaration):
+        return Fault("property", f"{name} is no function any more, and cannot be called")
     call = now.file.nodes.get(reference.call)
     if reference.mention == Mention.IMPORT and call is not None:
         fault = _prototype_fault(now, site, declaration)
@@ -87,6 +104,17 @@ def check_use(
         or _types(now, site, declaration, before, earlier, was)
         or check_awaiting(now, site, declaration, was)
     )
+
+
+def _is_plain_data(evaluator: Evaluator, symbol: Declaration) -> bool:
+    """Whether all that it is ever given is nothing, a number or a string."""
+    if (
+        symbol.kind not in (Kind.FIELD, Kind.VARIABLE, Kind.CONSTANT)
+        or symbol.qualified_name not in symbol.file.facts.values
+    ):
+        return False
+    value = evaluator.view.value(symbol)
+    return value in (NOTHING, SCALAR) or type(symbol.file.nodes.get(value)) is Text
 
 
 def _types(

@@ -25,6 +25,8 @@ def is_gone(now: UseSites, site: UseSite, before: UseSites, was: Target, has_suc
     is_inherited = False if has_successor else None
     if calls_its_base(was.declaration):
         is_inherited = True
+    elif was.declaration.traits & Trait.KEYWORD and _is_of_a_model(before.version.linker.evaluator, was.declaration):
+        is_inherited = False
     modules = before.version.linker.evaluator.modules
     found = _Lookup(now.file, now.version.linker.evaluator, modules, is_inherited).lacks(reference.expr)
     if found is False and was.evidence.startswith(GUESSED):
@@ -36,6 +38,12 @@ def is_gone(now: UseSites, site: UseSite, before: UseSites, was: Target, has_suc
             is_open = evaluator.hierarchy.mro(owner).has_external_base
             return not is_open or (False if is_inherited else None)
     return found
+
+
+def _is_of_a_model(evaluator: Evaluator, field: Declaration) -> bool:
+    """The base of a model has no fields."""
+    owner = evaluator.hierarchy.owner_of(field)
+    return owner is not None and bool(evaluator.hierarchy.model_types(owner))
 
 
 def is_lacking(file: File, evaluator: Evaluator, expr: Expr) -> bool:
@@ -65,7 +73,7 @@ class _Lookup(NamedTuple):
         if type(node) is Free or type(node) is Builtin:
             if language_in(file).calling.is_builtin(node.name) or not _is_nothing(self.evaluator.lookup(file, expr)):
                 return False
-            return None if self._may_have_anything(file) else True
+            return None if self._may_have(file, node.name) else True
         if type(node) is First:
             # Where the name may be a member of a base from outside, nothing can be told.
             verdicts = [self.lacks(each) for each in node.options]
@@ -146,12 +154,14 @@ class _Lookup(NamedTuple):
                 # A re-export, which may lead nowhere itself.
                 is_import = type(file.nodes.get(bound)) is Import and self.followed < _LONGEST_CHAIN
                 return is_import and self._replace(file=file, followed=self.followed + 1).lacks(bound)
-        return None if any(map(self._may_have_anything, files)) else True
+        return None if any(self._may_have(each, name) for each in files) else True
 
-    def _may_have_anything(self, file: File) -> bool:
+    def _may_have(self, file: File, name: str) -> bool:
         facts, modules = self.evaluator.view.header(file), self.evaluator.modules
         names = facts.members.get(MODULE, {})
-        is_computed = file.rules.missing_method in names or WHOLE_MODULE in names
+        # A module's `__getattr__` that only compares the name with strings gives no others.
+        supplied = facts.members.get(file.rules.missing_method) if file.rules.missing_method in names else {}
+        is_computed = supplied is None or name in supplied or WHOLE_MODULE in names
         return bool(facts.problem) or is_computed or any(not modules.places(file, star) for star in facts.stars)
 
 

@@ -18,14 +18,16 @@ from ..comparison.interfaces import Aspect, InterfaceChange, Interfaces
 from ..snapshot import Snapshot
 from ..status import server_status
 from ..tree import Tree, is_prose
+from .aim import Aim, causes_of
 from .breaks import BreakFinder
 from .doubts.doubt import POSSIBLE, in_code, of_file, of_rule, ranked
 from .doubts.edges import Edges
 from .doubts.finder import find_doubts
+from .findings import Findings
 from .misfits import misfits
+from .shapes.rules import with_shapes
 from .syntax import Flaw, new_flaws
-from .types.findings import Findings
-from .types.settling import settled
+from .types.settling import with_types
 from .unbound import unbound_names
 
 _OF_THE_BODY = (Aspect.INFERRED_RESULT, Aspect.VALUE, Aspect.KEYS, Aspect.REQUIREMENT, Aspect.MEMBERS)
@@ -86,9 +88,13 @@ def judge(
     flawed = {each.path for each in flaws}
     edges = Edges(snapshot, after)
     doubts, notes = [*map(of_rule, uncertain), *find_doubts(snapshot, compared, edges, changes, failures)], []
-    if deadline is not None:
-        found = Findings(breaks, doubts, notes)
-        breaks, doubts, notes = settled(snapshot, compared, edges, changes, found, deadline, failures)
+    if causes := causes_of(compared, changes, doubts):
+        with failures.contained(*paths):
+            aim = Aim(compared, edges, causes)
+            known = with_shapes(compared, edges, aim, Findings(breaks, doubts, notes), failures)
+            breaks, doubts, notes = (
+                known if deadline is None else with_types(snapshot, compared, aim, known, deadline, failures)
+            )
         broken = {(each.path, each.line) for each in breaks}
         uncertain = [each for each in uncertain if (each.path, each.line) not in broken]
     doubts = [each for each in doubts if each.place.line or each.place.path not in flawed]

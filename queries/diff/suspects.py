@@ -36,7 +36,8 @@ class Suspects:
             return False
         owner = self._before.view.symbol(symbol_id(member.file.path, member.definition.owner))
         is_binding = member.traits & Trait.ABSTRACT or _is_constructor(added.row)
-        is_binding = is_binding or (owner and owner.traits & Trait.RECORD and member.kind == Kind.FIELD)
+        hierarchy = self._before.linker.evaluator.hierarchy
+        is_binding = is_binding or (owner and member.kind == Kind.FIELD and hierarchy.is_record(owner))
         return owner is not None and bool(is_binding or owner.kind == Kind.INTERFACE)
 
     @cached_property

@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ...facts import Parameter, ParameterKind, Signature
+from ...facts import Parameter, ParameterKind, Signature, Visibility
 from ...facts.expressions import Call
-from ...resolver.view import Declaration
+from ...resolver.hierarchy import Hierarchy
+from ...resolver.view import CLASSES, Declaration
 
 _NOTHING = re.compile("(?!)")
 
@@ -63,9 +64,11 @@ class Calling:
     builtins = _NOTHING  # names that need no declaration and no import, besides those of the prelude
     standard_names = _NOTHING  # well-known names of the standard library, which need an import
     expects_failure = _NOTHING  # in the lines that lead to a use which is wrong on purpose
+    grants_access = _NOTHING  # in a file whose private members other code may see
     awaiters: frozenset[str] = frozenset()  # functions and methods that take what is not awaited yet
     checks_types = False  # its `Ranking` knows every conversion, so an argument that has none breaks
     declares_abstract = False  # a class that does not say so must have all that its bases require
+    needs_type_arguments = False  # a generic type cannot be written without them
     infers_results = False  # a function that declares no result gives what its body returns
 
     def check_call(self, now: Callee, before: Callee, invocation: Invocation) -> Fault | None:
@@ -103,6 +106,20 @@ class Calling:
     def is_builtin(self, name: str) -> bool:
         return bool(self.builtins.fullmatch(name))
 
+    def builtin_lacks(self, type_name: str, member: str) -> bool:
+        """The prelude lists only some members of a built-in type."""
+        return False
+
+    def can_see(self, hierarchy: Hierarchy, symbol: Declaration, user: Declaration) -> bool | None:
+        """Whether a symbol's visibility lets the code of `user` name it. None if that cannot be told."""
+        visibility, owner = symbol.definition.visibility, hierarchy.owner_of(symbol)
+        if visibility == Visibility.PUBLIC or owner is None or visibility == Visibility.INTERNAL:
+            return True if visibility == Visibility.PUBLIC or symbol.file is user.file else None
+        around = types_around(hierarchy, user)
+        if visibility == Visibility.PROTECTED:
+            return any(owner in hierarchy.mro(each).types or hierarchy.mro(each).has_external_base for each in around)
+        return owner in around
+
     def may_be_global(self, name: str) -> bool:
         """Whether it depends on where the code runs."""
         return False
@@ -118,6 +135,15 @@ class Calling:
     def shows_members(self, path: str) -> bool:
         """Whether the same holds for the objects that its code makes."""
         return self.shows_names(path)
+
+
+def types_around(hierarchy: Hierarchy, symbol: Declaration) -> list[Declaration]:
+    """The symbol if it is a type, and those that it is written in. A member's own may be declared in another file."""
+    found, view, name = [], hierarchy.view, symbol.qualified_name
+    while name and (inner := view.declaration(symbol.file, name)):
+        found += [inner] if inner.kind in CLASSES else filter(None, [hierarchy.owner_of(inner)])
+        name = place.parent if (place := symbol.file.facts.places.get(name)) else ""
+    return found
 
 
 def listed(names: Sequence[str]) -> str:

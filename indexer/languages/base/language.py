@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from ...resolver.evaluator import Provider
     from ...resolver.rules import Rules
     from .calling import Calling
+    from .checker import Checker
     from .debugger import Adapter
     from .dialect import Dialect
     from .framework import Hooks
@@ -77,6 +78,7 @@ class Language(Struct, frozen=True, eq=False, dict=True):
     syntax: ClassVar[LazyRole[Syntax]] = LazyRole("syntax:SYNTAX")
 
     # A language may lack these.
+    checker: ClassVar[LazyRole[type[Checker] | None]] = LazyRole("checker:CHECKER")
     hooks: ClassVar[LazyRole[Hooks | None]] = LazyRole("frameworks:HOOKS")
     preprocessor: ClassVar[LazyRole[Preprocessor | None]] = LazyRole("syntax:PREPROCESSOR")
     renaming: ClassVar[LazyRole[RenameRules | None]] = LazyRole("syntax:RENAMING")

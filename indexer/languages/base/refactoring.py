@@ -1,7 +1,7 @@
 """What each refactoring must know to write a language. Without that role, it refuses."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -25,6 +25,8 @@ class SignatureRules(NamedTuple):
     plain_parameters: Callable[[str], str | None] = lambda path: None
     plain_decorators: re.Pattern[str] = re.compile(".*")  # those that leave the calls of a function as they are
     introspection: tuple[str, ...] = ()  # names by which a function gets at all its parameters
+    # For a function, and a parameter's old and new name: the bytes that a framework finds it by, and their new text.
+    follow_parameter: Callable[[Node, str, str], Iterable[tuple[tuple[int, int], str]]] = lambda function, old, new: ()
     holders: frozenset[str] = frozenset()  # their last child is a value that is handed on
     # The text around a call that makes a function of it, from the parameters' names and their declaration.
     adapter: Callable[[str, str], tuple[str, str] | None] = lambda names, declared: None

@@ -14,6 +14,7 @@ class GoCalling(Calling):
         r"bufio|bytes|context|errors|filepath|fmt|http|io|json|log|maps|math|os|regexp|slices|slog|sort|strconv|strings"
         r"|sync|testing|time"
     )
+    needs_type_arguments = True
 
     def check_call(self, now: Callee, before: Callee, invocation: Invocation) -> Fault | None:
         if fault := super().check_call(now, before, invocation):

@@ -2,6 +2,9 @@
 
 import re
 
+from ...facts import Visibility
+from ...resolver.hierarchy import Hierarchy
+from ...resolver.view import Declaration
 from ..base.calling import Calling
 from .words import OBJECT_METHODS
 
@@ -14,6 +17,15 @@ class JavaCalling(Calling):
         r"|BigDecimal|Duration|Instant|LocalDate(?:Time)?|IOException|UUID"
     )
     checks_types = declares_abstract = True
+
+    def can_see(self, hierarchy: Hierarchy, symbol: Declaration, user: Declaration) -> bool | None:
+        """What is private is seen in all of its file, and what is protected in all of its package."""
+        visibility = symbol.definition.visibility
+        if visibility <= Visibility.PRIVATE:
+            return symbol.file is user.file
+        if symbol.file.facts.package == user.file.facts.package:
+            return True
+        return visibility != Visibility.INTERNAL and super().can_see(hierarchy, symbol, user)
 
 
 CALLING = JavaCalling()

@@ -80,6 +80,9 @@ class PythonCalling(Calling):
     def is_builtin(self, name: str) -> bool:
         return hasattr(builtins, name) or bool(_OTHER_GLOBALS.fullmatch(name))
 
+    def builtin_lacks(self, type_name: str, member: str) -> bool:
+        return type_name in ("str", "list", "dict", "set") and not hasattr(getattr(builtins, type_name), member)
+
     def is_typed(self, path: str) -> bool:
         return False
 

@@ -14,6 +14,7 @@ from ..base.trees import children, field, only_child, point, rows
 from .annotations import annotation, enter_type_parameters, type_name
 from .expressions import on_call, read_callee
 from .lowering import PythonLowering
+from .models import mark_model
 
 _IMPLICIT_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
 _ACCESSORS = ("setter", "deleter", "getter")
@@ -97,6 +98,8 @@ def on_function_definition(
                 colon := next((child for child in node.children if child.type == ":"), None)
             ) and "#" in draft.signature:
                 draft.signature = re.sub(r"\s*#[^\n'\"]*$", "", low.heading(name.start_byte, colon.start_byte))
+            if draft.qualified_name == "__getattr__" and (names := _names_supplied(low, draft, body)) is not None:
+                low.members(draft.qualified_name).update(dict.fromkeys(names, UNKNOWN))
             low.announce(draft)
             for parameter, value in draft.supplied.items():
                 variable = scope.variables[parameter]
@@ -104,6 +107,20 @@ def on_function_definition(
     if not any(mark in _ACCESSORS for mark in marks) or draft is symbol:
         low.bind_name(symbol.name, symbol.expr)
     low.defer(lambda: _function_body(low, draft, body, marks), scope, symbol)
+
+
+def _names_supplied(low: PythonLowering, function: Draft, body: Node | None) -> list[str] | None:
+    """Those that a module's `__getattr__` gives, if it is only `if name == "old": ...` and then a `raise`."""
+    *branches, last = [each for each in children(body) if not each.type.startswith(("import", "expression"))] or [None]
+    if last is None or last.type != "raise_statement" or not function.parameters:
+        return None
+    names, name = [], function.parameters[0].name
+    for branch in branches:
+        condition = low.text(field(branch, "condition")) if branch and not field(branch, "alternative") else ""
+        if not re.fullmatch(rf"""{name}\s+(?:==|in)\s+[({{\[]?(?:\s*["']\w+["'],?)+\s*[)}}\]]?""", condition):
+            return None
+        names += re.findall(r"""["'](\w+)["']""", condition)
+    return names
 
 
 def _function_drafts(
@@ -214,6 +231,7 @@ def on_class_definition(
         low.scope = Scope(low.scope)
         low.scope.owner = low.scope.type = draft
         low.visit(body)
+        mark_model(low, draft, node)
         if _RECORD.search(" ".join([*map(low.text, decorators or ()), low.text(bases)])):
             _record_fields(low, draft, body, "kw_only=True" in "".join(map(low.text, decorators or ())))
         low.members(draft.qualified_name).update({key: each.value for key, each in low.scope.variables.items()})

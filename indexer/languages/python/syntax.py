@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from ..base.refactoring import DeleteRules, RenameRules, SignatureRules, with_annotation
 from ..base.syntax import Declarator, ImplicitUses, Syntax, last_word
+from .frameworks.click_options import follow_parameter
 
 _PLAIN_DECORATORS = r"(?:static|class|abstract)method|overload|override|final|cache|lru_cache|.*manager"
 _NOT_ON_IMPORT = rb"(?:\w+\.)?TYPE_CHECKING|__name__ *== *.__main__."
@@ -67,6 +68,7 @@ SIGNATURES = SignatureRules(
     holders=frozenset({"keyword_argument", "pair"}),
     adapter=lambda names, declared: (f"lambda {names}".strip() + ": ", ""),
     introspection=("locals",),
+    follow_parameter=follow_parameter,
     plain_decorators=re.compile(_PLAIN_DECORATORS),
 )
 DELETING = DeleteRules(empty_block="pass")

@@ -23,6 +23,7 @@ from .vocabulary import FRAGMENT, fragment_key, macro_key
 _DECLARES = re.compile(rb"\b(?:fn|struct|enum|trait|impl|mod|static|type|macro_rules)\b|\bconst\s+[$\w]+\s*:")
 _FRAGMENT = re.compile(r"\s*(\$\w+)\s*:\s*(\w+)\s*")
 _MOST_RULES = 8
+_MEMBERS = ("function_item", "const_item")
 _KINDS = {"struct": Kind.CLASS, "enum": Kind.ENUM}
 
 
@@ -40,6 +41,8 @@ def on_macro_definition(low: RustLowering, node: Node) -> None:
     if b"test]" in low.code[node.start_byte : node.end_byte]:
         low.test_makers.add(draft.name)
     rules = [(each.named_children[0], right) for each in children(node) if (right := field(each, "right"))]
+    if len(rules) == 1:
+        low.expansions[draft.name] = rules[0][1]
     with low.inside(source=draft):
         for _, expansion in rules:
             scan(low, expansion.children)
@@ -50,9 +53,7 @@ def _value_of_rule(low: RustLowering, macro: Draft, pattern: Node, expansion: No
     """It is read as a block without its repetitions. That miscounts arguments, so its uses are not kept."""
     if expansion.child_count <= 2 or _DECLARES.search(low.code, *expansion.byte_range):
         return UNKNOWN
-    patches = {each.start_byte: blanked(low.code[slice(*each.byte_range)]) for each in _repetitions(expansion)}
-    patches |= {expansion.start_byte: b"{", expansion.end_byte - 1: b"}"}
-    block, known = reparsed(low, expansion, expansion, patches=patches), len(low.facts.references)
+    block, known = _as_block(low, expansion), len(low.facts.references)
     with low.inside(low.function_scope(macro, low.scope)):
         written = map(_FRAGMENT.fullmatch, low.text(pattern)[1:-1].replace("$(,)?", "").split(","))
         for position, match in enumerate(itertools.takewhile(bool, written)):
@@ -64,6 +65,20 @@ def _value_of_rule(low: RustLowering, macro: Draft, pattern: Node, expansion: No
     return UNKNOWN if value == NOTHING else value
 
 
+def _as_block(low: RustLowering, expansion: Node) -> Node | None:
+    patches = {each.start_byte: blanked(low.code[slice(*each.byte_range)]) for each in _repetitions(expansion)}
+    patches |= {expansion.start_byte: b"{", expansion.end_byte - 1: b"}"}
+    return reparsed(low, expansion, expansion, patches=patches)
+
+
+def _write_members(low: RustLowering, macro: str) -> None:
+    """Those that a macro of this file writes into an impl under names of its own. They stand in the macro's body."""
+    expansion = low.expansions.get(macro)
+    items = children(_as_block(low, expansion)) if expansion else []
+    named = [each for each in items if (name := field(each, "name")) and name.type != "metavariable"]
+    low.read_items([each for each in named if each.type in _MEMBERS])
+
+
 def on_metavariable(low: RustLowering, node: Node) -> Expr:
     return variable.value if (variable := low.scope.find(low.text(node))) else UNKNOWN
 
@@ -71,6 +86,8 @@ def on_metavariable(low: RustLowering, node: Node) -> Expr:
 def on_macro_invocation(low: RustLowering, node: Node) -> Expr:
     """`case!(name, ...)` is a test of that name, if the macro is known to write tests or is named so."""
     macro, tokens = low.text(node.named_children[0]), node.named_children[-1].children
+    if low.scope.function is None and low.scope.type is not None:
+        _write_members(low, macro)
     makes_tests = low.scope.function is None and (macro in low.test_makers or macro.endswith("test"))
     if not makes_tests or [each.type for each in tokens[1:3]] != ["identifier", ","]:
         return read_macro_call(low, node)

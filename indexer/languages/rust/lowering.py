@@ -24,6 +24,7 @@ class RustLowering(Lowering):
         self.wanted: dict[tuple[int, int], Expr] = {}  # by the bytes of a call
         self.macros: list[str] = []  # those whose arguments are being read
         self.test_makers: set[str] = set()  # the macros of this file that write tests
+        self.expansions: dict[str, Node] = {}  # of the macros of this file that have one rule
         self.folders: dict[str, str] = {}  # where the files of each inline module are
 
     @functools.cached_property

@@ -5,6 +5,7 @@ import re
 from ...facts import ParameterKind, Trait
 from ...folders import suffix_of
 from ...resolver import Declaration
+from ...resolver.hierarchy import Hierarchy
 from ..base.calling import Callee, Calling, Fault, Invocation, listed
 
 _TYPED = (".ts", ".tsx", ".mts", ".cts")
@@ -28,7 +29,7 @@ class TypeScriptCalling(Calling):
     awaiters = frozenset(
         {"then", "catch", "finally", "all", "allSettled", "race", "any", "resolve", "expect", "push", "waitUntil"}
     )
-    declares_abstract = infers_results = True
+    declares_abstract = infers_results = needs_type_arguments = True
 
     def check_call(self, now: Callee, before: Callee, invocation: Invocation) -> Fault | None:
         fault = super().check_call(now, before, invocation)
@@ -53,6 +54,10 @@ class TypeScriptCalling(Calling):
         is_returned = re.search(r"(?:\breturn|=>|\bvoid)\s+[\w.]*$", leading) and caller and caller.traits & Trait.ASYNC
         gave_promise = "Promise<" in was.file.facts.places[was.qualified_name].signature.rpartition(")")[2]
         return None if is_returned or gave_promise else super().check_unawaited(name, was, caller, leading)
+
+    def can_see(self, hierarchy: Hierarchy, symbol: Declaration, user: Declaration) -> bool | None:
+        """Nothing checks what JavaScript uses."""
+        return super().can_see(hierarchy, symbol, user) if self.is_typed(user.file.path) else None
 
     def may_be_global(self, name: str) -> bool:
         return bool(_OF_A_BROWSER.fullmatch(name))

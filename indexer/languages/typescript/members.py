@@ -229,7 +229,23 @@ def _pair(low: TypeScriptLowering, owner: Draft, node: Node, label: str, expecte
     else:
         if wanted:
             low.refer(Mention.KEY, wanted, point(key))
-        low.members(owner.qualified_name)[name] = typed(low, value, wanted, f"{label}.{name}" if label else name)
+        held = low.members(owner.qualified_name)[name] = typed(low, value, wanted, f"{label}.{name}" if label else name)
+        if not expected and _is_named_constant(low, node, label):
+            constant = define_member(low, owner, name, Kind.CONSTANT, key, node, label)
+            constant.signature = low.first_line(key.start_byte, node.end_byte)
+            constant.values.append(held)
+            low.refer(Mention.REGISTER, constant.expr, constant.at)  # whoever takes the whole object gets it too
+
+
+def _is_named_constant(low: TypeScriptLowering, pair: Node, label: str) -> bool:
+    """`HOME: "/"` in a constant object that serves as an enum."""
+    holder, key, value = low.source, field(pair, "key"), field(pair, "value")
+    if holder.kind != Kind.CONSTANT or label != holder.qualified_name or holder.traits & Trait.LOCAL:
+        return False
+    whole = pair.parent and pair.parent.parent
+    is_frozen = whole is not None and whole.type == "as_expression" and whole.children[-1].type == "const"
+    is_plain = key and value and key.type == "property_identifier" and value.type in ("string", "number")
+    return bool(is_plain) and (is_frozen or holder.name.isupper())
 
 
 def _hand_over(low: TypeScriptLowering, method: Draft) -> None:

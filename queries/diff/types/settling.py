@@ -1,31 +1,20 @@
 """Gives each language's part of a change to its server, or says which server is wanted."""
 
-from collections.abc import Sequence
-
 from ....indexer.languages.base.language import Language
 from ....indexer.servers.choice import how_to_name_one
 from ....indexer.sources.kinds import language_in, language_of
 from ...comparison.compared import Compared
 from ...comparison.failures import Failures
-from ...comparison.interfaces import InterfaceChange
 from ...snapshot import Snapshot
 from ...wording import counted
-from ..doubts.edges import Edges
-from .aim import causes_of, hits_of
-from .findings import Findings
+from ..aim import Aim
+from ..findings import Findings
 
 
-def settled(
-    snapshot: Snapshot,
-    compared: Compared,
-    edges: Edges,
-    changes: Sequence[InterfaceChange],
-    found: Findings,
-    deadline: float,
-    failures: Failures,
+def with_types(
+    snapshot: Snapshot, compared: Compared, aim: Aim, found: Findings, deadline: float, failures: Failures
 ) -> Findings:
-    causes = causes_of(compared, changes, found.doubts)
-    for language in sorted({language_in(each.symbol.file) for each in causes}, key=lambda each: each.name):
+    for language in sorted({language_in(each.symbol.file) for each in aim.causes}, key=lambda each: each.name):
         server = snapshot.servers.on(language)
         if server is None or (program := server.find(snapshot.root)) is None:
             found.notes.extend(_what_is_wanted(snapshot, language, found))
@@ -33,10 +22,8 @@ def settled(
         from .checking import check_types  # it loads the protocol's client
         from .consulting import Consultant
 
-        own = [each for each in causes if language_in(each.symbol.file) is language]
-        with failures.contained(*{each.symbol.file.path for each in own}):
-            consultant = Consultant(snapshot, language, server, program, deadline)
-            found = check_types(consultant, compared, own, hits_of(compared, edges, own), found)
+        with failures.contained(*(path for path in compared.changed if language_of(path) is language)):
+            found = check_types(Consultant(snapshot, language, server, program, deadline), compared, aim, found)
     return found
 
 

@@ -1,6 +1,6 @@
 """What libraries for Python do that their users' code does not show."""
 
 from ...base.framework import Hooks
-from . import celery, click, django, fastapi, flask, mock, pytest, unittest
+from . import celery, click, django, fastapi, flask, mock, pydantic, pytest, unittest
 
-HOOKS = Hooks(*(each.FRAMEWORK for each in (pytest, unittest, mock, click, flask, fastapi, django, celery)))
+HOOKS = Hooks(*(each.FRAMEWORK for each in (pytest, unittest, mock, click, flask, fastapi, django, celery, pydantic)))

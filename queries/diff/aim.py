@@ -1,18 +1,21 @@
 """The files that a change could hit by its types, and which changed symbol each of their lines leads back to."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ....graph.model import CLAIMED, WITH_CODE, EdgeRow, Kind, Use, symbol_id
-from ....indexer.facts import Trait
-from ....indexer.resolver import CLASSES, Declaration
-from ....indexer.sources.kinds import is_source, language_in
-from ...comparison.changes import SymbolEdit
-from ...comparison.compared import Compared
-from ...comparison.interfaces import Aspect, InterfaceChange
-from ..doubts.doubt import Doubt
-from ..doubts.edges import Edges
+from ...graph.model import CLAIMED, WITH_CODE, EdgeRow, Kind, Use, symbol_id
+from ...indexer.facts import Trait
+from ...indexer.resolver import CLASSES, Declaration
+from ...indexer.sources.kinds import is_source, language_in
+from ...indexer.text import line_of
+from ..comparison.changes import SymbolEdit
+from ..comparison.compared import Compared
+from ..comparison.interfaces import Aspect, InterfaceChange
+from .doubts.doubt import Doubt
+from .doubts.edges import Edges
+from .findings import statement_lines
 
 MOST_FILES = 200  # that one server checks, besides the changed ones
 _MOST_STEPS = 4  # from a changed type to an alias of it, to a function that gives that, to a variable, to its reader
@@ -29,6 +32,29 @@ class Hit(NamedTuple):
     line: int
     steps: int
     cause: Cause
+
+
+class Aim:
+    def __init__(self, compared: Compared, edges: Edges, causes: list[Cause]) -> None:
+        self._compared, self.causes = compared, causes
+        self.hits = _hits_of(compared, edges, causes)
+
+    def cause_at(self, path: str, line: int, column: int, message: str) -> tuple[Cause, bool]:
+        """The likeliest cause of a fault, and whether the faulty statement itself uses it."""
+        after = self._compared.after
+        lines = statement_lines(after, path, line, column)
+        words = set(re.findall(r"[\w$]+", f"{message} {line_of(after.lines(path), line)}"))
+
+        def remoteness(hit: Hit) -> tuple[bool, bool, int, bool, int]:
+            is_named = hit.cause.symbol.name in words
+            return hit.line not in lines, not is_named, hit.steps, hit.line >= lines.stop, abs(line - hit.line)
+
+        named = [each for each in self.causes if each.symbol.name in words]
+        hit = min(self.hits.get(path, ()), key=remoteness, default=None)
+        if hit and (hit.line in lines or hit.cause in named or not named):
+            return hit.cause, hit.line in lines
+        here = (each for each in self.causes if each.symbol.file.path == path)
+        return next(iter([*named, *here, *self.causes])), False
 
 
 def causes_of(compared: Compared, changes: Sequence[InterfaceChange], doubts: Iterable[Doubt]) -> list[Cause]:
@@ -61,7 +87,7 @@ def _what_became(edit: SymbolEdit) -> str:
     }.get(edit.change, f"{name} has another signature")
 
 
-def hits_of(compared: Compared, edges: Edges, causes: Sequence[Cause]) -> dict[str, list[Hit]]:
+def _hits_of(compared: Compared, edges: Edges, causes: Sequence[Cause]) -> dict[str, list[Hit]]:
     """By file, the nearest first. A declaration whose own type is made of a changed one passes the change on."""
     hits: dict[str, list[Hit]] = defaultdict(list)
     reached = {each.symbol: each for each in reversed(causes)}

@@ -1,11 +1,11 @@
 """Which of a server's diagnostics are new. One that only moved, or is only worded anew, is not."""
 
-from collections import Counter
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 from ....indexer.alignment import Difference, differences
 from ....indexer.servers.checking import Check, ServerDiagnostic
+from ...comparison.novelty import only_in
 
 
 class Located(NamedTuple):
@@ -23,7 +23,7 @@ _LIKENESSES: tuple[Callable[[Located], Hashable], ...] = (
     lambda each: (each.path, each.place, each.diagnostic.message),
     lambda each: (each.text, each.diagnostic.message),  # moved, perhaps to another file
     # A message that names a renamed type, or spells out a changed one, reads otherwise now.
-    lambda each: (each.path, each.place, each.diagnostic.code or each.diagnostic.message),
+    lambda each: (each.path, each.place, each.diagnostic.severity, each.diagnostic.code or each.diagnostic.message),
 )
 
 
@@ -48,9 +48,7 @@ def new_diagnostics(check: Check) -> list[Located]:
         for located, diagnostics, keys, rows in zip((before, after), found, places, lines, strict=True):
             numbered = ((each, min(max(each.line, 1), len(rows)) - 1) for each in diagnostics)
             located += [Located(path, each, keys[row], rows[row]) for each, row in numbered]
-    for likeness in _LIKENESSES:
-        before, after = _unmatched(before, after, likeness), _unmatched(after, before, likeness)
-    return after
+    return only_in(after, before, _LIKENESSES)
 
 
 def _places(old_lines: list[str], new_lines: list[str]) -> tuple[list[int | Difference], list[int | Difference]]:
@@ -60,13 +58,3 @@ def _places(old_lines: list[str], new_lines: list[str]) -> tuple[list[int | Diff
         old[hunk.start : hunk.end] = [hunk] * (hunk.end - hunk.start)
         new[hunk.start : hunk.end] = [hunk] * (hunk.new_end - hunk.new_start)
     return old, new
-
-
-def _unmatched(own: list[Located], others: list[Located], likeness: Callable[[Located], Hashable]) -> list[Located]:
-    spare = Counter((each.diagnostic.severity, likeness(each)) for each in others)
-    left = []
-    for each in own:
-        spare[key := (each.diagnostic.severity, likeness(each))] -= 1
-        if spare[key] < 0:
-            left.append(each)
-    return left

@@ -1,0 +1,1 @@
+"""Breaks of shape, which our own rules name with nothing installed."""
