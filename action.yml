@@ -12,8 +12,11 @@ inputs:
     description: What to compare with, in place of the pull request's target.
     default: ""
   fail-on:
-    description: With `breaks`, the step fails if a use is broken. With `unverified`, also if a place could not be checked.
+    description: With `breaks`, the step fails if a use is broken. With `unverified`, also if a place could not be checked. With `api`, also if the public interface breaks. Several may be given.
     default: ""
+  servers:
+    description: With `false`, no language server is installed, and breaks of type stay unverified unless one is on PATH.
+    default: "true"
   save-report:
     description: Write the report to this file and post nothing. For the first of the two workflows for forks.
     default: ""
@@ -49,7 +52,7 @@ runs:
         "$PYTHON" -I -m venv impact-venv
         bin=$PWD/impact-venv/bin
         [ -d "$bin" ] || bin=$PWD/impact-venv/Scripts
-        "$bin/python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        "$bin/python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH[servers]"
         echo "bin=$bin" >> "$GITHUB_OUTPUT"
 
     - name: Cache the index
@@ -59,6 +62,40 @@ runs:
         path: ${{ runner.temp }}/impact-index
         key: impact-${{ runner.os }}-${{ inputs.working-directory }}-${{ github.sha }}
         restore-keys: impact-${{ runner.os }}-${{ inputs.working-directory }}-
+
+    - name: Restore the language servers
+      id: restored
+      if: inputs.from == '' && inputs.servers != 'false'
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/impact-servers
+        key: impact-servers-1-${{ runner.os }}-${{ runner.arch }}
+        restore-keys: impact-servers-1-${{ runner.os }}-${{ runner.arch }}-
+
+    # Without a server the report still stands, and says which places it would settle.
+    - name: Install the language servers
+      id: servers
+      if: inputs.from == '' && inputs.servers != 'false'
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        IMPACT: ${{ steps.install.outputs.bin }}/impact
+        IMPACT_DIR: ${{ runner.temp }}/impact-index
+        IMPACT_SERVERS: ${{ runner.temp }}/impact-servers
+      run: |
+        "$IMPACT" index --install-servers || echo "::warning title=impact::Not all language servers could be installed."
+        names=
+        for mark in "$IMPACT_SERVERS"/*/installed; do
+          if [ -e "$mark" ]; then names+=-$(basename "$(dirname "$mark")"); fi
+        done
+        if [ -n "$names" ]; then echo "key=impact-servers-1-$RUNNER_OS-$RUNNER_ARCH$names" >> "$GITHUB_OUTPUT"; fi
+
+    - name: Cache the language servers
+      if: steps.servers.outputs.key != '' && steps.servers.outputs.key != steps.restored.outputs.cache-matched-key
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/impact-servers
+        key: ${{ steps.servers.outputs.key }}
 
     # A checkout is one commit deep by default, and the change is the test merge against its first parent.
     - name: Fetch the parents of the test merge
@@ -91,6 +128,7 @@ runs:
       env:
         IMPACT: ${{ steps.install.outputs.bin }}/impact
         IMPACT_DIR: ${{ runner.temp }}/impact-index
+        IMPACT_SERVERS: ${{ runner.temp }}/impact-servers
         GITHUB_TOKEN: ${{ inputs.token }}
         BASE: ${{ inputs.base }}
         FAIL_ON: ${{ inputs.fail-on }}
@@ -101,6 +139,7 @@ runs:
           # Pull requests can read the default branch's cache, but not each other's.
           "$IMPACT" index
         else
-          "$IMPACT" comment ${FAIL_ON:+"--fail-on=$FAIL_ON"} ${FROM:+"--from=$FROM"} \
+          read -ra gates <<< "${FAIL_ON//,/ }"
+          "$IMPACT" comment "${gates[@]/#/--fail-on=}" ${FROM:+"--from=$FROM"} \
             ${SAVE_REPORT:+"--save=$SAVE_REPORT"} -- ${BASE:+"$BASE"}
         fi

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 import click
 
-from .. import Break, Change, Diff, Unverified
+from .. import Api, Break, Change, Diff, Unverified
 from ..queries.verdicts import (
+    api_phrase,
     by_reason,
     changes_nothing,
     in_brief,
@@ -24,7 +25,7 @@ from .render import more
 from .terminal import Cell, Terminal, confidence, dim, note, place
 
 _STYLES = {"breaks": {"fg": "red"}, "unverified": {"fg": "yellow"}, "clean": {}}
-_ROOM = {"reasons": 8, "changes": 25, "dependents": 10, "entry points": 5, "tests": 8, "others": 8}
+_ROOM = {"reasons": 8, "changes": 25, "dependents": 10, "entry points": 5, "tests": 8, "others": 8, "api": 40}
 
 
 @click.command(
@@ -32,7 +33,7 @@ _ROOM = {"reasons": 8, "changes": 25, "dependents": 10, "entry points": 5, "test
         "impact diff",
         "impact diff origin/main --fail-on breaks",
         "impact diff --staged --fail-on unverified",
-        "impact diff v1.0..v1.1 --format markdown",
+        "impact diff v1.0..HEAD --fail-on api --format markdown",
     )
 )
 @click.argument("base", required=False)
@@ -54,14 +55,14 @@ def diff(invocation: CommandLine, base: str | None, staged: bool, form: str | No
     if staged and (revisions := pre_commit.revisions(index.root, base)):
         note(f"pre-commit has staged nothing, so this is `impact diff {revisions}`")
         base, staged = revisions, False
-    answer = index.diff(base, staged=staged)
+    answer = index.diff(base, staged=staged, api="api" in fail_on)
     if form:
         from .reports import formatted
 
         sys.stdout.write(formatted(answer, form))
     else:
         invocation.answer(index, answer, lambda out: render_diff(out, answer))
-    exit_if_failed(answer.verdict, fail_on)
+    exit_if_failed(answer, fail_on)
 
 
 def render_diff(out: Terminal, answer: Diff) -> None:
@@ -73,6 +74,8 @@ def render_diff(out: Terminal, answer: Diff) -> None:
         out.line()
     _breaks(out, answer.breaks)
     _unverified(out, answer.unverified)
+    if answer.api:
+        _api(out, answer.api)
     changes = _outermost(answer.changes)
     section(
         out,
@@ -130,6 +133,14 @@ def _unverified(out: Terminal, places: Sequence[Unverified]) -> None:
             out.line(dim(f"    ... {rest} (--json)"))
     if others:
         out.line(dim(f"  ... {others} (--json)"))
+
+
+def _api(out: Terminal, api: Api) -> None:
+    heading = f"Public interface: {api_phrase(api)}"
+    rows = [[each.kind, each.reason, place(each.path, each.line) if each.path else ""] for each in api.breaks]
+    section(out, heading, rows, _ROOM["api"])
+    if not rows:
+        out.heading(heading)
 
 
 def _tests(out: Terminal, answer: Diff) -> None:

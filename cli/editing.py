@@ -43,7 +43,11 @@ def _read(file: BinaryIO) -> bytes:
 
 
 def _refusals(fail_on: Sequence[str]) -> dict[str, Any]:
-    return {"fail_on_breaks": bool(fail_on), "fail_on_unverified": "unverified" in fail_on}
+    return {
+        "fail_on_breaks": bool(fail_on),
+        "fail_on_unverified": "unverified" in fail_on,
+        "fail_on_api": "api" in fail_on,
+    }
 
 
 def _answer(invocation: CommandLine, work: Callable[[Index], Preview], next_step: str) -> Preview:
@@ -73,8 +77,9 @@ def preview(invocation: CommandLine, file: BinaryIO, fail_on: tuple[str, ...], *
 
     FILE, or standard input, holds a diff, an agent's edit, or a plan from --json.
     """
+    options["api"] = "api" in fail_on
     answer = _answer(invocation, lambda index: index.preview(_read(file), **options), "`impact apply` writes it.")
-    exit_if_failed(answer.verdict, fail_on)
+    exit_if_failed(answer, fail_on)
 
 
 @click.command(epilog=examples("impact apply change.patch --fail-on breaks", "impact apply plan.json"))

@@ -1,4 +1,4 @@
-"""`--fail-on`: which verdicts make a command fail."""
+"""`--fail-on`: which findings make a command fail."""
 
 import sys
 from collections.abc import Callable, Collection
@@ -6,8 +6,10 @@ from typing import Any
 
 import click
 
+from .. import Diff, ImpactError
+
 GATE_FAILED = 1
-_FAILING = {"breaks": {"breaks"}, "unverified": {"breaks", "unverified"}}
+_FAILING = {"breaks": {"breaks"}, "unverified": {"breaks", "unverified"}, "api": {"breaks"}}
 
 
 def fail_on_option(outcome: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -15,11 +17,15 @@ def fail_on_option(outcome: str) -> Callable[[Callable[..., Any]], Callable[...,
         "--fail-on",
         type=click.Choice(list(_FAILING)),
         multiple=True,
-        help=f"{outcome} on a break; with unverified, also if a place could not be checked.",
+        help=f"{outcome} on a break; with unverified, also if a place could not be checked; "
+        "with api, also if the public interface breaks.",
     )
 
 
-def exit_if_failed(verdict: str, fail_on: Collection[str]) -> None:
-    if any(verdict in _FAILING[each] for each in fail_on):
+def exit_if_failed(answer: Diff, fail_on: Collection[str]) -> None:
+    if "api" in fail_on and answer.api is None:
+        raise ImpactError("this report says nothing of the public interface: make it with --fail-on api too")
+    breaks_outside = "api" in fail_on and answer.api and answer.api.breaks
+    if breaks_outside or any(answer.verdict in _FAILING[each] for each in fail_on):
         sys.stdout.flush()
         click.get_current_context().exit(GATE_FAILED)

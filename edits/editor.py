@@ -1,6 +1,6 @@
 """The way of every edit: fill a workspace, judge it against the index, pass the gates, and write."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Concatenate, ParamSpec
 
@@ -9,14 +9,14 @@ from msgspec.structs import asdict, replace
 from ..graph.errors import ImpactError
 from ..indexer.checkout.repository import Repository
 from ..indexer.text import BOM, Unreadable, decode, encoding_of
-from ..queries.answers import Break, Diff, Mention, Preview, Problem, Unverified
+from ..queries.answers import Diff, Preview, Problem, Unverified
 from ..queries.diff.judging import ServersFirst, waits
 from ..queries.diff.report import diff_ahead
 from ..queries.snapshot import Snapshot
-from ..queries.wording import counted
 from .checkout import Checkout
 from .errors import EditRefused
 from .formats import read_edit
+from .gate import Extras, Gate
 from .journal import Journal
 from .patch import patch_of
 from .paths import writable
@@ -41,8 +41,8 @@ class Editor:
         self._ask = ask
         self._writer = Writer(self._root, records, note)
 
-    def preview(self, edit: str | bytes, edit_format: str | None, path: str | None, check: bool) -> Preview:
-        return self._judged(self._read(edit, edit_format, path), check)
+    def preview(self, edit: str | bytes, edit_format: str | None, path: str | None, extras: Extras) -> Preview:
+        return self._judged(self._read(edit, edit_format, path), extras)
 
     def refactor(
         self,
@@ -58,7 +58,7 @@ class Editor:
             workspace = Workspace(self._root, self._folder, Checkout(self._repository, snapshot.worktree))
             refactoring(snapshot, workspace, *arguments, **options)
             check_migrations(workspace)
-            return _judge(snapshot, workspace, may_ask=False, check=False)
+            return _judge(snapshot, workspace, may_ask=False, extras=Extras())
 
         return self._ask(question)
 
@@ -68,22 +68,17 @@ class Editor:
         edit_format: str | None,
         path: str | None,
         check: bool,
-        fail_on_breaks: bool,
-        fail_on_unverified: bool,
+        gate: Gate,
         force: bool,
     ) -> Preview:
         workspace = self._read(edit, edit_format, path)
         # A preview's own files are as they were. Others may have changed, which matters to a gate.
-        has_gate = fail_on_breaks or fail_on_unverified
-        preview = edit if isinstance(edit, Preview) and not (check or has_gate) else self._judged(workspace, check)
+        is_judged = not (check or any(gate))
+        preview = edit if isinstance(edit, Preview) and is_judged else self._judged(workspace, Extras(check, gate.api))
         if preview.syntax_errors and not force:
             errors = "; ".join(f"{each.path}: {each.reason}" for each in preview.syntax_errors[:3])
             raise EditRefused(f"the edit adds a syntax error, so it is written only if forced: {errors}")
-        if preview.verdict == "breaks" and has_gate:
-            raise _stopped(f"breaks {counted(len(preview.breaks), 'use')}", "break", preview.breaks)
-        if preview.verdict == "unverified" and fail_on_unverified:
-            places = counted(len(preview.unverified), "place")
-            raise _stopped(f"leaves {places} unverified", "unverified", preview.unverified)
+        gate.check(preview)
         self._writer.write(workspace)
         return replace(preview, applied=bool(preview.files))
 
@@ -91,10 +86,10 @@ class Editor:
         last = self._writer.last()
         workspace = self._taken_back(last)
         try:
-            preview = self._judged(workspace, check=False)
+            preview = self._judged(workspace, Extras())
         except ImpactError as error:  # the edit may be what broke the settings
             lists = {name: [] for name in Diff.__struct_fields__}
-            unjudged = Diff(**{**lists, "base": None, "head": None, "omitted": 0, "scope": "all"})
+            unjudged = Diff(**{**lists, "base": None, "head": None, "omitted": 0, "scope": "all", "api": None})
             reason = f"nothing was analysed: {error}"
             places = [Unverified(path=step.path, line=None, reason=reason) for step in last.steps]
             preview = _described(workspace, replace(unjudged, unverified=places, notes=[reason]))
@@ -127,16 +122,8 @@ class Editor:
                 read_edit(workspace, text, edit_format, path)
         return workspace
 
-    def _judged(self, workspace: Workspace, check: bool) -> Preview:
-        return self._ask(lambda snapshot, may_ask: _judge(snapshot, workspace, may_ask, check))
-
-
-def _stopped(outcome: str, kind: str, places: Sequence[Break | Unverified]) -> EditRefused:
-    reasons = "; ".join(list(dict.fromkeys(each.reason for each in places))[:3])
-    return EditRefused(
-        f"the edit {outcome}, so nothing was written: {reasons}",
-        [Mention(path=each.path, line=each.line or 1, kind=kind, text=each.text) for each in places],
-    )
+    def _judged(self, workspace: Workspace, extras: Extras) -> Preview:
+        return self._ask(lambda snapshot, may_ask: _judge(snapshot, workspace, may_ask, extras))
 
 
 def _text(edit: str | bytes) -> str:
@@ -150,13 +137,13 @@ def _text(edit: str | bytes) -> str:
         raise EditRefused(f"the edit starts as {encoding_of(edit)}, and is not valid as that") from None
 
 
-def _judge(snapshot: Snapshot, workspace: Workspace, may_ask: bool, check: bool) -> Preview:
-    diff, flaws = diff_ahead(snapshot, workspace.shown(), may_ask)
+def _judge(snapshot: Snapshot, workspace: Workspace, may_ask: bool, extras: Extras) -> Preview:
+    diff, flaws = diff_ahead(snapshot, workspace.shown(), may_ask, extras.api)
     errors = new_syntax_errors(workspace, flaws)
     hidden = [Problem(path=path, reason="git ignores it") for path in workspace.changed() if path in workspace.hidden]
     preview = replace(_described(workspace, diff), syntax_errors=errors, not_analysed=[*diff.not_analysed, *hidden])
     preview = with_own_findings(preview, workspace)
-    if not check:
+    if not extras.diagnostics:
         return preview
     from .diagnostics import diagnostics_of
 

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from .indexer.sources.progress import Progress
     from .queries.answers import (
         Affected,
+        Api,
+        ApiBreak,
         Arrow,
         Break,
         Breaks,
@@ -72,6 +74,8 @@ if TYPE_CHECKING:
 __all__ = [
     "Affected",
     "AmbiguousSymbol",
+    "Api",
+    "ApiBreak",
     "Arrow",
     "Break",
     "Breaks",

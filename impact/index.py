@@ -10,6 +10,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from .edits.gate import Extras, Gate
 from .edits.records import Records
 from .graph.errors import ImpactError, SettingsError, StoreError
 from .indexer.pipeline.indexer import Indexer, Reading
@@ -93,6 +94,11 @@ class Index:
         """Bring the index up to date, and ask language servers about what waits. `full` builds it from nothing."""
         return self._repairing(lambda: self._indexer.update(full=full, ask=True))
 
+    def install_servers(self) -> None:
+        """Download the language servers that this repository needs, into the user's cache or `IMPACT_SERVERS`."""
+        with _explained():
+            self._indexer.install_servers()
+
     @contextlib.contextmanager
     def warm_servers(self, *, lend: bool = False) -> Iterator[None]:
         """Within this block, language servers keep running from one `update` to the next.
@@ -141,10 +147,11 @@ class Index:
         """Every test that may run a symbol, best first."""
         return self._ask(lambda index: tests.tests(index, lookup.resolve(index, symbol)))
 
-    def diff(self, base: str | None = None, *, staged: bool = False) -> Diff:
+    def diff(self, base: str | None = None, *, staged: bool = False, api: bool = False) -> Diff:
         """What a change does: to the working tree, new files included, or with `staged` to what is staged.
 
         It is compared with HEAD, or with its merge base with `base`. `base` may also be `A..B` or `A...B`.
+        `api` adds what it does to users of the public interface, outside the repository.
         """
         from .indexer.pipeline.versions.revisions import compare_revisions
         from .queries.diff.report import diff
@@ -152,7 +159,7 @@ class Index:
         repository = self._indexer.repository
         self._recover()
         comparison = compare_revisions(repository, base, staged)
-        return self._ask_after_servers(lambda index, may_ask: diff(index, repository, comparison, may_ask))
+        return self._ask_after_servers(lambda index, may_ask: diff(index, repository, comparison, may_ask, api))
 
     def diff_since(self, before: Mapping[str, bytes | None], *, seconds: float = math.inf) -> Diff:
         """What one edit did. `before` has the content that these files had; None for one that was not there.
@@ -179,14 +186,21 @@ class Index:
         return self._ask(lambda index: breaks_between(index, before, after))
 
     def preview(
-        self, edit: str | bytes, *, edit_format: str | None = None, path: str | None = None, check: bool = False
+        self,
+        edit: str | bytes,
+        *,
+        edit_format: str | None = None,
+        path: str | None = None,
+        check: bool = False,
+        api: bool = False,
     ) -> Preview:
         """What an edit would do. Nothing is written, and `EditRefused` is raised if it does not fit.
 
         `edit` is in one of the formats of agents, or is the JSON of a preview. `path` names the file where the edit
-        does not. `check` adds what language servers report after the edit and did not before.
+        does not. `check` adds all that language servers report after the edit and did not before.
+        `api` is as for `diff`.
         """
-        return self._editor().preview(edit, edit_format, path, check)
+        return self._editor().preview(edit, edit_format, path, Extras(check, api))
 
     def apply(
         self,
@@ -197,14 +211,17 @@ class Index:
         check: bool = False,
         fail_on_breaks: bool = False,
         fail_on_unverified: bool = False,
+        fail_on_api: bool = False,
         force: bool = False,
     ) -> Preview:
         """Write an edit or a preview: all files or none. One that adds a syntax error needs `force`.
 
         `EditRefused` means that nothing was written, as when a file has changed since the preview.
         `fail_on_breaks` refuses an edit that breaks a use, and `fail_on_unverified` any that is not clean.
+        `fail_on_api` also refuses one that would break a user of the public interface.
         """
-        return self._editor().apply(edit, edit_format, path, check, fail_on_breaks, fail_on_unverified, force)
+        gate = Gate(fail_on_breaks, fail_on_unverified, fail_on_api)
+        return self._editor().apply(edit, edit_format, path, check, gate, force)
 
     def undo(self) -> Preview:
         """Take back the last edit that was applied, unless one of its files has changed since."""

@@ -244,6 +244,22 @@ class Owner(_Answer, frozen=True, kw_only=True):
     paths: list[str]
 
 
+class ApiBreak(_Answer, frozen=True, kw_only=True):
+    """A change that would break a user outside the repository."""
+
+    name: str  # as that user spells it
+    kind: str  # such as "removed" or "parameter-required"
+    reason: str
+    symbol: str | None  # its id. This and the place are None for a name that only passed on something external
+    path: str | None
+    line: int | None  # in the old version, if the symbol is gone
+
+
+class Api(_Answer, frozen=True, kw_only=True):
+    bump: str  # of the version: "major", "minor" or "patch"
+    breaks: list[ApiBreak]
+
+
 class Diff(_Judged, frozen=True, kw_only=True):
     base: str | None  # the commit compared with; None in a repository without commits
     head: str | None  # the commit that lines refer to; None for the working tree and for what is staged
@@ -259,6 +275,7 @@ class Diff(_Judged, frozen=True, kw_only=True):
     not_analysed: list[Problem]
     owners: list[Owner]  # of the broken and affected files outside the change
     notes: list[str]
+    api: Api | None = None  # None unless it was asked for
 
 
 class Context(_Answer, frozen=True, kw_only=True):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
-from .answers import Break, Breaks, Diff, Mention, Preview, Problem, Test, Unverified
+from .answers import Api, Break, Breaks, Diff, Mention, Preview, Problem, Test, Unverified
 from .wording import counted
 
 _PLACES_PER_REASON = 3  # in view; the others are counted
@@ -25,6 +25,11 @@ def verdict_phrase(answer: Diff | Breaks) -> str:
     return f"unverified, {places}" if answer.verdict == "unverified" else "no break found"
 
 
+def api_phrase(api: Api) -> str:
+    what = {"major": counted(len(api.breaks), "breaking change"), "minor": "only additions"}.get(api.bump, "unchanged")
+    return f"{what}, so the next version is a {api.bump} one"
+
+
 def tests_phrase(diff: Diff) -> str:
     if diff.scope == "all":
         return "run the whole suite"
@@ -43,9 +48,13 @@ def test_headings(diff: Diff) -> tuple[str, str]:
     return ("Tests to run first", "Why the whole suite") if diff.scope == "all" else ("Tests to run", "Why more tests")
 
 
+def breaks_api(diff: Diff) -> bool:
+    return bool(diff.api and diff.api.breaks)
+
+
 def changes_nothing(diff: Diff) -> bool:
     """Nothing that the code or its tests could notice."""
-    return diff.verdict == "clean" and not (diff.changes or diff.tests or diff.widened)
+    return diff.verdict == "clean" and not (breaks_api(diff) or diff.changes or diff.tests or diff.widened)
 
 
 def by_reason(places: Iterable[_Place]) -> dict[str, list[_Place]]:

@@ -37,7 +37,7 @@ def found_test(name="test_total", path="tests/test_cart.py"):
 
 def empty(**fields):
     lists = {each.name: [] for each in msgspec.structs.fields(impact.Diff)}
-    return impact.Diff(**lists | {"scope": "some", "base": BASE, "head": HEAD, "omitted": 0} | fields)
+    return impact.Diff(**lists | {"scope": "some", "base": BASE, "head": HEAD, "omitted": 0, "api": None} | fields)
 
 
 def breaking(**fields):

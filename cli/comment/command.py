@@ -72,7 +72,7 @@ def comment(
         diff, root = read_report(invocation.directory / report), None
     else:
         index = invocation.index()
-        diff, root = index.diff(checkout.revisions(index.root, base, host)), index.root
+        diff, root = index.diff(checkout.revisions(index.root, base, host), api="api" in fail_on), index.root
     body, outcome = posting.body_of(diff, host), "none"
     log = sys.stderr if invocation.as_json else sys.stdout  # the runner reads commands from both
 
@@ -103,4 +103,4 @@ def comment(
     if invocation.as_json:
         summary = {"comment": outcome, "verdict": diff.verdict, "breaks": len(diff.breaks), "body": body}
         sys.stdout.write(as_json({"schema": SCHEMA, **summary}))
-    exit_if_failed(diff.verdict, fail_on)
+    exit_if_failed(diff, fail_on)

@@ -45,5 +45,18 @@ def findings(diff: Diff) -> Iterator[Finding]:
     doubted = {(each.path, each.line, each.symbol): each for each in diff.uncertain}
     for use in ranked(diff.breaks):
         yield finding(use, use)
+    for each in diff.api.breaks if diff.api else ():
+        if each.path and each.symbol:
+            outside = Break(
+                path=each.path,
+                line=each.line or 1,
+                symbol=each.symbol,
+                source=each.symbol,
+                rule=f"api/{each.kind}",
+                reason=each.reason,
+                confidence=1.0,
+                text=each.name,
+            )
+            yield finding(outside, outside)
     for place in spread(diff.unverified):
         yield finding(place, doubted.get((place.path, place.line or 0, place.symbol or "")))

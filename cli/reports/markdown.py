@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 from ... import Change, Diff
 from ...queries.verdicts import (
+    api_phrase,
+    breaks_api,
     in_brief,
     other_unread,
     spread,
@@ -38,7 +40,11 @@ def worth_a_comment(diff: Diff) -> bool:
     """New code, and a change to tests alone, tell a reviewer nothing that the diff does not."""
     test_files = {test.path for test in diff.tests}
     tested = diff.tests and any(each.path not in test_files for each in _altered(diff))
-    return diff.verdict != "clean" or bool(diff.dependents or diff.entry_points or _without_test(diff) or tested)
+    return (
+        diff.verdict != "clean"
+        or breaks_api(diff)
+        or bool(diff.dependents or diff.entry_points or _without_test(diff) or tested)
+    )
 
 
 def verdict(diff: Diff) -> str:
@@ -54,6 +60,7 @@ def verdict(diff: Diff) -> str:
     figures = [
         f"**impact: {lead}**",
         diff.breaks and diff.unverified and f"{counted(len(diff.unverified), 'place')} to check",
+        breaks_api(diff) and "the public interface breaks",
         reached and f"{counted(reached, 'dependent')} may behave differently",
         (diff.tests or diff.scope == "all") and tests_phrase(diff),
         unread and f"{counted(len(unread), 'file')} not analysed",
@@ -69,7 +76,7 @@ def markdown(diff: Diff, files_url: str | None = None, limit: int = LIMIT) -> st
     folded = _details(diff, rows)
     sections = [in_view, _ListSection("More broken uses", breaks[_BREAKS_IN_VIEW:], rows.breaks), *folded]
     room = [_BREAKS_IN_VIEW, _MOST_BREAKS, *[_MOST_ROWS] * len(folded)]
-    overview = "\n\n".join(filter(None, [_to_check(diff, rows), _overview(diff, rows)]))
+    overview = "\n\n".join(filter(None, [_to_check(diff, rows), _api(diff), _overview(diff, rows)]))
     drawing = picture(diff)
     while len((text := _page(diff, sections, room, overview, drawing)).encode()) > limit:
         # The least important section that still shows something gives way.
@@ -119,6 +126,13 @@ def _to_check(diff: Diff, rows: Rows) -> str:
     return "\n".join(lines)
 
 
+def _api(diff: Diff) -> str:
+    if diff.api is None:
+        return ""
+    lines = [f"- {prose(each.reason)}" for each in diff.api.breaks[:_BREAKS_IN_VIEW]]
+    return "\n".join([f"**Public interface:** {prose(api_phrase(diff.api))}", "", *lines]).strip()
+
+
 def _overview(diff: Diff, rows: Rows) -> str:
     tests, widened = test_headings(diff)
     matters: list[tuple[str, Sequence[Any], Callable[[Any], str]]] = [
@@ -147,7 +161,9 @@ def _details(diff: Diff, rows: Rows) -> list[_ListSection]:
 
     tests, widened = test_headings(diff)
     in_view = {each for group in in_brief(diff.unverified, _REASONS_IN_VIEW)[0] for each in group.shown}
+    outside = [each.reason for each in diff.api.breaks[_BREAKS_IN_VIEW:]] if diff.api else []
     return [
+        _ListSection("More breaks of the public interface", outside, bullets(prose)),
         _ListSection(
             "More places to check", spread([each for each in diff.unverified if each not in in_view]), rows.unverified
         ),

@@ -7,6 +7,10 @@ from tree_sitter import Node
 from ...indexer.facts import MODULE
 from ...indexer.languages.base.trees import ancestors, children
 from ...indexer.resolver import member_key
+from ...indexer.sources.kinds import language_of
+from ...queries.snapshot import Snapshot
+from ..document import Document
+from ..workspace import Workspace
 from .lists import Item, relist
 from .refactoring import Refactoring
 from .removal import remove_statements
@@ -35,6 +39,29 @@ def unused_imports(refactoring: Refactoring, source: SourceBuffer, removed: Sequ
 
 def drop_unused_imports(refactoring: Refactoring, source: SourceBuffer, removed: Sequence[Span]) -> None:
     remove_statements(source, drop_items(source, list(unused_imports(refactoring, source, removed))))
+
+
+def drop_idle_imports(snapshot: Snapshot, workspace: Workspace, earlier: Document) -> None:
+    """Where an unused import is an error, takes out those whose last use an edit to that file has removed."""
+    language = language_of(earlier.path)
+    if language is None or language.calling.check_unused("") is None:
+        return
+    file = snapshot.version().view.file(earlier.path)
+    before, source = SourceBuffer(earlier, file), SourceBuffer(workspace.document(earlier.path), file)
+    items = (item for statement in source.root.named_children for item in source.syntax.import_items(statement))
+    idle = [
+        each
+        for each in items
+        if _is_used(before, name := source.syntax.bound_name(each)) and not _is_used(source, name)
+    ]
+    remove_statements(source, drop_items(source, idle))
+    if source.changes:
+        workspace.splice(earlier.path, source.splices())
+
+
+def _is_used(source: SourceBuffer, name: str) -> bool:
+    names = source.names(name) if name else ()
+    return any(not source.is_key(each) and import_item_at(source, each) is None for each in names)
 
 
 def drop_items(source: SourceBuffer, items: Collection[Node]) -> list[Node]:

@@ -20,6 +20,7 @@ from ..document import Document
 from ..errors import EditRefused
 from ..workspace import Workspace
 from .family import family_of
+from .imports import drop_idle_imports
 from .patterns import VARIABLE, CodePattern, Match, PatternSyntax, dialect_of, words_of
 from .precedence import parenthesized
 from .replacement import Replacer, Template, span
@@ -85,6 +86,7 @@ def rewrite(
             workspace.warnings.append(f"{path} was left as it is, since a migration that exists is never edited")
         elif matches:
             _replace(workspace, document, Replacer(template, document.text, root), matches, dialects[path])
+            drop_idle_imports(snapshot, workspace, document)
             count += len(matches)
     if not count:
         what = "nothing" if calls_of is None else f"no resolved use of `{calls_of}`"

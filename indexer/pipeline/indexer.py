@@ -16,6 +16,7 @@ from ..checkout.worktree import WorkTree
 from ..runs.traces.file import TraceFile
 from ..servers.choice import Servers
 from ..sources.freshness import Changes, Contents, Outdated, candidates, compare
+from ..sources.kinds import is_source
 from ..sources.progress import Progress
 from ..sources.runner_settings import find_conventions
 from ..sources.settings import Settings, load_settings
@@ -106,6 +107,21 @@ class Indexer:
         """Language servers are asked if `ask` is set, on a first build, and when one is newly switched on."""
         self.store.sweep()
         return self._update(full=full, ask=ask, found=None)
+
+    def install_servers(self) -> None:
+        from ..languages import LANGUAGES
+        from ..servers.installing import install
+
+        inputs = self.inputs()
+        with self.repository.worktree() as worktree:
+            used = {
+                language for path, language in candidates(worktree.paths(), inputs.settings).items() if is_source(path)
+            }
+        install(
+            filter(None, (inputs.servers.on(LANGUAGES[name]) for name in sorted(used))),
+            self.repository.root,
+            self.progress.note,
+        )
 
     def _update(self, *, full: bool, ask: bool, found: _Comparison | None) -> Work:
         from .update import Services, Update

@@ -83,6 +83,9 @@ class Interfaces:
             return
         if _has_moved_among_namesakes(was, now):
             return
+        yield from self.between(was, now)
+
+    def between(self, was: Declaration, now: Declaration) -> Iterator[InterfaceChange]:
         old, new = self._old(was.file.path).of(was), self._new(now.file.path).of(now)
         for change in self._of_headings(was, now, old, new):
             yield change._replace(type_names=change.type_names | _new_type_names(old, new))

@@ -14,8 +14,9 @@ from ...indexer.sources.freshness import Contents, candidates
 from ...indexer.sources.kinds import UNREAD, language_of
 from ...indexer.sources.library import Cache
 from ...indexer.sources.settings import Settings
-from ..answers import Breaks, Change, Diff, Unverified, Widening
+from ..answers import Api, Breaks, Change, Diff, Unverified, Widening
 from ..comparison.changes import SymbolEdit
+from ..comparison.compared import Compared
 from ..comparison.failures import Failures
 from ..owners import owners
 from ..snapshot import Snapshot
@@ -25,12 +26,12 @@ from .judging import Judgement, judge
 from .reach import Reach, Selection
 
 
-def diff(snapshot: Snapshot, repository: Repository, comparison: Comparison, may_ask: bool) -> Diff:
+def diff(snapshot: Snapshot, repository: Repository, comparison: Comparison, may_ask: bool, api: bool) -> Diff:
     sides = comparison.before, comparison.after
     objects = read_objects(repository, {entry for side in sides for entry in side.values() if entry})
     old, new = ({path: entry and objects[entry] for path, entry in side.items()} for side in sides)
     changed, covered = comparison.changed(), _covered([*old, *new], snapshot.settings)
-    report = _report(snapshot, _judged(snapshot, old, new, changed, covered, may_ask, comparison.unknown))
+    report = _report(snapshot, _judged(snapshot, old, new, changed, covered, may_ask, comparison.unknown), api)
     return _with_owners(snapshot, replace(report, base=comparison.base, head=comparison.head), comparison.base, changed)
 
 
@@ -43,10 +44,12 @@ def diff_since(snapshot: Snapshot, before: Mapping[str, bytes | None], deadline:
     )
 
 
-def diff_ahead(snapshot: Snapshot, after: Mapping[str, bytes | None], may_ask: bool) -> tuple[Diff, dict[str, str]]:
+def diff_ahead(
+    snapshot: Snapshot, after: Mapping[str, bytes | None], may_ask: bool, api: bool
+) -> tuple[Diff, dict[str, str]]:
     """For an edit that is not written. It also gives the syntax error of each file that gains one."""
     report = _report(
-        snapshot, _judged(snapshot, {}, _limited(after), sorted(after), _indexable(snapshot, after), may_ask)
+        snapshot, _judged(snapshot, {}, _limited(after), sorted(after), _indexable(snapshot, after), may_ask), api
     )
     errors = {each.path: f"{each.reason}, at line {each.line}" for each in report.breaks if each.rule == "syntax"}
     return _with_owners(snapshot, report, "HEAD", after), errors
@@ -100,7 +103,7 @@ def _judged(
     )
 
 
-def _report(snapshot: Snapshot, judgement: Judgement) -> Diff:
+def _report(snapshot: Snapshot, judgement: Judgement, api: bool = False) -> Diff:
     (compared, found, notes), failures = judgement, Failures()
     dependents, omitted, entry_points, selection = [], 0, [], Selection([], [], "none", [])
     if compared.changed:
@@ -129,7 +132,15 @@ def _report(snapshot: Snapshot, judgement: Judgement) -> Diff:
         untested=selection.untested,
         owners=[],
         notes=notes,
+        api=_api(compared) if api else None,
     )
+
+
+def _api(compared: Compared) -> Api:
+    """A failure here is not contained, since a gate that has seen nothing must not pass."""
+    from ..api.compatibility import public_changes
+
+    return public_changes(compared)
 
 
 def _with_owners(snapshot: Snapshot, report: Diff, revision: str | None, changed: Collection[str]) -> Diff:

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from .dialect import Dialect
     from .framework import Hooks
     from .moving import ImportFixer
+    from .public import PublicNames
     from .refactoring import DeleteRules, RenameRules, SignatureRules
     from .running import Runner
     from .syntax import ImplicitUses, Preprocessor, Syntax
@@ -98,6 +99,12 @@ class Language(Struct, frozen=True, eq=False, dict=True):
         from .syntax import ImplicitUses
 
         return self.load("syntax:IMPLICIT_USES") or ImplicitUses()
+
+    @cached_property
+    def public_names(self) -> type[PublicNames]:
+        from .public import PublicNames
+
+        return self.load("public:PUBLIC") or PublicNames
 
     def load(self, reference: str) -> Any:
         """What `module:NAME` names in the language's folder. None if the module or the name is not there."""

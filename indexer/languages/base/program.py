@@ -1,7 +1,7 @@
 """One version of the repository as a checker reads it: syntax trees, and what the names in them mean."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cache
 
 from tree_sitter import Node
@@ -9,7 +9,7 @@ from tree_sitter import Node
 from ...facts import Mention, Reference
 from ...facts.expressions import Attribute
 from ...resolver.evaluator import Evaluator, types_among
-from ...resolver.values import Instance
+from ...resolver.values import Instance, Items
 from ...resolver.view import Declaration, File
 from .trees import field
 
@@ -31,6 +31,17 @@ class Program:
         items = types_among(items) if reference.mention in (Mention.TYPE, Mention.INHERIT) else items
         return items[0] if len(items) == 1 and type(items[0]) is Declaration and items[0].is_symbol else None
 
+    def meaning(self, file: File, node: Node) -> Items:
+        """All that a name stands for, where it is declared, imported or used."""
+        row, byte = node.start_point
+        declared = (
+            name for name, each in file.facts.places.items() if name and (each.line - 1, each.byte) == (row, byte)
+        )
+        if not node.named_child_count and (own := self.evaluator.view.declaration(file, next(declared, "?"))):
+            return (own,)
+        reference = self._reference(file, node, _NAMING | {Mention.IMPORT})
+        return self.evaluator.lookup(file, reference.expr) if reference else ()
+
     def is_on_an_instance(self, file: File, node: Node | None) -> bool:
         """Whether a member is looked up on an object, which then is no argument of it."""
         reference = self._reference(file, node)
@@ -51,12 +62,12 @@ class Program:
         names = (name for name, each in definitions if each.owner == owner.qualified_name and each.kind in kinds)
         return [each for name in names if (each := view.declaration(owner.file, name)) and each.is_symbol]
 
-    def _reference(self, file: File, node: Node | None) -> Reference | None:
+    def _reference(self, file: File, node: Node | None, mentions: Collection[int] = _NAMING) -> Reference | None:
         while node is not None and node.named_child_count:
             inner = next(filter(None, (field(node, name) for name in _TOWARDS_NAME)), None)
             node = node.named_children[-1] if node.type in _PATHS else inner
         found = self._references(file).get(tuple(node.start_point), ()) if node else ()
-        return next((each for each in found if each.mention in _NAMING and not each.aliased), None)
+        return next((each for each in found if each.mention in mentions and not each.aliased), None)
 
 
 def _by_position(file: File) -> dict[tuple[int, ...], list[Reference]]:

@@ -13,6 +13,10 @@ if TYPE_CHECKING:
     from ...resolver.view import View
 
 
+INSTALLED = "installed"  # the file that says that a server's folder is complete
+_PROGRAMS = ("node_modules/.bin", *(("", "Library/bin", "Scripts") if os.name == "nt" else ()), "bin")
+
+
 class Unusable(Exception):
     """The server is there, but lacks what it needs. The message says how to get that."""
 
@@ -55,6 +59,8 @@ class Server(Struct, frozen=True):
     patience: float = 30  # seconds that it may stay silent
     setup: object = None  # the user's settings that it was made from
     caveat: str = ""  # on its diagnostics. It follows the server's name
+    from_conda: tuple[str, ...] = ()  # the packages of conda-forge that make it work
+    from_npm: tuple[str, ...] = ()
     not_installed: str = "(?!)"  # matches the code and message of an error that comes of a missing dependency
     overlooks: str = ""  # what the compiler checks of a value's uses, and it does not
     absent: str = ""  # stands for a file that one version lacks, since the protocol cannot hide what is on disk
@@ -66,8 +72,22 @@ class Server(Struct, frozen=True):
 
 
 def search_path(root: Path) -> list[str]:
-    """PATH without what is inside the repository: `npm run` puts its `node_modules/.bin` there."""
-    return [each for each in os.get_exec_path() if os.path.isabs(each) and not _is_inside(each, root)]
+    """Our own installations, and PATH without what is inside the repository: `npm run` puts its `node_modules/.bin` there."""
+    folders = [*_installed_programs(), *os.get_exec_path()]
+    return [each for each in folders if os.path.isabs(each) and not _is_inside(each, root)]
+
+
+def installation_folder() -> Path:
+    """Where `impact index --install-servers` gives each server a folder of its own."""
+    if chosen := os.environ.get("IMPACT_SERVERS"):
+        return Path(chosen).absolute()
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "impact", "servers")
+
+
+def _installed_programs() -> list[str]:
+    """They come before PATH, whose `tsc` may be too old to have a server."""
+    prefixes = sorted(mark.parent for mark in installation_folder().glob(f"*/{INSTALLED}"))
+    return [str(folder) for prefix in prefixes for each in _PROGRAMS if (folder := prefix / each).is_dir()]
 
 
 def all_on_path(program: str, root: Path) -> Iterator[str]:

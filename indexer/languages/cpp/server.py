@@ -53,5 +53,6 @@ CLANGD = Server(
     fixes_imports=False,
     patience=60,
     caveat="does not link, so it misses a definition that is gone",
+    from_conda=("clang-tools",),
     not_installed="pp_file_not_found|.*file not found",
 )

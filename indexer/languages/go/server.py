@@ -32,6 +32,7 @@ GOPLS = Server(
     "go install golang.org/x/tools/gopls@latest",
     lambda root: on_path("gopls", root),
     _launch,
+    from_conda=("gopls", "go-nocgo"),
     not_installed="BrokenImport |.*(?:could not import|no required module|missing go.sum|module lookup disabled)",
     absent="//go:build ignore\n\npackage absent\n",  # an empty file has a syntax error, which hides all others
 )

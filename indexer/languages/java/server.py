@@ -65,5 +65,6 @@ JDTLS = Server(
     sees_copy=True,
     patience=90,
     caveat="sees no library but the JDK, and no generated code",
+    from_conda=("jdtls",),
     not_installed=r"\d+ The import \S+ cannot be resolved",
 )

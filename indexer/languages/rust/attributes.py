@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from tree_sitter import Node
 
-from ..base.trees import only_child
+from ..base.trees import only_child, text_of
 
 # `#[test]`, `#[tokio::test]`, and the like of `#[rstest]` and `#[test_case(...)]`
 _TEST = re.compile(r"(?:\w+::)*(?:test|rstest|test_case|quickcheck|proptest|\w+_test)\s*(?:\(.*)?", re.DOTALL)
@@ -61,3 +61,12 @@ def with_attributes(nodes: Sequence[Node], text: Callable[[Node], str]) -> Itera
         elif each.type != "inner_attribute_item" and (not each.is_extra or each.is_error):
             yield each, ItemAttributes(pending, text)
             pending = []
+
+
+def attributes_before(item: Node) -> set[str]:
+    """As they are written."""
+    found, before = set(), item.prev_named_sibling
+    while before is not None and (before.is_extra or before.type == "attribute_item"):
+        found.add(text_of(before))
+        before = before.prev_named_sibling
+    return found

@@ -12,6 +12,7 @@ from ..base.calling import Fault
 from ..base.checker import Checker, Misfit
 from ..base.sure_types import Basic, SureType
 from ..base.trees import ancestors, children, field, text_of
+from .attributes import attributes_before
 
 _INTEGERS = tuple(f"{sign}{size}" for sign in "iu" for size in (8, 16, 32, 64, 128, "size"))
 _FLOATS = ("f32", "f64")
@@ -98,12 +99,8 @@ class RustChecker(Checker):
 
     def is_variant(self, member: Declaration) -> bool:
         """One under `#[cfg]` may not be built."""
-        before = (node := self.program.node_of(member)) and node.prev_named_sibling
-        while before is not None and (before.is_extra or before.type == "attribute_item"):
-            if text_of(before).startswith("#[cfg("):
-                return False
-            before = before.prev_named_sibling
-        return True
+        node = self.program.node_of(member)
+        return node is not None and not any(each.startswith("#[cfg(") for each in attributes_before(node))
 
 
 def _has_rest(pattern: Node) -> bool:

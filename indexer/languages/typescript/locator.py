@@ -47,6 +47,22 @@ class NodeLocator(Locator):
         """Whether a specifier starts with the name of a package of the workspace."""
         return self._manifests.package_named(folder_of(importer), split_package(module)[0]) is not None
 
+    def entry_points(self, manifest: str, paths: Iterable[str]) -> list[tuple[str, str]]:
+        """What users of a published package may import, each with a file that it leads to."""
+        package, fields = folder_of(manifest), self._manifests.json(manifest)
+        exports, name = fields.get("exports"), str(fields.get("name") or "the package")
+        keys = [key for key in exports if key.startswith(".")] if isinstance(exports, dict) else []
+        subpaths = [key[2:] for key in keys or ["."] if "*" not in key]
+        # A pattern such as `./utils/*` offers each file whose path ends so.
+        stems = [path.rpartition(".")[0].removesuffix("/index") for path in paths if path.startswith(package)]
+        for start in (key[2:].partition("*")[0] for key in keys if "*" in key):
+            inner = (stem.removeprefix(package).removeprefix("src/") for stem in stems)
+            subpaths += [stem for stem in inner if stem.startswith(start)]
+        if fields.get("private") is True:
+            return []
+        found = ((f"{name}/{each}".rstrip("/"), path) for each in subpaths for path in self._in_package(package, each))
+        return [(specifier, path) for specifier, path in found if suffix_of(path) in _SUFFIXES]
+
     def base_of(self, manifest: str) -> str:
         """The folder that a tsconfig's aliases start from."""
         paths = self._manifests.paths_of(manifest) if manifest.endswith(".json") else None

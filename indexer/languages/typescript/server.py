@@ -27,6 +27,7 @@ TSC = Server(
     lambda root: on_path("tsc", root),
     _launch,
     _LANGUAGE_IDS,
+    from_npm=("typescript@7",),
     # No such module, or no types for it; no types for Node or a test runner; none for JSX.
     not_installed="(?:2306|2307|2503|2792|2882|7016|258[0-2]|259[1-3]|286[78]|287[45]|7026) ",
 )
