@@ -51,7 +51,7 @@ def main() -> None:
     )
 
     def names(path: str) -> set[str]:
-        return {path, defined_at(old, path), defined_at(new, path)}
+        return {each.removesuffix(".__init__") for each in (path, defined_at(old, path), defined_at(new, path))}
 
     theirs = [(each.obj.path, each.kind.name.lower(), each) for each in griffe.find_breaking_changes(old, new)]
     own = ours(options.package, options.old, options.new)

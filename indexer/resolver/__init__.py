@@ -6,7 +6,6 @@ Code outside `indexer/` uses only the names below.
 from .changes import lost_keys, lost_names
 from .evaluator import Evaluator
 from .focus import Focus, written_name
-from .generics import holes
 from .guesses import MOST_FAMILIES
 from .links import Resolved
 from .listings import LOST_IMPORTS, keys_of_namesakes, members_named, namespace_named
@@ -23,6 +22,7 @@ from .values import (
     External,
     Instance,
     Module,
+    TypeParameter,
     Value,
     is_informative,
 )
@@ -49,9 +49,9 @@ __all__ = [
     "Modules",
     "Resolved",
     "Target",
+    "TypeParameter",
     "Value",
     "find_lost_imports",
-    "holes",
     "is_informative",
     "keys_of_namesakes",
     "lost_keys",

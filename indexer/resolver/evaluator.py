@@ -46,6 +46,7 @@ DEEPEST_EXPRESSION = 50
 Provider = Callable[["Evaluator", File, e.Provided], Items]
 
 _CONSTANTS: dict[Expr, Values] = {e.UNKNOWN: ANYTHING, e.NOTHING: (), e.SCALAR: (EXTERNAL_INSTANCE,)}
+_VARIABLES = (Kind.FIELD, Kind.VARIABLE, Kind.CONSTANT)
 _ONLY_TYPES = (Kind.INTERFACE, Kind.TYPE)
 
 
@@ -141,6 +142,13 @@ class Evaluator:
             replace(each, origin=Origin.INFERRED) if type(each) is Instance and each.origin == Origin.EXACT else each
             for each in values
         )
+
+    def is_plain_data(self, symbol: Declaration) -> bool:
+        """Whether it is a variable that is only ever given nothing, a number or a string."""
+        if symbol.kind not in _VARIABLES or symbol.qualified_name not in symbol.file.facts.values:
+            return False
+        value = self.view.value(symbol)
+        return value in (e.NOTHING, e.SCALAR) or type(symbol.file.nodes.get(value)) is e.Text
 
     def values_of(self, items: Items) -> Values:
         values: list[Value] = []

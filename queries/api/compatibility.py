@@ -41,7 +41,7 @@ class _Comparison:
     def __init__(self, old: Surface, new: Surface, interfaces: Interfaces) -> None:
         self._old, self._new, self._interfaces = old, new, interfaces
         self._types = WrittenParts(old, new)
-        self._seen: set[Declaration] = set()
+        self._seen: set[tuple[Declaration, Declaration | None]] = set()  # what each symbol was found to have become
         self.has_grown = bool(new.promised - old.promised)
 
     def breaks(self) -> Iterator[ApiBreak]:
@@ -57,12 +57,14 @@ class _Comparison:
     def _of_name(
         self, name: str, old: Sequence[Declaration], new: Sequence[Declaration], depth: int
     ) -> Iterator[ApiBreak]:
-        for was in (each for each in old if new and each not in self._seen):
+        for was in old if new else ():
             if (now := _counterpart(was, old, new)) is None:
                 heading = was.file.facts.places[was.qualified_name].signature
                 yield _break(name, was, ("removed", f"no longer has the overload `{heading}`"))
                 continue
-            self._seen.add(was)
+            if (was, now) in self._seen:
+                continue
+            self._seen.add((was, now))
             yield from (_break(name, now, each) for each in dict.fromkeys(self._findings(was, now)))
             if was.kind not in FUNCTIONS and depth < _DEEPEST:
                 yield from self._of_members(name, was, now, depth)
@@ -72,8 +74,8 @@ class _Comparison:
         now = was and self._new.version.view.symbol(was.id)
         if was is None:
             yield ApiBreak(name=name, kind="removed", reason=f"`{name}` was removed", symbol=None, path=None, line=None)
-        elif now is not None or was not in self._seen:
-            self._seen.update([] if now else [was])
+        elif now is not None or (was, None) not in self._seen:
+            self._seen.add((was, None))
             is_hidden = now and now.definition.visibility < was.definition.visibility
             what = (
                 ("visibility", "is no longer public")
@@ -115,7 +117,9 @@ class _Comparison:
         return None
 
     def _findings(self, was: Declaration, now: Declaration) -> Iterator[Finding]:
-        if was.kind == Kind.MODULE or self._is_untouched(was, now):
+        if what := self._other_kind(was, now):
+            yield "declaration", what
+        if Kind.MODULE in (was.kind, now.kind) or self._is_untouched(was, now):
             yield from self._lost_bases(was, now)
             return
         is_called = {was.kind, now.kind} <= FUNCTIONS or (
@@ -133,13 +137,26 @@ class _Comparison:
             yield "async", "is now async" if now.traits & Trait.ASYNC else "is no longer async"
         if was.traits & Trait.STATIC > now.traits & Trait.STATIC and was.kind in FUNCTIONS:
             yield "declaration", "now needs an instance"
-        if {was.kind, now.kind} == {Kind.METHOD, Kind.PROPERTY}:
-            yield "declaration", f"was a {was.kind}, and is now a {now.kind}"
         is_typed = language_in(now.file).calling.is_typed(now.file.path)
         for change in self._interfaces.between(was, now):
             if change.aspect in _KINDS and (is_typed or _holds_without_types(change)):
                 yield _KINDS[change.aspect], re.sub(r"^`[^`]*` ", "", change.reason)
         yield from self._lost_bases(was, now)
+
+    def _other_kind(self, was: Declaration, now: Declaration) -> str:
+        """Where nothing compiles, a variable may well stand for a function or a class."""
+        sides = (self._old, was), (self._new, now)
+        is_data = [
+            surface.program.evaluator.is_plain_data(each) or each.kind == Kind.PROPERTY for surface, each in sides
+        ]
+        has_code = [each.kind in (*FUNCTIONS, *CLASSES) for _, each in sides]
+        is_other = (
+            (is_data[0] and has_code[1])
+            or (has_code[0] and is_data[1])
+            or (was.kind in CLASSES and now.kind in FUNCTIONS)
+            or (was.kind == Kind.MODULE != now.kind)
+        )
+        return f"was a {was.kind}, and is now a {now.kind}" if is_other else ""
 
     def _is_untouched(self, was: Declaration, now: Declaration) -> bool:
         return was.id == now.id and self._old.version.digests[was.file.path] == self._new.version.digests[now.file.path]
@@ -167,7 +184,7 @@ def _base_names(surface: Surface, owner: Declaration, direct: bool) -> set[str]:
 def _holds_without_types(change: InterfaceChange) -> bool:
     """Annotations are respelled all the time, and break no program. Those that are sure are compared apart."""
     if change.aspect is Aspect.TYPE:
-        return " was a " in change.reason or "no longer has `@" in change.reason
+        return "no longer has `@" in change.reason
     return change.aspect in (Aspect.WRITES, Aspect.REQUIREMENT)
 
 

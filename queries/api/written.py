@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 
 from tree_sitter import Node
 
-from ...indexer.facts import Parameter
+from ...graph.model import Kind
+from ...indexer.facts import Parameter, Trait
 from ...indexer.languages.base.checker import Checker
 from ...indexer.languages.base.sure_types import Basic, SureType, Written, spelled
 from ...indexer.languages.base.trees import children, field, text_of
@@ -44,6 +45,11 @@ class _Function:
         entries = children(field(self._node, "parameters")) if self._node else []
         declarators = (each for entry in entries for each in language.syntax.declarators(entry))
         self._parameters: dict[str, Node] = {text_of(each.name): each.node for each in declarators}
+        if symbol.traits & Trait.RECORD:
+            fields = (
+                (each.name, surface.program.node_of(each)) for each in surface.program.members(symbol, Kind.FIELD)
+            )
+            self._parameters = {name: node for name, node in fields if node}
 
     def default(self, name: str) -> str:
         entry = self._parameters.get(name)

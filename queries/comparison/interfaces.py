@@ -192,8 +192,13 @@ class Interfaces:
         if owner is None or was is None or field.traits & Trait.OPTIONAL:
             return
         # The rules judge the classes that implement an interface. Where an object can, they do not judge that.
-        if field.kind != Kind.FIELD and not field.file.rules.subtyping.is_met_by_literals(field):
+        is_given = field.kind == Kind.FIELD or "required" in heading.modifiers
+        if not is_given and not field.file.rules.subtyping.is_met_by_literals(field):
             return
+        if not field.traits & Trait.REQUIRED and any(
+            each.traits & Trait.STRUCTURAL for each in hierarchy.model_types(owner)
+        ):
+            return  # a key of a `TypedDict` that may be left out
         # A base from outside may make a constructor of the fields, as Pydantic's does.
         is_model = (
             not language_in(field.file).calling.is_typed(field.file.path)

@@ -72,9 +72,11 @@ def causes_of(compared: Compared, changes: Sequence[InterfaceChange], doubts: It
 
 
 def _is_slight(change: InterfaceChange) -> bool:
-    """Another value, or one more field of a class, can hurt only in ways that raise a doubt."""
-    is_open = change.now.kind == Kind.CLASS and not change.now.traits & Trait.RECORD
-    return change.aspect is Aspect.VALUE or (change.aspect is Aspect.MEMBERS and is_open)
+    """Another value, or one more field of a class that has constructors, can hurt only in ways that raise a doubt."""
+    is_open = (
+        change.now.kind == Kind.CLASS and not change.now.traits & Trait.RECORD and change.now.file.rules.constructors
+    )
+    return change.aspect is Aspect.VALUE or (change.aspect is Aspect.MEMBERS and bool(is_open))
 
 
 def _what_became(edit: SymbolEdit) -> str:

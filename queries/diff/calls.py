@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from ...graph.evidence import Rule
 from ...graph.model import Kind
 from ...indexer.facts import Mention, Parameter, ParameterKind, Trait
-from ...indexer.facts.expressions import NOTHING, SCALAR, UNKNOWN, Call, Text
+from ...indexer.facts.expressions import UNKNOWN, Call
 from ...indexer.languages.base.calling import Callee, Fault, Invocation
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import CLASSES, FUNCTIONS, Declaration, Evaluator, Target
@@ -86,7 +86,7 @@ def check_use(
         return Fault("property", f"{name} is now a property, and is not to be called")
     if reference.mention == Mention.READ and was.kind == Kind.PROPERTY and declaration.kind == Kind.METHOD and earlier:
         return Fault("property", f"{name} is now a method, and must be called")
-    if is_call and was.kind in FUNCTIONS and _is_plain_data(now.version.linker.evaluator, declaration):
+    if is_call and was.kind in FUNCTIONS and now.version.linker.evaluator.is_plain_data(declaration):
         return Fault("property", f"{name} is no function any more, and cannot be called")
     call = now.file.nodes.get(reference.call)
     if reference.mention == Mention.IMPORT and call is not None:
@@ -104,17 +104,6 @@ def check_use(
         or _types(now, site, declaration, before, earlier, was)
         or check_awaiting(now, site, declaration, was)
     )
-
-
-def _is_plain_data(evaluator: Evaluator, symbol: Declaration) -> bool:
-    """Whether all that it is ever given is nothing, a number or a string."""
-    if (
-        symbol.kind not in (Kind.FIELD, Kind.VARIABLE, Kind.CONSTANT)
-        or symbol.qualified_name not in symbol.file.facts.values
-    ):
-        return False
-    value = evaluator.view.value(symbol)
-    return value in (NOTHING, SCALAR) or type(symbol.file.nodes.get(value)) is Text
 
 
 def _types(

@@ -1,7 +1,9 @@
 """The few rules of a compiler that hold whatever else is unknown: a value of one sure type is given for another, or a
 literal, a pattern or a match does not list what its type has. Where anything is in doubt, a checker says nothing."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import ClassVar, NamedTuple
 
@@ -12,7 +14,7 @@ from ...facts import ParameterKind, Trait
 from ...resolver.view import FUNCTIONS, Declaration, File
 from .calling import Fault, listed
 from .program import Program
-from .sure_types import Basic, Keyed, ListOf, Nominal, Option, SureType, Written, spelled, union_of
+from .sure_types import Basic, Key, Keyed, ListOf, Nominal, Option, SureType, Written, spelled, union_of
 from .syntax import Syntax
 from .trees import ancestors, children, descendants, field, only_child, text_of
 
@@ -31,7 +33,7 @@ class KeyedValue(NamedTuple):
     """One entry of a literal that has keys."""
 
     name: str
-    key: Node
+    key: Node  # or the spread that brings it
     value: Node | None
 
 
@@ -41,6 +43,7 @@ class Checker:
     basics: ClassVar[Mapping[str, str]] = {}  # the name of each basic type, by the ways in which it is written
     literals: ClassVar[Mapping[str, str]] = {}  # and by the types of the nodes that are its values
     conversions: ClassVar[Mapping[str, Sequence[str]]] = {}  # the basic types that each is also taken for
+    nulls: ClassVar[Sequence[str]] = ()
     functions: ClassVar[frozenset[str]] = frozenset()  # types of node
     variables: ClassVar[frozenset[str]] = frozenset()  # and those that declare one variable or parameter
 
@@ -49,12 +52,12 @@ class Checker:
         self.judged: list[tuple[Node, Declaration]] = []  # where all that a type needs to be listed was looked at
         self._bindings = cache(_bindings_in)
 
-    def misfits(self, rows: Sequence[range]) -> Iterator[Misfit]:
+    def misfits(self, rows: Iterable[int]) -> Iterator[Misfit]:
         """Those in the nodes that touch these rows."""
-        todo = [self.program.root(self.file.path)]
+        todo, chosen = [self.program.root(self.file.path)], sorted(rows)
         while todo:
             node = todo.pop()
-            if any(node.start_point[0] < each.stop and each.start <= node.end_point[0] for each in rows):
+            if (at := bisect_left(chosen, node.start_point[0])) < len(chosen) and chosen[at] <= node.end_point[0]:
                 if (rule := getattr(self, f"on_{node.type}", None)) and not node.has_error:
                     yield from rule(node)
                 todo += reversed(node.named_children)
@@ -62,7 +65,12 @@ class Checker:
     # Types
 
     def read(self, written: Written, depth: int = 0) -> SureType:
-        file, node = written
+        if written not in (known := self.program.sure_types):
+            known[written] = []  # for a type that is defined by itself
+            known[written] = self._read(*written, depth)
+        return known[written]
+
+    def _read(self, file: File, node: Node | None, depth: int) -> SureType:
         if node is None or depth > _DEEPEST:
             return []
         if node.type in _AROUND_A_TYPE:
@@ -117,18 +125,26 @@ class Checker:
         return None
 
     def _of_variable(self, name: Node, depth: int) -> SureType:
-        """One that its function binds once."""
-        function = next((each for each in ancestors(name) if each.type in self.functions), None)
-        bindings = self._bindings(function).get(name.text, []) if function else []
+        """One that a function around it binds once."""
+        around = self._functions_around(name)
+        bindings = next(filter(None, (self._bindings(each).get(name.text) for each in around)), [])
         if len(bindings) != 1 or (binding := bindings[0]).start_byte > name.start_byte:
             return []
-        if binding.type not in self.variables:
+        if binding.type not in self.variables or self._functions_around(binding)[0] not in around:
             return []
         if (declared := _declared_type(binding)) is not None:
-            return self.read(Written(self.file, declared), depth)
+            # A variable is narrowed by what it is first given.
+            is_given = "parameter" not in binding.type and (field(binding, "value") or field(binding, "right"))
+            found = self.read(Written(self.file, declared), depth)
+            return [] if is_given and len(found) > 1 else found
         value = None if "parameter" in binding.type else field(binding, "value") or field(binding, "right")
         held = self.type_of(value, depth)
-        return [Basic(each.name) if isinstance(each, Basic) else each for each in held]
+        is_literal = value is not None and value.type in self.literals  # `let size = "s"` may hold any string
+        return [Basic(each.name) if is_literal and isinstance(each, Basic) else each for each in held]
+
+    def _functions_around(self, node: Node) -> list[Node]:
+        """The innermost first."""
+        return [each for each in ancestors(node) if each.type in self.functions]
 
     def callee(self, call: Node) -> Declaration | None:
         """The one function or class that is called, if a decorator or an overload cannot make it another."""
@@ -151,7 +167,7 @@ class Checker:
     # Rules
 
     def check(self, value: Node | None, wanted: SureType, what: str, depth: int = 0) -> Iterator[Misfit]:
-        """`what` names the place that the value goes to. Only a value that can in no way fit is a misfit."""
+        """`what` names the place that the value goes to."""
         if value is None or not wanted or depth > _DEEPEST:
             return
         if (entries := self.entries(value)) is not None:
@@ -161,8 +177,22 @@ class Checker:
         elif value.type in ("array", "list") and len(wanted) == 1 and isinstance(wanted[0], ListOf):
             for item in children(value):
                 yield from self.check(item, self.read(wanted[0].item), what, depth + 1)
-        elif (given := self.type_of(value)) and not any(self.fits(one, other) for one in given for other in wanted):
-            yield Misfit(value, Fault("type", f"{what} is `{spelled(wanted)}`, and this gives `{spelled(given)}`"))
+        elif given := self.type_of(value):
+            unfit = [one for one in given if not any(self.fits(one, other) for other in wanted)]
+            if unfit and (len(unfit) == len(given) or not self._may_be_narrowed(value)):
+                verb = "gives" if len(unfit) == len(given) else "may give"
+                yield Misfit(value, Fault("type", f"{what} is `{spelled(wanted)}`, and this {verb} `{spelled(unfit)}`"))
+
+    def _may_be_narrowed(self, value: Node) -> bool:
+        """A test can narrow only what it names, so nothing narrows a call, or what no code above it mentions."""
+        if any(each.type in self.syntax.argument_lists for each in value.named_children):
+            return False
+        functions = self._functions_around(value)
+        body = field(functions[-1], "body") if functions else None
+        last_name = re.findall(rb"\w+", value.text or b"")[-1:]
+        above = (body.text or b"")[: max(value.start_byte - body.start_byte, 0)] if body else None
+        # In `{ size: options.size }`, the key is no mention.
+        return above is None or not last_name or bool(re.search(rb"\b%s\b(?!\s*[:=]\s*$)" % last_name[0], above))
 
     def entries(self, literal: Node) -> tuple[list[KeyedValue], bool] | None:
         """With whether those are all, as they are not beside a spread. None for what is no literal with keys."""
@@ -178,9 +208,12 @@ class Checker:
                 yield Misfit(at, Fault("missing-field", f"`{shape.name}` needs `{name}`"))
         for name, key, value in entries:
             if name in shape.keys:
-                yield from self.check(value, self.read(shape.keys[name].type), f"`{shape.name}.{name}`", depth + 1)
-            elif not shape.is_open:
+                yield from self.check(value, self.of_key(shape.keys[name]), f"`{shape.name}.{name}`", depth + 1)
+            elif not shape.is_open and key.type not in self.syntax.spreads:
                 yield Misfit(key, Fault("unknown-field", f"`{shape.name}` has no `{name}`"))
+
+    def of_key(self, key: Key) -> SureType:
+        return self.read(key.type)
 
     def fits(self, given: Option, wanted: Option) -> bool:
         if isinstance(given, Basic) and isinstance(wanted, Basic):
@@ -190,7 +223,14 @@ class Checker:
             # A value of a base may have been narrowed to the subclass.
             mro, one, other = self.program.hierarchy.mro, given.declaration, wanted.declaration
             return other in mro(one).types or one in mro(other).types
-        return not all(isinstance(each, Basic | Nominal) for each in (given, wanted))
+        # A string may well have the keys that a type asks for.
+        return not all(isinstance(each, Basic | Nominal) for each in (given, wanted)) and not self.is_null(
+            given, wanted
+        )
+
+    def is_null(self, *options: Option) -> bool:
+        """Whether one of them is the type of no value."""
+        return any(isinstance(each, Basic) and each.name in self.nulls for each in options)
 
     def check_call(self, call: Node) -> Iterator[Misfit]:
         callee = self.callee(call)
@@ -223,9 +263,8 @@ class Checker:
         return self.read(declared)
 
     def check_return(self, statement: Node) -> Iterator[Misfit]:
-        function = next((each for each in ancestors(statement) if each.type in self.functions), None)
-        if function is not None and statement.named_child_count == 1:
-            yield from self.check_result(function, only_child(statement))
+        if (around := self._functions_around(statement)) and statement.named_child_count == 1:
+            yield from self.check_result(around[0], only_child(statement))
 
     def check_result(self, function: Node, value: Node | None) -> Iterator[Misfit]:
         name = text_of(field(function, "name"))

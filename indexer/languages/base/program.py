@@ -11,6 +11,7 @@ from ...facts.expressions import Attribute
 from ...resolver.evaluator import Evaluator, types_among
 from ...resolver.values import Instance, Items
 from ...resolver.view import Declaration, File
+from .sure_types import SureType, Written
 from .trees import field
 
 _NAMING = frozenset({Mention.READ, Mention.CALL, Mention.TYPE, Mention.INHERIT, Mention.DECORATE})
@@ -21,6 +22,7 @@ _PATHS = ("dotted_name", "member_type", "scoped_type_identifier")
 class Program:
     def __init__(self, evaluator: Evaluator, root: Callable[[str], Node]) -> None:
         self.evaluator, self.hierarchy, self.root = evaluator, evaluator.hierarchy, root
+        self.sure_types: dict[Written, SureType] = {}
         self._references = cache(_by_position)
 
     def named(self, file: File, node: Node | None) -> Declaration | None:

@@ -72,7 +72,7 @@ class Server(Struct, frozen=True):
 
 
 def search_path(root: Path) -> list[str]:
-    """Our own installations, and PATH without what is inside the repository: `npm run` puts its `node_modules/.bin` there."""
+    """What we installed, and PATH without what is in the repository, as `node_modules/.bin` is under `npm run`."""
     folders = [*_installed_programs(), *os.get_exec_path()]
     return [each for each in folders if os.path.isabs(each) and not _is_inside(each, root)]
 

@@ -29,6 +29,7 @@ class PythonChecker(Checker):
         **{"list": "list", "list_comprehension": "list", "dictionary_comprehension": "dict", "tuple": "tuple"},
     }
     conversions: ClassVar = {"bool": ("int", "float"), "int": ("float",)}
+    nulls = ("None",)
     functions = frozenset({"function_definition", "lambda"})
     variables = frozenset({"assignment", "typed_parameter", "typed_default_parameter"})
 

@@ -67,7 +67,8 @@ def on_function_definition(
     name, body = field(node, "name"), field(node, "body")
     if name is None:
         return
-    marks = [low.text(each).partition("(")[0].rpartition(".")[2].lstrip("@").strip() for each in decorators or ()]
+    written = (low.text(only_child(each)) for each in decorators or ())  # without a comment that follows
+    marks = [each.partition("(")[0].rpartition(".")[2].strip() for each in written]
     owner = _owner(low)
     symbol, draft = _function_drafts(low, name, whole or node, marks, owner)
     with low.within(symbol) as outer:

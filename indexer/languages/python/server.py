@@ -40,5 +40,5 @@ TY = Server(
     _find,
     _launch,
     imports_unsaved=False,
-    not_installed="unresolved-import Cannot resolve imported module",
+    not_installed=r"\S+ Cannot resolve imported module",
 )

@@ -1,20 +1,23 @@
 """What TypeScript rejects in literals, elements and switches, as far as the types say it outright."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import ClassVar
 
 from tree_sitter import Node
 
 from ....graph.model import Kind
+from ...folders import folder_of
 from ...resolver.view import Declaration, File
 from ..base.calling import Fault
 from ..base.checker import Checker, KeyedValue, Misfit
-from ..base.sure_types import Basic, Key, Keyed, ListOf, Option, SureType, Written
+from ..base.sure_types import Basic, Key, Keyed, ListOf, Option, SureType, Written, union_of
 from ..base.trees import children, descendants, field, only_child, text_of
 from .expressions import FUNCTIONS
+from .manifests import Manifests
 
-_NULLS = ("null", "undefined")  # whether they fit depends on the project's settings
+_NULLS = ("null", "undefined")
 _MEMBERS = ("property_signature", "method_signature")
 _OF_ANY_ELEMENT = re.compile(r"key|ref|css|.*[-:].*")
 _COMPONENT_TYPES = ("FC", "FunctionComponent", "VFC", "ComponentType", "Component", "PureComponent")
@@ -27,8 +30,10 @@ class TypeScriptChecker(Checker):
     literals: ClassVar = {
         **{"string": "string", "template_string": "string", "number": "number"},
         **dict.fromkeys(("true", "false"), "boolean"),
+        **{name: name for name in _NULLS},
     }
     conversions: ClassVar = {"void": _NULLS, "undefined": ("void",)}
+    nulls = _NULLS
     functions = FUNCTIONS | {"function_declaration", "generator_function_declaration", "method_definition"}
     variables = frozenset({"variable_declarator", "required_parameter", "optional_parameter"})
 
@@ -43,6 +48,8 @@ class TypeScriptChecker(Checker):
                 return self.read_all(file, parts, depth)
             case "literal_type":
                 return [Basic(text)] if (text := text_of(node)) in _NULLS else self.type_of(parts[0])
+            case "index_type_query":
+                return [Basic("string", f'"{name}"') for name in self._keys_of(file, parts[0], depth)]
             case "array_type":
                 return [ListOf(Written(file, parts[0]))]
             case "object_type":
@@ -105,6 +112,17 @@ class TypeScriptChecker(Checker):
                 return []
         return [shape._replace(keys=keys, is_open=shape.is_open or not keys)]
 
+    def _keys_of(self, file: File, written: Node, depth: int) -> list[str]:
+        """For `keyof`. Empty if they are not all known."""
+        if written.type == "type_query":
+            return [
+                each.rpartition(".")[2] for each in self._enum_members(self.program.named(file, only_child(written)))
+            ]
+        shapes = self.read(Written(file, written), depth)
+        return (
+            list(shapes[0].keys) if len(shapes) == 1 and isinstance(shapes[0], Keyed) and not shapes[0].is_open else []
+        )
+
     def _enum_members(self, enum: Declaration | None) -> list[str]:
         """As the keys that stand for them: `[Light.Red]`."""
         is_enum = enum is not None and enum.kind == Kind.ENUM
@@ -114,10 +132,39 @@ class TypeScriptChecker(Checker):
         text = text_of(node)
         if node.type == "string":
             return None if "\\" in text else f'"{text[1:-1]}"'
-        return text if text.isalnum() and (text.isdigit() or node.type != "number") else None
+        return text if text.isalnum() and (text.isdigit() or node.type in ("true", "false")) else None
+
+    def type_of(self, node: Node | None, depth: int = 0) -> SureType:
+        if node is not None and node.type == "object" and not children(node):
+            return [Keyed("{}", {}, False)]
+        if node is not None and text_of(field(node, "operator")) in ("||", "??"):
+            left, right = (self.type_of(field(node, side), depth + 1) for side in ("left", "right"))
+            # `||` also passes over `false`, `0` and `""`, so of basic types it may give fewer.
+            is_exact = text_of(field(node, "operator")) == "??" or all(
+                self.is_null(each) or not isinstance(each, Basic) for each in left
+            )
+            return union_of([[each for each in left if not self.is_null(each)], right]) if is_exact else []
+        if node is None or node.type != "member_expression" or field(node, "optional_chain"):
+            return super().type_of(node, depth)
+        holders = self.type_of(field(node, "object"), depth + 1)
+        keys = holders[0].keys if len(holders) == 1 and isinstance(holders[0], Keyed) else {}
+        return self.of_key(key) if (key := keys.get(text_of(field(node, "property")))) else []
+
+    def of_key(self, key: Key) -> SureType:
+        return self.read(key.type) if key.is_required else union_of([self.read(key.type), [Basic("undefined")]])
+
+    def taken_by(self, declared: Written, parameter: Node) -> SureType:
+        return self.of_key(Key(parameter.type == "required_parameter" and not field(parameter, "value"), declared))
 
     def fits(self, given: Option, wanted: Option) -> bool:
-        return (isinstance(given, Basic) and given.name in _NULLS) or super().fits(given, wanted)
+        is_excused = self.is_null(given) and not self._has_strict_nulls
+        return is_excused or super().fits(given, wanted)
+
+    @cached_property
+    def _has_strict_nulls(self) -> bool:
+        manifests, folder = Manifests(self.program.evaluator.view), folder_of(self.file.path)
+        own = manifests.compiler_option(folder, "strictNullChecks")
+        return (manifests.compiler_option(folder, "strict") if own is None else own) is True
 
     def function_of(self, symbol: Declaration) -> Node | None:
         node = self.program.node_of(symbol)
@@ -132,19 +179,38 @@ class TypeScriptChecker(Checker):
         result = only_child(self.result_of(function))
         if function.children[0].type == "async" and result and text_of(result).startswith("Promise<"):
             return self.read_all(self.file, children(field(result, "type_arguments")), 0)
-        return [each for each in super().given_by(function) if each != Basic("void")]
+        found = super().given_by(function)
+        return [] if Basic("void") in found else found
 
     def entries(self, literal: Node) -> tuple[list[KeyedValue], bool] | None:
-        if literal.type != "object":
-            return None
-        found = []
-        for entry in children(literal):
-            key = field(entry, "key") or field(entry, "name") or entry
-            member = self.program.named(self.file, only_child(key)) if key.type == "computed_property_name" else None
-            is_of_an_enum = member and (owner := self.program.hierarchy.owner_of(member)) and owner.kind == Kind.ENUM
-            if name := member.qualified_name if member and is_of_an_enum else _plain_key(key):
-                found.append(KeyedValue(name, key, field(entry, "value")))
-        return found, len(found) == len(children(literal))
+        return self._with_spreads(children(literal), self._entry) if literal.type == "object" else None
+
+    def _entry(self, entry: Node) -> KeyedValue | None:
+        key = field(entry, "key") or field(entry, "name") or entry
+        member = self.program.named(self.file, only_child(key)) if key.type == "computed_property_name" else None
+        is_of_an_enum = member and (owner := self.program.hierarchy.owner_of(member)) and owner.kind == Kind.ENUM
+        name = member.qualified_name if member and is_of_an_enum else _plain_key(key)
+        return KeyedValue(name, key, field(entry, "value")) if name else None
+
+    def _with_spreads(
+        self, parts: list[Node], read: Callable[[Node], KeyedValue | None]
+    ) -> tuple[list[KeyedValue], bool]:
+        """A spread brings the keys of its type, and takes the place of what stands before it."""
+        found: list[KeyedValue] = []
+        are_all = True
+        for part in parts:
+            spread = only_child(part) if part.type == "jsx_expression" else part
+            if spread is None or spread.type != "spread_element":
+                found += filter(None, [entry := read(part)])
+                are_all = are_all and entry is not None
+                continue
+            shapes = self.type_of(only_child(spread))
+            names = [name for each in shapes if isinstance(each, Keyed) for name in each.keys]
+            is_known = bool(shapes) and all(isinstance(each, Keyed) and not each.is_open for each in shapes)
+            found = [each if is_known and each.name not in names else each._replace(value=None) for each in found]
+            found += [KeyedValue(name, spread, None) for name in names]
+            are_all = are_all and is_known
+        return found, are_all
 
     def check_keys(
         self, at: Node, entries: list[KeyedValue], are_all: bool, shape: Keyed, depth: int
@@ -169,14 +235,14 @@ class TypeScriptChecker(Checker):
         shapes = self._props_of(component) if component else []
         if name is None or component is None or len(shapes) != 1 or not isinstance(shape := shapes[0], Keyed):
             return
-        attributes = node.children_by_field_name("attribute")
-        given = [_attribute(each) for each in attributes if each.type == "jsx_attribute"]
+        given, are_all = self._with_spreads(node.children_by_field_name("attribute"), _attribute)
         given = [each for each in given if each.name in shape.keys or not _OF_ANY_ELEMENT.fullmatch(each.name)]
         if node.type == "jsx_opening_element" and "children" in shape.keys:
             given.append(KeyedValue("children", name, None))
         has_defaults = b"defaultProps" in (self.program.root(component.file.path).text or b"")
-        are_all = not has_defaults and all(each.type == "jsx_attribute" for each in attributes)
-        yield from self.check_keys(node, given, are_all, shape._replace(name=f"<{component.name}>"), 0)
+        yield from self.check_keys(
+            node, given, are_all and not has_defaults, shape._replace(name=f"<{component.name}>"), 0
+        )
 
     on_jsx_self_closing_element = on_jsx_opening_element
 
@@ -222,7 +288,9 @@ def _plain_key(key: Node | None) -> str | None:
     return text_of(key).strip("'\"") if is_plain else None
 
 
-def _attribute(node: Node) -> KeyedValue:
+def _attribute(node: Node) -> KeyedValue | None:
+    if node.type != "jsx_attribute":
+        return None
     key, *rest = children(node)
     value = only_child(rest[0]) if rest and rest[0].type == "jsx_expression" else next(iter(rest), None)
     return KeyedValue(text_of(key), key, value)

@@ -144,10 +144,21 @@ def on_subscript_expression(low: TypeScriptLowering, node: Node, is_called: bool
         expr = low.attribute(of, name)
         low.refer(Mention.STRING, expr, point(index))
         return expr
+    if index is not None and index.type == "identifier" and _may_be_a_symbol(low, index):
+        # A member that is declared as `[key]() {}` has that for its name.
+        low.refer(Mention.STRING, low.attribute(of, f"[{low.text(index)}]"), point(node.children[-3]))
     if index is not None and (of == low.scope.this or name or (is_called and index.type != "number")):
         low.refer(Mention.DYNAMIC, low.attribute(of, name or HOLE), point(index), aliased=is_called)
     written = low.text(index) if index is not None and index.type == "number" else ""
     return low.expr(Element(of, INDEX, int(written) if written.isdecimal() and len(written) < 3 else -1))
+
+
+def _may_be_a_symbol(low: TypeScriptLowering, key: Node) -> bool:
+    """An import, or a constant that `Symbol()` makes."""
+    variable = low.scope.find(low.text(key))
+    if variable is None or variable.symbol is None:
+        return variable is not None and type(low.nodes.get(variable.value)) is Import
+    return "= Symbol" in variable.symbol.signature
 
 
 def read_callee(low: TypeScriptLowering, node: Node) -> Callee:

@@ -147,6 +147,20 @@ class Manifests:
             found = found._replace(paths=paths, declared_in=folder)
         return found
 
+    def compiler_option(self, folder: str, name: str) -> object:
+        """By the nearest tsconfig. None if that does not set it."""
+        paths = (above + "tsconfig.json" for above in folders_above(folder))
+        todo, seen = [path for path in paths if self.view.is_file(path)][:1], set()
+        while todo:
+            if (path := todo.pop()) not in seen:
+                seen.add(path)
+                if name in (options := _table(self.json(path).get("compilerOptions"))):
+                    return options[name]
+                todo += filter(
+                    None, (self._config(folder_of(path), each) for each in strings_in(self.json(path).get("extends")))
+                )
+        return None
+
     def _config(self, folder: str, named: str) -> str | None:
         name, subpath = split_package(named)
         package = None if named.startswith(".") else self.package_named(folder, name)

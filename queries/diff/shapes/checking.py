@@ -51,7 +51,7 @@ class Checkers:
             (range(node.start_point[0] + 1, node.end_point[0] + 2), owner.id) for node, owner in checker.judged
         ]
         if now and origin in before.digests and (old := self._checker(before, before.view.file(origin))):
-            rows = [range(len(before.lines(origin)))] if path in self._compared.changed else rows
+            rows = set(range(len(before.lines(origin)))) if path in self._compared.changed else rows
             now = only_in(now, _found(old, rows), _LIKENESSES)
         for (node, fault), _ in now:
             row, byte = node.start_point
@@ -72,15 +72,15 @@ class Checkers:
         return language.checker(self._programs[version], language.syntax, file)
 
 
-def _found(checker: Checker, rows: Sequence[range]) -> list[_Found]:
+def _found(checker: Checker, rows: set[int]) -> list[_Found]:
     return [_Found(each, symbol_around(checker.file, each.node.start_point[0] + 1)) for each in checker.misfits(rows)]
 
 
-def _rows_around(file: File, lines: Sequence[int]) -> list[range]:
+def _rows_around(file: File, lines: Sequence[int]) -> set[int]:
     """A variable's type and the literal that fills it may be anywhere in one function."""
-    found = set()
-    for line in set(lines):
+    found = set[int]()
+    for line in (each for each in lines if each - 1 not in found):
         name = symbol_around(file, line)
         place, is_wide = file.facts.places[name], file.facts.definitions[name].kind in (Kind.MODULE, *CLASSES)
-        found.add(range(line - 1, line) if is_wide else range(place.first_line - 1, place.last_line))
-    return list(found)
+        found.update(range(line - 1, line) if is_wide else range(place.first_line - 1, place.last_line))
+    return found

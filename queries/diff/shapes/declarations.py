@@ -11,7 +11,7 @@ from ....graph.model import EdgeRow, Kind, Use
 from ....indexer.languages.base.calling import Fault
 from ....indexer.languages.base.trees import ancestors, children, field
 from ....indexer.pipeline.versions.version import Version
-from ....indexer.resolver import CLASSES, Declaration, Evaluator, holes
+from ....indexer.resolver import CLASSES, Declaration, Evaluator, TypeParameter
 from ....indexer.sources.kinds import is_source, language_in
 from ...answers import Break
 from ...comparison.compared import Compared
@@ -89,7 +89,7 @@ def _mentions_a_variable(evaluator: Evaluator, alias: Declaration) -> bool:
     file = alias.file
     uses = (each for each in file.facts.references if each.source == alias.qualified_name)
     values = [value for each in uses for value in evaluator.evaluate(file, each.expr)]
-    return bool(alias.definition.type_parameters or holes(tuple(values)))
+    return bool(alias.definition.type_parameters) or any(type(each) is TypeParameter for each in values)
 
 
 def _count_at(version: Version, edge: EdgeRow) -> int | None:
