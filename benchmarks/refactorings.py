@@ -252,8 +252,8 @@ def attempt(trial: Trial, index: impact.Index, copy: Copy) -> tuple[str, list[st
     if not copy.git("status", "--porcelain"):
         return FAILED, []
     warnings = [
-        *(f"warning: {each}" for each in preview.warnings),
         *(f"break: {each.path}:{each.line}: {each.reason}" for each in preview.breaks),
+        *(f"unverified: {each.path}:{each.line}: {each.reason}" for each in preview.unverified),
     ]
     if (failure := copy.failure()) is None:
         return GREEN_WARNED if warnings else GREEN, warnings[:5]
@@ -270,8 +270,8 @@ def summary(renames: Counter[str], signatures: Counter[str], replaced: Counter[b
     yield f"\n{'':28}{'renames':>8}{'signatures':>12}"
     yield from (f"{each:28}{renames[each]:8}{signatures[each]:12}" for each in OUTCOMES)
     yield f"\ncarried out and green: {share(GREEN, GREEN_WARNED)}"
-    yield f"with a warning: {share(GREEN_WARNED, RED_WARNED)}; refused: {share(REFUSED)}"
-    yield f"not green, and neither refused nor warned of: {share(RED, FAILED)}"
+    yield f"with a verdict other than clean: {share(GREEN_WARNED, RED_WARNED)}; refused: {share(REFUSED)}"
+    yield f"not green, though not refused and with a clean verdict: {share(RED, FAILED)}"
     if replaced:
         ours = renames[GREEN] + renames[GREEN_WARNED]
         yield f"green renames of {replaced.total()}: {ours} by symbol, {replaced[True]} by whole-word replacement"

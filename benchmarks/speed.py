@@ -4,7 +4,7 @@
 
 The parse floor is one process that parses the folder's Python files with tree-sitter. The start floor is one that
 imports DuckDB and click and runs `select 1`. FOLDER is a git repository; the work is done on a clone of it.
-SYMBOL is a Python function or method. `--only` keeps the rows that have the word in their name.
+SYMBOL is a Python method. `--only` keeps the rows that have the word in their name.
 """
 
 import argparse
@@ -180,6 +180,31 @@ class Rows:
         edit_files(self._folder, 10)
         self._impact("index")
         return self._against(START_FLOOR, lambda: self._impact("diff"), 2)
+
+    def diff_of_ten_bodies_with_servers(self) -> object:
+        for _ in itertools.islice(body_edits(self._folder), 10):
+            pass
+        self._impact("index", "--lsp", "on")
+        return self._against(START_FLOOR, lambda: self._impact("diff", "--lsp", "on"), 2)
+
+    def diff_of_a_signature_with_servers(self) -> object:
+        """SYMBOL gets a parameter of another name each time, so that a warm server has something to check."""
+        symbol = json.loads(subprocess.check_output([IMPACT, self._symbol, "--json"], cwd=self._folder))["symbol"]
+        file, numbers = self._folder / symbol["path"], itertools.count()
+        lines = file.read_text(encoding="utf-8").splitlines(keepends=True)
+        above, rest = "".join(lines[: symbol["line"] - 1]), "".join(lines[symbol["line"] - 1 :])
+
+        def work() -> float:
+            added = re.sub(r"\(\s*self,?", rf"(self, added_{next(numbers)}: int, ", rest, count=1)
+            file.write_text(above + added, encoding="utf-8")
+            time.sleep(AT_REST)
+            self._impact("index", "--lsp", "on")
+            return self._impact("diff", "--lsp", "on")
+
+        alone = self._against(START_FLOOR, work, 1)
+        with watching(self._folder, "--lsp", "on"):
+            work()
+            return {"alone": alone, "watched": self._against(START_FLOOR, work, 1)}
 
     def _impact(self, *arguments: str) -> float:
         return seconds([IMPACT, *arguments], self._folder)

@@ -79,7 +79,7 @@ def test_a_deleted_file_is_missed_by_its_users(project, language):
     lib, use, *_ = PROJECTS[language]
     found, notes = check(project, {lib: None})
     assert {path for path, _, _ in found} == {use}
-    assert (f"saw {lib} as empty" in "".join(notes)) == (language != "python")
+    assert notes == []
 
 
 def test_a_moved_file_keeps_its_old_errors(project, language):

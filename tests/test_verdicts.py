@@ -12,7 +12,7 @@ TYPES = {
         "b.ts": """
             import type { State } from "./a";
             export const draft = { title: "a" as State["title"] };
-            export const state: State = { title: "a" }; ?!
+            export const state: State = { title: "a" }; !!
         """,
     },
     "a result matters where it is used": {
@@ -20,7 +20,7 @@ TYPES = {
         "a.go": 'package m\nfunc Count() «int { return 1 }→string { return "" }»\n',
         "b.go": """
             package m
-            func Left() int { return Count() } ?!
+            func Left() int { return Count() } !!
             func Touch() { Count() }
             var counter = Count ?!
         """,
@@ -30,7 +30,7 @@ TYPES = {
         "b.ts": """
             import { key } from "./a";
             key("a");
-            key("a", "b"); ?!
+            key("a", "b"); !!
             key("a", «"b"→2»);
         """,
     },
@@ -101,11 +101,11 @@ TYPES = {
     },
     "an alias reaches the callers of functions over it": {
         "a.ts": 'export type Size = "s"« | "l"→»;\nexport function box(size: Size): void {} ?!\n',
-        "b.ts": 'import { box } from "./a";\nbox("l"); ?!\n',
+        "b.ts": 'import { box } from "./a";\nbox("l"); !!\n',
     },
     "a constant object loses a key": {
         "a.ts": 'export const PATHS = { HOME: "/«→home»",« CART: "/cart",→» } as const;\n',
-        "b.ts": 'import { PATHS } from "./a";\nPATHS.CART; ?!\nPATHS.HOME;\n',
+        "b.ts": 'import { PATHS } from "./a";\nPATHS.CART; !!\nPATHS.HOME;\n',
     },
     "the literals of a constant matter where a type is made of them": {
         "a.ts": 'export const SIZES = ["s"«, "l"→»] as const;\nexport const STYLES = { link: "«a→b»" } as const;\n',
@@ -199,12 +199,12 @@ SHAPES = {
     },
     "a method becomes private": {
         "A.java": "public class A { «public→private» void go() {} «→public »void stay() { go(); } }\n",
-        "B.java": "class B {\n  void run(A a) { a.go(); } ?!\n  void rest(A a) { a.stay(); }\n}\n",
+        "B.java": "class B {\n  void run(A a) { a.go(); } !!\n  void rest(A a) { a.stay(); }\n}\n",
     },
     "a class is no longer public": {
         "p/A.java": "package p;\n«public →»class A {}\n",
         "p/B.java": "package p;\nclass B { A a; }\n",
-        "q/C.java": "package q;\nimport p.A; ?!\nclass C {}\n",
+        "q/C.java": "package q;\nimport p.A; !!\nclass C {}\n",
     },
     "a required prop": {
         "a.tsx": """
@@ -213,13 +213,13 @@ SHAPES = {
         """,
         "b.tsx": """
             import { Badge } from "./a";
-            export const A = () => <Badge label="a" />; ?!
+            export const A = () => <Badge label="a" />; !!
             export const B = () => <Badge label="a"«→ tone="red"» />;
         """,
     },
     "a removed prop": {
         "a.tsx": "type Props = { label: string;« tone?: string;→» };\nexport const Badge = (props: Props) => <b />;\n",
-        "b.tsx": 'import { Badge } from "./a";\n<Badge label="a" tone="red" />; ?!\n<Badge label="a" />;\n',
+        "b.tsx": 'import { Badge } from "./a";\n<Badge label="a" tone="red" />; !!\n<Badge label="a" />;\n',
     },
     "a required field of a model": {
         "a.py": """
@@ -231,7 +231,7 @@ SHAPES = {
                 user: str«→
                 remember: bool = False»
         """,
-        "b.py": 'from a import Login, Signup\nSignup(name="a") ?!\nLogin(user="a")\n',
+        "b.py": 'from a import Login, Signup\nSignup(name="a") !!\nLogin(user="a")\n',
     },
     "a copy has the new field, and a hint on a table is no field": {
         "a.ts": "export interface State { a: number;«→ b: number;» }\nexport const next = (state: State): State => ({ ...state, a: 1 });\n",
@@ -245,14 +245,14 @@ SHAPES = {
         **RUST,
         "src/lib.rs": """
             pub enum Light { Red, Green«→, Amber» }
-            fn wait(light: Light) -> u8 { match light { Light::Red => 1, Light::Green => 0 } } ?!
+            fn wait(light: Light) -> u8 { match light { Light::Red => 1, Light::Green => 0 } } !!
             fn go(light: Light) -> u8 { match light { Light::Green => 1, _ => 0 } }
         """,
     },
     "a new field, for a literal without keys": {
         **GO,
         "a.go": "package m\ntype Point struct {\n\tX int\n«→\tY int\n»}\n",
-        "b.go": "package m\nvar a = Point{1} ?!\nvar b = Point{X: 1}\n",
+        "b.go": "package m\nvar a = Point{1} !!\nvar b = Point{X: 1}\n",
     },
     "a function that is handed on": {
         "a.py": "def key(item«→, order»): ...\ndef other(item«→, order=1»): ...\n",
@@ -260,7 +260,7 @@ SHAPES = {
     },
     "a method that an object must now have": {
         "a.ts": "export interface Store { load(): void;«→ save(): void;» }\n",
-        "b.ts": 'import { Store } from "./a";\nexport const store: Store = { load() {} }; ?!\n',
+        "b.ts": 'import { Store } from "./a";\nexport const store: Store = { load() {} }; !!\n',
     },
     "a key that was optional": {
         "a.ts": "type How = { size«?→»: number };\nexport function load(how: How): void {}\n",
@@ -288,7 +288,7 @@ SHAPES = {
     },
     "a member moves among the private ones": {
         "a.h": "class A {\n«public→private»:\n  int size;\n};\n",
-        "b/b.cpp": '#include "../a.h"\nint f(A a) { return a.size; } ?!\n',
+        "b/b.cpp": '#include "../a.h"\nint f(A a) { return a.size; } !!\n',
     },
     "a field on one line": {
         "A.java": "class A { «int→long» size = 1; }\n",
@@ -298,7 +298,7 @@ SHAPES = {
         "a.py": """
             import click
             @click.command()
-            @click.option("--dry-run") ?!
+            @click.option("--dry-run") !!
             @click.option("--size")
             def paint(«dry_run→dry», size): ...
         """,
@@ -331,7 +331,7 @@ NAMES = {
         """,
         "near.tsx": """
             import { Item } from "./item";
-            export const item = <Item label="a" onPick={() => {}} />; ?!
+            export const item = <Item label="a" onPick={() => {}} />; !!
         """,
         "far.tsx": """
             import { Base } from "ui";
@@ -625,7 +625,7 @@ def test_a_change_of_type_is_unverified_where_it_may_matter(project, files):
 
 
 @cases(SHAPES)
-def test_a_change_of_shape_that_no_rule_judges_is_unverified(project, files):
+def test_a_change_of_shape_is_a_break_or_else_unverified(project, files):
     check(project, files)
 
 

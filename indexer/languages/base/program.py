@@ -6,7 +6,7 @@ from functools import cache
 
 from tree_sitter import Node
 
-from ...facts import Mention, Reference
+from ...facts import Mention, Reference, Trait
 from ...facts.expressions import Attribute
 from ...resolver.evaluator import Evaluator, types_among
 from ...resolver.values import Instance, Items
@@ -31,6 +31,8 @@ class Program:
             return None
         items = self.evaluator.lookup(file, reference.expr)
         items = types_among(items) if reference.mention in (Mention.TYPE, Mention.INHERIT) else items
+        if all(type(each) is Declaration and each.traits & Trait.PART for each in items):
+            items = items[:1]  # each part of a type has the members of all
         return items[0] if len(items) == 1 and type(items[0]) is Declaration and items[0].is_symbol else None
 
     def meaning(self, file: File, node: Node) -> Items:

@@ -55,7 +55,7 @@ class CSharpChecker(Checker):
         ):
             return
         given = {text_of(field(each, "left")) for each in children(field(node, "initializer"))}
-        for owner in (each for each in self.program.hierarchy.mro(made).types if each.is_symbol):
+        for owner in (each for each in self.program.hierarchy.mro(made).types if not each.file.is_prelude):
             self.judged.append((node, owner))
             for member in filter(self._is_required, self.program.members(owner, Kind.FIELD, Kind.PROPERTY)):
                 if member.name not in given:

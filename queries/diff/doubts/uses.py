@@ -63,7 +63,9 @@ class UncheckedUses:
             is_direct = edge.target == change.now.key
             doubt = in_code(self._after, edge[:3], reason, change.now.id, LIKELY if is_direct else POSSIBLE)
             is_seen = edge.kind != Use.REQUEST and not edge.evidence.startswith(_UNSEEN_BY_A_COMPILER)
-            yield doubt._replace(change=change) if is_seen and consequence != _BY_A_FRAMEWORK else doubt
+            # That a key is listed does not say that its value fits.
+            about = change._replace(aspect=Aspect.TYPE) if consequence is Unchecked.VALUE else change
+            yield doubt._replace(change=about) if is_seen and consequence != _BY_A_FRAMEWORK else doubt
 
     # One finder for each aspect. It gives the uses, each with why it is in doubt.
 

@@ -18,12 +18,18 @@ class Located(NamedTuple):
     def is_on_a_changed_line(self) -> bool:
         return isinstance(self.place, Difference)
 
+    @property
+    def kind(self) -> Hashable:
+        """On lines that were rewritten, an error of the same code may be another one, unless it reads much the same."""
+        severity, code, message = self.diagnostic.severity, self.diagnostic.code, self.diagnostic.message
+        return severity, code or message, len(message.split()) if self.is_on_a_changed_line else 0
+
 
 _LIKENESSES: tuple[Callable[[Located], Hashable], ...] = (
     lambda each: (each.path, each.place, each.diagnostic.message),
     lambda each: (each.text, each.diagnostic.message),  # moved, perhaps to another file
     # A message that names a renamed type, or spells out a changed one, reads otherwise now.
-    lambda each: (each.path, each.place, each.diagnostic.severity, each.diagnostic.code or each.diagnostic.message),
+    lambda each: (each.path, each.place, each.kind),
 )
 
 
