@@ -42,6 +42,7 @@ class Side(Struct, frozen=True):
 
     asked: dict[str, str]  # the text of each file to check
     replaced: dict[str, str]  # and of each that may not be as the server has it
+    fingerprint: int  # of all the language's files
 
 
 class Check(Struct):
@@ -76,8 +77,13 @@ class Check(Struct):
         await self._examine(session, self.new, self.new.asked, self.after)
 
     async def ask_before(self, session: Session) -> None:
-        if paths := self.to_compare():
+        """One edit after another is compared with the same commit, so a warm server is asked about that only once."""
+        known = session.reports.get(self.old.fingerprint, {})
+        session.reports = {self.old.fingerprint: known}
+        self.before = {path: known[path] for path in self.to_compare() if path in known}
+        if paths := [path for path in self.to_compare() if path not in known]:
             await self._examine(session, self.old, paths, self.before)
+            known.update(self.before)
 
     async def ask_both(self, session: Session) -> None:
         await self.ask_after(session)

@@ -53,6 +53,7 @@ class Session:
         self._server, self.launch, self._root, self._folder, self.patience = server, launch, root, folder, patience
         self.allowance = 0.0  # a dialogue may add to it, once it knows the server
         self.deadline = math.inf  # by `time.monotonic`
+        self.reports: dict[int, dict[str, Any]] = {}  # what it has said of each file, by the version
         self.rounds = itertools.count()
         self._running: _Running | None = None
         self._talking: list[asyncio.Future[None]] = []  # the last step, whose failure may come after it was given up

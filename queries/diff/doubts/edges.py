@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cache, cached_property
 
 from ....graph.model import CLAIMED, EdgeRow, Key, UnresolvedRow, key_of, symbol_id
+from ....indexer.facts import Trait
 from ....indexer.pipeline.versions.version import Version
 from ....indexer.resolver import Declaration, Resolved
 from ...snapshot import Snapshot
@@ -16,8 +17,19 @@ class Edges:
         self._names = cache(self._names_by_key)
 
     def to(self, symbol: Declaration, weakest: float = CLAIMED) -> list[EdgeRow]:
-        stored = (edge for edge in self._snapshot.edges_to(symbol.key) if edge.path not in self._version.replaced)
-        return sorted(edge for edge in (*stored, *self._new_edges.get(symbol.key, ())) if edge.confidence >= weakest)
+        keys = [each.key for each in self._parts(symbol)]
+        stored = (
+            edge for key in keys for edge in self._snapshot.edges_to(key) if edge.path not in self._version.replaced
+        )
+        new = (edge for key in keys for edge in self._new_edges.get(key, ()))
+        return sorted(edge for edge in (*stored, *new) if edge.confidence >= weakest)
+
+    def _parts(self, symbol: Declaration) -> list[Declaration]:
+        """A use of a partial class leads to only one of its parts."""
+        if not symbol.traits & Trait.PART or self._version.view.symbol(symbol.id) is not symbol:
+            return [symbol]
+        types = self._version.linker.evaluator.hierarchy.mro(symbol).types
+        return [each for each in types if each.traits & Trait.PART and each.name == symbol.name]
 
     def load(self, symbols: Iterable[Declaration]) -> None:
         self._snapshot.load_edges_to(each.key for each in symbols)

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from ....graph.model import key_of
 from ....indexer.languages.base.language import Language
 from ....indexer.languages.base.server import Server
 from ....indexer.pipeline.versions.version import Version
@@ -33,7 +34,8 @@ class Consultant(NamedTuple):
         """With what went wrong, if anything did. `origins` has the files to check, each with its old path."""
         differing = sorted(path for path in {*before.given, *after.given} if self.can_read(path))
         gone = [path for path in differing if path not in after.digests]
-        old, new = self._side(before, [*origins.values(), *gone], differing), self._side(after, [*origins], differing)
+        old = self._side(before, [*origins.values(), *gone], differing, severities)
+        new = self._side(after, [*origins], differing, severities)
         canary = self.language.calling.canary
         check = Check(old, new, dict(origins), canary, self.server.not_installed, severities)
         if time.monotonic() >= self.deadline:
@@ -50,9 +52,12 @@ class Consultant(NamedTuple):
     def can_read(self, path: str) -> bool:
         return is_source(path) and not is_embedded(path) and language_of(path) is self.language
 
-    def _side(self, version: Version, asked: Sequence[str], differing: Sequence[str]) -> Side:
+    def _side(
+        self, version: Version, asked: Sequence[str], differing: Sequence[str], severities: tuple[str, ...]
+    ) -> Side:
         replaced = {path: version.text(path) if path in version.digests else self.server.absent for path in differing}
-        return Side({path: version.text(path) for path in asked if path in version.digests}, replaced)
+        fingerprint = key_of(repr((severities, sorted(digests_of(self.language, version.digests).items()))))
+        return Side({path: version.text(path) for path in asked if path in version.digests}, replaced, fingerprint)
 
     def _needs_a_stand_in(self, version: Version) -> bool:
         """Whether it takes more than other texts to make a version of what the server finds."""
