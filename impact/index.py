@@ -101,16 +101,19 @@ class Index:
 
     @contextlib.contextmanager
     def warm_servers(self, *, lend: bool = False) -> Iterator[None]:
-        """Within this block, language servers keep running from one `update` to the next.
+        """Within this block, language servers keep running from one `update` or `diff` to the next.
 
         With `lend`, they also check types for every diff and preview of this repository, in whichever process.
         """
-        from .indexer.servers.lending import lending
         from .indexer.servers.warm import WarmServers
 
         outer, self._indexer.warm_servers = self._indexer.warm_servers, (servers := WarmServers())
         try:
-            with lending(self.folder, self._indexer.repository, servers) if lend else contextlib.nullcontext():
+            with contextlib.ExitStack() as stack:
+                if lend:
+                    from .indexer.servers.lending import lending
+
+                    stack.enter_context(lending(self.folder, self._indexer.repository, servers))
                 yield
         finally:
             self._indexer.warm_servers = outer
@@ -120,8 +123,7 @@ class Index:
         """Within `warm_servers`, start the servers that are not running yet, so that no question waits for that."""
         from .queries.warming import warm_up
 
-        if (servers := self._indexer.warm_servers) is not None:
-            self._ask(lambda index: warm_up(index, servers))
+        self._ask(warm_up)
 
     def show(self, symbol: str, *, depth: int | None = None, all: bool = False) -> Impact:
         """What depends on a symbol. This reads its summary, unless `depth` or `all` asks for a walk of the graph."""
@@ -459,7 +461,9 @@ class Index:
         self, question: Callable[[Snapshot], _Answer], *, is_quick: bool = False, may_lag: Collection[str] = ()
     ) -> _Answer:
         def ask(reading: Reading) -> _Answer:
-            return question(Snapshot(reading, self.root, self._folder, self._indexer.traces))
+            return question(
+                Snapshot(reading, self.root, self._folder, self._indexer.traces, self._indexer.warm_servers)
+            )
 
         return self._repairing(lambda: self._indexer.answer(ask, is_quick=is_quick, may_lag=may_lag))
 
@@ -467,11 +471,13 @@ class Index:
         """The question is told whether it may still raise `ServersFirst`."""
         from .queries.diff.judging import ServersFirst
 
-        try:
-            return self._ask(lambda index: question(index, True))
-        except ServersFirst:
-            self.update()
-            return self._ask(lambda index: question(index, False))
+        # A server that is started for the index goes on to check the types.
+        with contextlib.nullcontext() if self._indexer.warm_servers else self.warm_servers():
+            try:
+                return self._ask(lambda index: question(index, True))
+            except ServersFirst:
+                self.update()
+                return self._ask(lambda index: question(index, False))
 
     def _editor(self) -> Editor:
         from .edits.editor import Editor

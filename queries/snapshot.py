@@ -16,13 +16,16 @@ from .answers import Symbol
 
 if TYPE_CHECKING:
     from ..indexer.pipeline.versions.version import Version
+    from ..indexer.servers.warm import WarmServers
     from ..indexer.sources.library import Cache
 
 
 class Snapshot:
     """An index that is fresh and open."""
 
-    def __init__(self, reading: Reading, root: Path, folder: Path, traces: TraceFile) -> None:
+    def __init__(
+        self, reading: Reading, root: Path, folder: Path, traces: TraceFile, warm_servers: WarmServers | None
+    ) -> None:
         self.graph = reading.graph
         self.meta = reading.stored.meta
         self.settings = reading.inputs.settings
@@ -30,6 +33,7 @@ class Snapshot:
         self.worktree = reading.worktree
         self.paths = reading.worktree.paths
         self.ahead = reading.ahead
+        self.warm_servers = warm_servers
         self._files, self._is_last_try = reading.stored.files, reading.is_last_try
         self.root = root
         self.folder = folder  # where the user stands

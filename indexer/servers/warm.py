@@ -1,21 +1,24 @@
 """Keeps servers running from one update to the next, since most take longer to start than to answer."""
 
+from __future__ import annotations
+
 import math
 import threading
 import time
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...graph.model import Key
 from ..languages.base.language import Language
 from ..languages.base.server import Server, Unusable
 from ..resolver.view import View
 from ..sources.kinds import is_embedded, is_source, language_of
-from .conversation import Conversation
-from .mirror import sources_of
-from .session import Dialogue, Session
+
+if TYPE_CHECKING:
+    from .conversation import Conversation
+    from .session import Dialogue, Session
 
 PAUSE = 600  # seconds before a server that failed is asked again
 _LONGEST_WAIT = 2  # seconds for a server that is busy; by then it is quicker to start another
@@ -165,6 +168,9 @@ def converse(
 def _start(
     language: Language, server: Server, program: str, files: IndexedFiles, deadline: float = math.inf
 ) -> Conversation:
+    from .conversation import Conversation  # the protocol's client is slow to import, and most diffs need none
+    from .mirror import sources_of
+
     sources = sources_of(language, files.digests, files.text)
     conversation = Conversation(server, program, files.root, files.view, sources, deadline)
     files.release()

@@ -28,7 +28,8 @@ class Edges:
         """A use of a partial class leads to only one of its parts."""
         if not symbol.traits & Trait.PART or self._version.view.symbol(symbol.id) is not symbol:
             return [symbol]
-        types = self._version.linker.evaluator.hierarchy.mro(symbol).types
+        hierarchy = self._version.linker.evaluator.hierarchy
+        types = hierarchy.mro(whole.declaration if (whole := hierarchy.extended_by(symbol)) else symbol).types
         return [each for each in types if each.traits & Trait.PART and each.name == symbol.name]
 
     def load(self, symbols: Iterable[Declaration]) -> None:

@@ -93,7 +93,7 @@ class _Reading:
             # New code is the compiler's to judge, if there is one and it has all that it needs.
             file = self._after.view.file(path)
             is_sure = not self._blindness.lacks_dependencies
-            if not is_used_there and not (is_sure and language_in(file).calling.is_typed(path)):
+            if hidden or not (is_used_there or (is_sure and language_in(file).calling.is_typed(path))):
                 return
             reason = reason if is_used_there else f"{self._server.name} says: {message}"
         else:

@@ -15,6 +15,7 @@ from ....indexer.servers.lending import Loan, borrow
 from ....indexer.servers.mirror import mirrored
 from ....indexer.servers.session import OUT_OF_TIME, Dialogue
 from ....indexer.servers.warm import IndexedFiles, converse, digests_of, setup_of
+from ....indexer.sources.freshness import text_as_parsed
 from ....indexer.sources.kinds import is_embedded, is_source, language_of
 from ...snapshot import Snapshot
 
@@ -41,7 +42,7 @@ class Consultant(NamedTuple):
         if time.monotonic() >= self.deadline:
             return check, OUT_OF_TIME
         if not any(self._needs_a_stand_in(each) for each in (before, after)):
-            if (failure := self._borrow(check)) is None:
+            if (failure := self._ask_a_running_one(check)) is None:
                 failure = self._converse(check, check.ask_both, after, self.snapshot.root)
             return check, failure
         failure = self._apart(check, check.ask_after, after, new)
@@ -74,10 +75,23 @@ class Consultant(NamedTuple):
     def _given(self, version: Version) -> list[str]:
         return [path for path in version.given if self.can_read(path)]
 
-    def _borrow(self, check: Check) -> str | None:
-        digests = digests_of(self.language, self.snapshot.digests)
-        loan = Loan(self.language.name, setup_of(self.server, self.program), digests, check)
-        return borrow(self.snapshot.graph.path.parent, loan, self.deadline)
+    def _ask_a_running_one(self, check: Check) -> str | None:
+        """That of a watcher, or of this process. None if there is none."""
+        snapshot, setup = self.snapshot, setup_of(self.server, self.program)
+        digests = digests_of(self.language, snapshot.digests)
+        failure = borrow(snapshot.graph.path.parent, Loan(self.language.name, setup, digests, check), self.deadline)
+        if failure is not None or snapshot.warm_servers is None or self.deadline < math.inf:
+            return failure
+
+        def text(path: str) -> str:
+            return text_as_parsed(snapshot.worktree, path, digests[path])
+
+        snapshot.release()
+        failure = snapshot.warm_servers.hold_if_running(
+            self.language, setup, digests, text, check.ask_both, check.allowance
+        )
+        snapshot.resume()
+        return failure
 
     def _apart(self, check: Check, dialogue: Dialogue, version: Version, side: Side) -> str:
         """With a server of its own, which finds just the files of this version."""
