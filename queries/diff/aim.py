@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ...graph.model import CLAIMED, WITH_CODE, EdgeRow, Kind, Use, symbol_id
 from ...indexer.facts import Trait
 from ...indexer.resolver import CLASSES, Declaration
-from ...indexer.sources.kinds import is_source, language_in
+from ...indexer.sources.kinds import is_source, language_in, language_of
 from ...indexer.text import line_of
 from ..comparison.changes import SymbolEdit
 from ..comparison.compared import Compared
@@ -26,6 +26,7 @@ class Cause(NamedTuple):
     symbol: Declaration
     reason: str  # what became of it
     change: InterfaceChange | None = None
+    is_body: bool = False  # so it can hit nothing else
 
 
 class Hit(NamedTuple):
@@ -57,8 +58,8 @@ class Aim:
         return next(iter([*named, *here, *self.causes])), False
 
 
-def causes_of(compared: Compared, changes: Sequence[InterfaceChange], doubts: Iterable[Doubt]) -> list[Cause]:
-    """None if only bodies changed, or code was only added."""
+def causes_of(compared: Compared, changes: Sequence[InterfaceChange], doubts: Sequence[Doubt]) -> list[Cause]:
+    """A change to a body is one only where a rule suspects it of what a compiler would know."""
     doubted = {each.change for each in doubts}
     causes = [Cause(each.now, each.reason, each) for each in changes if each in doubted or not _is_slight(each)]
     explained = {each.symbol.id for each in causes}
@@ -68,7 +69,17 @@ def causes_of(compared: Compared, changes: Sequence[InterfaceChange], doubts: It
             symbol = version.view.symbol(edit.row.id)
             if symbol and symbol.kind not in (Kind.TEST, Kind.SUITE, Kind.ROUTE):
                 causes.append(Cause(symbol, _what_became(edit)))
+    for doubt in (each for each in doubts if is_of_new_code(compared, each)):
+        if doubt.rule and (source := compared.after.view.symbol(doubt.rule.source)):
+            causes.append(Cause(source, f"`{source.qualified_name or source.file.path}` has changed", is_body=True))
     return causes
+
+
+def is_of_new_code(compared: Compared, doubt: Doubt) -> bool:
+    """A rule suspects that the change itself uses what is not there, in a file that is compiled."""
+    path, rule = doubt.place.path, doubt.rule
+    is_compiled = (language := language_of(path)) is not None and language.calling.is_typed(path)
+    return is_compiled and rule is not None and rule.rule == "gone" and rule.symbol == path and path in compared.changed
 
 
 def _is_slight(change: InterfaceChange) -> bool:
@@ -92,7 +103,7 @@ def _what_became(edit: SymbolEdit) -> str:
 def _hits_of(compared: Compared, edges: Edges, causes: Sequence[Cause]) -> dict[str, list[Hit]]:
     """By file, the nearest first. A declaration whose own type is made of a changed one passes the change on."""
     hits: dict[str, list[Hit]] = defaultdict(list)
-    reached = {each.symbol: each for each in reversed(causes)}
+    reached = {each.symbol: each for each in reversed(causes) if not each.is_body}
     frontier = dict(reached)
     for steps in range(_MOST_STEPS):
         edges.load(frontier)

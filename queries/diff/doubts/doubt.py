@@ -19,6 +19,7 @@ class Doubt(NamedTuple):
     place: Unverified
     likelihood: int
     change: InterfaceChange | None = None  # if checking the types at the place would settle it
+    rule: Break | None = None  # what one of our rules suspects there
 
 
 def in_code(version: Version, at: tuple[str, int, int], reason: str, symbol: str | None, likelihood: int) -> Doubt:
@@ -49,7 +50,7 @@ def of_rule(use: Break) -> Doubt:
     place = Unverified(
         path=use.path, line=use.line, reason=use.reason, symbol=use.symbol, text=use.text, column=use.column
     )
-    return Doubt(place, LIKELY)
+    return Doubt(place, LIKELY, rule=use)
 
 
 def ranked(doubts: Iterable[Doubt], breaks: Collection[Break], test_files: Collection[str]) -> list[Doubt]:

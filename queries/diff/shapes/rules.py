@@ -48,7 +48,7 @@ def with_shapes(compared: Compared, edges: Edges, aim: Aim, known: Findings, fai
 
 def _lines_to_check(compared: Compared, aim: Aim) -> dict[str, list[int]]:
     lines = defaultdict(list)
-    for cause in aim.causes:
+    for cause in (each for each in aim.causes if not each.is_body):
         symbol = compared.after.view.symbol(cause.symbol.id)
         if symbol and symbol.is_symbol:
             lines[symbol.file.path].append(symbol.file.facts.places[symbol.qualified_name].line)

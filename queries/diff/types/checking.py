@@ -15,7 +15,7 @@ from ...answers import Break
 from ...comparison.compared import Compared
 from ...comparison.interfaces import Aspect
 from ...wording import counted
-from ..aim import MOST_FILES, Aim, Cause
+from ..aim import MOST_FILES, Aim, Cause, is_of_new_code
 from ..doubts.doubt import LIKELY, POSSIBLE, Doubt, in_code, of_file
 from ..findings import Findings, break_at, explained_lines
 from .blind import Blindness
@@ -59,14 +59,18 @@ class _Reading:
         check: Check,
         aim: Aim,
     ) -> None:
-        self._server, self._after = consultant.server, compared.after
+        self._server, self._compared, self._after = consultant.server, compared, compared.after
         self._check, self._aim = check, aim
+        self._suspected: set[tuple[str, int | None]] = set()
         self._blindness = Blindness(compared.after, check)
         self._checked = {path for path in compared_files(check) if check.after[path].is_checked}
 
     def of(self, known: Findings) -> Findings:
         breaks, doubts = list(known.breaks), []
         broken = explained_lines(self._after, breaks)
+        self._suspected = {
+            (each.place.path, each.place.line) for each in known.doubts if is_of_new_code(self._compared, each)
+        }
         unparsed = {each.path for each in breaks if each.rule == "syntax"}
         for error in sorted(new_diagnostics(self._check), key=lambda each: (each.path, each.diagnostic.line)):
             at = error.path, error.diagnostic.line
@@ -92,7 +96,7 @@ class _Reading:
         if error.is_on_a_changed_line:
             # New code is the compiler's to judge, if there is one and it has all that it needs.
             file = self._after.view.file(path)
-            is_sure = not self._blindness.lacks_dependencies
+            is_sure = (path, line) in self._suspected or not self._blindness.lacks_dependencies
             if hidden or not (is_used_there or (is_sure and language_in(file).calling.is_typed(path))):
                 return
             reason = reason if is_used_there else f"{self._server.name} says: {message}"
@@ -125,6 +129,10 @@ class _Reading:
     def _what_is_left(self, doubt: Doubt) -> Iterator[Doubt]:
         """Nothing if the server has settled it. Otherwise the doubt, with why it has not."""
         place, change, name = doubt.place, doubt.change, self._server.name
+        report = self._check.after.get(place.path)
+        if report and place.path in self._checked and (place.path, place.line) in self._suspected:
+            yield from [doubt] if any(each.line == place.line for each in report.diagnostics) else []
+            return
         if change is None or place.path not in self._check.after or not place.line:
             yield doubt
             return
