@@ -83,6 +83,9 @@ class Check(Struct):
         self.before = {path: known[path] for path in self.to_compare() if path in known}
         if paths := [path for path in self.to_compare() if path not in known]:
             await self._examine(session, self.old, paths, self.before)
+            for path, origin in self.origins.items():  # else all that it objects to now would seem new
+                if _is_checked(self.after.get(path)) and not _is_checked(self.before.get(origin)):
+                    self.before.pop(origin, None)
             known.update(self.before)
 
     async def ask_both(self, session: Session) -> None:
@@ -96,7 +99,7 @@ class Check(Struct):
 
         async def collect(path: str) -> None:
             canary_line = texts[path].count("\n") + 1
-            if (found := await _diagnostics(session, path, canary_line)) is not None:
+            if (found := await _diagnostics(session, path, texts[path], canary_line)) is not None:
                 real = (self._read(each) for each in found if _line_of(each) < canary_line)
                 kept = [each for each in real if each.severity in self.severities]
                 into[path] = FileReport(kept, _has_error_at(found, canary_line))
@@ -106,6 +109,8 @@ class Check(Struct):
             await collect(path)
             session.close(path)
 
+        if not session.pulls_diagnostics:
+            await session.drain()  # what it publishes of a file that was closed is no answer
         if session.sees_copy and session.launch.opens_files:  # it holds a compiler for each open file
             with session.rewritten(side.replaced):
                 await session.for_each(paths, open_and_collect, OPEN_AT_ONCE)
@@ -126,14 +131,14 @@ class Check(Struct):
         )
 
 
-async def _diagnostics(session: Session, path: str, canary_line: int) -> list[Any] | None:
-    if "diagnosticProvider" in session.capabilities:
+async def _diagnostics(session: Session, path: str, text: str, canary_line: int) -> list[Any] | None:
+    if session.pulls_diagnostics:
         for _ in range(_TRIES):
             report = await session.ask("textDocument/diagnostic", {"textDocument": {"uri": session.uri(path)}})
             if report is not None:
                 return report.get("items") or []
         return None
-    found = await session.published(path)
+    found = await session.published(path, text)
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(_SECOND_THOUGHTS) as limit:
             while not _has_error_at(found, canary_line):
@@ -141,6 +146,10 @@ async def _diagnostics(session: Session, path: str, canary_line: int) -> list[An
                     limit.reschedule(asyncio.get_running_loop().time() + session.patience / 2)
                 found = await session.notices.diagnostics(path)
     return found
+
+
+def _is_checked(report: FileReport | None) -> bool:
+    return report is not None and report.is_checked
 
 
 def _line_of(diagnostic: Any) -> int:

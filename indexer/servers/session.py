@@ -35,6 +35,7 @@ _CAPABILITIES = {
     "workspace": {"configuration": True, "fileOperations": {"willRename": True}},
 }
 _CHANGED = 2
+_SILENCE = 5  # seconds
 _Item = TypeVar("_Item")
 
 
@@ -68,6 +69,11 @@ class Session:
         self._refusal = ""
         self._log = Log()
         self.capabilities: Mapping[str, Any] = {}  # the server's
+
+    @property
+    def pulls_diagnostics(self) -> bool:
+        """Whether they can be asked for. Otherwise the server publishes them when it likes."""
+        return "diagnosticProvider" in self.capabilities
 
     def uri(self, path: str) -> str:
         return (self._folder / path).as_uri()
@@ -139,11 +145,24 @@ class Session:
         self._answers += 1
         return reply.get("result") or {}
 
-    async def published(self, path: str) -> list[Any]:
-        """The diagnostics that the server sends of its own accord, for a file that it was shown."""
-        diagnostics = await self.notices.diagnostics(path)
+    async def drain(self) -> None:
+        """Waits until the server has read all that it was told. It must refuse a request of this form."""
+        await self._client.protocol.send_request_async("$/drain", {}, next(self._ids))
+
+    async def published(self, path: str, text: str) -> list[Any]:
+        """The diagnostics that the server sends of its own accord, for a file that it was shown.
+
+        jdtls drops the files that it is about to check when one more is opened, so a silent server is reminded.
+        """
+        coming, pause = asyncio.ensure_future(self.notices.diagnostics(path)), _SILENCE
+        while not coming.done():
+            heard = self.notices.count
+            await asyncio.wait([coming], timeout=pause)
+            if not coming.done() and heard == self.notices.count:
+                self.show(path, text)
+                pause *= 2
         self._answers += 1
-        return diagnostics
+        return coming.result()
 
     async def for_each(
         self, items: Iterable[_Item], ask: Callable[[_Item], Awaitable[None]], at_once: int = IN_FLIGHT

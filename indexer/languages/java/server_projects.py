@@ -23,7 +23,8 @@ _CLASSPATH = """<?xml version="1.0" encoding="UTF-8"?>
 """
 _PREFERENCES = {
     "org.eclipse.core.resources": "encoding/<project>=UTF-8",
-    "org.eclipse.jdt.core": "org.eclipse.jdt.core.circularClasspath=warning",
+    "org.eclipse.jdt.core": "org.eclipse.jdt.core.circularClasspath=warning\n"
+    "org.eclipse.jdt.core.compiler.maxProblemPerUnit=100000",  # a missing library alone makes the usual 100
 }
 
 
