@@ -1,7 +1,7 @@
 """A language server for tests: `fake_server.py FOLDER HABIT`.
 
-It says that every name is defined on line 2 of the file `lib.*`, and objects to each line with `wrong` in it.
-It starts a child, and notes both ids in `FOLDER/pids`.
+It says that every name is defined on line 2 of the file `lib.*`, and objects to each line with `wrong` in it, and
+to Python's canary. It starts a child, and notes both ids in `FOLDER/pids`.
 """
 
 import json
@@ -32,6 +32,12 @@ def receive():
 
 def progress(kind):
     send(method="$/progress", params={"token": "load", "value": {"kind": kind}})
+
+
+def publish(uri, text):
+    rows = [row for row, line in enumerate(text.split("\n")) if "wrong" in line or line == '"" + 0']
+    found = [{"range": {"start": {"line": row}}, "message": "no"} for row in rows]
+    send(method="textDocument/publishDiagnostics", params={"uri": uri, "diagnostics": found})
 
 
 def load():
@@ -73,10 +79,13 @@ while True:
     elif method == "textDocument/definition":
         send(id=message["id"], result=definition(document["uri"]))
         answers += 1
+    elif "id" in message:
+        send(id=message["id"], error={"code": -32601, "message": "no such method"})
+    elif method == "textDocument/didOpen" and habit == "forgets":
+        pass
+    elif method == "textDocument/didClose" and habit == "lags":
+        publish(document["uri"], "\n\n\nwrong, in the text on disk")
+        time.sleep(0.2)
     elif method in ("textDocument/didOpen", "textDocument/didChange"):
         opened.add(document["uri"])
-        lines = parameters.get("contentChanges", [document])[0]["text"].split("\n")
-        found = [
-            {"range": {"start": {"line": row}}, "message": "no"} for row, line in enumerate(lines) if "wrong" in line
-        ]
-        send(method="textDocument/publishDiagnostics", params={"uri": document["uri"], "diagnostics": found})
+        publish(document["uri"], parameters.get("contentChanges", [document])[0]["text"])

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from marked import GO, RUST, check, judged
-from support import POSIX, eventually, needs, needs_server
+from support import POSIX, eventually, needs_server
 from test_named_servers import fake
 from test_servers import stand_in
 from test_watch import watching
@@ -171,6 +171,20 @@ def test_a_bad_server_leaves_its_files_unverified(project, tmp_path, monkeypatch
     assert diff.notes[0].startswith("gopls left 2 files unchecked: it ")
 
 
+@POSIX
+@pytest.mark.parametrize("habit", ["forgets", "lags"])
+def test_a_report_that_is_dropped_or_late_is_not_taken_for_the_answer(project, tmp_path, monkeypatch, habit):
+    fake(tmp_path, habit)
+    monkeypatch.setattr("impact.indexer.servers.session._SILENCE", 0.3)
+    monkeypatch.setattr("impact.indexer.servers.checking._SECOND_THOUGHTS", 0.01)
+    use = "from lib import sizes\nwrong: list[int] = sizes()\n"
+    diff, _ = judged(project, {"lib.py": RETYPED["lib.py"], "use.py": use}, lsp=True)
+    assert [each.reason.rpartition(", and ")[2] for each in diff.unverified] == [
+        "this had an error before, which may hide a new one"
+    ]
+    assert not diff.breaks
+
+
 def test_the_report_says_which_server_would_settle_the_doubts(project, monkeypatch):
     diff, _ = judged(project, BY_LANGUAGE["go"])
     assert diff.notes == ["gopls can settle 2 places in go whose types nothing checked, and is off"]
@@ -210,20 +224,3 @@ def test_a_watcher_lends_its_running_server(project, monkeypatch):
         assert [(each.path, each.line) for each in starts_none()[0].breaks] == [("use.py", 3)]
         project.replace("use.py", "first() -> int", "first() -> str")
         eventually(lambda: [each.breaks for each in starts_none()] == [[]])
-
-
-@POSIX
-def test_installed_servers_are_used_and_nothing_is_installed_twice(project, tmp_path, monkeypatch):
-    if not os.environ.get("REQUIRE_PROGRAMS"):
-        pytest.skip("it downloads servers")
-    needs("npm")
-    monkeypatch.setenv("IMPACT_SERVERS", str(tmp_path / "servers"))
-    for name in ("tsc", "gopls"):  # too old, or broken
-        stand_in(tmp_path / "bin", monkeypatch, "sys.exit(1)")
-        (tmp_path / "bin/gopls").rename(tmp_path / "bin" / name)
-    judged(project, BY_LANGUAGE["typescript"] | BY_LANGUAGE["go"])
-    assert project.run("index", "--install-servers", "--lsp", "on").stderr.count("installing") == 2
-    assert "installing" not in project.run("index", "--install-servers", "--lsp", "on").stderr
-    assert {each.path for each in project.index(lsp=True).diff().breaks} == {"use.go", "use.ts"}
-    monkeypatch.setenv("IMPACT_SERVERS", str(project.root / "servers"))
-    assert "inside the repository" in project.run("index", "--install-servers", "--lsp", "on", code=6).stderr

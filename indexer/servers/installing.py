@@ -1,4 +1,4 @@
-"""Installs the built-in servers from conda-forge and npm. Only the user's own command leads here."""
+"""Installs the built-in servers from conda-forge, npm and rustup. Only the user's own command leads here."""
 
 import asyncio
 import os
@@ -23,7 +23,7 @@ def install(servers: Iterable[Server], root: Path, note: Callable[[str], None]) 
         raise ImpactError(f"no program inside the repository is run, so IMPACT_SERVERS must not be {folder}")
     folder.mkdir(parents=True, exist_ok=True)
     with Lock(folder / "lock").acquire():
-        for server in (each for each in servers if each.from_conda or each.from_npm):
+        for server in (each for each in servers if each.from_conda or each.from_npm or each.from_rustup):
             if not (folder / server.name / INSTALLED).exists():
                 note(f"installing {server.name} in {folder / server.name}")
                 try:
@@ -42,6 +42,8 @@ def _install(server: Server, prefix: Path, root: Path) -> None:
         _from_conda(packages, prefix)
     if server.from_npm:
         _from_npm(server.from_npm, prefix, root)
+    if server.from_rustup:
+        _from_rustup(server.from_rustup, prefix, root)
     (prefix / INSTALLED).touch()
 
 
@@ -62,14 +64,26 @@ def _from_conda(packages: Sequence[str], prefix: Path) -> None:
 
 
 def _from_npm(packages: Sequence[str], prefix: Path, root: Path) -> None:
-    """From its own folder, so that no `.npmrc` of the repository chooses the registry."""
-    path = os.pathsep.join([str(prefix / "bin"), str(prefix), *search_path(root)])
     options = ["--prefix", str(prefix), "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]
+    _run("npm", ["install", *options, *packages], prefix, root)
+
+
+def _from_rustup(components: Sequence[str], prefix: Path, root: Path) -> None:
+    """A toolchain of its own, so that the user's stay as they are."""
+    options = ["--profile=minimal", "--no-self-update", f"--component={','.join(components)}"]
+    _run("rustup", ["--quiet", "toolchain", "install", "stable", *options], prefix, root, RUSTUP_HOME=str(prefix))
+
+
+def _run(name: str, arguments: Sequence[str], prefix: Path, root: Path, **environment: str) -> None:
+    """In the server's own folder, so that no `.npmrc` of the repository chooses the registry."""
+    path = os.pathsep.join([str(prefix / "bin"), str(prefix), *search_path(root)])
+    if (program := shutil.which(name, path=path)) is None:
+        raise ImpactError(f"that takes {name}")
     try:
         subprocess.run(
-            [shutil.which("npm", path=path) or "npm", "install", *options, *packages],
+            [program, *arguments],
             cwd=prefix,
-            env={**os.environ, "PATH": path},
+            env={**os.environ, "PATH": path, **environment},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=_LONGEST_INSTALLATION,

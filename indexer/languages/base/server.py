@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 INSTALLED = "installed"  # the file that says that a server's folder is complete
 _PROGRAMS = ("node_modules/.bin", *(("", "Library/bin", "Scripts") if os.name == "nt" else ()), "bin")
+_TOOLCHAINS = "toolchains/*/bin"  # rustup's
 
 
 class Unusable(Exception):
@@ -61,6 +62,7 @@ class Server(Struct, frozen=True):
     caveat: str = ""  # on its diagnostics. It follows the server's name
     from_conda: tuple[str, ...] = ()  # the packages of conda-forge that make it work
     from_npm: tuple[str, ...] = ()
+    from_rustup: tuple[str, ...] = ()  # components
     not_installed: str = "(?!)"  # matches the code and message of an error that comes of a missing dependency
     overlooks: str = ""  # what the compiler checks of a value's uses, and it does not
     absent: str = ""  # stands for a file that one version lacks, since the protocol cannot hide what is on disk
@@ -87,7 +89,8 @@ def installation_folder() -> Path:
 def _installed_programs() -> list[str]:
     """They come before PATH, whose `tsc` may be too old to have a server."""
     prefixes = sorted(mark.parent for mark in installation_folder().glob(f"*/{INSTALLED}"))
-    return [str(folder) for prefix in prefixes for each in _PROGRAMS if (folder := prefix / each).is_dir()]
+    folders = ([*(prefix / each for each in _PROGRAMS), *prefix.glob(_TOOLCHAINS)] for prefix in prefixes)
+    return [str(folder) for group in folders for folder in group if folder.is_dir()]
 
 
 def all_on_path(program: str, root: Path) -> Iterator[str]:

@@ -132,7 +132,7 @@ RUST_ANALYZER = Server(
     sees_copy=True,
     patience=60,
     caveat="sees no crate from outside the repository, and finds less than the compiler",
-    from_conda=("rust", "rust-src"),
+    from_rustup=("rust-analyzer", "rust-src"),
     not_installed="(?:E0432|E0433|E0583|unresolved-(?:extern-crate|macro-call|proc-macro)|macro-(?:def-)?error) ",
     overlooks="trait bounds and borrows",
 )
