@@ -29,6 +29,15 @@ PYTHON = {
                 return loose.size ?!
         """,
     },
+    "an attribute that a base declares": {
+        "base.py": "class Codec: ...\nclass Job:\n    retries: «int→str»\n    codec: «type→Codec»\n",
+        "use.py": """
+            from base import Codec, Job
+            class Nightly(Job):
+                retries = 3 !!
+                codec = Codec !!
+        """,
+    },
     "a typed dictionary": {
         "options.py": """
             from typing import TypedDict

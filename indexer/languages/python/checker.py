@@ -70,6 +70,9 @@ class PythonChecker(Checker):
     def type_of(self, node: Node | None, depth: int = 0) -> SureType:
         if node is not None and node.type == "string" and "b" in text_of(node.child(0)).lower():
             return [Basic("bytes")]
+        named = self.program.named(self.file, node) if node and node.type in ("identifier", "attribute") else None
+        if named and named.kind == Kind.CLASS and not self.is_wrapped(named):
+            return [Basic("type")]
         return super().type_of(node, depth)
 
     def literal(self, node: Node) -> str | None:
@@ -97,6 +100,15 @@ class PythonChecker(Checker):
             yield from self.check_variable(node)
         elif (target := field(node, "left")) and target.type in ("pattern_list", "tuple_pattern"):
             yield from self._unpacking(target, field(node, "right"))
+        elif target and target.type == "identifier" and not self._functions_around(node):
+            yield from self._overriding(target, field(node, "right"))
+
+    def _overriding(self, name: Node, value: Node | None) -> Iterator[Misfit]:
+        """An attribute of a class keeps the type that a base declares."""
+        for own in (each for each in self.program.meaning(self.file, name) if isinstance(each, Declaration)):
+            inherited = (each for each in self.program.hierarchy.overridden(own) if each.kind == Kind.FIELD)
+            if base := next((each for each in inherited if self._annotation_of(each).node), None):
+                yield from self.check(value, self.read(self._annotation_of(base)), f"`{base.qualified_name}`")
 
     def _unpacking(self, target: Node, call: Node | None) -> Iterator[Misfit]:
         callee = self.callee(call) if call and "*" not in text_of(target) else None
