@@ -127,6 +127,28 @@ def test_a_missing_dependency_breaks_nothing_and_hides_what_it_types(project):
     assert all("is not installed" in each.reason for each in check(project, files, lsp=True).unverified)
 
 
+def test_a_go_file_that_imports_a_missing_dependency_is_checked_with_its_package(project):
+    needs_server("go")
+    (project.root / "go.sum").write_text(
+        "".join(f"example.com/absent v1.0.0{each} h1:{'A' * 43}=\n" for each in ("", "/go.mod"))
+    )
+    files = {
+        "go.mod": GO["go.mod"] + "require example.com/absent v1.0.0\n",
+        "lib.go": BY_LANGUAGE["go"]["lib.go"],
+        "use.go": 'package m\nimport (_ "example.com/absent"; _ "os")\nvar first int = Sizes()[0] !!\n',
+    }
+    check(project, files, lsp=True)
+
+
+def test_a_field_that_a_method_declares_passes_the_change_on(project):
+    files = {
+        "lib.py": "from typing import Callable\nHook = Callable[[], «int→str»]\n",
+        "app.py": "from lib import Hook\nclass App:\n    def __init__(self) -> None:\n        self.hooks: list[Hook] = []\n",
+        "use.py": "from app import App\ndef run(app: App) -> int:\n    return app.hooks[0]() !!\n",
+    }
+    check(project, files, lsp=True)
+
+
 def test_a_message_quotes_no_ignored_file_and_no_folder(project):
     project.write({".gitignore": "local.py\n", "local.py": 'from typing import Final\nKEY: Final = "hunter2"\n'})
     files = {

@@ -53,6 +53,7 @@ class Check(Struct):
     origins: dict[str, str]  # the old path of each new file to check
     canary: str
     not_installed: str
+    misplaced: str
     severities: tuple[str, ...]
     before: dict[str, FileReport] = field(default_factory=dict)
     after: dict[str, FileReport] = field(default_factory=dict)
@@ -96,10 +97,14 @@ class Check(Struct):
         # The canary stands on another line each time, which tells an answer from a late one to the last question.
         padding = "\n" * (2 + next(session.rounds) % _PADDINGS)
         texts = {path: side.asked[path] + padding + self.canary for path in paths}
+        misplaced: list[str] = []
 
         async def collect(path: str) -> None:
             canary_line = texts[path].count("\n") + 1
-            if (found := await _diagnostics(session, path, texts[path], canary_line)) is not None:
+            found = await _diagnostics(session, path, texts[path], canary_line)
+            if any(re.search(self.misplaced, str(each["message"])) for each in found or ()):
+                misplaced.append(path)
+            elif found is not None:
                 real = (self._read(each) for each in found if _line_of(each) < canary_line)
                 kept = [each for each in real if each.severity in self.severities]
                 into[path] = FileReport(kept, _has_error_at(found, canary_line))
@@ -117,6 +122,10 @@ class Check(Struct):
         else:
             with session.showing(side.replaced | texts):
                 await session.for_each(paths, collect)
+                for path in misplaced:  # a file that has been empty is placed anew
+                    session.show(path, "")
+                    session.show(path, texts[path])
+                await session.for_each(tuple(misplaced), collect)
 
     def _read(self, diagnostic: Any) -> ServerDiagnostic:
         # What follows a blank line in a message is advice, and may name folders of this machine.

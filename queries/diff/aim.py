@@ -115,8 +115,8 @@ def _hits_of(compared: Compared, edges: Edges, causes: Sequence[Cause]) -> dict[
                     continue
                 hits[edge.path].append(Hit(edge.line, steps, cause))
                 is_followed = len(hits) < MOST_FILES and edge.confidence >= CLAIMED and edge.kind != Use.IMPORT
-                if is_followed and _passes_on(edge, source := edges.source_of(edge), symbol):
-                    following.setdefault(source, cause)
+                for heir in _heirs(compared, edge, edges.source_of(edge), symbol) if is_followed else ():
+                    following.setdefault(heir, cause)
         frontier = {symbol: cause for symbol, cause in following.items() if symbol not in reached}
         reached |= frontier
     return hits
@@ -128,6 +128,17 @@ def _wholes(compared: Compared, member: Declaration) -> Iterator[Declaration]:
     whole = compared.after.view.symbol(symbol_id(member.file.path, owner)) if owner else None
     if whole and (_is_typed(member) or whole.kind == Kind.INTERFACE or whole.traits & Trait.RECORD):
         yield whole
+
+
+def _heirs(compared: Compared, edge: EdgeRow, source: Declaration, used: Declaration) -> Iterator[Declaration]:
+    """The user, or a field that is declared at the use, as in `self.hooks: list[Hook] = []`."""
+    if _passes_on(edge, source, used):
+        yield source
+    if source.kind == Kind.METHOD:
+        for name, place in source.file.facts.places.items():
+            if place.first_line <= edge.line <= place.last_line and name != source.qualified_name:
+                member = compared.after.view.symbol(symbol_id(edge.path, name))
+                yield from [member] if member and member.kind == Kind.FIELD else []
 
 
 def _passes_on(edge: EdgeRow, source: Declaration, used: Declaration) -> bool:

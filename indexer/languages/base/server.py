@@ -64,6 +64,7 @@ class Server(Struct, frozen=True):
     from_npm: tuple[str, ...] = ()
     from_rustup: tuple[str, ...] = ()  # components
     not_installed: str = "(?!)"  # matches the code and message of an error that comes of a missing dependency
+    misplaced: str = "(?!)"  # matches an error which shows that the file was checked apart from its package
     overlooks: str = ""  # what the compiler checks of a value's uses, and it does not
     absent: str = ""  # stands for a file that one version lacks, since the protocol cannot hide what is on disk
 

@@ -38,7 +38,7 @@ class Consultant(NamedTuple):
         old = self._side(before, [*origins.values(), *gone], differing, severities)
         new = self._side(after, [*origins], differing, severities)
         canary = self.language.calling.canary
-        check = Check(old, new, dict(origins), canary, self.server.not_installed, severities)
+        check = Check(old, new, dict(origins), canary, self.server.not_installed, self.server.misplaced, severities)
         if time.monotonic() >= self.deadline:
             return check, OUT_OF_TIME
         if not any(self._needs_a_stand_in(each) for each in (before, after)):
