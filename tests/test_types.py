@@ -143,7 +143,14 @@ def test_a_go_file_that_imports_a_missing_dependency_is_checked_with_its_package
 def test_a_field_that_a_method_declares_passes_the_change_on(project):
     files = {
         "lib.py": "from typing import Callable\nHook = Callable[[], «int→str»]\n",
-        "app.py": "from lib import Hook\nclass App:\n    def __init__(self) -> None:\n        self.hooks: list[Hook] = []\n",
+        "app.py": """
+            from lib import Hook
+            class App:
+                def __init__(self) -> None:
+                    self.hooks: list[
+                        Hook
+                    ] = []
+        """,
         "use.py": "from app import App\ndef run(app: App) -> int:\n    return app.hooks[0]() !!\n",
     }
     check(project, files, lsp=True)

@@ -135,10 +135,14 @@ def _heirs(compared: Compared, edge: EdgeRow, source: Declaration, used: Declara
     if _passes_on(edge, source, used):
         yield source
     if source.kind == Kind.METHOD:
-        for name, place in source.file.facts.places.items():
-            if place.first_line <= edge.line <= place.last_line and name != source.qualified_name:
-                member = compared.after.view.symbol(symbol_id(edge.path, name))
-                yield from [member] if member and member.kind == Kind.FIELD else []
+        places = source.file.facts.places
+        start = places[source.qualified_name].line
+        above = [(each.line, name) for name, each in places.items() if start <= each.line <= edge.line]
+        line, name = max(above, default=(start, source.qualified_name))
+        is_inside = line == edge.line or places[name].signature.endswith("...")
+        member = compared.after.view.symbol(symbol_id(edge.path, name)) if is_inside else None
+        if member and member.kind == Kind.FIELD:
+            yield member
 
 
 def _passes_on(edge: EdgeRow, source: Declaration, used: Declaration) -> bool:
