@@ -19,6 +19,7 @@ LIBRARIES = {
                     def pay(self, «card→method», amount: int« | str→», **«extra→more»): ...
                     def ship(self, fast«=False→»«→, slow=None»): ...
                     «def _hidden(self): ...→pass»
+                    def «_hook(self, hook): self.on_pay = hook→on_pay(self): ...»
                 def price(): ...
                 «def helper(): ...→»
             """,
@@ -31,7 +32,7 @@ LIBRARIES = {
         shop.old removed, shop.price removed, shop.tools.LIMIT removed, shop.Cart base, shop.Cart.load async,
         shop.Cart.add parameter-moved, shop.Cart.total parameter-kind, shop.Cart.total default,
         shop.Cart.pay parameter-renamed, shop.Cart.pay parameter-type, shop.Cart.ship parameter-required,
-        shop.Cart.clear parameter-required
+        shop.Cart.clear parameter-required, shop.Cart.on_pay declaration
         """,
     ),
     "typescript": (

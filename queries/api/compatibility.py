@@ -150,10 +150,12 @@ class _Comparison:
             surface.program.evaluator.is_plain_data(each) or each.kind == Kind.PROPERTY for surface, each in sides
         ]
         has_code = [each.kind in (*FUNCTIONS, *CLASSES) for _, each in sides]
+        is_state = was.traits & Trait.ASSIGNED and not self._old.program.hierarchy.overridden(was)
         is_other = (
             (is_data[0] and has_code[1])
             or (has_code[0] and is_data[1])
             or (was.kind in CLASSES and now.kind in FUNCTIONS)
+            or (is_state and now.kind == Kind.METHOD)
             or (was.kind == Kind.MODULE != now.kind)
         )
         return f"was a {was.kind}, and is now a {now.kind}" if is_other else ""
