@@ -134,8 +134,11 @@ def test_a_go_file_that_imports_a_missing_dependency_is_checked_with_its_package
     )
     files = {
         "go.mod": GO["go.mod"] + "require example.com/absent v1.0.0\n",
-        "lib.go": BY_LANGUAGE["go"]["lib.go"],
-        "use.go": 'package m\nimport (_ "example.com/absent"; _ "os")\nvar first int = Sizes()[0] !!\n',
+        "a/lib.go": BY_LANGUAGE["go"]["lib.go"],
+        "a/lib_test.go": 'package m\nimport _ "example.com/absent"\n',
+        "a/use.go": 'package m\nimport "example.com/absent"\nimport _ "os"\nvar _ = absent.X\nvar n int = Sizes()[0] !!\n',
+        "b/b.go": 'package b\nimport _ "example.com/m/a"\n',  # so that the test's is the shortest way to the dependency
+        "main.go": 'package main\nimport _ "example.com/m/b"\nfunc main() {}\n',
     }
     check(project, files, lsp=True)
 

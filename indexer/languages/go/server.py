@@ -34,7 +34,7 @@ GOPLS = Server(
     _launch,
     from_conda=("gopls", "go-nocgo"),
     not_installed="BrokenImport |.*(?:could not import|no required module|missing go.sum|module lookup disabled)",
-    # The first file to import a missing dependency is taken for that dependency's source.
+    # A file that imports a missing dependency, which a test imports too, is taken for that dependency's source.
     misplaced="missing metadata for import",
     absent="//go:build ignore\n\npackage absent\n",  # an empty file has a syntax error, which hides all others
 )
