@@ -7,13 +7,11 @@ from .snapshot import Snapshot
 
 
 def warm_up(snapshot: Snapshot) -> None:
-    used = {language_of(path) for path in snapshot.digests if is_source(path) and not path.startswith("/")}
-    for language in (each for each in LANGUAGES.values() if each in used):
-        if (
-            (servers := snapshot.warm_servers)
-            and (server := snapshot.servers.on(language))
-            and (program := server.find(snapshot.root))
-        ):
+    sources = (path for path in snapshot.digests if is_source(path) and not path.startswith("/"))
+    used = set(filter(None, map(language_of, sources)))
+    for language in LANGUAGES.values():
+        server = snapshot.servers.on(language) if language in used else None
+        if snapshot.warm_servers and server and (program := server.find(snapshot.root)):
             version = snapshot.version()
             files = IndexedFiles(snapshot.root, version.view, version.digests, version.text, snapshot.graph.close)
-            servers.warm_up(language, server, program, files)
+            snapshot.warm_servers.warm_up(language, server, program, files)
