@@ -13,6 +13,7 @@ from .snapshot import Snapshot, as_symbol
 
 PATH_AND_LINE = re.compile(r"(.+?):(\d{1,9})(?::\d+)?:?")
 _CALLABLE = (Kind.FUNCTION, Kind.METHOD, Kind.TEST)
+_VALUES = (Kind.CONSTANT, Kind.VARIABLE)
 _SUGGESTIONS = 5
 
 
@@ -100,9 +101,11 @@ def _by_place(snapshot: Snapshot, text: str) -> list[SymbolRow]:
         around = snapshot.graph.symbols.in_files([file.path]).around(line).rows()
         if not around:
             raise SymbolNotFound(f"{file.path} has no line {line}", [as_symbol(file)])
+        # In `const SIZE = { width: 1 }`, the line is the constant's and not its key's.
+        holders = tuple(f"{row.qualified_name}." for row in around if row.line == line and row.kind in _VALUES)
         found.append(
             min(
-                around,
+                (row for row in around if row.kind in _CALLABLE or not row.qualified_name.startswith(holders)),
                 key=lambda row: (
                     not (row.line == line and row.kind in _CALLABLE),
                     row.last_line - row.first_line,

@@ -53,7 +53,7 @@ def comment(host, waits, tmp_path, monkeypatch):
     """Runs the command in this process, on a diff made by hand."""
 
     def run(diff, *arguments, code=0, environment=None):
-        monkeypatch.setattr(impact.Index, "diff", lambda self, base: diff, raising=False)
+        monkeypatch.setattr(impact.Index, "diff", lambda self, base, api: diff, raising=False)
         variables = host.environment(tmp_path) | (environment() if callable(environment) else environment or {})
         done = CliRunner().invoke(main, ["comment", "-C", str(tmp_path), *arguments], env=variables)
         assert done.exit_code == code, done.output

@@ -1,6 +1,7 @@
 """`impact hook`, as a real process, with the payloads that each agent documents."""
 
 import json
+import math
 import os
 import subprocess
 import sys
@@ -80,7 +81,7 @@ def heard(project, agent, payload):
 def said(payload):
     """The same without a process, where the reply's shape is not the point."""
     event = payloads.event_of(payload, Path())
-    return Answer(event).text() if event else ""
+    return Answer(event, math.inf).text() if event else ""
 
 
 def edit(project, path, old, new, **fields):

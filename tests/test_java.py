@@ -133,10 +133,10 @@ STORE, SOURCE, PRICE, APP = SHOP
         (STORE, "int size", "int size, int limit", {(APP, 8, "missing-argument"), (APP, 14, "missing-argument")}),
         (STORE, "checksum", "digest", {(APP, 3, "gone"), (APP, 16, "gone")}),
         (STORE, "LIMIT", "MOST", {(APP, 11, "gone")}),
-        (STORE, "int fallback)", "long fallback)", {(APP, 11, "override")}),
+        (STORE, "int fallback)", "long fallback)", {(APP, 11, "override"), (STORE, 7, "type")}),
         (STORE, "int fallback)", "int fallback, int tries)", {(APP, 11, "override"), (APP, 15, "missing-argument")}),
         (STORE, "(int value) { return value", "(String value) { return 0", {(APP, 16, "argument-type")}),
-        (STORE, "(int value)", "(long value)", set()),
+        (STORE, "(int value)", "(long value)", {(STORE, 8, "type")}),  # the call fits, and `return value` does not
         (SOURCE, "int read(int key);", "int read(int key); void read();", {(STORE, 3, "unimplemented")}),
         (PRICE, "int cents", "int cents, int tax", {(APP, 16, "missing-argument")}),
         (PRICE, "cents", "pence", {(APP, 16, "gone")}),
