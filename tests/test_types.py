@@ -226,6 +226,12 @@ def test_the_report_says_which_server_would_settle_the_doubts(project, monkeypat
     assert "gopls can settle 2 places" in diff.notes[0] and "impact index --install-servers" in diff.notes[0]
 
 
+def test_the_report_says_that_rust_analyzer_can_be_installed(project, monkeypatch):
+    judged(project, BY_LANGUAGE["rust"])
+    monkeypatch.setattr("impact.indexer.languages.rust.server.all_on_path", lambda *_: ())
+    assert "impact index --install-servers" in project.index(lsp=True).diff().notes[0]
+
+
 @POSIX
 def test_what_a_hook_has_no_time_for_is_unverified(project, tmp_path, monkeypatch):
     judged(project, BY_LANGUAGE["go"], lsp=False)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...graph.errors import ImpactError
 from ...graph.locks import Lock
-from ..languages.base.server import INSTALLED, Server, installation_folder, on_path, search_path
+from ..languages.base.server import INSTALLED, Server, installation_folder, is_inside, on_path, search_path
 from .process import one_line
 
 _CHANNEL = "conda-forge"
@@ -19,11 +19,11 @@ _LONGEST_INSTALLATION = 600  # seconds
 def install(servers: Iterable[Server], root: Path, note: Callable[[str], None]) -> None:
     """Those that are not there yet. One that fails does not keep the others from it."""
     folder, failures = installation_folder(), []
-    if Path(os.path.realpath(folder)).is_relative_to(root):
+    if is_inside(str(folder), root):
         raise ImpactError(f"no program inside the repository is run, so IMPACT_SERVERS must not be {folder}")
     folder.mkdir(parents=True, exist_ok=True)
     with Lock(folder / "lock").acquire():
-        for server in (each for each in servers if each.from_conda or each.from_npm or each.from_rustup):
+        for server in (each for each in servers if each.is_installable):
             if not (folder / server.name / INSTALLED).exists():
                 note(f"installing {server.name} in {folder / server.name}")
                 try:

@@ -69,6 +69,10 @@ class Server(Struct, frozen=True):
     absent: str = ""  # stands for a file that one version lacks, since the protocol cannot hide what is on disk
 
     @property
+    def is_installable(self) -> bool:
+        return bool(self.from_conda or self.from_npm or self.from_rustup)
+
+    @property
     def failure_key(self) -> str:
         """Under this key, the index notes what went wrong when the server was last asked."""
         return f"failure of {self.name}"
@@ -77,7 +81,7 @@ class Server(Struct, frozen=True):
 def search_path(root: Path) -> list[str]:
     """What we installed, and PATH without what is in the repository, as `node_modules/.bin` is under `npm run`."""
     folders = [*_installed_programs(), *os.get_exec_path()]
-    return [each for each in folders if os.path.isabs(each) and not _is_inside(each, root)]
+    return [each for each in folders if os.path.isabs(each) and not is_inside(each, root)]
 
 
 def installation_folder() -> Path:
@@ -100,12 +104,12 @@ def all_on_path(program: str, root: Path) -> Iterator[str]:
     # Given a bare name, `which` would look into the current folder on Windows.
     suffixes = os.environ.get("PATHEXT", ".EXE").split(os.pathsep) if os.name == "nt" else []
     files = (os.path.join(folder, program + suffix) for folder in search_path(root) for suffix in (*suffixes, ""))
-    return (file for file in files if shutil.which(file) and not _is_inside(file, root))
+    return (file for file in files if shutil.which(file) and not is_inside(file, root))
 
 
 def on_path(program: str, root: Path) -> str | None:
     return next(all_on_path(program, root), None)
 
 
-def _is_inside(path: str, root: Path) -> bool:
+def is_inside(path: str, root: Path) -> bool:
     return Path(os.path.realpath(path)).is_relative_to(root)

@@ -37,5 +37,5 @@ def _what_is_wanted(snapshot: Snapshot, language: Language, found: Findings) -> 
         return [f"a compiler can settle {what}; no server is built in (to use one: {how_to_name_one(language)})"]
     if snapshot.servers.on(language) is None:
         return [f"{server.name} can settle {what}, and is off"]
-    remedy = server.remedy + (", or impact index --install-servers" if server.from_conda or server.from_npm else "")
+    remedy = server.remedy + (", or impact index --install-servers" if server.is_installable else "")
     return [f"{server.name} can settle {what}, and is not on PATH (to get it: {remedy})"]
