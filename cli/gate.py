@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from .. import Diff, ImpactError
+from ..queries.verdicts import breaks_api
 
 GATE_FAILED = 1
 _FAILING = {"breaks": {"breaks"}, "unverified": {"breaks", "unverified"}, "api": {"breaks"}}
@@ -25,7 +26,6 @@ def fail_on_option(outcome: str) -> Callable[[Callable[..., Any]], Callable[...,
 def exit_if_failed(answer: Diff, fail_on: Collection[str]) -> None:
     if "api" in fail_on and answer.api is None:
         raise ImpactError("this report says nothing of the public interface: make it with --fail-on api too")
-    breaks_outside = "api" in fail_on and answer.api and answer.api.breaks
-    if breaks_outside or any(answer.verdict in _FAILING[each] for each in fail_on):
+    if ("api" in fail_on and breaks_api(answer)) or any(answer.verdict in _FAILING[each] for each in fail_on):
         sys.stdout.flush()
         click.get_current_context().exit(GATE_FAILED)
