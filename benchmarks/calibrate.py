@@ -38,6 +38,7 @@ PRIOR = {
         "name": 2.0,
     },
     **{"request": 2.0, "registered": 2.0, "shape": 1.4, "global": 1.0, "computed": 0.4},
+    **{"derived": 4.0, "wrapped": 4.0, "hook": 2.5, "reversed": 1.5},
     **{
         "+several": -1.5,
         "+partial": -0.7,

@@ -11,7 +11,7 @@ from collections.abc import Collection, Sequence
 from msgspec import Struct
 
 from .links import Link, LinkTable, PlainLink
-from .model import CLAIMED, Key, Role, Use, key_of
+from .model import CLAIMED, UNWALKED, Key, Role, Use, key_of
 
 WEIGHTS = {
     Use.CALL: 1.0,
@@ -23,7 +23,7 @@ WEIGHTS = {
     Use.OVERRIDE: 0.9,
     Use.REFERENCE: 0.8,
     Use.FIXTURE: 0.7,
-    Use.IMPORT: 0.3,
+    **dict.fromkeys(UNWALKED, 0.3),
 }
 """How much of a change each kind of use passes on."""
 
@@ -52,7 +52,7 @@ class RankedUses(Struct, gc=False):
     tests: list[RankedUse]
     entry_points: list[RankedUse]  # those of `code` that are
     overrides: list[RankedUse]
-    imports: list[RankedUse]
+    imports: list[RankedUse]  # and the other uses that are not walked
     passes_on: float  # a change that goes through a hub says little about each of the hub's users
     unlisted: frozenset[Key] = frozenset()  # those that a sample left out
 
@@ -127,7 +127,7 @@ class Adjacency:
                 continue
             if user.kind == Use.OVERRIDE:
                 overrides.setdefault(user.source, user)
-            elif user.kind == Use.IMPORT:
+            elif user.kind in UNWALKED:
                 imports.setdefault(user.source, user)
             else:
                 (tests if user.roles & Role.TEST else code).setdefault(user.source, user)

@@ -26,10 +26,14 @@ class Rule:
     SHAPE: Final = "shape"
     FIXTURE: Final = "fixture"
     REQUEST: Final = "request"
+    REVERSED: Final = "reversed"
     STRING: Final = "string"
     SIGNAL: Final = "signal"
     REGISTERED: Final = "registered"
     INJECTED: Final = "injected"
+    DERIVED: Final = "derived"
+    HOOK: Final = "hook"
+    WRAPPED: Final = "wrapped"
 
 
 class Flag:
@@ -85,10 +89,14 @@ _WORDS = {
     Rule.SHAPE: "the type has every member of the interface",
     Rule.FIXTURE: "the test runner sets the test up with it",
     Rule.REQUEST: "a test client asks for its address",
+    Rule.REVERSED: "a test looks its address up by name",
     Rule.SIGNAL: "a framework runs it for a signal that is sent there",
     Rule.STRING: "a string names it, where strings are read as names",
     Rule.REGISTERED: "it is defined there, and handed to other code",
     Rule.INJECTED: "a container injects it there",
+    Rule.DERIVED: "a framework finds this by a name that is made from that one",
+    Rule.HOOK: "a framework runs it for this code",
+    Rule.WRAPPED: "a decorator puts the one around the other",
     Flag.SEVERAL: "there is another candidate",
     Flag.RIVAL: "an unrelated class fits as well",
     Flag.MANY: "two or three unrelated classes fit as well",

@@ -37,6 +37,9 @@ class Kind:
     SUITE: Final = "suite"
     ROUTE: Final = "route"
     COMMAND: Final = "command"
+    # Names in a channel, which strings spell.
+    ROUTE_NAME: Final = "route name"
+    PACKAGE: Final = "package"
 
 
 WITH_CODE: Final = (Kind.FUNCTION, Kind.METHOD, Kind.PROPERTY)
@@ -55,6 +58,12 @@ class Use:
     IMPORT: Final = "import"
     FIXTURE: Final = "fixture"  # run by a test runner, to set the test up
     REQUEST: Final = "request"  # a test client asks for a route or a command
+    LINK: Final = "link"  # it names code and does not run it: `url_for("index")`, a setting that lists a middleware
+    WRAP: Final = "wrap"  # a decorator's wrapper calls what it wraps, for whoever called that
+
+
+UNWALKED: Final = (Use.IMPORT, Use.LINK, Use.WRAP)
+"""These uses can break, but no change of behaviour travels along them."""
 
 
 class Role:

@@ -33,7 +33,7 @@ def resolve(snapshot: Snapshot, text: str) -> SymbolRow:
     """`text` is a name, a dotted suffix, an id, a path, or `PATH:LINE`."""
     text = unicodedata.normalize("NFC", encodable(text)).strip()
     found = _by_id(snapshot, text) or _by_place(snapshot, text) or _by_name(snapshot, text) or _files(snapshot, text)
-    found = found or _modules(snapshot, text)
+    found = found or _modules(snapshot, text) or _by_address(snapshot, text)
     # Where a constructor has the name of its class, the class is meant.
     classes = {each.key for each in found if each.kind == Kind.CLASS}
     found = [each for each in found if each.parent not in classes or each.kind != Kind.METHOD]
@@ -102,7 +102,10 @@ def _by_place(snapshot: Snapshot, text: str) -> list[SymbolRow]:
         if not around:
             raise SymbolNotFound(f"{file.path} has no line {line}", [as_symbol(file)])
         # In `const SIZE = { width: 1 }`, the line is the constant's and not its key's.
-        holders = tuple(f"{row.qualified_name}." for row in around if row.line == line and row.kind in _VALUES)
+        holders = tuple(
+            f"{row.qualified_name}." for row in around if row.line == line and row.kind in (*_VALUES, Kind.FIELD)
+        )
+        around = [row for row in around if row.kind != Kind.ROUTE_NAME]
         found.append(
             min(
                 (row for row in around if row.kind in _CALLABLE or not row.qualified_name.startswith(holders)),
@@ -127,6 +130,19 @@ def _by_name(snapshot: Snapshot, text: str) -> list[SymbolRow]:
     ]
     # `django.db.models.Model.save` leaves out the module that `Model` is re-exported from.
     return exact or [row for row in rows if row.qualified_name == text or _is_within(row, _parts(text))]
+
+
+def _by_address(snapshot: Snapshot, text: str) -> list[SymbolRow]:
+    """A route is found by the end of its address, and by its address under a second prefix."""
+    methods, _, address = text.rpartition(" ")
+    if not address.startswith("/"):
+        return []
+    rows = [row for row in snapshot.graph.symbols.with_role(Role.ENTRY_POINT).rows() if "/" in row.entry_point]
+    rows = [row for row in rows if not methods or row.entry_point.rpartition(" ")[0] in (methods, "")]
+    ending = [row for row in rows if row.entry_point.endswith(address)]
+    return ending or [
+        row for row in rows if row.kind == Kind.ROUTE and len(row.name) > 1 and address.endswith(row.name)
+    ]
 
 
 def _parts(text: str) -> list[str]:

@@ -21,7 +21,7 @@ def aim(snapshot: Snapshot, at: str | None, when: str | None) -> tuple[Adapter, 
     if at is None:
         if when:
             raise ValueError("a condition needs a line to stop at")
-        present = [LANGUAGES[name] for name in sorted(snapshot.graph.files.everywhere().languages())]
+        present = [LANGUAGES[name] for name in sorted(snapshot.graph.files.everywhere().languages() & LANGUAGES.keys())]
         return next(each.debugger for each in (*present, *LANGUAGES.values()) if each.debugger), None
     if (place := PATH_AND_LINE.fullmatch(at.strip())) is None or not int(place[2]):
         raise ValueError(f"`{at}` is no PATH:LINE")

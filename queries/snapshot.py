@@ -7,10 +7,11 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..graph.model import EdgeRow, Key, SymbolRow
+from ..graph.model import EdgeRow, Key, Kind, SymbolRow
 from ..indexer.pipeline.indexer import Reading
 from ..indexer.runs.traces.file import TraceFile
 from ..indexer.sources.freshness import Contents, Outdated, read_as_indexed
+from ..indexer.sources.kinds import form_of, is_asset
 from ..indexer.text import LONGEST_QUOTE, Unreadable, as_quoted, column_of, line_of, source_text
 from .answers import Symbol
 
@@ -117,12 +118,17 @@ class Snapshot:
         return self._lines[path]
 
 
+def kind_of(row: SymbolRow) -> str:
+    """In the graph every file is a module, though people call some a template, or just a file."""
+    return str(form_of(row.path)) if row.kind == Kind.MODULE and is_asset(row.path) else row.kind
+
+
 def as_symbol(row: SymbolRow) -> Symbol:
     return Symbol(
         id=row.id,
         name=row.name,
         qualified_name=row.qualified_name or row.name,
-        kind=row.kind,
+        kind=kind_of(row),
         path=row.path,
         line=row.line,
         signature=row.signature,

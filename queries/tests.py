@@ -34,6 +34,7 @@ _NAMESAKE = 8  # how much more likely a test is that shares all the rare words o
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]+")
 _MEMBERS = (Kind.METHOD, Kind.PROPERTY)
+_READ_BY_NAME = ((Kind.FIELD, Kind.CLASS), (Kind.CLASS, Kind.CLASS))  # by a framework, as a form's `Meta` is
 _BODIES = (Kind.FUNCTION, Kind.METHOD, Kind.TEST, Kind.SUITE)
 
 
@@ -147,7 +148,12 @@ class TestFinder:
             return
         is_unused = not users.tests and all(user.roles & Role.TEST_CODE for user in users.code)
         # The language calls it, or nothing that we can see does, or it is defined where it is handed out.
-        if (row.kind in _MEMBERS and (row.name.startswith("__") or is_unused)) or parent.kind in _BODIES:
+        is_called = row.kind in _MEMBERS and row.name.startswith("__")
+        if (
+            is_called
+            or (is_unused and (row.kind in _MEMBERS or (row.kind, parent.kind) in _READ_BY_NAME))
+            or parent.kind in _BODIES
+        ):
             yield parent.key, _FROM_OUTSIDE, False
 
 

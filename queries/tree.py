@@ -11,6 +11,7 @@ from ..indexer.sources.kinds import is_source
 from ..indexer.text import searchable_text
 from .grep.files import text_in
 from .grep.search import Found
+from .migrations import is_migration
 from .snapshot import Snapshot
 
 _PROSE = re.compile(
@@ -19,12 +20,22 @@ _PROSE = re.compile(
                  |codeowners|maintainers|todo) (?:[-_]\w+)? (?:\.txt)?
     | (?:.*/)? (?:docs?|documentation|news|changelog\.d) / .*\.txt"""
 )
+_USES_NO_CODE = re.compile(
+    r"""(?ix) .*(?: \.(?:lock|sum|map|svg|css|s[ac]ss|less|log|csv|tsv|patch|diff|snap|pem|crt|ipynb_checkpoints)
+                  | \.(?:cd|drawio|puml)
+                  | [-.]lock\.(?:json|ya?ml) | \.min\.\w+ | \.git\w+ | ignore )
+    | (?:.*/)? (?:node_modules|vendor|third_party|locales?|i18n|translations) / .*"""
+)
 _TEMPLATES = re.compile(r"(?:^|/)templates?/")
 
 
 def is_prose(path: str) -> bool:
     """Whether it is written for people. In a folder of templates, Markdown may be rendered by code."""
     return bool(_PROSE.fullmatch(path)) and not _TEMPLATES.search(path)
+
+
+def may_use_code(path: str) -> bool:
+    return not (is_prose(path) or is_migration(path) or _USES_NO_CODE.fullmatch(path))
 
 
 class Tree:

@@ -18,7 +18,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 KEPT = re.compile(r"(^|/)(tests?(_e2e)?|__tests__|docs)/|(^|/)test_|[._](test|spec)\.|CHANGE|README|\.lock$|-lock\.")
-OWN_TEST = re.compile(r"(^|/)tests?/(.*/)?(test_[^/]*|[^/]*tests)\.py$|\.(test|spec)\.[jt]sx?$")
+OWN_TEST = re.compile(r"(^|/)tests?/(.*/)?(test_[^/]*|[^/]*tests?)\.py$|\.(test|spec)\.[jt]sx?$")
 
 
 def git(folder, *arguments, **options):

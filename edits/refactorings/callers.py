@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from tree_sitter import Node
 
 from ...graph.evidence import Flag, Rule
-from ...graph.model import EdgeRow, Key, Use
+from ...graph.model import UNWALKED, EdgeRow, Key, Use
 from ...indexer.facts import Mention, ParameterKind
 from ...indexer.folders import folder_of
 from ...indexer.languages.base.trees import children
@@ -19,6 +19,7 @@ from .dropped import Dropped
 from .family import Family, family_of
 from .parameters import Request
 from .refactoring import Refactoring
+from .routes import rename_captures
 from .source import SourceBuffer
 
 _CALLS = (Use.CALL, Use.INSTANTIATE, Use.DECORATE)
@@ -108,6 +109,8 @@ class Callers:
         return True
 
     def _use(self, edge: EdgeRow, name: str, skip: int) -> None:
+        if edge.kind == Use.IMPLICIT and not self._request.moves_arguments:
+            rename_captures(self._refactoring, edge, self._request.rename)
         call = self._call_at(edge[:3]) if edge.kind in _CALLS else None
         is_forwarding = call is not None and self._note_forwarder(edge, *call)
         unpacks_names = call is not None and self._keywords and _unpacked_names(*call) and not is_forwarding
@@ -166,7 +169,7 @@ class Callers:
 def _by_site(family: Family) -> dict[Position, list[EdgeRow]]:
     sites: dict[Position, list[EdgeRow]] = {}
     for edge in family.uses:
-        if edge.kind != Use.IMPORT and not edge.evidence.startswith(Rule.OBSERVED):
+        if edge.kind not in UNWALKED and not edge.evidence.startswith((Rule.OBSERVED, Rule.WRAPPED)):
             sites.setdefault(edge[:3], []).append(edge)
     return sites
 

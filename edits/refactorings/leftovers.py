@@ -5,16 +5,20 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ...graph.model import CLAIMED, Kind, Role, SymbolRow, key_of
+from ...indexer.artifacts.artifact import Form
 from ...indexer.facts import Mention, Trait
 from ...indexer.facts.expressions import Attribute
 from ...indexer.resolver import MOST_FAMILIES, Declaration, File, is_informative
-from ...indexer.sources.kinds import is_embedded, is_source, language_in, language_of
+from ...indexer.sources.kinds import form_of, is_embedded, is_source, language_in, language_of
+from ...indexer.text import line_of
 from ...queries.comparison.interfaces import calls_its_base
 from ...queries.context.mentions import TELLING, Unparsed
+from ...queries.grep.search import Found
 from ...queries.grep.syntax import kind_of
 from ...queries.migrations import is_migration
+from ...queries.settled import Settled
 from .family import Family
-from .refactoring import Refactoring
+from .refactoring import Refactoring, word_pattern
 from .source import SourceBuffer, position
 
 _PLAUSIBLE = 0.25  # the confidence from which a guess that is left alone is worth a warning
@@ -101,7 +105,7 @@ def note_keys(refactoring: Refactoring, family: Family) -> None:
     declaration = refactoring.declaration(symbol)
     if declaration.definition.owner is None:
         return
-    owner = refactoring.evaluator.hierarchy.owner_of(declaration)
+    owner, settled = refactoring.evaluator.hierarchy.owner_of(declaration), Settled(refactoring.before)
     is_asked_of_objects = bool(owner and owner.traits & Trait.STRUCTURAL)
     is_likely = (symbol.kind == Kind.FIELD and not declaration.traits & Trait.ASSIGNED) or is_asked_of_objects
     near = {edge.path for edge in (*family.uses, *refactoring.snapshot.edges_to(symbol.parent))}
@@ -120,7 +124,8 @@ def note_keys(refactoring: Refactoring, family: Family) -> None:
                 each.mention != Mention.KEY or is_informative(refactoring.evaluator.evaluate(source.file, each.expr))
                 for each in source.references_at(name)
             )
-            is_known = name.byte_range in source.changes or is_resolved or source.symbol_at(name)
+            is_looked_up = settled.names_a_symbol(source.path, *position(name))
+            is_known = name.byte_range in source.changes or is_resolved or is_looked_up or source.symbol_at(name)
             if source.is_key(name) and not is_known and is_likely:
                 refactoring.warn("a key of that name may mean it", source.path, position(name)[0], "key")
             elif source.is_key(name) and not is_known:
@@ -132,8 +137,13 @@ def spellings(refactoring: Refactoring, symbol: SymbolRow) -> Iterator[Leftover]
     result = refactoring.occurrences(symbol.name)
     if not result.complete or result.total > len(result.found):
         refactoring.workspace.warnings.append(f"`{symbol.name}` stands in too many places to list them all for review")
+    settled = Settled(refactoring.before)
     for path, line in dict.fromkeys((each.path, each.line) for each in result.found):
         file = refactoring.before.file(path) if is_source(path) else None
+        text = line_of(refactoring.before.lines(path), line) if file or form_of(path) is Form.TEMPLATE else ""
+        words = [Found(path, line, *each.span(), text) for each in word_pattern(symbol.name).finditer(text)]
+        if words and all(each in settled for each in words):
+            continue
         if file is None or file.skipped:
             yield Leftover(path, line, "text")
             continue
@@ -211,7 +221,7 @@ def _may_count(source: SourceBuffer, line: int, symbol: SymbolRow, is_looked_up:
     if symbol.kind in _MEMBERS and (is_in_code or re.search(rf"\{{\{{[^}}]*\.{name}\b", text)):
         return True  # a template, or code that is run from a string
     alone = re.search(rf"""(["'`])([\w.]+[.:])?{name}\1""", text)
-    is_registered = symbol.entry_point or symbol.roles & Role.TEST_CODE or symbol.kind == Kind.CLASS
+    is_registered = symbol.entry_point or symbol.roles & Role.TEST_CODE or symbol.kind in (Kind.CLASS, Kind.ROUTE_NAME)
     return bool(alone and (alone[2] or is_registered or is_looked_up or _REFLECTION.search(text)))
 
 

@@ -1,5 +1,6 @@
 """Whether a new name can be taken."""
 
+import re
 from collections.abc import Iterator
 
 from ...graph.model import Kind, SymbolRow, Use
@@ -17,6 +18,11 @@ _TITLED = (Kind.TEST, Kind.SUITE, Kind.ROUTE, Kind.COMMAND)
 
 def check_name(refactoring: Refactoring, symbol: SymbolRow, new: str, is_variable: bool = False) -> None:
     declaration = refactoring.declaration(symbol)
+    if symbol.kind == Kind.ROUTE_NAME:
+        _check_route_name(refactoring, symbol, new)
+        return
+    if symbol.kind == Kind.PACKAGE:
+        raise EditRefused(f"`{symbol.name}` is named by those who publish it")
     rules = role_of(language_in(declaration.file).renaming, declaration.file, "rename")
     if symbol.kind in _TITLED:
         raise EditRefused(f"`{symbol.qualified_name}` is a {symbol.kind}, which has a title and no name")
@@ -32,7 +38,16 @@ def check_name(refactoring: Refactoring, symbol: SymbolRow, new: str, is_variabl
         raise EditRefused(f"the language calls `{symbol.qualified_name}` by that name")
 
 
+def _check_route_name(refactoring: Refactoring, symbol: SymbolRow, new: str) -> None:
+    if not re.fullmatch(r"\w[\w.-]*", new):
+        raise ValueError(f"`{new}` is no name for a route")
+    if taken := refactoring.snapshot.graph.symbols.named([new]).of_kind(Kind.ROUTE_NAME).rows():
+        raise refactoring.refusal(f"`{new}` is taken", [(each.path, each.line) for each in taken], "definition")
+
+
 def check_collisions(refactoring: Refactoring, family: Family, new: str) -> None:
+    if family.members[0].kind == Kind.ROUTE_NAME:
+        return
     if taken := {line for member in family.members for line in _namesakes(refactoring, member, new)}:
         raise refactoring.refusal(f"`{new}` is taken", taken, "definition")
     if taken := set(_imported_beside(refactoring, family, new)):

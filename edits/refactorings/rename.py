@@ -8,11 +8,11 @@ from tree_sitter import Node
 from ...graph.evidence import Rule
 from ...graph.model import EdgeRow, Kind, SymbolRow, Use
 from ...indexer.facts import MODULE, Mention, Reference
-from ...indexer.facts.expressions import Union
+from ...indexer.facts.expressions import Provided, Union
 from ...indexer.folders import folder_of
 from ...indexer.languages.base.trees import ancestors, children
 from ...indexer.resolver import CLASSES, Declaration, Instance, written_name
-from ...indexer.sources.kinds import is_source, language_in, language_of
+from ...indexer.sources.kinds import is_asset, is_source, language_in, language_of
 from ...queries.lookup import SymbolNotFound, resolve
 from ...queries.snapshot import Snapshot
 from ..document import Splice
@@ -26,6 +26,7 @@ from .family import Family, family_of
 from .migrations import note_stored
 from .names import check_collisions, check_name
 from .refactoring import Refactoring, word_pattern
+from .respelling import Respelling, respelled
 from .signature import change_signature
 from .source import SourceBuffer, Span, position
 from .variables import function_around, rename_local
@@ -56,6 +57,11 @@ def rename(snapshot: Snapshot, workspace: Workspace, target: str, new: str, *, g
         workspace.read(path)
         workspace.move(member.path, path)
     return None
+
+
+def _is_edited_in_place(path: str) -> bool:
+    """A manifest's uses have a line, and no place within it."""
+    return is_source(path) or is_asset(path)
 
 
 def _names_its_file(symbol: SymbolRow) -> bool:
@@ -99,21 +105,71 @@ class _Rename:
         leftovers.check_external_bases(refactoring, family, "renamed")
         for member in family.members:
             self._declaration(member)
-        for edge in family.uses:
-            if is_source(edge.path):
-                self._use(edge)
+        self._uses()
         self._verify()
         self._embedded_fields()
         leftovers.note_guesses(refactoring, family)
         leftovers.note_keys(refactoring, family)
         note_stored(refactoring, self._symbol)
-        in_manifests = {(edge.path, edge.line) for edge in family.uses if not is_source(edge.path)}
+        in_manifests = {(edge.path, edge.line) for edge in family.uses if not _is_edited_in_place(edge.path)}
         spelled = [each for each in leftovers.spellings(refactoring, self._symbol) if each[:2] not in in_manifests]
         left = [each for each in spelled if not mentions or each.kind == "reference"]
         leftovers.note_spellings(refactoring, self._symbol, left)
         unparsed = self._mentions(spelled) if mentions else set()
         refactoring.finish()
         self._in_text(unparsed, in_manifests)
+
+    def _uses(self) -> None:
+        for edge in (each for each in self._family.uses if _is_edited_in_place(each.path)):
+            source = self._refactoring.source(edge.path)
+            known = set(source.changes)
+            if edge.evidence.startswith(Rule.DERIVED):
+                self._derived(source, edge)
+            elif self._is_spelled(source, edge):
+                self._respell(source, edge)
+            elif not edge.evidence.startswith((Rule.HELD, Rule.HOOK, Rule.WRAPPED)):
+                self._use(source, edge)
+            self._edited.setdefault(edge[:3], []).extend(source.changes.keys() - known)
+
+    def _is_spelled(self, source: SourceBuffer, edge: EdgeRow) -> bool:
+        """Whether a template or a framework reads the name, which need not be a whole token then."""
+        if is_asset(edge.path):
+            return not edge.evidence.startswith(Rule.HOOK)
+        if not edge.evidence.startswith((Rule.STRING, Rule.NAME)):
+            return False
+        nodes = [source.file.nodes.get(each.expr) for each in source.references_on(edge.line, edge.byte)]
+        return all(type(each) is Provided and each.name for each in nodes)
+
+    def _respell(self, source: SourceBuffer, edge: EdgeRow) -> Respelling | None:
+        offset, property_name = (
+            source.offset(edge.line, edge.byte),
+            language_in(source.file).implicit_uses.property_name,
+        )
+        derived = language_in(source.file).implicit_uses.derived_names
+        found = (
+            respelled(source, offset, old, new, property_name)
+            for old, new in ((self._old, self._new), *zip(derived(self._old), derived(self._new), strict=True))
+        )
+        if change := next(filter(None, found), None):
+            source.replace(*change)
+        return change
+
+    def _derived(self, source: SourceBuffer, edge: EdgeRow) -> None:
+        """A symbol whose name is made from this one is renamed with it, be that name written or implied."""
+        refactoring = self._refactoring
+        symbol = refactoring.snapshot.symbols([edge.source])[edge.source]
+        place = source.file.facts.places[symbol.qualified_name]
+        start = source.offset(place.line, place.byte)
+        if not source.code.startswith(symbol.name.encode(), start):
+            new = symbol.name.replace(self._old.lower(), self._new.lower(), 1)
+        elif change := self._respell(source, edge):
+            written, (first, last) = symbol.name.encode(), (at - start for at in change.span)
+            new = (written[:first] + change.text.encode() + written[last:]).decode()
+        else:
+            return
+        family = family_of(refactoring.snapshot, symbol)
+        _Rename(refactoring, family, new)._uses()
+        leftovers.note_guesses(refactoring, family)
 
     def _declaration(self, member: SymbolRow) -> None:
         source = self._refactoring.source(member.path)
@@ -145,16 +201,15 @@ class _Rename:
             if is_free and source.syntax.rebinders and (innermost == home or (is_declared_outer and home == MODULE)):
                 yield name
 
-    def _use(self, edge: EdgeRow) -> None:
-        source = self._refactoring.source(edge.path)
-        token, known = source.token(edge.line, edge.byte), set(source.changes)
-        if edge.evidence.startswith(Rule.HELD):
-            return
+    def _use(self, source: SourceBuffer, edge: EdgeRow) -> None:
+        token, derived = source.token(edge.line, edge.byte), language_in(source.file).implicit_uses.derived_names
         for reference in self._references(source, edge):
             if reference.mention == Mention.FIXTURE:
                 self._fixture(source, token)
             elif (suffix := source.renaming.implied_suffix) and source.text(token) + suffix == self._old:
                 source.replace(token.byte_range, self._new.removesuffix(suffix) or self._new)
+            elif source.text(token) != self._old and source.text(token) in derived(self._old):
+                self._respell(source, edge)
             elif written_name(source.file, reference) != self._old:
                 self._keyword(source, token, reference)
             elif source.text(token) != self._old:
@@ -162,7 +217,6 @@ class _Rename:
             elif not reference.aliased:
                 self._check_bindings(source, reference)
                 self._name(source, token, reference)
-        self._edited.setdefault(edge[:3], []).extend(source.changes.keys() - known)
 
     def _check_bindings(self, source: SourceBuffer, reference: Reference) -> None:
         """A name that is bound in several ways, as by `try: import`, can only change if all of them do."""
@@ -237,7 +291,10 @@ class _Rename:
             rename_local(self._refactoring, source, function_around(parameters), self._old, self._new)
 
     def _verify(self) -> None:
-        refactoring, users = self._refactoring, {edge.path for edge in self._family.uses if is_source(edge.path)}
+        refactoring, users = (
+            self._refactoring,
+            {edge.path for edge in self._family.uses if _is_edited_in_place(edge.path)},
+        )
         found = differences(refactoring, users, self._old, self._new)
         # A use that is lost by the new name reaches the symbol through a key or an alias, which keeps the old one.
         if through_aliases := [at for at in found.lost if self._edited.get(at)]:

@@ -9,12 +9,18 @@ from typing import NamedTuple, TypeVar
 from tree_sitter import Node
 
 from ...indexer.facts import Mention, Reference
+from ...indexer.languages.base.parsing import Parsing
 from ...indexer.languages.base.refactoring import DeleteRules, RenameRules, SignatureRules
 from ...indexer.resolver import File
 from ...indexer.sources.extraction import parsing_of
 from ...indexer.sources.kinds import language_in
 from ..document import Document, Splice
 from ..errors import EditRefused
+
+_NOT_WRITTEN = frozenset(
+    {Mention.IMPLICIT, Mention.REGISTER, Mention.SIGNAL, Mention.REQUEST, Mention.INJECT, Mention.HOOK, Mention.WRAP}
+    | {Mention.REVERSE, Mention.LOOKUP, Mention.DERIVED}
+)
 
 Span = tuple[int, int]
 Piece = str | Span
@@ -43,7 +49,6 @@ class SourceBuffer:
         self.path = document.path
         self.file = file
         self.syntax = language_in(file).syntax
-        self.parsing = parsing_of(self.path)
         self.code = re.sub("[\ud800-\udfff]", "\ufffd", document.text).encode()
         self.changes: dict[Span, Substitution] = {}
         self._text = document.text
@@ -65,6 +70,11 @@ class SourceBuffer:
     def macros(self) -> Collection[str]:
         preprocessor = language_in(self.file).preprocessor
         return preprocessor.function_macros if preprocessor else ()
+
+    @property
+    def parsing(self) -> Parsing:
+        """Only a file of code has one."""
+        return parsing_of(self.path)
 
     @cached_property
     def root(self) -> Node:
@@ -140,13 +150,7 @@ class SourceBuffer:
     def _references(self) -> dict[tuple[int, int], list[Reference]]:
         found = defaultdict(list)
         for each in self.file.facts.references:
-            if each.mention not in (
-                Mention.IMPLICIT,
-                Mention.REGISTER,
-                Mention.SIGNAL,
-                Mention.REQUEST,
-                Mention.INJECT,
-            ):
+            if each.mention not in _NOT_WRITTEN:
                 found[each.line, each.byte].append(each)
         return found
 

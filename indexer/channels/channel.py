@@ -61,18 +61,13 @@ class Channel(Listing[_Offer], frozen=True):
     """
 
     mention: int = Mention.STRING  # decides the kind and the confidence of the edges
-    crosses_languages: bool = True
     serves: Callable[[Declaration, File], bool] = _tests_serve_tests
 
     def use(self, builder: FactsBuilder, name: str, at: Point, context: Expr = UNKNOWN) -> None:
         builder.refer(self.mention, builder.expr(Provided(self.title, name, context)), at)
 
-    def offers_for(self, view: View, user: File, name: str) -> list[tuple[str, _Offer]]:
-        offers = self.offers(view, name)
-        return [each for each in offers if self.crosses_languages or view.shares_ecosystem(user, each[0])]
-
     def symbols(self, view: View, user: File, name: str) -> tuple[Declaration, ...]:
-        found = (view.declaration(view.file(path), each.symbol) for path, each in self.offers_for(view, user, name))
+        found = (view.declaration(view.file(path), each.symbol) for path, each in self.offers(view, name))
         return tuple(each for each in found if each is not None and self.serves(each, user))
 
     def resolve(self, evaluator: Evaluator, file: File, use: Provided) -> Items:

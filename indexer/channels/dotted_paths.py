@@ -3,9 +3,9 @@
 import functools
 import re
 
-from ..facts import Point
+from ..facts import Mention, Point
 from ..facts.builder import FactsBuilder
-from ..facts.expressions import Import, Provided
+from ..facts.expressions import UNKNOWN, Expr, Import, Provided
 from ..resolver.evaluator import Evaluator
 from ..resolver.values import Items
 from ..resolver.view import File
@@ -25,8 +25,11 @@ class _DottedPaths(Channel[Offer], frozen=True):
 DOTTED_PATHS = _DottedPaths("dotted paths", Offer)
 
 
-def use_dotted_path(builder: FactsBuilder, dotted: str, at: Point) -> None:
-    if _DOTTED.fullmatch(dotted):
-        module, _, inside = dotted.partition(":" if ":" in dotted else ".")
-        target = functools.reduce(builder.attribute, inside.split("."), builder.expr(Import(module)))
-        DOTTED_PATHS.use(builder, "", at, target)
+def use_dotted_path(builder: FactsBuilder, dotted: str, at: Point, mention: int = Mention.STRING) -> Expr:
+    """Gives what it names."""
+    if not _DOTTED.fullmatch(dotted):
+        return UNKNOWN
+    module, _, inside = dotted.partition(":" if ":" in dotted else ".")
+    target = functools.reduce(builder.attribute, inside.split("."), builder.expr(Import(module)))
+    builder.refer(mention, builder.expr(Provided(DOTTED_PATHS.title, "", target)), at)
+    return target

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
+from itertools import takewhile
+from typing import Any, NamedTuple
 
 from msgspec import msgpack
 from xxhash import xxh3_64_intdigest
@@ -12,6 +14,7 @@ from ...graph.model import Kind
 from ..conventions import Conventions
 from .definitions import MODULE, NAMESPACE, Definition, Place, Point, Trait, Visibility
 from .expressions import (
+    HOLE,
     NOTHING,
     UNKNOWN,
     Argument,
@@ -39,6 +42,18 @@ WIDEST_UNION = 24
 LONGEST_TEXT = 160
 
 _encode = msgpack.Encoder().encode
+
+
+class Literal(NamedTuple):
+    """A string that may be a name or a template, as it is written."""
+
+    text: str
+    at: Point  # of its first character
+    is_key: bool = False
+
+    def part(self, start: int) -> Point:
+        """Where its character at that index stands."""
+        return Point(self.at[0], self.at[1] + len(self.text[:start].encode(errors="replace")))
 
 
 class Draft:
@@ -120,6 +135,8 @@ class FactsBuilder:
         self._deferred: deque[tuple[Callable[[], object], Scope, Draft]] = deque()
         self.conventions = Conventions()
         self.string_points: dict[Expr, dict[str, Point]] = {}  # for some calls, where their strings are written
+        self.literals: list[Literal] = []  # in the order in which they were read
+        self.notes: dict[str, list[Any]] = defaultdict(list)  # what a framework keeps for a later hook of its own
         self._taken: dict[str, int] = {}
 
     # Expressions
@@ -156,15 +173,37 @@ class FactsBuilder:
         """An instance of a type of the prelude."""
         return self.expr(InstanceOf(self.expr(Builtin(name)), arguments))
 
-    def string(self, value: str) -> Expr:
-        return self.expr(Text(value if len(value) <= LONGEST_TEXT and "\n" not in value else ""))
+    def string(self, value: str, holes: Iterable[Expr] = ()) -> Expr:
+        return self.expr(Text(value, tuple(holes)) if len(value) <= LONGEST_TEXT and "\n" not in value else Text(""))
+
+    def joined(self, parts: Iterable[str | Expr]) -> Expr:
+        """Strings in a row. What is not known to be one leaves a hole."""
+        value, holes = "", []
+        for part in parts:
+            if isinstance(part, str):
+                value += part
+            elif (text := self._text(part)) is None:
+                value += HOLE
+                holes.append(part)
+            else:
+                value += text.value
+                holes += text.holes or [UNKNOWN] * text.value.count(HOLE)
+        return self.string(value, holes if any(holes) else ())
 
     def text_of(self, expr: Expr) -> str | None:
         """The string that an expression is known to be."""
+        return None if (text := self._text(expr)) is None else text.value
+
+    def _text(self, expr: Expr) -> Text | None:
         node = self.nodes.get(expr)
         if type(node) is Declared and len(values := self.drafts[node.qualified_name].values) == 1:
             node = self.nodes.get(values[0])
-        return node.value if type(node) is Text else None
+        return node if type(node) is Text else None
+
+    def literals_in(self, start: Point, end: Point | None = None) -> list[Literal]:
+        """Those that were just read, from `start` on and before `end`."""
+        found = takewhile(lambda each: each.at >= start, reversed(self.literals))
+        return [each for each in found if end is None or each.at < end][::-1]
 
     def dotted(self, expr: Expr) -> str:
         """The name that an expression is written with, imports spelled out: `unittest.mock.patch`."""
@@ -253,8 +292,8 @@ class FactsBuilder:
             Reference(mention, expr, self.source.qualified_name, at[0] + 1, at[1], call, receiver, aliased)
         )
 
-    def refer_from(self, source: Draft, mention: int, expr: Expr, at: Point) -> None:
-        self.facts.references.append(Reference(mention, expr, source.qualified_name, at[0] + 1, at[1]))
+    def refer_from(self, source: Draft, mention: int, expr: Expr, at: Point, call: Expr = UNKNOWN) -> None:
+        self.facts.references.append(Reference(mention, expr, source.qualified_name, at[0] + 1, at[1], call))
 
     def refer_implicitly(self, receiver: Expr, method: str, at: Point) -> None:
         """Note that the language calls `method` here, if the receiver has it."""
@@ -273,6 +312,7 @@ class FactsBuilder:
     def read_deferred(self) -> None:
         while self._deferred:
             read, self.scope, self.source = self._deferred.popleft()
+            self.literals.clear()
             read()
         self.scope, self.source = self.top, self.module
 

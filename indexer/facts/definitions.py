@@ -15,6 +15,10 @@ WHOLE_MODULE: Final = "="
 """The member that a module stands for as a whole, as CommonJS's `module.exports` does."""
 NAMESPACE: Final = "::"
 """Before the name of a shared namespace, where that is the owner of members or the place of a module."""
+WRITTEN_VALUE: Final = "<value>"
+"""As a member of a symbol with a declared type: the string or the mapping that it holds or returns."""
+WRAPPER: Final = "<wrapper>"
+"""As a member of a function: the inner function that it returns, whatever type it declares for that."""
 
 
 class Visibility(IntEnum):
@@ -59,6 +63,8 @@ class Trait:
     KEYWORD: Final = 1 << 26  # a field that such a constructor takes
     REQUIRED: Final = 1 << 27  # and that has no default
     LENIENT: Final = 1 << 28  # a model whose settings or validators let it take other keywords than its fields
+    MAPPED: Final = 1 << 29  # a class that an ORM stores, or one of the fields that it stores
+    RELAYS: Final = 1 << 30  # a function that requests the address which it is given
 
 
 class Definition(Struct, frozen=True, array_like=True, gc=False):

@@ -57,6 +57,7 @@ class Call(_Node, frozen=True, tag=5):
     spread: bool = False  # more arguments follow than can be counted
     constructs: bool = False  # written with `new`
     type_arguments: tuple[Expr, ...] = ()
+    unpacked: tuple[Expr, ...] = ()  # mappings that give further keywords
 
 
 class Element(_Node, frozen=True, tag=6):
@@ -107,6 +108,7 @@ class Text(_Node, frozen=True, tag=14):
     """A short string. A NUL stands for each part that is computed."""
 
     value: str
+    holes: tuple[Expr, ...] = ()  # those parts, if all of them are known
 
 
 class TypeVariable(_Node, frozen=True, tag=15):
@@ -155,6 +157,14 @@ class Shared(_Node, frozen=True, tag=21):
     name: str = ""
 
 
+class Keyed(_Node, frozen=True, tag=22):
+    """`value`, a mapping of which some keys are known. It also has those of `rest`."""
+
+    value: Expr
+    entries: tuple[tuple[str, Expr], ...]
+    rest: tuple[Expr, ...] = ()
+
+
 Node = (
     Declared
     | Free
@@ -178,6 +188,7 @@ Node = (
     | Provided
     | First
     | Shared
+    | Keyed
 )
 
 HOLE: Final = "\0"

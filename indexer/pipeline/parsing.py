@@ -9,11 +9,10 @@ from msgspec import Struct, msgpack
 
 from ...graph.errors import ImpactError
 from ...graph.model import FileRow, Kind, PostingRow, Role, SymbolRow, key_of, symbol_id
+from ..artifacts import HOSTS
 from ..facts import MODULE, FileFacts, Trait, encode_facts
-from ..languages import LANGUAGES
 from ..resolver.listings import postings_of
 from ..sources.freshness import Source
-from ..sources.kinds import is_source
 from ..sources.settings import Settings
 from ..sources.toolchain import toolchain
 from ..text import Unreadable
@@ -50,7 +49,7 @@ def _parse(source: Source, settings: Settings) -> Parsed:
         facts, row = nothing(), row._replace(skipped=True, problem=str(reason))
     except Exception as error:  # a fault of ours on one odd file must not cost the others
         facts, row = nothing(), row._replace(skipped=True, problem=f"reading it failed: {error!r}")
-    language = LANGUAGES[row.language]
+    language = HOSTS[row.language]
     if path == language.prelude:
         return Parsed(row, encode_facts(facts), [], [])
     by_path = {name: entry for hook in hooks_for(path).by_path for name, entry in hook(path, facts).items()}
@@ -73,21 +72,20 @@ def _symbols(path: str, facts: FileFacts, is_test: bool, entry_points: dict[str,
                 | (Role.SUITE if definition.traits & Trait.SUITE else 0)
             )
         is_module = qualified_name == MODULE
-        if not is_module or is_source(path) or len(facts.places) > 1:
-            yield SymbolRow(
-                key_of(symbol_id(path, qualified_name)),
-                path,
-                qualified_name,
-                path.rpartition("/")[2] if is_module else definition.name,
-                Kind.MODULE if is_module else definition.kind,
-                0 if is_module else key_of(symbol_id(path, place.parent)),
-                place.line,
-                place.first_line,
-                place.last_line,
-                place.signature,
-                roles,
-                entry_point,
-            )
+        yield SymbolRow(
+            key_of(symbol_id(path, qualified_name)),
+            path,
+            qualified_name,
+            path.rpartition("/")[2] if is_module else definition.name,
+            Kind.MODULE if is_module else definition.kind,
+            0 if is_module else key_of(symbol_id(path, place.parent)),
+            place.line,
+            place.first_line,
+            place.last_line,
+            place.signature,
+            roles,
+            entry_point,
+        )
 
 
 @contextlib.contextmanager

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ...graph.errors import ImpactError
 from ...graph.evidence import Rule
 from ...graph.graph import Graph
-from ...graph.model import FileRow, Key, PostingRow
+from ...graph.model import FileRow, Key, PostingRow, Role, SymbolRow
 from ...graph.store import Store
 from ..checkout.worktree import WorkTree
 from ..resolver.changes import changed_keys, changed_layout
@@ -81,17 +81,17 @@ class Update:
             overlay.apply(resolved, self._ask, self._progress, self._services.warm_servers)
             self._observe(resolved, library)
             rows_of_files = self._file_rows(parsed, resolved, library)
-            summaries = Summaries(
-                old, resolved, {each.file.path: each.symbols for each in parsed}, set(self._changes.removed)
-            )
+            symbols = _named_in_full(old, library, parsed, resolved)
+            summaries = Summaries(old, resolved, symbols, set(self._changes.removed))
             self._progress.start("Summarizing", len(summaries.stale))
             with summaries.computing() as rows, graph.transaction():
-                self._write_files(graph, parsed, rows_of_files)
+                self._write_files(graph, parsed, rows_of_files, symbols)
                 self._write_links(graph, resolved, learned, overlay)
                 for links in resolved:  # their memory then serves the summaries that this process computes
                     links.edges, links.questions, links.packed_reads = [], [], b""
                 for each in parsed:
                     each.symbols, each.postings = [], []
+                symbols.clear()
                 if self._is_first:
                     # Nobody sees this file yet, and packing it now overlaps with the workers.
                     graph.checkpoint()
@@ -185,18 +185,20 @@ class Update:
                 rows[row.path] = row._replace(problem=links.problem or library.facts(row.path).problem)
         return rows
 
-    def _write_files(self, graph: Graph, parsed: list[Parsed], rows: dict[str, FileRow]) -> None:
+    def _write_files(
+        self, graph: Graph, parsed: list[Parsed], rows: dict[str, FileRow], symbols: dict[str, list[SymbolRow]]
+    ) -> None:
         changes = self._changes
         known = {file.digest for file in self._stored.files.values()}
         if not self._is_first:
             replaced = [*changes.edited, *changes.removed]
             graph.files.in_files([*changes.removed, *rows]).delete()
-            graph.symbols.in_files(replaced).delete()
+            graph.symbols.in_files([*symbols, *changes.removed]).delete()
             graph.postings.in_files(replaced).delete()
             graph.facts.with_keys(known - set(self._digests.values())).delete()
         graph.files.add(rows.values())
         graph.facts.add({each.file.digest: each.facts for each in parsed if each.file.digest not in known}.items())
-        graph.symbols.add(symbol for each in parsed for symbol in each.symbols)
+        graph.symbols.add(symbol for rows in symbols.values() for symbol in rows)
         graph.postings.add(posting for each in parsed for posting in each.postings)
 
     def _write_links(self, graph: Graph, resolved: list[Links], learned: list[PostingRow], overlay: Overlay) -> None:
@@ -212,6 +214,25 @@ class Update:
         graph.blind_spots.add(spot for links in resolved for spot in links.blind_spots)
         graph.answers.add(overlay.rows())
         graph.reads.add((links.path, links.reads()) for links in resolved)
+
+
+def _named_in_full(
+    old: Graph | None, library: Library, parsed: list[Parsed], resolved: list[Links]
+) -> dict[str, list[SymbolRow]]:
+    """The symbols to write, by file. A route's name has the prefixes that other files mount it under."""
+    symbols = {each.file.path: each.symbols for each in parsed}
+    names = {key: name for links in resolved for key, name in links.entry_points.items()}
+    others = [links.path for links in resolved if links.path not in symbols]
+    own: dict[Key, str] = {}
+    for row in old.symbols.in_files(others).with_role(Role.ENTRY_POINT).rows() if old else ():
+        own[row.key] = library.facts(row.path).places[row.qualified_name].entry_point or row.entry_point
+        if old and row.path not in symbols and names.get(row.key, own[row.key]) != row.entry_point:
+            symbols[row.path] = old.symbols.in_files([row.path]).rows()
+    names = own | names
+    return {
+        path: [row._replace(entry_point=names[row.key]) if row.key in names else row for row in rows]
+        for path, rows in symbols.items()
+    }
 
 
 def _differing(old: Graph, paths: Collection[str], learned: bool, postings: list[PostingRow]) -> set[Key]:

@@ -18,6 +18,7 @@ from .values import (
     EXTERNAL_INSTANCE,
     EXTERNAL_NAME,
     OPAQUE,
+    OPEN,
     UNKNOWN_VALUE,
     Class,
     External,
@@ -65,7 +66,7 @@ class Attributes(Part):
             return self.evaluator.modules.member(language, receiver.place, name)
         if type(receiver) is Function:
             return member.items if (member := self.member(receiver, name)) else ()
-        return () if receiver in (EXTERNAL_NAME, EXTERNAL_CLASS, EXTERNAL_INSTANCE, CLOSED) else None
+        return () if receiver in (EXTERNAL_NAME, EXTERNAL_CLASS, EXTERNAL_INSTANCE, CLOSED, OPEN) else None
 
     def values(self, receiver: Instance | Class, name: str) -> Values:
         member = self.member(receiver, name)
@@ -164,6 +165,8 @@ class Attributes(Part):
                 values += (
                     self.evaluator.values_of(items) if items else (external(node.name) if is_standard else OPAQUE,)
                 )
+            elif receiver is OPEN:
+                continue  # it stands beside what is known to have the member
             elif receiver is CLOSED:
                 values.append(CLOSED)
             elif receiver is EXTERNAL_NAME or receiver is EXTERNAL_CLASS:

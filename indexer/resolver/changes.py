@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from ...graph.model import Key, key_of, symbol_id
 from ..facts import FileFacts
-from ..folders import folders_of
+from ..folders import folders_of, suffix_of
 
 
 def changed_keys(path: str, old: FileFacts, new: FileFacts) -> set[Key]:
@@ -40,7 +40,11 @@ def lost_keys(path: str, old: FileFacts, new: FileFacts | None) -> set[Key]:
     names = [f"member {path} {owner} {name}" for owner, name in lost_names(old, now)]
     if (old.stars, old.public, old.manifest) != (now.stars, now.public, now.manifest):
         names.append(f"header {path}")
-    return set(map(key_of, names + ([f"exists {path}"] if new is None else [])))
+    return set(map(key_of, names + ([f"exists {path}"] if new is None else []))) | changed_offers(old, now)
+
+
+def changed_offers(old: FileFacts, new: FileFacts) -> set[Key]:
+    return {key_of(listing) for listing, _ in set(old.offers).symmetric_difference(new.offers)}
 
 
 def changed_layout(old: Collection[str], new: Collection[str]) -> set[Key]:
@@ -49,7 +53,8 @@ def changed_layout(old: Collection[str], new: Collection[str]) -> set[Key]:
     if not files:
         return set()
     names = [f"exists {each}" for each in files | (folders_of(old) ^ folders_of(new))]
-    return set(map(key_of, names + [f"files {path.rpartition('/')[2]}" for path in files]))
+    names += [f"files {each}" for path in files for each in (path.rpartition("/")[2], f"*{suffix_of(path)}")]
+    return set(map(key_of, names))
 
 
 def _differing(old: Mapping[str, object], new: Mapping[str, object]) -> Iterator[str]:

@@ -274,6 +274,9 @@ class Evaluator:
     def _text(self, file: File, node: e.Text, expr: Expr) -> Values:
         return self._builtin_instance(file, file.rules.string_type, (), ())
 
+    def _keyed(self, file: File, node: e.Keyed, expr: Expr) -> Values:
+        return self.evaluate(file, node.value)
+
     def _builtin_instance(
         self, file: File, name: str, arguments: tuple[Values, ...], items: tuple[Values, ...]
     ) -> Values:
@@ -318,6 +321,7 @@ _RULES: dict[type, Callable[[Evaluator, File, Any, Expr], Values]] = {
     e.Fallback: Evaluator._fallback,
     e.Tuple: Evaluator._tuple,
     e.Text: Evaluator._text,
+    e.Keyed: Evaluator._keyed,
     e.TypeVariable: Evaluator._type_variable,
     e.Argument: Evaluator._argument,
     e.Expected: Evaluator._expected,

@@ -27,7 +27,7 @@ _IN_FAVOUR = frozenset({Flag.HINTED, Flag.SHAPED, Flag.NEAR, Flag.FAMILIAR, Flag
 
 def is_field_use(mention: int, member: Declaration) -> bool:
     """A method that is read and not called has no more to go by than a field has."""
-    return member.kind in FIELDS or mention in (Mention.READ, Mention.STRING)
+    return member.kind in FIELDS or mention in (Mention.READ, Mention.STRING, Mention.LOOKUP)
 
 
 def import_postings(targets: Targets, file: File, references: list[Reference]) -> Iterator[tuple[str, str]]:

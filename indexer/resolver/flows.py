@@ -30,6 +30,11 @@ class Flows(Part):
                     if written := _written(value):
                         yield listings.arguments_for(function.id, parameter.name), written
 
+    def decoration(self, decorator: Declaration, function: Declaration) -> Iterator[tuple[str, str]]:
+        for parameter in decorator.definition.parameters[:1]:
+            if parameter.follows_arguments:
+                yield listings.arguments_for(decorator.id, parameter.name), f"function {function.id}"
+
     def arguments(self, passed: Passed, reader: File) -> Values:
         return self._arguments(passed.function, passed.parameter, reader.is_test, _FARTHEST)
 

@@ -14,7 +14,7 @@ class Focus(NamedTuple):
 
     def covers(self, file: File, reference: Reference) -> bool:
         node = file.nodes.get(reference.expr)
-        if reference.mention == Mention.SIGNAL:
+        if reference.mention in (Mention.SIGNAL, Mention.HOOK):
             return False  # it names no symbol, and is slow to resolve
         if self.may_be_aliased and (type(node) is not Attribute or type(file.nodes.get(node.of)) is Import):
             return True
@@ -31,6 +31,8 @@ def written_name(file: File, reference: Reference) -> str:
         node = file.nodes.get(node.context)
     if type(node) is Attribute:
         return node.name.rpartition(".")[2]  # what comes before a dot sets it apart from other members of the name
+    if type(node) is Provided:
+        return node.name.rpartition(" ")[2]  # what comes before says what kind of name it is
     if type(node) is Declared:
         return file.facts.definitions[node.qualified_name].name
     return node.name or node.module if type(node) is Import else getattr(node, "name", "")

@@ -43,6 +43,7 @@ class GuessSite(NamedTuple):
     receiver: str  # as it is written
     call: Call | None
     companions: Collection[str]  # the other members that this function uses on the same receiver
+    traits: int  # that the member must have
 
 
 Guess = tuple[Named, list[str]]
@@ -156,6 +157,8 @@ class Guesses:
             for each in self._candidates(file.language, name)
             if not each.is_restricted or _may_guess(site, each.member)
         ]
+        if site.traits:
+            found = [each for each in found if each.member.traits & site.traits]
         if file.is_test:
             found = [each for each in found if not each.member.file.is_test or each.member.file is file] or found
         if call is None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ...graph.confidence import confidence_of
-from ...graph.evidence import Flag
+from ...graph.evidence import Flag, Rule
 from ...graph.model import BlindSpotRow, Key, PostingRow, SlotRow, Use, key_of, symbol_id
 from ..facts import Mention, Reference, Trait
 from ..facts.expressions import Call, Expr, First
@@ -25,13 +25,15 @@ from .links import Links
 from .listings import LOST_IMPORTS
 from .lost_imports import find_lost_imports
 from .overrides import Overrides
+from .packages import Packages
 from .targets import Target, Targets, Unresolved, question_of
 from .unresolved import UnresolvedReferences
 from .view import CLASSES, Declaration, File, View
+from .wrappers import Wrappers
 
 _RECURSION_LIMIT = 10_000  # the deepest expression, in each of the deepest look-ups
 _MAY_BE_GUESSED = frozenset(
-    {Mention.READ, Mention.CALL, Mention.DECORATE, Mention.TYPE, Mention.INHERIT, Mention.STRING}
+    {Mention.READ, Mention.CALL, Mention.DECORATE, Mention.TYPE, Mention.INHERIT, Mention.STRING, Mention.LOOKUP}
 )
 
 
@@ -40,6 +42,7 @@ class _Unfinished(NamedTuple):
     sources: dict[str, Key]
     unresolved: list[tuple[Reference, Unresolved]]
     ties: list[Reference]  # calls that several overloads fit
+    wrapping: list[Reference]
 
 
 class Linker:
@@ -51,6 +54,8 @@ class Linker:
         self._flows = Flows(self.evaluator)
         self._overrides = Overrides(self.evaluator)
         self._guesses = Guesses(self.evaluator, self._overrides)
+        self._packages = Packages(self.evaluator)
+        self._wrappers = Wrappers(self.evaluator)
         self.evaluator.arguments_of = self._flows.arguments
         self._unfinished: dict[str, _Unfinished] = {}
 
@@ -58,13 +63,18 @@ class Linker:
         """With `only`, what it does not cover is left out, and nothing is learned."""
         file, frame = self._view.file(path), self._view.memo.start()
         sources = {name: key_of(symbol_id(path, name)) for name in file.facts.places}
-        links, _, unresolved, ties = self._unfinished[path] = _Unfinished(into or Links(path), sources, [], [])
+        unfinished = self._unfinished[path] = _Unfinished(into or Links(path), sources, [], [], [])
+        links, _, unresolved, ties, wrapping = unfinished
         found: dict[tuple[int, Expr, bool, Expr], tuple[list[Target], Unresolved | None]] = {}
         calls: dict[Expr, list[Target]] = {}
         references = self._view.references(file)
+        requests: set[tuple[int, int]] = set()
         called = {reference.expr for reference in references if reference.mention == Mention.CALL}
         for reference in references:
             if only is not None and not only.covers(file, reference):
+                continue
+            if reference.mention == Mention.WRAP:
+                wrapping.append(reference)
                 continue
             if type(file.nodes.get(reference.expr)) is First:
                 reference = replace(reference, expr=self.evaluator.chosen(file, reference.expr))
@@ -79,21 +89,29 @@ class Linker:
                 calls[reference.call] = targets
                 if file.rules.overloads and any(Flag.OVERLOADED in each.evidence for each in targets):
                     ties.append(reference)
-                if type(call := file.nodes.get(reference.call)) is Call and self._fills_fields(targets[0], call):
-                    links.add(
-                        reference.line,
-                        reference.byte,
-                        sources[reference.source],
-                        self._targets.fields_given(targets[0], call),
-                    )
+                if reference.call or reference.mention == Mention.DECORATE:
+                    further = self._also_used(file, reference, targets)
+                    links.add(reference.line, reference.byte, sources[reference.source], further)
             if doubt is not None and reference.mention in _MAY_BE_GUESSED:
                 unresolved.append((reference, doubt))
-        # `client.get("/orders")` is a request, whatever else has a method of that name.
-        requests = {(each.line, each.byte) for each in references if each.mention == Mention.REQUEST}
+            # `client.get("/orders")` is a request, whatever else has a method of that name.
+            if reference.mention == Mention.REQUEST and (targets or not reference.aliased):
+                requests.add((reference.line, reference.byte))
         unresolved[:] = [site for site in unresolved if (site[0].line, site[0].byte) not in requests]
+        for reference, package in self._packages.uses(file, references) if only is None else ():
+            links.add(reference.line, reference.byte, sources[reference.source], [package])
         postings = self._postings(file, references, calls) if only is None else ()
         links.note_reads(frame.reads())
         return [PostingRow(path, key_of(listing), value, True) for listing, value in postings]
+
+    def _also_used(self, file: File, reference: Reference, targets: list[Target]) -> list[Target]:
+        """What a call runs or fills, besides what it names."""
+        found, call = self._wrappers.around(targets), file.nodes.get(reference.call)
+        if type(call) is not Call:
+            return found
+        if reference.mention == Mention.DECORATE and (made := self._wrappers.made_by(targets[0].declaration)):
+            found.append(Target(Use.IMPLICIT, made, 0, Rule.WRAPPED))
+        return found + self._targets.fields_given(targets[0], call) if self._fills_fields(targets[0], call) else found
 
     def _fills_fields(self, target: Target, call: Call) -> bool:
         made = target.declaration
@@ -104,6 +122,7 @@ class Linker:
     ) -> set[tuple[str, str]]:
         postings = {(LOST_IMPORTS, each) for each in find_lost_imports(self.evaluator.modules, file, references)}
         postings.update(import_postings(self._targets, file, references))
+        postings.update(self._wrappers.postings(file, self._flows))
         for expr, targets in calls.items():
             if type(call := file.nodes.get(expr)) is Call and (call.arguments or call.keywords):
                 for target in targets:
@@ -115,7 +134,7 @@ class Linker:
 
     def second_pass(self, path: str, changed: Collection[Key] = (), only: Collection[str] | None = None) -> Links:
         """With `only`, unresolved references and members of other names are left out."""
-        links, sources, unresolved, ties = self._unfinished.pop(path)
+        links, sources, unresolved, ties, wrapping = self._unfinished.pop(path)
         file = self._view.file(path)
         frame = self.evaluator.flow_frame = self._view.memo.start()
         sites = UnresolvedReferences(self._targets, self._guesses, file, links, sources)
@@ -126,10 +145,17 @@ class Linker:
             is_wanted = definition.owner is not None and (only is None or definition.name in only)
             if is_wanted and (member := self._view.declaration(file, name)):
                 self._link_overrides(links, member)
+        for reference in wrapping if only is None else ():
+            wrapped = self._wrappers.wrapped(file, reference)
+            links.add(reference.line, reference.byte, sources[reference.source], wrapped)
+        links.entry_points = {sources[name]: each for name, each in self.entry_points(file).items()}
         links.blind_spots += [BlindSpotRow(path, line, name, 0, True) for name, line in file.facts.spellings.items()]
         links.keep_strongest()
         links.note_reads(frame.reads())
         return links
+
+    def entry_points(self, file: File) -> Mapping[str, str]:
+        return file.language.entry_points(self.evaluator, file) if file.facts.offers else {}
 
     def _link_overrides(self, links: Links, member: Declaration) -> None:
         place = member.file.facts.places[member.qualified_name]

@@ -28,6 +28,7 @@ class Links(Struct, array_like=True):
     blind_spots: list[BlindSpotRow] = field(default_factory=list)
     packed_reads: bytes = b""  # a large build has millions, which as objects would take five times the room
     problem: str = ""
+    entry_points: dict[Key, str] = field(default_factory=dict)  # the names that other files have a part in
 
     def reads(self) -> list[Key]:
         return array("q", self.packed_reads).tolist()

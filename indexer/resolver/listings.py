@@ -75,6 +75,16 @@ def setters_named(language: SourceLanguage, name: str) -> str:
     return f"setters named {language.ecosystem} {name}"
 
 
+def packages_named(ecosystem: str, name: str) -> str:
+    """The dependencies that manifests declare, by a name that `Locator.package_names` gives."""
+    return f"packages named {ecosystem} {name}"
+
+
+def wrapped_by(decorator: str) -> str:
+    """The functions that a decorator is applied to."""
+    return f"wrapped by {decorator}"
+
+
 def keys_of_namesakes(symbol: Declaration) -> list[Key]:
     """The lists that a file has read if it uses this symbol by a guess, through its package, or by its shape."""
     language, owner = symbol.file.language, symbol.definition.owner

@@ -29,3 +29,7 @@ class Locator:
     def class_path(self, importer: str) -> tuple[str, ...]:
         """The folders whose declarations a file sees, nearest first, where a build has several modules."""
         return ()
+
+    def package_names(self, module: str) -> tuple[str, ...]:
+        """The names under which a manifest may list the package that an external module is of, best first."""
+        return ()

@@ -14,8 +14,8 @@ from .scopes import Scopes
 from .subtyping import Subtyping
 
 if TYPE_CHECKING:
-    from .evaluator import Provider
-    from .view import View
+    from .evaluator import Evaluator, Provider
+    from .view import File, View
 
 
 class SourceLanguage(Protocol):
@@ -41,6 +41,10 @@ class SourceLanguage(Protocol):
 
     def is_embedded(self, path: str) -> bool:
         """Whether the file holds code among other things, so that a language server cannot read it."""
+        ...
+
+    def entry_points(self, evaluator: Evaluator, file: File) -> Mapping[str, str]:
+        """By qualified name, those of a file's entry points whose names depend on other files."""
         ...
 
 

@@ -1,6 +1,7 @@
 """What one reference points at, by scopes and types."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ...graph import evidence
 from ...graph.evidence import Flag, Rule, holding
@@ -11,7 +12,7 @@ from .evaluator import types_among
 from .overloads import take_the_same
 from .part import Part
 from .signatures import is_unbound
-from .values import OPAQUE, Class, Function, Instance, Items, Module, Origin, Passed, Value, Values
+from .values import OPAQUE, Class, Function, Instance, Items, Module, Origin, Passed, Perhaps, Value, Values
 from .view import CLASSES, FUNCTIONS, Declaration, File
 
 USES = {
@@ -22,10 +23,13 @@ USES = {
     Mention.IMPORT: Use.IMPORT,
     Mention.FIXTURE: Use.FIXTURE,
     Mention.REQUEST: Use.REQUEST,
+    Mention.REVERSE: Use.REQUEST,
     Mention.SIGNAL: Use.IMPLICIT,
+    Mention.HOOK: Use.IMPLICIT,
+    Mention.LINK: Use.LINK,
 }
 CALLING = frozenset({Mention.CALL, Mention.DECORATE, Mention.IMPLICIT})
-_PROVIDED = (Mention.FIXTURE, Mention.INJECT)  # all that a framework finds is meant
+_PROVIDED = (Mention.FIXTURE, Mention.INJECT, Mention.HOOK)  # all that a framework finds is meant
 _CALLED_AS_THEY_ARE = FUNCTIONS | CLASSES
 
 _RULE_OF_ORIGIN = {
@@ -42,6 +46,11 @@ _RULE_OF_MENTION = {
     Mention.SIGNAL: Rule.SIGNAL,
     Mention.REGISTER: Rule.REGISTERED,
     Mention.INJECT: Rule.INJECTED,
+    Mention.LINK: Rule.STRING,
+    Mention.LOOKUP: Rule.STRING,
+    Mention.DERIVED: Rule.DERIVED,
+    Mention.HOOK: Rule.HOOK,
+    Mention.REVERSE: Rule.REVERSED,
 }
 
 
@@ -98,8 +107,8 @@ class Targets(Part):
             named, flags = self._meant(file, mention, named, flags, call)
         if mention == Mention.KEY:
             named = [each for each in named if each.declaration.kind in (Kind.FIELD, Kind.METHOD, Kind.PROPERTY)]
-        if mention in _RULE_OF_MENTION:
-            named = [Named(each.declaration, _RULE_OF_MENTION[mention], each.receiver) for each in named]
+        if rule := _RULE_OF_MENTION.get(mention):
+            named = [each if each.rule == Rule.COMPUTED else replace(each, rule=rule) for each in named]
         held = [each for each in named if each.declaration.kind not in _CALLED_AS_THEY_ARE]
         if mention not in CALLING or not (others or held):
             return self.of(file, mention, named, flags, call), None if named else doubt
@@ -139,6 +148,7 @@ class Targets(Part):
                 module for place in places for module in self.evaluator.modules.files_of(file.language, place)
             ]
         named = [Named(each, Rule.SCOPE if each.file is file else Rule.IMPORT) for each in declarations]
+        named += [Named(each.declaration, Rule.COMPUTED) for each in items if type(each) is Perhaps]
         doubt = None
         if isinstance(node, e.Import | e.Builtin) and self.evaluator.modules.is_undefined(file, node, items):
             doubt = Unresolved(node.name, is_member=False)

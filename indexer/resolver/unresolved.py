@@ -9,7 +9,7 @@ from ...graph import evidence
 from ...graph.confidence import confidence_of
 from ...graph.evidence import Flag, Rule
 from ...graph.model import CLAIMED, Key, UnresolvedRow, key_of
-from ..facts import Mention, Reference
+from ..facts import Mention, Reference, Trait
 from ..facts.expressions import Attribute, Call, Element, Expr
 from .fields import FIELDS, MOST_COMPANIONS, FieldEvidence, is_field_use
 from .guesses import Guess, Guesses, GuessSite
@@ -96,6 +96,7 @@ class UnresolvedReferences:
             reference.receiver,
             call if type(call) is Call else None,
             others[:MOST_COMPANIONS],
+            Trait.MAPPED if reference.mention == Mention.LOOKUP else 0,
         )
         if doubt.lacking:
             relatives = [] if self._file.rules.declared_members else self._guesses.for_relatives(doubt, site)

@@ -72,7 +72,13 @@ class External(_Value, frozen=True):
     what: str
 
 
-Value = Module | Class | Instance | Function | TypeParameter | Passed | External
+class Perhaps(_Value, frozen=True):
+    """One of the symbols that a computed name may spell."""
+
+    declaration: Declaration
+
+
+Value = Module | Class | Instance | Function | TypeParameter | Passed | Perhaps | External
 Values = tuple[Value, ...]
 Items = tuple[Value | Declaration, ...]
 """What a name stands for: declarations where it names some, and otherwise values."""
@@ -83,6 +89,7 @@ EXTERNAL_NAME: Final = External("a name from outside")
 EXTERNAL_CLASS: Final = External("a class from outside")
 EXTERNAL_INSTANCE: Final = External("an instance of a class from outside")
 CLOSED: Final = External("from outside, and so is all that is got from it")
+OPEN: Final = External("from outside, and it may have a member of any name")
 OPAQUE: Final = External("what outside code gave back, which may be one of ours")
 
 ANYTHING: Final[Values] = (UNKNOWN_VALUE,)

@@ -11,9 +11,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol, cast, final
 
 from ...graph.model import Key, Kind, key_of, symbol_id
-from ..facts import Definition, FileFacts, Reference, Trait
+from ..facts import WRITTEN_VALUE, Definition, FileFacts, Reference, Trait
 from ..facts.expressions import NOTHING, Expr, Node
-from ..folders import folders_of
+from ..folders import folders_of, suffix_of
 from .memo import Memo
 
 if TYPE_CHECKING:
@@ -171,6 +171,10 @@ class View:
         self.memo.frame.keys.append(key_of(f"files {name}"))
         return self._by_name.get(name, ())
 
+    def files_ending(self, suffix: str) -> Sequence[str]:
+        self.memo.frame.keys.append(key_of(f"files *{suffix}"))
+        return self._by_suffix.get(suffix, ())
+
     def manifest(self, path: str) -> str:
         return self.header(self.file(path)).manifest if self.is_file(path) else ""
 
@@ -197,6 +201,10 @@ class View:
     def value(self, declaration: Declaration) -> Expr:
         self.memo.frame.keys.append(key_of(f"value {declaration.id}"))
         return declaration.file.facts.values.get(declaration.qualified_name, NOTHING)
+
+    def written_value(self, declaration: Declaration) -> Expr:
+        """Its value as the code gives it, if that is a string or a mapping. A declared type would hide it."""
+        return self.member(declaration.file, declaration.qualified_name, WRITTEN_VALUE) or self.value(declaration)
 
     def member(self, file: File, owner: str, name: str) -> Expr | None:
         if not file.is_prelude:
@@ -227,6 +235,14 @@ class View:
         for path in sorted(self._paths):
             by_name[path.rpartition("/")[2]].append(path)
         return by_name
+
+    @cached_property
+    def _by_suffix(self) -> dict[str, list[str]]:
+        by_suffix = defaultdict(list)
+        for path in sorted(self._paths):
+            if not path.startswith("/"):
+                by_suffix[suffix_of(path)].append(path)
+        return by_suffix
 
 
 def member_key(path: str, owner: str, name: str) -> Key:

@@ -15,7 +15,7 @@ from ..languages.base.framework import Hooks
 from ..languages.base.lowering import ParsedCode
 from ..languages.base.parsing import Parsing, new_deadline
 from ..text import Unreadable, source_text
-from .kinds import artifact_of, is_embedded, is_source, language_of
+from .kinds import artifact_of, is_embedded, is_opened, language_of
 
 _DEEPEST_RECURSION = 4000
 MINIFIED = "it is minified"
@@ -40,16 +40,17 @@ def hooks_for(path: str) -> Hooks:
 
 
 def extract(path: str, data: bytes, conventions: Conventions | None = None) -> FileFacts:
-    """Only the last part of the path counts: it picks the language."""
-    dialect, text = dialect_of(path), source_text(path, data)
+    """The path only picks the language, or the kind of artifact."""
+    text = source_text(path, data if is_opened(path) else b"")
     if "\0" in text[:8000]:
         raise Unreadable("it is binary")
-    if not is_source(path) and (artifact := artifact_of(path)):
+    if artifact := artifact_of(path):
         return artifact.read(path.rpartition("/")[2], text)
     if ".min." in path.rpartition("/")[2] or (not is_embedded(path) and _is_minified(text)):
         raise Unreadable(MINIFIED)
     if len(text) > _LONGEST_LINE and not is_embedded(path) and max(map(len, text.split("\n"))) > _LONGEST_LINE:
         raise Unreadable(f"it has a line of more than {_LONGEST_LINE // 1_000_000} MB")
+    dialect = dialect_of(path)
     parsing, whole = dialect.parsing, text.encode(errors="replace")
     code, problem = parsing.carve(whole), ""
     if conflict := re.search(rb"^<{7} ", code, re.MULTILINE):

@@ -13,13 +13,14 @@ from xxhash import xxh3_64_intdigest
 from ...graph.errors import ImpactError
 from ...graph.model import FileRow, Key
 from ..artifacts import ARTIFACTS
+from ..artifacts.artifact import Form
 from ..checkout.objects import NOT_FETCHED, Objects, TreeEntry
 from ..checkout.worktree import LARGEST_FILE, TOO_LARGE, WorkTree
 from ..folders import suffix_of
 from ..globs import gitignore_spec
 from ..languages import LANGUAGES
 from ..text import Unreadable, source_text
-from .kinds import UNREAD, language_of
+from .kinds import UNREAD, artifact_of, form_of, host_of, is_opened, is_source
 from .settings import Settings
 
 TOO_RECENT = 2_000_000_000  # within this many nanoseconds, a second write may leave the same times
@@ -74,12 +75,15 @@ def _candidates(paths: tuple[str, ...], exclude: tuple[str, ...]) -> Mapping[str
     markers = (path.rpartition("/")[0] + "/" for path in paths if path.endswith(("/pyvenv.cfg", "vendor/modules.txt")))
     external = tuple(markers)
     is_excluded = gitignore_spec(exclude).match_file if exclude else lambda path: False
-    return {
+    found = {
         path: language.name
         for path in paths
-        if (language := language_of(path))
+        if (language := host_of(path))
         and not (path.startswith(external) or "node_modules/" in path or is_excluded(path))
     }
+    # Templates of many kinds lie in folders of the same name, so theirs must be a language that the repository has.
+    written = {name for path, name in found.items() if is_source(path)}
+    return {path: name for path, name in found.items() if name in written or form_of(path) is not Form.TEMPLATE}
 
 
 def compare(worktree: WorkTree, settings: Settings, stored: Mapping[str, FileRow]) -> Changes:
@@ -121,9 +125,9 @@ def compare(worktree: WorkTree, settings: Settings, stored: Mapping[str, FileRow
             take(path, _read(worktree.root, path, status), status.st_size, modified, status.st_ctime_ns)
     sizes = worktree.objects.sizes(unsure.values()) if unsure else {}
     for path, entry in unsure.items():
-        content = _unread(path) or read_object(worktree.objects, entry)
+        content = (_unread(path) or read_object(worktree.objects, entry)) if is_opened(path) else b""
         take(path, content, sizes[entry] or 0, *_stamp(entry, content, last_fetch))
-    for name in {wanted[path] for path in present if path in wanted}:
+    for name in LANGUAGES.keys() & {wanted[path] for path in present if path in wanted}:
         present.add(path := LANGUAGES[name].prelude)
         if path not in stored:
             data = LANGUAGES[name].read_prelude()
@@ -133,10 +137,10 @@ def compare(worktree: WorkTree, settings: Settings, stored: Mapping[str, FileRow
 
 
 def digest_of(path: str, data: bytes) -> Key:
-    """The suffix is part of it, since it picks the grammar. For an artifact, the whole name does."""
-    name = path.rpartition("/")[2]
-    suffix = suffix_of(name)
-    dialect = suffix if any(suffix in language.suffixes for language in LANGUAGES.values()) else name
+    """The suffix is part of it, since it picks the grammar. For an artifact, its reader and its whole name are."""
+    if (artifact := artifact_of(path)) and artifact.reader is None:
+        return 1
+    dialect = f"{artifact.reader} {path.rpartition('/')[2]}" if artifact else suffix_of(path)
     return xxh3_64_intdigest(data, seed=xxh3_64_intdigest(dialect.encode())) >> 1
 
 
@@ -180,6 +184,8 @@ def read_object(objects: Objects, entry: TreeEntry) -> bytes | str:
 def _read(root: Path, path: str, status: os.stat_result) -> bytes | str:
     """The content, or why the file is skipped."""
     file = root / path
+    if not is_opened(path):
+        return b""
     if reason := _unread(path):
         return reason
     if stat.S_ISLNK(status.st_mode) or Path(os.path.realpath(file.parent)) != file.parent:

@@ -6,8 +6,8 @@ import functools
 import re
 from typing import TYPE_CHECKING
 
-from ..artifacts import ARTIFACTS
-from ..artifacts.artifact import Artifact
+from ..artifacts import ARTIFACTS, HOSTS
+from ..artifacts.artifact import Artifact, Form
 from ..folders import suffix_of, with_usual_suffix
 from ..languages import LANGUAGES
 from ..languages.base.language import Language
@@ -32,18 +32,39 @@ def is_embedded(path: str) -> bool:
 
 @functools.cache  # a server asks about every path on every call
 def language_of(path: str) -> Language | None:
-    """The language that a file is written in, or that it is an artifact of."""
+    """The language that a file is written in, or that it is a manifest of."""
+    return None if is_asset(path) else host_of(path)
+
+
+@functools.cache
+def host_of(path: str) -> Language | None:
+    """The language under whose rules a file is indexed. A template has one too, and so has a data file."""
     if language := _BY_SUFFIX.get(suffix := suffix_of(path)) or UNREAD.get(suffix):
         return language
     artifact = artifact_of(path)
     return artifact.language if artifact else None
 
 
+def form_of(path: str) -> Form | None:
+    return artifact.form if (artifact := artifact_of(path)) else None
+
+
+def is_asset(path: str) -> bool:
+    """Whether it is a template or a data file of a kind that is indexed."""
+    return form_of(path) in (Form.TEMPLATE, Form.DATA)
+
+
+def is_opened(path: str) -> bool:
+    """Most data files are known by their path alone."""
+    return (artifact := artifact_of(path)) is None or artifact.reader is not None
+
+
+@functools.cache
 def artifact_of(path: str) -> Artifact | None:
-    match = _ARTIFACT.fullmatch("/".join(with_usual_suffix(path).split("/")[-2:]))
+    match = None if is_source(path) else _ARTIFACT.fullmatch(with_usual_suffix(path))
     return ARTIFACTS[match.lastindex - 1] if match and match.lastindex else None
 
 
 def language_in(file: File) -> Language:
     """With all its roles. The resolver's `File` knows only the rules."""
-    return LANGUAGES[file.language.name]
+    return HOSTS[file.language.name]

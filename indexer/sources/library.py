@@ -8,7 +8,7 @@ from ...graph.graph import Graph
 from ...graph.model import Key, PostingRow
 from ..facts import FileFacts, decode_facts, decode_outline, decode_part
 from ..resolver.view import Posting, View
-from .kinds import language_of
+from .kinds import host_of
 from .settings import Settings
 
 _ROWS_FOR_A_READ = 50  # a scan reads the facts of this many files in the time of one look-up
@@ -42,7 +42,7 @@ class Library:
 
     def view(self, is_light: bool = False) -> View:
         settings = self._settings
-        return View(self.digests, self, language_of, settings.test_matcher(), settings.source_folders, is_light)
+        return View(self.digests, self, host_of, settings.test_matcher(), settings.source_folders, is_light)
 
     def add_facts(self, digest: Key, data: bytes) -> None:
         self._facts[digest] = data

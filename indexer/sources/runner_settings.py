@@ -13,7 +13,9 @@ from ..text import Unreadable, source_text
 def find_conventions(worktree: WorkTree, indexed: Mapping[str, str]) -> Conventions:
     """`indexed` has the language of each file. Only those count, so that the result holds while the index is fresh."""
     patterns = {name: re.compile(language.harness.test_settings) for name, language in LANGUAGES.items()}
-    paths = [path for path, name in indexed.items() if patterns[name].fullmatch(path.rpartition("/")[2])]
+    paths = [
+        path for path, name in indexed.items() if name in patterns and patterns[name].fullmatch(path.rpartition("/")[2])
+    ]
     found = Conventions()
     for path, size, *_ in worktree.regular_files(paths):
         if size <= LARGEST_FILE and (read := LANGUAGES[indexed[path]].conventions):

@@ -12,6 +12,11 @@ from ..languages import LANGUAGES
 @functools.cache
 def toolchain() -> str:
     """Changes with the version of this package, of its format, of a grammar, or of the table of confidences."""
-    packages = ["impact-analyzer", *(grammar for language in LANGUAGES.values() for grammar in language.grammars)]
+    packages = [
+        "impact-analyzer",
+        "jinja2",
+        "tree-sitter-html",
+        *(grammar for language in LANGUAGES.values() for grammar in language.grammars),
+    ]
     versions = " ".join(map(metadata.version, packages))
     return f"{key_of(f'{versions} {FORMAT_VERSION} ' + TABLE.read_text(encoding='utf-8')):x}"

@@ -12,7 +12,7 @@ from ...graph.model import Kind, SymbolRow
 from ...indexer.facts import MODULE, Definition, Trait
 from ...indexer.pipeline.versions.tokens import Tokens
 from ...indexer.pipeline.versions.version import Version
-from ...indexer.sources.kinds import is_source
+from ...indexer.sources.kinds import is_asset, is_source
 
 _HEADED = (Kind.FUNCTION, Kind.METHOD, Kind.PROPERTY, Kind.CLASS, Kind.INTERFACE)
 _TRAITS_OF_SIGNATURE = Trait.ASYNC | Trait.STATIC | Trait.ABSTRACT | Trait.OPTIONAL | Trait.REQUIRED
@@ -34,7 +34,7 @@ class SymbolEdit(NamedTuple):
 class _Side:
     def __init__(self, version: Version, paths: Collection[str]) -> None:
         self.view = version.view
-        self.rows = {row.id: row for row in version.symbols(paths) if is_source(row.path) or row.qualified_name}
+        self.rows = {row.id: row for row in version.symbols(paths) if row.qualified_name or not _is_manifest(row.path)}
         self.tokens = cache(lambda path: Tokens(path, version.syntax_tree(path), self.view.file(path).facts))
 
     def definition(self, row: SymbolRow) -> Definition:
@@ -92,13 +92,17 @@ def _carried_over(old: _Side, new: _Side, gone: dict[str, SymbolRow], come: dict
     return edits
 
 
+def _is_manifest(path: str) -> bool:
+    return not (is_source(path) or is_asset(path))
+
+
 def _names_its_file(row: SymbolRow) -> bool:
     return row.qualified_name == PurePosixPath(row.path).stem
 
 
 def _edited(old: _Side, new: _Side, was: SymbolRow, now: SymbolRow, rebound: Callable[[str], set[str]]) -> str | None:
     if not is_source(now.path):
-        return "body" if was.signature != now.signature else None
+        return "body" if was.signature != now.signature or is_asset(now.path) else None
     if _outline(old.definition(was)) != _outline(new.definition(now)):
         return "signature"
     name, before, after = now.qualified_name, old.tokens(was.path), new.tokens(now.path)

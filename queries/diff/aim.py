@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ...graph.model import CLAIMED, WITH_CODE, EdgeRow, Kind, Use, symbol_id
+from ...graph.model import CLAIMED, UNWALKED, WITH_CODE, EdgeRow, Kind, Use, symbol_id
 from ...indexer.facts import Trait
 from ...indexer.resolver import CLASSES, Declaration
 from ...indexer.sources.kinds import is_source, language_in, language_of
@@ -114,7 +114,7 @@ def _hits_of(compared: Compared, edges: Edges, causes: Sequence[Cause]) -> dict[
                 if edge.path not in hits and len(hits) >= MOST_FILES and steps:
                     continue
                 hits[edge.path].append(Hit(edge.line, steps, cause))
-                is_followed = len(hits) < MOST_FILES and edge.confidence >= CLAIMED and edge.kind != Use.IMPORT
+                is_followed = len(hits) < MOST_FILES and edge.confidence >= CLAIMED and edge.kind not in UNWALKED
                 for heir in _heirs(compared, edge, edges.source_of(edge), symbol) if is_followed else ():
                     following.setdefault(heir, cause)
         frontier = {symbol: cause for symbol, cause in following.items() if symbol not in reached}

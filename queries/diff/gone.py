@@ -7,7 +7,7 @@ from ...indexer.channels.dotted_paths import DOTTED_PATHS
 from ...indexer.facts import MODULE, NAMESPACE, WHOLE_MODULE, Mention, Trait
 from ...indexer.facts.expressions import Attribute, Builtin, Expr, First, Free, Import, Provided, Shared
 from ...indexer.languages.base.calling import Fault
-from ...indexer.resolver import Class, Declaration, Evaluator, External, File, Instance, Module, Modules, Target
+from ...indexer.resolver import OPEN, Class, Declaration, Evaluator, External, File, Instance, Module, Modules, Target
 from ...indexer.sources.kinds import language_in
 from ..comparison.interfaces import calls_its_base
 from .sites import UseSite, UseSites
@@ -19,13 +19,13 @@ _LONGEST_CHAIN = 20
 def is_gone(now: UseSites, site: UseSite, before: UseSites, was: Target, has_successor: bool) -> bool | None:
     """Whether a use that pointed at `was` leads nowhere now. None if that cannot be told."""
     reference = site.reference
-    if reference.mention == Mention.STRING and reference.aliased:
+    if reference.mention in (Mention.STRING, Mention.LOOKUP) and reference.aliased:
         return False  # it has a default, or sets the name
     # A base from outside may have what was only an override of its member. What was renamed was the class's own.
     is_inherited = False if has_successor else None
     if calls_its_base(was.declaration):
         is_inherited = True
-    elif was.declaration.traits & Trait.KEYWORD and _is_of_a_model(before.version.linker.evaluator, was.declaration):
+    elif _is_of_a_model(before.version.linker.evaluator, was.declaration):
         is_inherited = False
     modules = before.version.linker.evaluator.modules
     found = _Lookup(now.file, now.version.linker.evaluator, modules, is_inherited).lacks(reference.expr)
@@ -42,8 +42,8 @@ def is_gone(now: UseSites, site: UseSite, before: UseSites, was: Target, has_suc
 
 def _is_of_a_model(evaluator: Evaluator, field: Declaration) -> bool:
     """The base of a model has no fields."""
-    owner = evaluator.hierarchy.owner_of(field)
-    return owner is not None and bool(evaluator.hierarchy.model_types(owner))
+    owner = evaluator.hierarchy.owner_of(field) if field.traits & Trait.KEYWORD else None
+    return bool(field.traits & Trait.MAPPED or (owner and evaluator.hierarchy.model_types(owner)))
 
 
 def is_lacking(file: File, evaluator: Evaluator, expr: Expr) -> bool:
@@ -77,7 +77,12 @@ class _Lookup(NamedTuple):
         if type(node) is First:
             # Where the name may be a member of a base from outside, nothing can be told.
             verdicts = [self.lacks(each) for each in node.options]
-            is_there = not _is_nothing(self.evaluator.lookup(file, expr))
+            # A member that its type lacks may still be guessed by its name.
+            is_there = not _is_nothing(self.evaluator.lookup(file, expr)) and any(
+                not _is_nothing(self.evaluator.lookup(file, each))
+                for each, verdict in zip(node.options, verdicts, strict=True)
+                if not (verdict and type(file.nodes.get(each)) is Attribute)
+            )
             return False if is_there else None if None in verdicts else True
         if type(node) is Shared:
             return _is_nothing(self.evaluator.lookup(file, expr))
@@ -104,6 +109,11 @@ class _Lookup(NamedTuple):
 
     def _attribute_lacks(self, node: Attribute) -> bool | None:
         receivers = self.evaluator.attributes.holders(self.file, node)
+        objects = [each for each in receivers if type(each) is Instance or type(each) is Class]
+        if any(self.evaluator.attributes.member(each, node.name) for each in objects):
+            return False
+        if OPEN in receivers:
+            return None
         if modules := [each.place for each in receivers if type(each) is Module]:
             found = tuple(
                 item
@@ -111,20 +121,10 @@ class _Lookup(NamedTuple):
                 for item in self.evaluator.modules.member(self.file.language, place, node.name)
             )
             return self._modules_lack(tuple(modules), node.name, found)
-        ours = [
-            each
-            for each in receivers
-            if (type(each) is Instance or type(each) is Class) and not each.declaration.file.is_prelude
-        ]
+        ours = [each for each in objects if not each.declaration.file.is_prelude]
         if not ours:
             # Nothing can be had from a module that is gone.
             return isinstance(self.file.nodes.get(node.of), Import | Attribute) and self._is_lost_module(node.of)
-        if any(
-            self.evaluator.attributes.member(each, node.name)
-            for each in receivers
-            if type(each) is Instance or type(each) is Class
-        ):
-            return False
         missing = self.file.rules.missing_method
         has_external_base = any(self.evaluator.hierarchy.mro(each.declaration).has_external_base for each in ours)
         if has_external_base and self.is_inherited:

@@ -4,11 +4,12 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from ...graph.errors import ImpactError
+from ...indexer.artifacts.artifact import Form
 from ...indexer.checkout.objects import NOT_FETCHED
 from ...indexer.languages import LANGUAGES
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.sources.extraction import MINIFIED
-from ...indexer.sources.kinds import is_source, language_of
+from ...indexer.sources.kinds import form_of, is_asset, is_source, language_of
 from ...indexer.text import as_quoted, encodable, line_of
 from ..answers import Break, Breaks, Problem
 from ..comparison.changes import SymbolEdit, find_edits
@@ -147,10 +148,12 @@ def _unread(path: str, unknown: Mapping[str, str], covered: Collection[str], bef
     """With no reason if the file can be compared. One that is read only in part would seem to have lost symbols."""
     if path in unknown:
         return Unread(unknown[path], Obstacle.OTHER if unknown[path] == NOT_FETCHED else Obstacle.SUBMODULE)
-    if not is_source(path):
-        is_manifest = path in covered
+    if not is_source(path) and not (form_of(path) is Form.TEMPLATE and path in covered):
+        is_manifest = path in covered and not is_asset(path)
         return Unread(
-            "only its scripts and its layout of modules are read" if is_manifest else "it is not in an indexed language"
+            "only its scripts, its packages and its layout of modules are read"
+            if is_manifest
+            else "it is not in an indexed language"
         )
     if path not in covered:
         return Unread("it is excluded", Obstacle.EXCLUDED)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ...graph.adjacency import Adjacency
 from ...graph.links import LinkTable
-from ...graph.model import Key, Kind, Role, SymbolRow, Use, key_of
+from ...graph.model import UNWALKED, Key, Kind, Role, SymbolRow, Use, key_of
 from ...graph.search import dependents
 from ...graph.summary import Hop, Summary
 from ...graph.symbol_table import SymbolTable
@@ -62,7 +62,7 @@ class Reach:
                 is_outside = step.key not in self._inside and not self._symbols[step.key].roles & Role.TEST_CODE
                 if (
                     is_outside
-                    and step.kind not in (Use.IMPORT, Use.OVERRIDE)
+                    and step.kind not in (*UNWALKED, Use.OVERRIDE)
                     and (step.key not in best or step.score > best[step.key][0].score)
                 ):
                     best[step.key] = step, summary, cause

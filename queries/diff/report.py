@@ -11,15 +11,14 @@ from ...indexer.checkout.worktree import LARGEST_FILE, TOO_LARGE
 from ...indexer.folders import suffix_of
 from ...indexer.pipeline.versions.revisions import Comparison, read_objects
 from ...indexer.sources.freshness import Contents, candidates
-from ...indexer.sources.kinds import UNREAD, language_of
+from ...indexer.sources.kinds import UNREAD, is_asset, language_of
 from ...indexer.sources.library import Cache
-from ...indexer.sources.settings import Settings
 from ..answers import Api, Breaks, Change, Diff, Unverified, Widening
 from ..comparison.changes import SymbolEdit
 from ..comparison.compared import Compared
 from ..comparison.failures import Failures
 from ..owners import owners
-from ..snapshot import Snapshot
+from ..snapshot import Snapshot, kind_of
 from ..status import server_status
 from ..tree import Tree
 from .judging import Judgement, judge
@@ -30,14 +29,14 @@ def diff(snapshot: Snapshot, repository: Repository, comparison: Comparison, may
     sides = comparison.before, comparison.after
     objects = read_objects(repository, {entry for side in sides for entry in side.values() if entry})
     old, new = ({path: entry and objects[entry] for path, entry in side.items()} for side in sides)
-    changed, covered = comparison.changed(), _covered([*old, *new], snapshot.settings)
+    changed, covered = comparison.changed(), _covered(snapshot, [*old, *new])
     report = _report(snapshot, _judged(snapshot, old, new, changed, covered, may_ask, comparison.unknown), api)
     return _with_owners(snapshot, replace(report, base=comparison.base, head=comparison.head), comparison.base, changed)
 
 
 def diff_since(snapshot: Snapshot, before: Mapping[str, bytes | None], deadline: float) -> Diff:
     """For one edit, from what its files held before."""
-    covered = _covered([*before, *snapshot.ahead], snapshot.settings)
+    covered = _covered(snapshot, [*before, *snapshot.ahead])
     return _report(
         snapshot,
         _judged(snapshot, _limited(before), snapshot.ahead, sorted(before), covered, may_ask=False, deadline=deadline),
@@ -63,12 +62,16 @@ def breaks_between(snapshot: Snapshot, before: Mapping[str, bytes | None], after
     return _judged(snapshot, _limited(before), _limited(after), changed, covered, may_ask=False, deadline=None).found
 
 
-def _covered(paths: Iterable[str], settings: Settings) -> set[str]:
-    return {path for path in candidates(paths, settings) if path.isprintable() and suffix_of(path) not in UNREAD}
+def _covered(snapshot: Snapshot, paths: Iterable[str]) -> set[str]:
+    wanted = set(paths)
+    # A template is indexed only beside code of its language.
+    others = [path for path in snapshot.digests if not path.startswith("/")] if any(map(is_asset, wanted)) else []
+    found = wanted.intersection(candidates([*wanted, *others], snapshot.settings))
+    return {path for path in found if path.isprintable() and suffix_of(path) not in UNREAD}
 
 
 def _indexable(snapshot: Snapshot, paths: Iterable[str]) -> set[str]:
-    covered = _covered(paths, snapshot.settings)
+    covered = _covered(snapshot, paths)
     # A file that is there and not in the index is one that git ignores. All of it would seem new.
     return covered - {path for path in covered - snapshot.worktree.listed if (snapshot.root / path).exists()}
 
@@ -154,7 +157,7 @@ def _change(edit: SymbolEdit) -> Change:
         id=row.id,
         name=row.qualified_name or row.name,
         change=edit.change,
-        kind=row.kind,
+        kind=kind_of(row),
         path=row.path,
         line=row.line,
         signature=row.signature,

@@ -75,6 +75,9 @@ _CHECKED = frozenset(
         Mention.IMPORT,
         Mention.STRING,
         Mention.FIXTURE,
+        Mention.LINK,
+        Mention.LOOKUP,
+        Mention.DERIVED,
     }
 )
 

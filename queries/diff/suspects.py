@@ -43,6 +43,8 @@ class Suspects:
     @cached_property
     def names(self) -> set[str]:
         names = {row.name for row in self._rows}
+        for row in (row for row in self._rows if row.kind == Kind.FIELD):
+            names.update(language.implicit_uses.derived_names(row.name) if (language := language_of(row.path)) else ())
         for language in (language_of(row.path) for row in self._rows if _is_constructor(row)):
             names.update(language.rules.constructors if language else ())  # as `super(...)` names it
         for path, (old, new) in self._facts.items():

@@ -10,6 +10,7 @@ from tree_sitter import Node
 
 from ...graph.evidence import Rule
 from ...graph.model import Kind, Role, SymbolRow, symbol_id
+from ...indexer.artifacts.artifact import Form
 from ...indexer.facts import MODULE, Mention, Reference, Trait
 from ...indexer.facts.expressions import Builtin, Expr, First, Free, Import, Provided, Shared
 from ...indexer.languages.base.calling import Fault
@@ -22,7 +23,7 @@ from ...indexer.resolver import (
     namespace_named,
     written_name,
 )
-from ...indexer.sources.kinds import is_embedded, is_source, language_in, language_of
+from ...indexer.sources.kinds import form_of, is_embedded, is_source, language_in, language_of
 from ..comparison.compared import Compared
 from ..lost_imports import lost_imports
 from ..snapshot import Snapshot
@@ -30,6 +31,7 @@ from .gone import is_lacking
 from .misfits import Finding, finding_at
 
 _WRITTEN = frozenset({Mention.READ, Mention.CALL, Mention.DECORATE, Mention.TYPE, Mention.INHERIT})
+_SPELLED = (Mention.STRING, Mention.LINK, Mention.LOOKUP)
 _IMPORTABLE = (Kind.FUNCTION, Kind.CLASS, Kind.INTERFACE, Kind.ENUM, Kind.TYPE, Kind.VARIABLE, Kind.CONSTANT)
 _DECLARING = ("variable_declarator", "init_declarator", "declaration", "let_declaration", "var_spec", "const_spec")
 _GLOB = re.compile(r"\s*(?:pub )?use .*\*")
@@ -44,7 +46,8 @@ class _UnboundName(NamedTuple):
 
 
 def unbound_names(snapshot: Snapshot, compared: Compared, path: str) -> Iterator[Finding]:
-    if is_source(path) and path in compared.after.digests and not compared.after.view.file(path).facts.problem:
+    is_read = is_source(path) or form_of(path) is Form.TEMPLATE
+    if is_read and path in compared.after.digests and not compared.after.view.file(path).facts.problem:
         yield from _NewNames(snapshot, compared, path).breaks()
 
 
@@ -61,7 +64,7 @@ class _NewNames:
         known = {each.expr for each in old.facts.references} if old else set()
         findings: dict[tuple[Expr, str], _UnboundName | None] = {}
         for reference in file.facts.references:
-            if reference.mention not in (*_WRITTEN, Mention.IMPORT, Mention.STRING):
+            if reference.mention not in (*(_WRITTEN if is_source(file.path) else ()), Mention.IMPORT, *_SPELLED):
                 continue
             if reference.expr in known and written_name(file, reference) not in self._dropped_imports:
                 continue
@@ -80,7 +83,7 @@ class _NewNames:
 
     def _finding(self, reference: Reference) -> _UnboundName | None:
         file, node = self._file, self._file.nodes.get(reference.expr)
-        if reference.mention == Mention.STRING:
+        if reference.mention in _SPELLED:
             return self._of_string(reference)
         if type(node) is Import:
             return self._of_import(node, reference.expr) if reference.mention == Mention.IMPORT else None
@@ -102,7 +105,7 @@ class _NewNames:
         replaced = (
             each
             for each in old.facts.references
-            if each.mention == Mention.STRING and each.source == reference.source and each.expr not in file.nodes
+            if each.mention in _SPELLED and each.source == reference.source and each.expr not in file.nodes
         )
         evaluator = self._compared.before.linker.evaluator
         if not any(type(item) is Declaration for each in replaced for item in evaluator.lookup(old, each.expr)):

@@ -4,9 +4,9 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from ...graph.model import Kind, Role
+from ...graph.model import Kind, Role, Use, key_of
 from ...indexer.folders import folder_of
-from ...indexer.sources.kinds import language_of
+from ...indexer.sources.kinds import is_asset, is_source, language_of
 from ..migrations import is_migration
 from ..tree import Tree
 from .graph import BothGraphs
@@ -32,14 +32,18 @@ class FileSteps:
     def at(self, place: Naming) -> Node:
         """What holds a line. A name that a file's own code binds may be used anywhere in that file."""
         row = self._graph.symbol_at(place.path, place.line)
-        node = Data(place.path) if row is None else WholeFile(row.path) if row.kind == Kind.MODULE else row.key
+        if row is None or not (is_source(row.path) or is_asset(row.path)):
+            node = Data(place.path)
+        else:
+            node = WholeFile(row.path) if row.kind == Kind.MODULE and is_source(row.path) else row.key
         return node if place.is_sure else Guessed(node)
 
     def after_data(self, path: str) -> Iterator[Node]:
         yield from self._by_role(path)
         places = self.namings.of(path)
         yield from map(self.at, places)
-        if is_template(path) and not places:
+        yield from [key_of(path)] if is_asset(path) and key_of(path) in self._graph.symbols else ()
+        if is_template(path) and not (places or self._graph.users(key_of(path))):
             yield Outside.ANY_REQUEST  # a framework finds it by its own rules
 
     def after_loading(self, path: str) -> Iterator[Node]:
@@ -48,6 +52,7 @@ class FileSteps:
         importers = self._graph.importers(path) | self._mentions.importers(path)
         yield from map(Loaded, (*importers, *self._loaded_with(path)))
         yield from (row.key for row in rows if row.roles & Role.TEST or row.entry_point)
+        yield from (row.key for row in self._graph.sources(key_of(path), Use.LINK) if is_asset(row.path))
         if not importers and not self._layout.is_test_file(path):
             yield Script(language_of(path))
         elif not importers and _STEP_DEFINITION.search(self._tree.text(path)):

@@ -1,19 +1,20 @@
 """The graph before a change and the graph after it, as one. A removed name or a changed route takes its edges along."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Callable, Collection
 from functools import cached_property
 from operator import attrgetter
 
 from ...graph.adjacency import Adjacency
+from ...graph.edges import EdgeSet
 from ...graph.evidence import Rule
 from ...graph.links import Link, LinkTable
-from ...graph.model import CLAIMED, Key, Kind, Role, SymbolRow, Use, key_of
+from ...graph.model import CLAIMED, UNWALKED, EdgeRow, Key, Kind, Role, SymbolRow, Use, key_of
 from ...graph.symbol_table import SymbolTable
 from ...indexer.folders import folder_of
 from ...indexer.resolver import Resolved
-from ...indexer.sources.kinds import language_of
+from ...indexer.sources.kinds import is_asset, language_of
 from ..comparison.compared import Compared
 from ..snapshot import Snapshot
 from ..tests import WEAKEST_EDGE
@@ -58,11 +59,24 @@ class BothGraphs:
         return [link for link in self._adjacency.links(key, dispatched=dispatched) if link.source in self.symbols]
 
     def _uses(self, key: Key) -> list[Link]:
-        return [link for link in self._links(key, dispatched=True) if link.kind not in (Use.IMPORT, Use.OVERRIDE)]
+        return [link for link in self._links(key, dispatched=True) if link.kind not in (*UNWALKED, Use.OVERRIDE)]
 
     def users(self, key: Key) -> dict[Key, float]:
         """With the confidence of each one's best use."""
         return {edge.source: edge.confidence for edge in sorted(self._uses(key), key=attrgetter("confidence"))}
+
+    def only_dispatching(self, key: Key) -> set[Key]:
+        """Those of its users that name a base's member, and not the symbol itself."""
+        uses = self._uses(key)
+        return {each.source for each in uses if each.target != key} - {
+            each.source for each in uses if each.target == key
+        }
+
+    def sources(self, key: Key, *kinds: str) -> list[SymbolRow]:
+        """Of the edges of these kinds that lead to it."""
+        return [
+            self.symbols[each] for each in dict.fromkeys(one.source for one in self._links(key) if one.kind in kinds)
+        ]
 
     def is_test_code(self, key: Key) -> bool:
         return key in self.symbols and bool(self.symbols[key].roles & Role.TEST_CODE)
@@ -87,7 +101,7 @@ class BothGraphs:
 
     def named_by_strings(self, key: Key) -> list[SymbolRow]:
         """The symbols that hold a dotted path to it."""
-        return [self.symbols[edge.source] for edge in self._links(key) if edge.evidence.startswith(Rule.STRING)]
+        return [self.symbols[edge.source] for edge in self._uses(key) if edge.evidence.startswith(Rule.STRING)]
 
     def importers(self, path: str) -> set[str]:
         """The files that cannot be loaded without it. In some languages a use is all that says so."""
@@ -95,13 +109,18 @@ class BothGraphs:
             self.symbols[edge.source].path
             for row in self.symbols.in_file(path)
             for edge in self._links(row.key)
-            if _is_sure(edge) and edge.kind != Use.REQUEST and not edge.evidence.startswith(Rule.STRING)
+            if _is_sure(edge) and edge.kind not in (Use.REQUEST, Use.WRAP) and not edge.evidence.startswith(Rule.STRING)
+            if not is_asset(edge.path)
         } - {path}
 
     def files_in(self, package: Package) -> list[str]:
         first = bisect_left(self._paths, package.folder)
         end = bisect_right(self._paths, package.folder, first, key=lambda path: path[: len(package.folder)])
         return list(filter(package.holds, self._paths[first:end]))
+
+    @cached_property
+    def route_names(self) -> list[SymbolRow]:
+        return [row for path in self._paths for row in self.symbols.in_file(path) if row.kind == Kind.ROUTE_NAME]
 
     @cached_property
     def _paths(self) -> list[str]:
@@ -113,6 +132,7 @@ class BothGraphs:
             return None
         if path not in self._by_line:
             rows = [row for row in self.symbols.in_file(path) if row.key in self.current and not self.is_assigned(row)]
+            rows = [row for row in rows if row.kind not in (Kind.ROUTE_NAME, Kind.PACKAGE)]
             rows.sort(key=lambda row: (row.last_line - row.first_line, -len(row.qualified_name)))
             self._by_line[path] = {at: row for row in reversed(rows) for at in range(row.first_line, row.last_line + 1)}
         return self._by_line[path].get(line) or self.current.get(key_of(path))
@@ -123,11 +143,29 @@ class BothGraphs:
         return row.kind == Kind.FIELD and any(each.line < row.line <= each.last_line for each in methods)
 
     @cached_property
-    def requests(self) -> Counter[Key]:
-        """How many of each symbol's requests lead to a route, after the change."""
-        stored = self._graph.edges.of_kind(Use.REQUEST).outside_files(self._replaced).rows()
-        edges = [*stored, *(edge for links in self._resolved for edge in links.edges if edge.kind == Use.REQUEST)]
-        return Counter(source for source, _ in {(edge.source, edge[:3]) for edge in edges})
+    def requests(self) -> list[EdgeRow]:
+        """After the change."""
+        return self._current(self._graph.edges.of_kind(Use.REQUEST), lambda edge: edge.kind == Use.REQUEST)
+
+    def calls_of(self, keys: Collection[Key]) -> list[EdgeRow]:
+        stored = self._graph.edges.to(keys).of_kind(Use.CALL)
+        return self._current(stored, lambda edge: edge.kind == Use.CALL and edge.target in keys)
+
+    def _current(self, stored: EdgeSet, is_wanted: Callable[[EdgeRow], bool]) -> list[EdgeRow]:
+        new = (edge for links in self._resolved for edge in links.edges if is_wanted(edge))
+        return [*stored.outside_files(self._replaced).rows(), *new]
+
+    @cached_property
+    def in_templates(self) -> dict[str, set[Key]]:
+        """By name, the templates that read it of a value whose type is not known."""
+        stored = self._graph.unresolved.in_files([path for path in self._paths if is_asset(path)]).rows()
+        found = defaultdict(set)
+        for each in (
+            *stored,
+            *(one.row for links in self._resolved if is_asset(links.path) for one in links.questions),
+        ):
+            found[each.name].add(each.source)
+        return found
 
     @cached_property
     def namesakes(self) -> dict[str, set[Key]]:
@@ -149,7 +187,9 @@ def _is_sure(edge: Link) -> bool:
 
 def _may_lose_edges(compared: Compared) -> bool:
     """Otherwise an edge is lost only where its source changed, or something that the source depends on."""
-    return any(
+    before, after = compared.before, compared.after
+    both = (path for path in compared.changed if path in before.digests and path in after.digests)
+    return any(before.view.file(path).facts.offers != after.view.file(path).facts.offers for path in both) or any(
         was is not None and (now is None or (was.key, was.entry_point) != (now.key, now.entry_point))
         for _, was, now in compared.edits
     )

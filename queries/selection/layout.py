@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from ...indexer.artifacts.artifact import Form
 from ...indexer.folders import folder_of, folders_above, suffix_of
 from ...indexer.languages import LANGUAGES
 from ...indexer.languages.base.language import Language
-from ...indexer.sources.kinds import UNREAD, is_source, language_of
+from ...indexer.sources.kinds import UNREAD, form_of, is_source, language_of
 from ...indexer.sources.settings import Settings
 from ..tree import Tree, is_prose
 
@@ -64,7 +65,7 @@ def is_harmless(path: str) -> bool:
 
 
 def is_template(path: str) -> bool:
-    return not is_source(path) and bool(_TEMPLATE.fullmatch(path))
+    return form_of(path) is Form.TEMPLATE or (not is_source(path) and bool(_TEMPLATE.fullmatch(path)))
 
 
 def ecosystem_of(path: str) -> Language | None:

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from ...graph.model import Kind, Role, SymbolRow, key_of
+from ...indexer.artifacts.artifact import Form
 from ...indexer.folders import folder_of
 from ...indexer.sources.freshness import candidates
-from ...indexer.sources.kinds import language_of
+from ...indexer.sources.kinds import form_of, language_of
 from ...indexer.sources.settings import Settings
 from ..comparison.compared import Compared
 from ..lost_imports import LostImports, lost_imports
@@ -58,9 +59,12 @@ class Mentions:
 
     @cached_property
     def templates_with(self) -> dict[str, list[str]]:
-        """By `.member`, and by the name of a filter, a tag or a function."""
+        """Those that are not read in full: by `.member`, and by the name of a filter, a tag or a function."""
         found = defaultdict(list)
         for path in filter(is_template, self._tree.paths):
+            file = self._after.file(path) if form_of(path) is Form.TEMPLATE else None
+            if file and not file.problem and self._after.view.file(path).facts.references:
+                continue
             code = " ".join(_TEMPLATE_CODE.findall(self._tree.text(path)))
             for word in {*_MEMBER.findall(code), *map("".join, _FILTER_OR_TAG.findall(code))}:
                 found[word].append(path)
@@ -104,7 +108,11 @@ class Mentions:
         """The code that is excluded, skipped, read in part, or in a language that we do not index."""
         code = candidates(self._tree.paths, Settings()) if self._snapshot.settings.exclude else self._after.digests
         files = ((path, self._after.file(path)) for path in code)
-        unread = [path for path, file in files if (file is None or file.problem) and not is_manifest(path)]
+        unread = [
+            path
+            for path, file in files
+            if (file is None or file.problem) and language_of(path) and not is_manifest(path)
+        ]
         return unread + [path for path in self._tree.paths if language_of(path) is None and ecosystem_of(path)]
 
     @cached_property

@@ -54,4 +54,24 @@ class Guessed(Struct, frozen=True):
     node: Node
 
 
-Node = Key | Loaded | WholeFile | Data | Widened | Outside | Script | Guessed
+class Made(Struct, frozen=True):
+    """An instance of a class. The tests that it leads to are those that may have one."""
+
+    owner: Key
+
+
+class Spelled(Struct, frozen=True):
+    """The key of an entry in a table of classes. It leads to whatever else has that string."""
+
+    table: Key
+    key: str
+
+
+class When(Struct, frozen=True):
+    """A step that counts only for the tests to which the condition leads as well."""
+
+    node: Node
+    condition: Made | Spelled
+
+
+Node = Key | Made | Spelled | When | Loaded | WholeFile | Data | Widened | Outside | Script | Guessed

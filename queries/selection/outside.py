@@ -5,7 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 
+from ...graph.evidence import Rule
 from ...graph.model import Key, Role
+from ...indexer.channels.routes import RELAYED
+from ...indexer.pipeline.versions.version import Version
 from ..tree import Tree
 from .graph import BothGraphs
 
@@ -23,7 +26,7 @@ _BROWSERS = (r"page\.goto\(", r"cy\.visit\(")
 # Each of these starts with plain text, which makes the search quick.
 _OTHER_REQUESTS = (
     *(r"\.NewRequest\w*\(", r"\.perform\(", r"\.oneshot\(", r"fetch\((?<![\w.]fetch\()", *_BROWSERS),
-    *(r"assertRedirects\(", r"follow(?:_redirects)? ?= ?True"),
+    *(r"assertRedirects\((?![^\n]*fetch_redirect_response)", r"follow(?:_redirects)? ?= ?True"),
 )
 _PROCESSES = (
     *(r"subprocess(?:\.\w+|_exec|_shell)\(", r"os\.system\(", r"runpy\.\w+\(", r"pexpect\.", r"script_runner\.run\("),
@@ -33,19 +36,32 @@ _PROCESSES = (
 
 
 class OutsideTests:
-    def __init__(self, tree: Tree, graph: BothGraphs) -> None:
-        self._tree, self._graph = tree, graph
+    def __init__(self, after: Version, tree: Tree, graph: BothGraphs) -> None:
+        self._after, self._tree, self._graph = after, tree, graph
 
     @cached_property
     def _requests(self) -> Counter[Key]:
-        return Counter(self._symbols_at(_requests_in))
+        """A helper that requests the address which it is given does so for each of its callers."""
+        counts, relays = Counter(self._symbols_at(_requests_in)), {}
+        for key in counts:
+            row = self._graph.symbols[key]
+            facts = self._after.view.file(row.path).facts if row.path in self._after.digests else None
+            if facts and (relayed := facts.members.get(row.qualified_name, {}).get(RELAYED)):
+                relays[key] = len(getattr(facts.expressions[relayed], "options", [relayed]))
+        counts.update(edge.source for edge in self._graph.calls_of(relays))
+        counts.subtract(relays)
+        return counts
 
     def requesters(self) -> set[Key]:
-        return {*self._requests, *(key for key in self._graph.requests if self._graph.is_test_code(key))}
+        return {
+            *self._requests,
+            *(edge.source for edge in self._graph.requests if self._graph.is_test_code(edge.source)),
+        }
 
     def with_unknown_address(self) -> set[Key]:
         """They make more requests than the graph has routes for. Following a redirect is one more."""
-        return {key for key, count in self._requests.items() if count > self._graph.requests[key]}
+        sure = {(edge.source, edge[:3]) for edge in self._graph.requests if edge.evidence.startswith(Rule.REQUEST)}
+        return set(self._requests - Counter(source for source, _ in sure))
 
     @cached_property
     def with_process(self) -> set[Key]:

@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...graph.model import Kind, Role, key_of, symbol_id
+from ...graph.model import Kind, Role, Use, key_of, symbol_id
 from ...indexer.folders import folder_of
 from ...indexer.sources.kinds import is_source
 from ..answers import Breaks
 from ..comparison.changes import SymbolEdit
 from ..comparison.compared import Compared
 from ..migrations import is_migration
+from .bumps import Bumps
 from .graph import BothGraphs
 from .layout import EVERYTHING, Layout, Package, ecosystem_of, is_harmless
 from .naming import Naming
@@ -33,11 +34,12 @@ class Part(NamedTuple):
 class Parts:
     def __init__(self, compared: Compared, graph: BothGraphs, layout: Layout, steps: Steps) -> None:
         self._compared, self._graph, self._layout, self._steps = compared, graph, layout, steps
+        self._bumps = Bumps(compared, graph, layout)
         self._edited = {each.row.key for each in compared.edits}
 
     def of(self, found: Breaks) -> Iterator[Part]:
         compared = self._compared
-        yield from map(self._of_edit, compared.edits)
+        yield from (self._of_edit(each) for each in compared.edits if is_source(each.row.path))
         for path in compared.changed:
             versions = [each for each in (compared.before, compared.after) if path in each.digests]
             if not is_source(path):
@@ -76,8 +78,13 @@ class Parts:
         starts: list[Node] = [each.key for each in rows]
         if row.kind == Kind.FIELD and not graph.is_assigned(row):
             starts += graph.owners(row)  # constructors, serializers and tables are made from the fields
-        elif row.kind == Kind.ROUTE and edit.before and not graph.is_requested(row.key):
-            starts.append(Outside.ANY_REQUEST)  # it may be the prefix of other routes
+        elif row.kind == Kind.ROUTE and edit.before:
+            # A route without requests may be the prefix of others. Links to a route follow its address.
+            is_prefix = not graph.is_requested(row.key)
+            names = graph.route_names if is_prefix and not row.entry_point else graph.symbols.members_of(row.key)
+            starts += [*[Outside.ANY_REQUEST] * is_prefix, *(each.key for each in names)]
+        elif row.entry_point and edit.before and edit.before.entry_point != row.entry_point:
+            starts += [each.key for each in graph.sources(row.key, Use.LINK)]
         elif row.kind == Kind.CLASS:
             starts += [each.key for each in graph.symbols.members_of(row.key)]
         return starts
@@ -103,11 +110,18 @@ class Parts:
     def _of_other_file(self, path: str) -> Iterator[Part]:
         files = self._steps.files
         if package := self._layout.set_up_by(path):
+            if (bumps := self._bumps.of(path, package)) is not None:
+                for name, starts in bumps.items():
+                    reason = f"no test is seen to import `{name}`"
+                    yield Part(path, starts, (Widened(package, reason), Widened(EVERYTHING, reason)))
+                return
             reason = "it sets how a package is built or tested, or what it depends on"
             yield Part(path, [], (Widened(package, reason), Widened(EVERYTHING, reason)))
             return
         places = files.namings.of(path)
         yield Part(path, list(map(files.at, places)))
+        users = list(self._graph.users(key_of(path)))
+        yield Part(path, [*users])
         if is_migration(path):
             yield Part(path, [], self._widened(path, "the tests may run this migration"))
         elif ecosystem_of(path) is not None:
@@ -115,7 +129,7 @@ class Parts:
         elif not is_harmless(path):
             sure = [files.at(place) for place in places if place.is_sure]
             reason = "no test is seen to read it"
-            yield Part(path, [*sure, *self._owning_tests(path)], self._widened(path, reason))
+            yield Part(path, [*sure, *users, *self._owning_tests(path)], self._widened(path, reason))
 
     def _owning_tests(self, path: str) -> list[Node]:
         """The test files that a snapshot, or a file in `testdata`, belongs to by its place."""

@@ -5,9 +5,10 @@ from ..comparison.compared import Compared
 from ..snapshot import Snapshot
 from .files import FileSteps
 from .graph import BothGraphs
+from .instances import Instances
 from .layout import Layout
 from .mentions import Mentions
-from .nodes import Data, Guessed, Loaded, Node, Outside, Script, WholeFile, Widened
+from .nodes import Data, Guessed, Loaded, Made, Node, Outside, Script, Spelled, When, WholeFile, Widened
 from .outside import OutsideTests
 from .symbols import SymbolSteps
 
@@ -17,8 +18,9 @@ class Steps:
         self.mentions = mentions = Mentions(snapshot, compared, graph, layout)
         self._graph = graph
         self.files = FileSteps(compared.new_tree, graph, layout, mentions)
-        self._symbols = SymbolSteps(compared, graph, layout, mentions)
-        self._outside = OutsideTests(compared.new_tree, graph)
+        self.instances = Instances(compared, graph, self.files)
+        self._symbols = SymbolSteps(compared, graph, layout, mentions, self.instances)
+        self._outside = OutsideTests(compared.after, compared.new_tree, graph)
         self._known: dict[Node, list[Node]] = {}
 
     def after(self, node: Node) -> list[Node]:
@@ -32,8 +34,14 @@ class Steps:
             case int():
                 return list(self._symbols.after(graph.symbols[node]))
             case Guessed(guess):
-                further = (Guessed(each) for each in self.after(guess) if not isinstance(each, Guessed | Widened))
+                further = filter(None, map(_as_a_guess, self.after(guess)))
                 return [guess, *further] if guess in graph.tests else list(further)
+            case When(following):
+                return [following]
+            case Made(owner):
+                return [owner]
+            case Spelled():
+                return list(self.instances.spelling(node))
             case Loaded(path):
                 return list(self.files.after_loading(path))
             case WholeFile(path):
@@ -50,3 +58,9 @@ class Steps:
                 return list(self._outside.with_process)
             case Script(language):
                 return [key for key in self._outside.with_process if language_of(graph.symbols[key].path) is language]
+
+
+def _as_a_guess(node: Node) -> Node | None:
+    if isinstance(node, When):
+        return None if (inner := _as_a_guess(node.node)) is None else When(inner, node.condition)
+    return None if isinstance(node, Guessed | Widened) else Guessed(node)

@@ -1,20 +1,21 @@
 """The steps from a symbol: to its users, and to what runs it without naming it."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 
 from ...graph.model import CLAIMED, Key, Kind, Role, SymbolRow, key_of
 from ...indexer.facts import MODULE
 from ...indexer.facts.expressions import Call, Declared
 from ...indexer.pipeline.versions.version import Version
-from ...indexer.sources.kinds import language_of
+from ...indexer.sources.kinds import is_asset, language_of
 from ..comparison.compared import Compared
 from .files import runs_unasked
 from .graph import MEMBERS, BothGraphs
+from .instances import Instances
 from .layout import Layout
 from .mentions import Mentions
-from .nodes import Data, Guessed, Loaded, Node, Outside, Widened
+from .nodes import Data, Guessed, Loaded, Node, Outside, When, Widened
 
 _BODIES = (Kind.FUNCTION, Kind.METHOD, Kind.TEST, Kind.SUITE)
 _VALUES = (Kind.VARIABLE, Kind.CONSTANT)
@@ -27,7 +28,10 @@ _AROUND_REQUESTS = re.compile(
 
 
 class SymbolSteps:
-    def __init__(self, compared: Compared, graph: BothGraphs, layout: Layout, mentions: Mentions) -> None:
+    def __init__(
+        self, compared: Compared, graph: BothGraphs, layout: Layout, mentions: Mentions, instances: Instances
+    ) -> None:
+        self._instances = instances
         self._compared, self._graph, self._layout, self._mentions = compared, graph, layout, mentions
         self._only_exported = cache(_only_exported)
 
@@ -35,8 +39,11 @@ class SymbolSteps:
         graph = self._graph
         is_route = row.kind == Kind.ROUTE or bool(_ROUTE.match(row.entry_point))
         users = self._users(row, is_route)
-        yield from (key if confidence >= CLAIMED else Guessed(key) for key, confidence in users.items())
-        if row.roles & Role.TEST:
+        yield from self._to_users(row, users)
+        if row.roles & Role.TEST or row.kind == Kind.ROUTE_NAME:
+            return
+        if is_asset(row.path):
+            yield Data(row.path)
             return
         if row.kind == Kind.MODULE or runs_unasked(row.path, self._layout):
             yield Loaded(row.path)
@@ -48,7 +55,7 @@ class SymbolSteps:
             yield from (each.key for each in graph.symbols.members_of(row.key) if each.roles & (Role.TEST | Role.SUITE))
         yield from self._mentions.users(row)
         templates = self._templates_using(row)
-        yield from (Guessed(Data(path)) for path in templates)
+        yield from map(Guessed, templates)
         parent = graph.symbols.get(row.parent)
         if parent is not None and parent.kind in _BODIES:
             yield parent.key  # it is defined where it is handed out
@@ -58,6 +65,16 @@ class SymbolSteps:
         elif not row.entry_point:
             yield from self._by_setting(row)
             yield from self._by_framework(row, users) if not templates else ()
+
+    def _to_users(self, row: SymbolRow, users: Mapping[Key, float]) -> Iterator[Node]:
+        dispatching = self._graph.only_dispatching(row.key) if row.kind in MEMBERS else set()
+        condition = self._instances.condition_for(row) if dispatching else None
+        for key, confidence in users.items():
+            step = key if confidence >= CLAIMED else Guessed(key)
+            if condition and key in dispatching:
+                yield When(step, condition)
+            else:
+                yield from self._instances.through_table(row, self._graph.symbols[key]) or [step]
 
     def _users(self, row: SymbolRow, is_route: bool) -> dict[Key, float]:
         """Without those that only list it: a table of routes, or the exports of its file."""
@@ -70,14 +87,15 @@ class SymbolSteps:
             return {key: each for key, each in users.items() if key not in tables or self._graph.is_test_code(key)}
         return users
 
-    def _templates_using(self, row: SymbolRow) -> list[str]:
-        """As a member, or as a filter or a tag that a decorator registers."""
+    def _templates_using(self, row: SymbolRow) -> list[Node]:
+        """Those that may, without an edge: as a member, or as a filter or a tag that a decorator registers."""
         if row.roles & Role.TEST_CODE:
             return []
         if row.kind in MEMBERS:
-            return self._mentions.templates_with.get(f".{row.name}", [])
-        templates = self._mentions.templates_with.get(row.name, [])
-        return templates if templates and self._decorators(row) else []
+            unread = self._mentions.templates_with.get(f".{row.name}", [])
+            return [*self._graph.in_templates.get(row.name, ()), *map(Data, unread)]
+        unread = self._mentions.templates_with.get(row.name, [])
+        return list(map(Data, unread)) if unread and self._decorators(row) else []
 
     def _may_be_called_from_outside(self, member: SymbolRow, is_used: bool, is_in_template: bool) -> bool:
         """By the language, or by a library that is given the object, as React calls `render`."""

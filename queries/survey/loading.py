@@ -19,6 +19,11 @@ _BY_CONVENTION = re.compile(
 )
 
 
+def is_story(path: str) -> bool:
+    """Of Storybook."""
+    return bool(re.search(r"\.stor(?:y|ies)\.(?:[cm]?[jt]sx?|mdx)$", path))
+
+
 def module_name(path: str) -> str:
     """The last word of what an import calls it."""
     file = PurePosixPath(path)

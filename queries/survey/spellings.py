@@ -9,12 +9,11 @@ from typing import NamedTuple
 
 from ...indexer.languages.base.language import Language
 from ...indexer.sources.kinds import is_embedded, is_source, language_of
-from ..diff.doubts.unparsed import may_use_code
 from ..grep.search import Found
 from ..grep.syntax import ParsedFile
 from ..migrations import is_migration
 from ..snapshot import Snapshot
-from ..tree import Tree
+from ..tree import Tree, may_use_code
 
 _LINE = re.compile(r"[^\n]+")
 _WORD = re.compile(r"(?<!\w)[^\W\d]\w*")

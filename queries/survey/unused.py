@@ -16,6 +16,7 @@ from ..answers import Unused, UnusedSymbol
 from ..blind_spots import is_exported
 from ..snapshot import Snapshot, as_symbol
 from ..tree import Tree
+from .loading import is_story
 from .unseen_uses import UnseenUse, UnseenUses, last_name
 
 _VALUES = (Kind.VARIABLE, Kind.CONSTANT)
@@ -26,7 +27,8 @@ _RUNNING = (Use.CALL, Use.INSTANTIATE)
 
 def unused(snapshot: Snapshot, exports: bool) -> Unused:
     """With `exports`, nothing outside the repository is taken to use it."""
-    symbols = snapshot.graph.symbols.everywhere().by_key()
+    # A story only shows a component. It is not listed, and keeps nothing alive.
+    symbols = {row.key: row for row in snapshot.graph.symbols.everywhere().rows() if not is_story(row.path)}
     graph = _Liveness(snapshot, symbols)
     roots = Role.TEST_CODE | Role.ENTRY_POINT
     graph.spread(key for key, row in symbols.items() if row.roles & roots or row.kind in (Kind.MODULE, Kind.NAMESPACE))
@@ -124,7 +126,7 @@ class _Liveness:
         self.users: dict[Key, set[Key]] = defaultdict(set)
         self._keeps: dict[Key, list[Key]] = defaultdict(list)
         for source, target, kind in snapshot.graph.edges.everywhere().relations():
-            if kind == Use.IMPORT or source == target:
+            if kind in (Use.IMPORT, Use.WRAP) or source == target or not {source, target} <= symbols.keys():
                 continue
             row = symbols[source]
             # Some code runs when its file is loaded, whether or not anything uses what it defines.

@@ -17,4 +17,5 @@ class Harness(Struct, frozen=True):
     folder_initializer: str = ""  # the name of a file that is loaded before any other in or below its folder
     run_on_load: tuple[str, ...] = ()  # names of functions that run when their file is loaded
     companions: tuple[str, ...] = ()  # suffixes of languages that we do not index, whose code can call this one's
+    tools: str = "(?!)"  # a regular expression for the packages that build or run tests, whoever imports them
     callbacks: str = "(?!)"  # a regular expression for methods that the language or a library calls, whoever else does

@@ -17,8 +17,9 @@ from .server import Server
 
 if TYPE_CHECKING:
     from ...conventions import Conventions
-    from ...resolver.evaluator import Provider
+    from ...resolver.evaluator import Evaluator, Provider
     from ...resolver.rules import Rules
+    from ...resolver.view import File
     from .calling import Calling
     from .checker import Checker
     from .debugger import Adapter
@@ -121,14 +122,22 @@ class Language(Struct, frozen=True, eq=False, dict=True):
         return f"/{self.name}/prelude{self.suffixes[0]}"
 
     def provider(self, name: str) -> Provider:
-        return (
-            self.rules.providers[name]
-            if self.hooks is None or name in self.rules.providers
-            else self.hooks.providers[name]
-        )
+        return self._providers[name]
+
+    @cached_property
+    def _providers(self) -> dict[str, Provider]:
+        from ...channels.shared import PROVIDERS
+
+        return {**PROVIDERS, **(self.hooks.providers if self.hooks else {}), **self.rules.providers}
+
+    def entry_points(self, evaluator: Evaluator, file: File) -> Mapping[str, str]:
+        from ...channels.routes import full_names
+
+        return full_names(evaluator, file)
 
     def is_embedded(self, path: str) -> bool:
-        return suffix_of(path) in self.embedded_suffixes
+        """A template is such a file too."""
+        return suffix_of(path) in self.embedded_suffixes or suffix_of(path) not in self.suffixes
 
     def runner(self, name: str) -> type[Runner]:
         return self.load(self.harness.runners[name])

@@ -10,11 +10,11 @@ from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...channels import routes
+from ...channels import files, routes
 from ...conventions import Conventions
 from ...facts import MODULE, FileFacts, Mention, Point, Trait
-from ...facts.builder import Draft, FactsBuilder
-from ...facts.expressions import UNKNOWN, Call, Expr, Free
+from ...facts.builder import Draft, FactsBuilder, Literal
+from ...facts.expressions import HOLE, UNKNOWN, Call, Expr, Free
 from ...facts.scopes import Outcome, Scope
 from .framework import BlockSymbol, CallSite, Hooks
 from .trees import point, rows
@@ -65,6 +65,8 @@ class Lowering(FactsBuilder, ABC):
         self.module.last_row = self.code.count(b"\n", 0, -1)
         self.read_module(statements)
         self.read_deferred()
+        for hook in self.hooks.on_module:
+            hook(self)
         return self.finish()
 
     @abstractmethod
@@ -97,11 +99,23 @@ class Lowering(FactsBuilder, ABC):
         """What a name means that no scope binds."""
         return self.expr(Free(name))
 
-    def spelled(self, text: str, node: Node) -> Expr:
-        """A string literal. One that could be a name is noted, since reflection may read it as one."""
+    def spelled(self, text: str, node: Node, start: Point | None = None, holes: Sequence[Expr] = ()) -> Expr:
+        """A string literal, whose text is at `start` if not after one quote. It may be a name, or a file's path."""
         if len(text) > 2 and text.isidentifier() and text not in self.facts.spellings:
             self.facts.spellings[text] = node.start_point[0] + 1
-        return self.string(text)
+        if " " not in text or "<" in text or "{{" in text:
+            at = start or Point(node.start_point[0], node.start_point[1] + 1)
+            self.literals.append(Literal(text, at))
+            if "." in text:
+                files.mention(self, text, at)
+        return self.string(text, holes)
+
+    def concatenation(self, parts: Sequence[str | Expr], node: Node) -> Expr:
+        """Strings in a row, which may make the path of a file with a computed part."""
+        expr = self.joined(parts)
+        if HOLE in (text := self.text_of(expr) or ""):
+            files.mention(self, text, point(node))
+        return expr
 
     def heading(self, start: int, end: int) -> str:
         """A stretch of source on one line, as a signature is shown."""
@@ -183,7 +197,8 @@ class Lowering(FactsBuilder, ABC):
         if block.kind == Kind.ROUTE:
             draft = self.define(block.name, block.kind, at, rows(node), None if self.scope.function else MODULE)
             draft.parent = outer.qualified_name
-            routes.offer_route(self, draft, block.name, block.address, block.router)
+            if block.is_offered:
+                routes.offer_route(self, draft, block.name, block.address, block.router)
             self.refer(Mention.REGISTER, draft.expr, at)
         else:
             prefix = f"{outer.qualified_name} > " if outer is not self.module else ""
@@ -195,9 +210,14 @@ class Lowering(FactsBuilder, ABC):
         self.source = draft
         return draft
 
+    def keywords_in(self, arguments: Sequence[Node]) -> dict[str, Point]:
+        """Where the name of each stands."""
+        return {}
+
     def after_call(self, expr: Expr, call: Call, name: str, at: Point, arguments: Sequence[Node]) -> Expr:
         """Show a call to the frameworks that know its name, and give its value."""
-        site = CallSite(expr, call, name, at, [point(argument) for argument in arguments])
-        for hook in self.hooks.on_call[name]:
+        keywords = self.keywords_in(arguments) if call.keywords else {}
+        site = CallSite(expr, call, name, at, [point(argument) for argument in arguments], keywords)
+        for hook in self.hooks.for_call(name):
             expr = hook(self, site) or expr
         return expr

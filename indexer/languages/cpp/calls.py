@@ -11,6 +11,7 @@ from ...facts.expressions import INDEX, UNKNOWN, Argument, Attribute, Call, Elem
 from ..base.trees import children, field, only_child, point
 from .declarators import TEMPLATES, bare, last_name, qualified_parts
 from .expressions import beside, is_constant, member, operate
+from .frameworks import qt
 from .lowering import CppLowering
 from .names import is_local, meaning, read_only, unqualified
 from .stores import STORED, stores_at, stores_in
@@ -50,6 +51,8 @@ def on_call_expression(low: CppLowering, node: Node) -> Expr:
         return call(low, _pointed_at(low, name, callee), last, arguments, nodes, aliased=True)
     if name.isupper() or "_of" in name or "_entry" in name:
         _note_field(low, nodes, arguments)
+    if connected := qt.connection(name, arguments):
+        _store(low, *connected)
     if not name.isupper():
         _call_stored(low, callee, last, arguments)
         callee = read_only(low, callee) if low.context.is_const else callee

@@ -8,6 +8,7 @@ from ...facts.builder import Draft
 from ...facts.expressions import UNKNOWN, Expr, InstanceOf, Self, TypeVariable
 from ..base.trees import children, field, point
 from .declarators import TEMPLATES, bare, qualified_parts, taken_apart
+from .frameworks import qt
 from .lowering import CppLowering, Surroundings
 from .names import in_context, publish, scope_named, spelling, unqualified, within
 from .preprocessor import read_unparsed
@@ -99,13 +100,14 @@ def _members(low: CppLowering, draft: Draft, node: Node, body: Node) -> None:
                 draft.bases = [annotation(low, each, Mention.INHERIT) for each in bases]
         classes = () if low.is_c else (low.expr(Self(draft.expr)), *low.context.classes)
         access = Visibility.PRIVATE if node.type == "class_specifier" else Visibility.PUBLIC
-        low.context = low.context._replace(classes=classes, owner=draft, access=access)
+        low.context = low.context._replace(classes=classes, owner=draft, access=access, are_signals=False)
         low.visit_all(body.named_children)
         read_unparsed(low, body.end_byte)
 
 
 def on_access_specifier(low: CppLowering, node: Node) -> None:
-    low.context = low.context._replace(access=Visibility[node.children[0].type.upper()])
+    are_signals = qt.declares_signals(low.written or b"", node.start_byte)
+    low.context = low.context._replace(access=Visibility[node.children[0].type.upper()], are_signals=are_signals)
 
 
 def _enumerators(low: CppLowering, draft: Draft, node: Node, body: Node) -> None:

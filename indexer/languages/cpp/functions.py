@@ -141,7 +141,7 @@ def _declare(low: CppLowering, node: Node, name: Node, declarator: CDeclarator) 
     is_pure = field(node, "default_value") is not None or any(
         each.type == "pure_virtual_clause" for each in node.children
     )
-    if node.type == "function_definition" or is_pure:
+    if node.type == "function_definition" or is_pure or (owner and low.context.are_signals):
         draft = define_member(low, name, kind, node)
         draft.signature = low.heading(name.start_byte, (declarator.function or node).end_byte)
         draft.traits |= (Trait.ABSTRACT if is_pure else 0) | (Trait.SOLE if low.is_c else 0)

@@ -23,6 +23,7 @@ class Surroundings(NamedTuple):
     classes: tuple[Expr, ...] = ()  # `this` of each, the innermost first
     owner: Draft | None = None  # the class whose members are being declared
     access: Visibility = Visibility.PUBLIC  # of those members, by the last label such as `private:`
+    are_signals: bool = False  # by the same label
     is_internal: bool = False  # within an unnamed namespace
     is_const: bool = False  # within a method that is
 
@@ -37,6 +38,7 @@ class CppLowering(Lowering):
 
     def __init__(self, parsed: ParsedCode) -> None:
         super().__init__(parsed)
+        self.written = parsed.written
         self.unparsed = masked(parsed.written).set_aside if parsed.written else ()
         self.context = Surroundings()
         self.type_variables: set[LocalVariable] = set()

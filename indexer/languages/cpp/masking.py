@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..base.parsing import blanked
+from .frameworks import qt
 from .macro_uses import MacroUses
 from .tokens import BOUNDARIES, Span
 
@@ -42,6 +43,9 @@ class Masked(NamedTuple):
 @functools.lru_cache(maxsize=1)  # both parts are asked for in turn
 def masked(code: bytes) -> Masked:
     result, set_aside = bytearray(code), []
+    for at, word in qt.plain_words(code):
+        result[at : at + len(word)] = word
+    code = bytes(result)
 
     def blank(spans: Iterable[Span], is_code: bool = True) -> None:
         for start, end in spans:

@@ -1,4 +1,7 @@
-"""The functions that a field or a variable may point at: all that any file stores in it."""
+"""The functions that a field or a variable may point at: all that any file stores in it.
+
+A signal of Qt holds its slots in the same way.
+"""
 
 from ....graph.model import Kind
 from ...facts.expressions import Provided
@@ -23,7 +26,7 @@ def stores_at(position: int) -> str:
 class Stores(Part):
     def stored(self, file: File, node: Provided) -> Items:
         named = (each for each in self.evaluator.lookup(file, node.context) if type(each) is Declaration)
-        places = (each for each in named if each.kind in (Kind.FIELD, Kind.VARIABLE) and each.is_symbol)
+        places = (each for each in named if each.kind in (Kind.FIELD, Kind.VARIABLE, Kind.METHOD) and each.is_symbol)
         return tuple({function: None for place in places for function in self._functions(place, file.is_test)})
 
     @memoized(INFERENCE)

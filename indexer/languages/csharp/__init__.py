@@ -23,6 +23,5 @@ LANGUAGE = Language(
         callbacks=r"ToString|Equals|GetHashCode|CompareTo|GetEnumerator|Dispose",
         runners={"dotnet": "runner:DotnetTest"},
     ),
-    unread_suffixes=(".razor", ".cshtml"),
     exports=Exports(".*", marks_members=True),
 )

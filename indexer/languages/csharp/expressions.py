@@ -318,7 +318,7 @@ def on_binary_expression(low: CSharpLowering, node: Node) -> Expr:
         return typed(low, node, UNKNOWN)
     left, right = low.visit(field(node, "left")), low.visit(field(node, "right"))
     if sign.type == "+" and (low.text_of(left) is not None or low.text_of(right) is not None):
-        return low.string((low.text_of(left) or HOLE) + (low.text_of(right) or HOLE))
+        return low.joined([left, right])
     if sign.type not in ("&&", "||") and NOTHING not in (left, right):
         call = low.expr(Call(low.attribute(left, name := f"operator {sign.type}"), (left, right)))
         call_implicitly(low, left, name, point(sign), call)

@@ -5,13 +5,14 @@ from typing import NamedTuple
 from ....graph.model import Kind
 from ...facts import NAMESPACE, Trait
 from ...facts.expressions import Attribute, Expr, InstanceOf, Provided, Self, Shared, Tuple
+from ...folders import folder_of, folders_above, suffix_of
 from ...resolver.evaluator import Evaluator
 from ...resolver.memo import STEP, memoized
 from ...resolver.overloads import take_the_same, without_stand_ins
 from ...resolver.values import Class, Instance, Items, Module
 from ...resolver.view import CLASSES, Declaration, File
 from .projects import IMPLICIT_USINGS, globals_of, project_of
-from .vocabulary import GLOBAL_ALIASES, GLOBAL_USINGS, NAME, nested_types
+from .vocabulary import GLOBAL_ALIASES, GLOBAL_USINGS, NAME, VIEW_IMPORTS, nested_types
 
 
 class Imports(NamedTuple):
@@ -49,9 +50,24 @@ def steps_outwards(evaluator: Evaluator, file: File, surroundings: Expr) -> list
             steps.append(Imports((place.namespace,)))
         elif type(place) is Tuple:
             steps.append(_imported(evaluator, file, place))
+    if suffix_of(file.path) in VIEW_IMPORTS:
+        steps[:0] = _around_a_view(evaluator, file)
     everywhere = _imported_everywhere(evaluator, project_of(evaluator.view, file.path))
     last = steps.pop() if steps and steps[-1] != Imports(("",)) else Imports()
     return [*steps, Imports(*(tuple(dict.fromkeys(a + b)) for a, b in zip(last, everywhere, strict=True)))]  # pyright: ignore[reportArgumentType]
+
+
+@memoized(STEP)
+def _around_a_view(evaluator: Evaluator, file: File) -> list[Imports]:
+    """A Razor view is in the namespace of its code-behind, and has the usings of the import files above it."""
+    view, steps = evaluator.view, []
+    behind = view.file(f"{file.path}.cs") if view.is_file(f"{file.path}.cs") else None
+    for owner in behind.facts.members if behind else ():
+        if behind and owner.startswith(NAMESPACE) and view.member_names(behind, owner):
+            steps.append(Imports((owner.removeprefix(NAMESPACE),)))
+    paths = (folder + VIEW_IMPORTS[suffix_of(file.path)] for folder in folders_above(folder_of(file.path)))
+    texts = (view.manifest(path) for path in paths)
+    return [*steps, Imports(tuple(dict.fromkeys(namespace for text in texts for namespace in text.split())))]
 
 
 def _places(file: File, surroundings: Expr) -> tuple[Expr, ...]:

@@ -32,3 +32,7 @@ GLOBAL_ALIASES: Final = "csharp global aliases"
 
 def nested_types(name: str) -> str:
     return f"csharp nested types named {name}"
+
+
+VIEW_IMPORTS = {".cshtml": "_ViewImports.cshtml", ".razor": "_Imports.razor"}
+"""By a view's suffix, the files that give it usings. Their `manifest` lists the namespaces."""

@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from ....graph.model import Kind
 from ...facts import Mention
-from ...facts.expressions import HOLE, INDEX, ITERATE, SCALAR, UNKNOWN, Attribute, Call, Element, Expr, InstanceOf
+from ...facts.expressions import INDEX, ITERATE, SCALAR, UNKNOWN, Attribute, Call, Element, Expr, InstanceOf
 from ..base.lowering import Callee, Lowering
 from ..base.parts import null, quoted_string, scalar, transparent
 from ..base.trees import children, field, only_child, point
@@ -41,7 +41,7 @@ def on_binary_expression(low: Lowering, node: Node) -> Expr:
     left, right = low.visit(field(node, "left")), low.visit(field(node, "right"))
     operator = low.text(field(node, "operator"))
     if operator == "+" and (low.text_of(left) is not None or low.text_of(right) is not None):
-        return low.string((low.text_of(left) or HOLE) + (low.text_of(right) or HOLE))
+        return low.concatenation([left, right], node)
     return SCALAR if operator in ("==", "!=", "<", "<=", ">", ">=") else right if left == SCALAR else left
 
 
@@ -109,11 +109,12 @@ def on_call_expression(low: Lowering, node: Node) -> Expr:
 def _call(low: Lowering, node: Node, function: Node, nodes: list[Node], generic: Node) -> Expr:
     callee, name, at, receiver, aliased = read_callee(low, function)
     with low.within():
-        if name in low.hooks.blocks and len(nodes) > 1 and nodes[0].type.endswith("string_literal"):
-            low.open_block(name, callee, low.text(nodes[0])[1:-1], True, node)
+        values = low.visit_all(nodes[:1])
+        if name in low.hooks.blocks and len(nodes) > 1:
+            low.open_block(name, callee, low.text_of(values[0]), True, node)
         spread = bool(nodes) and nodes[-1].type == "variadic_argument"
         types = tuple(annotation(low, each) for each in children(field(generic, "type_arguments")))
-        call = Call(callee, tuple(low.visit_all(nodes)), (), spread, False, types)
+        call = Call(callee, (*values, *low.visit_all(nodes[1:])), (), spread, False, types)
         expr = result = low.expr(call)
         if name in low.hooks.on_call:
             result = low.after_call(expr, call, name, at, nodes)

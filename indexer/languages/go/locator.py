@@ -32,6 +32,9 @@ class GoLocator(Locator):
         around = [name for name in (*ours, *(self._required(own[1]) if own else ())) if _is_within(module, name)]
         return max(around, key=len, default="") in ours
 
+    def package_names(self, module: str) -> tuple[str, ...]:
+        return tuple(each.rstrip("/") for each in folders_above(f"{module}/")[:-1])
+
     def module_of(self, folder: str) -> tuple[str, str] | None:
         """The path and the folder of the module that a folder is in."""
         around = [(name, at) for name, at in self._modules() if folder.startswith(at)]

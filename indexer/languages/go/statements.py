@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from ....graph.model import Kind
+from ...channels import files
 from ...facts import MODULE, Mention, Point, Receiver, Trait
 from ...facts.builder import Draft
 from ...facts.expressions import ITERATE, UNKNOWN, Element, Expr, Free, Import, Self, TypeVariable
@@ -17,11 +18,19 @@ from ..base.trees import children, field, only_child, point
 from .types import annotation, declare_type_parameters, read_members, read_signature, visibility_of
 
 USUAL_NAME = re.compile(r"(?:.*/)??(?:go-)?([^/.]+)(?:\.v\d+|/v\d+|\.go)?")
+_EMBED = re.compile(rb"^[ \t]*//go:embed (.+)", re.MULTILINE)
 _RECEIVER = re.compile(r"[(*\s]*(\w+)(?:\[(.*)\])?\)*")
 
 
 def read_module(low: Lowering, statements: Sequence[Node]) -> None:
     low.visit_all(statements)
+    for directive in _EMBED.finditer(low.code):
+        row = low.code.count(b"\n", 0, directive.start())
+        below = (each for each in low.drafts.values() if each.kind == Kind.VARIABLE and each.at.row > row)
+        with low.within(min(below, key=lambda each: each.at, default=None)):
+            for pattern in re.finditer(rb'(?:all:)?([^\s"`]+)', directive[1]):
+                column = directive.start(1) - directive.start() + pattern.start(1)
+                files.embed(low, pattern[1].decode(errors="replace"), Point(row, column))
 
 
 def on_package_clause(low: Lowering, node: Node) -> None:

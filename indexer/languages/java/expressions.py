@@ -9,7 +9,6 @@ from tree_sitter import Node
 from ....graph.model import Kind
 from ...facts import Mention, Parameter, ParameterKind
 from ...facts.expressions import (
-    HOLE,
     INDEX,
     NOTHING,
     UNKNOWN,
@@ -123,7 +122,7 @@ def on_binary_expression(low: JavaLowering, node: Node) -> Expr:
         return _promoted(low, values[:1] if operator in ("<<", ">>", ">>>") else values)
     for value, operand in zip(values, operands, strict=True):
         low.refer_implicitly(value, "toString", point(operand))
-    return low.string("".join(HOLE if each is None else each for each in texts))
+    return low.joined(values)
 
 
 def _promoted(low: JavaLowering, values: Sequence[Expr]) -> Expr:

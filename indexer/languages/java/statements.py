@@ -42,6 +42,8 @@ def on_return_statement(low: JavaLowering, node: Node) -> None:
     value = visit_as(low, only_child(node), function.declared or low.results.get(function, 0) if function else 0)
     if function is not None and function in low.results and only_child(node):
         function.values.append(UNKNOWN if value == NOTHING else value)
+    for hook in low.hooks.on_return if (returned := only_child(node)) else ():
+        hook(low, value, point(returned or node))
 
 
 # Variables

@@ -18,6 +18,7 @@ LANGUAGE = Language(
         r"|sitecustomize\.py|apps\.py",
         folder_set_up=("conftest.py",),
         folder_initializer="__init__.py",
+        tools=r"python|pytest.*|pluggy|coverage|nose2?|setuptools.*|django|anyio",
         callbacks=r"__\w+__|save|clean|dispatch|get_queryset",
         runners={
             "pytest": "pytest_runner:Pytest",

@@ -1,6 +1,7 @@
 """Python's annotations, lowered to the values that they describe."""
 
 import ast
+import re
 
 from tree_sitter import Node
 
@@ -14,6 +15,8 @@ _WRAPPERS = frozenset(
     {"Optional", "Annotated", "ClassVar", "Final", "Required", "NotRequired", "ReadOnly", "InitVar", "Mapped"}
 )
 _SAYS_NOTHING = frozenset({"Any", "object", "TypeAlias", "Final", "ClassVar"})
+CALLBACK = re.compile(r"(?:Callable|Callback|Func|Fn)\b")
+"""In the annotation of a function, or in an alias for one."""
 _SCALARS = frozenset({"int", "float", "bool", "complex"})
 
 
@@ -60,13 +63,17 @@ def type_name(low: PythonLowering, node: Node, mention: int = Mention.TYPE) -> E
 
 def _plain(low: PythonLowering, named: Expr) -> Expr:
     name = low.last_name(named)
-    if name in _SAYS_NOTHING:
+    if name in _SAYS_NOTHING or _is_query_set(low, named):
         return UNKNOWN
     if name in _SCALARS:
         return SCALAR
     if name == "Self" and low.scope.type is not None:
         return low.expr(Self(low.scope.type.expr))
     return low.expr(InstanceOf(named))
+
+
+def _is_query_set(low: PythonLowering, named: Expr) -> bool:
+    return (dotted := low.dotted(named)).endswith(".QuerySet") and dotted.startswith("django.")
 
 
 def _subscripted(low: PythonLowering, head: Node, arguments: list[Node]) -> Expr:
@@ -87,6 +94,8 @@ def _applied(low: PythonLowering, named: Expr, arguments: list[Expr]) -> Expr:
         return SCALAR
     if name in _WRAPPERS:
         return arguments[0]
+    if _is_query_set(low, named):
+        return low.builtin("_QuerySet", arguments[0])
     if name == "Union":
         return low.union(arguments)
     if name in ("type", "Type"):

@@ -6,15 +6,30 @@ from functools import partial
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...facts import Mention, Trait
+from ...facts import WRITTEN_VALUE, Mention, Trait
 from ...facts.builder import Draft
-from ...facts.expressions import ITERATE, NOTHING, UNKNOWN, ClassOf, Element, Expr, Import, InstanceOf, Self
+from ...facts.expressions import (
+    ITERATE,
+    NOTHING,
+    UNKNOWN,
+    Call,
+    ClassOf,
+    Element,
+    Expr,
+    Import,
+    InstanceOf,
+    Keyed,
+    Self,
+    Text,
+    Union,
+)
 from ...facts.scopes import LocalVariable
 from ..base.parts import skip
 from ..base.trees import children, field, only_child, point
-from .annotations import annotation, enter_type_parameters
+from .annotations import CALLBACK, annotation, enter_type_parameters
 from .expressions import on_attribute, on_subscript, operate
 from .lowering import PythonLowering
+from .mappings import add_entries, is_key, key_in
 
 _SEQUENCE_TARGETS = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"})
 _TYPE_NAME = re.compile(r"_*[A-Z]\w*[a-z]\w*")
@@ -31,7 +46,7 @@ def on_assignment(low: PythonLowering, node: Node) -> Expr:
         low.scope.declare(low.text(target)).declared = declared
         value = low.fallback(declared, value)
     elif target.type == "attribute":
-        _assign_attribute(low, target, value, declared, node)
+        _assign_attribute(low, target, value, UNKNOWN if _holds_callbacks(low, hint, right) else declared, node)
         return value
     assign_to(low, target, value)
     return value
@@ -47,18 +62,37 @@ def _assign_member(low: PythonLowering, node: Node, target: Node, hint: Node | N
     draft = known.symbol if known and known.symbol else _define_variable(low, target, node)
     with low.within(draft):
         if hint is not None:
-            draft.declared = annotation(low, hint)
+            declared = annotation(low, hint)
+            draft.declared = UNKNOWN if _holds_callbacks(low, hint, right) else declared
         if right is None:
             value = NOTHING
         elif _is_alias(low, name, hint, right):
             draft.kind = Kind.TYPE
             value = annotation(low, right)
         else:
+            low.literals.clear()
             value = low.visit(right)
+            for hook in low.hooks.on_assignment:
+                value = hook(low, draft, value) or value
     if known is None or known.symbol is None:
         low.bind_name(name, draft.expr).symbol = draft
     draft.values.append(value)
+    if draft.declared:
+        note_written_value(low, draft)
     return value
+
+
+def note_written_value(low: PythonLowering, draft: Draft) -> None:
+    """A declared type takes the place of a symbol's value, but addresses and templates need to know more."""
+    value = low.union(draft.values)
+    options = getattr(low.nodes.get(value), "options", (value,))
+    if any(type(node := low.nodes.get(each)) is Keyed or (type(node) is Text and node.value) for each in options):
+        low.members(draft.qualified_name)[WRITTEN_VALUE] = value
+
+
+def _holds_callbacks(low: PythonLowering, hint: Node | None, value: Node | None) -> bool:
+    """For an empty container of functions, what is put into it says more than its type."""
+    return hint is not None and low.text(value) in ("[]", "{}", "set()") and bool(CALLBACK.search(low.text(hint)))
 
 
 def _is_alias(low: PythonLowering, name: str, hint: Node | None, right: Node) -> bool:
@@ -118,8 +152,11 @@ def assign_to(low: PythonLowering, target: Node | None, value: Expr) -> None:
                 assign_to(low, item, low.expr(Element(value, ITERATE, position)))
                 position += position >= 0
     elif kind == "subscript":
-        on_subscript(low, target, "__setitem__")
-        store_into(low, target.named_children[0], low.builtin("dict", NOTHING, value))
+        on_subscript(low, target, "__setitem__", value)
+        container, key = target.named_children[0], target.named_children[-1]
+        store_into(low, container, low.builtin("dict", NOTHING, value))
+        if is_key(low, key):
+            add_entries(low, container, [(key_in(low, key).text, value)], ())
     elif kind in ("as_pattern_target", "parenthesized_expression"):
         assign_to(low, only_child(target), value)
     else:
@@ -151,7 +188,12 @@ def _assign_attribute(low: PythonLowering, target: Node, value: Expr, declared: 
         if field is not None and field.kind == Kind.FIELD:
             field.values.append(value)
             field.declared = field.declared or declared
-    on_attribute(low, target)
+    # `save.alters_data = True` in a class is about that method, and does not make the class use it.
+    is_in_class = low.scope.owner is not None and low.scope is not low.top
+    holder = low.scope.variables.get(low.text(target.named_children[0])) if is_in_class else None
+    member = low.drafts.get(low.dotted(holder.value)) if holder else None
+    with low.within(member if member and member.owner else None):
+        on_attribute(low, target)
 
 
 def store_into(low: PythonLowering, container: Node, filled: Expr) -> None:
@@ -161,11 +203,23 @@ def store_into(low: PythonLowering, container: Node, filled: Expr) -> None:
         if variable is not None and variable.symbol is not None:
             _fill(low, variable.symbol, filled)
         elif variable is not None and not variable.declared and _is_literal(low, variable.value):
-            variable.value = low.union([variable.value, filled])
+            variable.value = _with_value(low, variable.value, filled)
+    elif container.type == "subscript":  # `self.handlers[event].append(handler)`
+        store_into(low, container.named_children[0], low.builtin("dict", NOTHING, filled))
+    elif (
+        container.type == "call" and low.text(field(method := container.named_children[0], "attribute")) == "setdefault"
+    ):
+        store_into(low, method.named_children[0], low.builtin("dict", NOTHING, filled))
     elif container.type == "attribute" and (found := _own_field(low, container)):
         _, members, name = found
-        if name in members and (field := low.drafts.get(low.dotted(members[name]))):
-            _fill(low, field, filled)
+        if name in members and (member := low.drafts.get(low.dotted(members[name]))):
+            _fill(low, member, filled)
+
+
+def _with_value(low: PythonLowering, container: Expr, filled: Expr) -> Expr:
+    if type(node := low.nodes.get(container)) is Keyed:
+        return low.expr(Keyed(low.union([node.value, filled]), node.entries, node.rest))
+    return low.union([container, filled])
 
 
 def _fill(low: PythonLowering, symbol: Draft, filled: Expr) -> None:
@@ -175,7 +229,12 @@ def _fill(low: PythonLowering, symbol: Draft, filled: Expr) -> None:
 
 def _is_literal(low: PythonLowering, value: Expr) -> bool:
     node = low.nodes.get(value)
-    node = low.nodes.get(getattr(node, "options", (value,))[0])
+    if type(node) is Keyed:
+        return _is_literal(low, node.value)
+    if type(node) is Union:
+        return _is_literal(low, node.options[0])
+    if type(node) is Call and low.last_name(node.callee) == "defaultdict":
+        return True
     return type(node) is InstanceOf and low.dotted(node.type) in ("list", "set", "dict")
 
 
@@ -186,9 +245,13 @@ def on_augmented_assignment(low: PythonLowering, node: Node) -> None:
         return
     left, added = low.visit(target), low.visit(right)
     result = operate(low, left, field(node, "operator"), added)
+    # Strings are, and conditions such as `query |= Q(...)`.
+    is_followed = (
+        low.text_of(left) is not None or low.text_of(added) or low.text(field(node, "operator")) in ("|=", "&=")
+    )
     if _is_literal(low, left):
         store_into(low, target, added)
-    elif low.text_of(left) is not None and target.type == "identifier" and low.scope.owner is None:
+    elif is_followed and target.type == "identifier" and low.scope.owner is None:
         assign_to(low, target, result)
 
 
@@ -251,7 +314,8 @@ def on_import_from_statement(low: PythonLowering, node: Node) -> None:
         name = low.text(field(item, "name") or item)
         imported = low.expr(Import(module, name))
         low.refer(Mention.IMPORT, imported, point(item))
-        low.bind_name(low.text(field(item, "alias")) or name, imported)
+        hook = low.hooks.on_import.get(f"{module}.{name}")
+        low.bind_name(low.text(field(item, "alias")) or name, hook(low, imported) if hook else imported)
 
 
 on_future_import_statement = skip

@@ -6,12 +6,26 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from ....graph.model import Kind
-from ...facts import Mention, Parameter, ParameterKind, Trait
+from ...facts import WRAPPER, Mention, Parameter, ParameterKind, Trait
 from ...facts.builder import Draft
-from ...facts.expressions import ITERATE, NOTHING, UNKNOWN, Argument, ClassOf, Element, Expr, InstanceOf, Self
+from ...facts.expressions import (
+    ITERATE,
+    NOTHING,
+    UNKNOWN,
+    Argument,
+    Call,
+    ClassOf,
+    Declared,
+    Element,
+    Expr,
+    Fallback,
+    InstanceOf,
+    Self,
+)
 from ...facts.scopes import Scope
 from ..base.trees import children, field, only_child, point, rows
-from .annotations import annotation, enter_type_parameters, type_name
+from .annotations import CALLBACK, annotation, enter_type_parameters, type_name
+from .bindings import note_written_value
 from .expressions import on_call, read_callee
 from .lowering import PythonLowering
 from .models import mark_model
@@ -182,9 +196,12 @@ def _parameters(low: PythonLowering, draft: Draft, node: Node | None, scope: Sco
             )
         else:
             how, variable.declared = kind, declared
-            follows = not declared or "Callable[" in low.text(hint)
+            follows = not declared or bool(CALLBACK.search(low.text(hint)))
             passed = [low.expr(Argument(draft.qualified_name, name)), fallback] if follows else []
             variable.value = low.union([declared or NOTHING, *passed])
+            if low.text(hint) in ("str", "str | None"):  # the type is its value, but its text is what callers pass
+                given = low.union([low.expr(Argument(draft.qualified_name, name)), fallback])
+                variable.value = low.fallback(declared, given)
         draft.parameter_points[name] = point(target)
         draft.parameters.append(Parameter(name, how, default is not None or name != written, declared, follows))
     return own_type
@@ -192,12 +209,30 @@ def _parameters(low: PythonLowering, draft: Draft, node: Node | None, scope: Sco
 
 def _function_body(low: PythonLowering, draft: Draft, body: Node | None, marks: list[str]) -> None:
     low.visit(body)
+    if draft.declared:
+        note_written_value(low, draft)
+    if wrapper := next(filter(None, (_inner_function(low, draft, each) for each in draft.values)), None):
+        low.members(draft.qualified_name)[WRAPPER] = wrapper.expr
     if draft.yields:
         draft.traits &= ~Trait.ASYNC  # an asynchronous generator is not awaited
         draft.values = [low.builtin("Generator", low.union(draft.yields))]
     if "contextmanager" in marks or "asynccontextmanager" in marks:
         yielded = low.expr(Element(draft.declared or low.union(draft.values), ITERATE))
         draft.declared = low.builtin("ContextManager", yielded)
+
+
+def _inner_function(low: PythonLowering, outer: Draft, value: Expr) -> Draft | None:
+    """As in `return wrapper`, `return update_wrapper(wrapper, function)` and `return cast(F, wrapper)`."""
+    match low.nodes.get(value):
+        case Declared(name):
+            inner = low.drafts[name]
+            return inner if inner.kind == Kind.FUNCTION and inner.parent == outer.qualified_name else None
+        case Fallback(_, given):
+            return _inner_function(low, outer, given)
+        case Call(callee, (given, *_)) if "wrap" in low.last_name(getattr(low.nodes.get(callee), "callee", callee)):
+            return _inner_function(low, outer, given)
+        case _:
+            return None
 
 
 def on_return_statement(low: PythonLowering, node: Node) -> None:
@@ -236,6 +271,8 @@ def on_class_definition(
         if _RECORD.search(" ".join([*map(low.text, decorators or ()), low.text(bases)])):
             _record_fields(low, draft, body, "kw_only=True" in "".join(map(low.text, decorators or ())))
         low.members(draft.qualified_name).update({key: each.value for key, each in low.scope.variables.items()})
+        for hook in low.hooks.on_class if draft.bases else ():
+            hook(low, draft)
     low.bind_name(draft.name, draft.expr)
 
 

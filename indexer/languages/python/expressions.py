@@ -1,6 +1,7 @@
 """Python's expressions."""
 
 import re
+from itertools import chain
 
 from tree_sitter import Node
 
@@ -32,6 +33,7 @@ from ..base.parts import awaited, null, scalar, skip, transparent, variable_read
 from ..base.trees import children, field, only_child, point
 from .annotations import annotation
 from .lowering import PythonLowering
+from .mappings import add_entries, dictionary, is_key, key_in
 
 _BINARY = {
     "+": "add",
@@ -57,6 +59,8 @@ _CALLED_BY_BUILTIN = {
 _SPECIAL_CALLS = frozenset(
     {"super", "type", "getattr", "setattr", "cast", "TypeVar", "import_module", *_CALLED_BY_BUILTIN}
 )
+_NOT_POSITIONAL = ("keyword_argument", "list_splat", "dictionary_splat")
+_PERCENT = re.compile(r"%(?:\(\w+\))?[-+#0-9.]*[a-z]")
 _DOTTED = re.compile(r"[A-Za-z_]\w*(?:[.:][A-Za-z_]\w*)+")
 
 
@@ -67,10 +71,10 @@ on_comment = skip
 
 
 def on_string(low: PythonLowering, node: Node) -> Expr:
-    text = ""
-    for part in node.named_children[1:-1]:
+    text, holes, parts = "", [], node.named_children
+    for part in parts[1:-1]:
         if part.type == "interpolation":
-            low.visit_all(part.named_children)
+            holes += low.visit_all(part.named_children)[:1]
             text += HOLE
         elif part.end_byte - part.start_byte < 400:
             text += low.text(part)
@@ -78,11 +82,11 @@ def on_string(low: PythonLowering, node: Node) -> Expr:
     if is_dotted and node.parent and node.parent.type != "concatenated_string":  # else it is a part of a message
         for hook in low.hooks.on_dotted_string:
             hook(low, text, point(node))
-    return low.spelled(text, node)
+    return low.spelled(text, node, Point(*parts[0].end_point) if parts else None, holes)
 
 
 def on_concatenated_string(low: PythonLowering, node: Node) -> Expr:
-    return low.string("".join([low.text_of(part) or "" for part in low.visit_all(node.named_children)]))
+    return low.joined(low.visit_all(node.named_children))
 
 
 on_parenthesized_expression = transparent
@@ -121,34 +125,52 @@ def on_call(low: PythonLowering, node: Node, mention: int = Mention.CALL) -> Exp
     if name in _SPECIAL_CALLS and (special := _special_call(low, name, callee, nodes, at)) is not None:
         return special
     with low.within():
-        if name in low.hooks.blocks and len(nodes) > 1 and nodes[0].type == "string":
-            low.open_block(name, callee, low.text_of(low.visit(nodes[0])), True, node)
-        call = _with_arguments(low, callee, nodes)
+        first = None
+        if name in low.hooks.blocks and len(nodes) > 1 and nodes[0].type not in _NOT_POSITIONAL:
+            title = low.text_of(first := low.visit(nodes[0]))
+            low.open_block(name, callee, HOLE if title is None else title, True, node)
+        call = _with_arguments(low, callee, nodes, first)
         expr = result = low.expr(call)
-        if name in low.hooks.on_call:
+        if low.hooks.for_call(name):
             result = low.after_call(expr, call, name, at, nodes)
     if callee != UNKNOWN:
         low.refer(mention, callee, at, expr, receiver, aliased)
-    if name in ("append", "add") and call.arguments and function.type == "attribute":
+    if aliased and name:
+        _note_wrapped_call(low, name, at)
+    elif name in ("append", "add") and call.arguments and function.type == "attribute":
         low.store_into(function.named_children[0], low.builtin("list", call.arguments[0]))
+    elif name == "update" and function.type == "attribute":
+        add_entries(low, function.named_children[0], call.keywords, (*call.arguments, *call.unpacked))
     return result
 
 
-def _with_arguments(low: PythonLowering, callee: Expr, nodes: list[Node]) -> Call:
-    arguments: list[Expr] = []
+def _note_wrapped_call(low: PythonLowering, name: str, at: Point) -> None:
+    """An inner function calls the first parameter of the one around it."""
+    outer = variable.function if (variable := low.scope.find(name)) else None
+    if outer is not None and outer is not low.scope.function and [each.name for each in outer.parameters[:1]] == [name]:
+        low.refer(Mention.WRAP, outer.expr, at)
+
+
+def _with_arguments(low: PythonLowering, callee: Expr, nodes: list[Node], first: Expr | None = None) -> Call:
+    """`first` is the first argument, if that is read already."""
+    arguments: list[Expr] = [] if first is None else [first]
     keywords: list[tuple[str, Expr]] = []
+    unpacked: list[Expr] = []
     spread = False
-    for node in nodes:
+    for node in nodes[len(arguments) :]:
         kind = node.type
         if kind == "keyword_argument":
             parts = node.named_children
             keywords.append((low.text(parts[0]), low.visit(parts[-1])))
-        elif kind in ("list_splat", "dictionary_splat") or spread:
+        elif kind == "dictionary_splat":
+            unpacked.append(low.visit(only_child(node)))
+            spread = True
+        elif kind == "list_splat" or spread:
             low.visit(node)
             spread = True
         else:
             arguments.append(low.visit(node))
-    return Call(callee, tuple(arguments), tuple(keywords), spread)
+    return Call(callee, tuple(arguments), tuple(keywords), spread, unpacked=tuple(unpacked))
 
 
 def _special_call(low: PythonLowering, name: str, callee: Expr, nodes: list[Node], at: Point) -> Expr | None:
@@ -189,20 +211,17 @@ def _special_call(low: PythonLowering, name: str, callee: Expr, nodes: list[Node
     return attribute if HOLE in spelled else low.union([attribute, *call.arguments[2:]])
 
 
-def on_subscript(low: PythonLowering, node: Node, method: str = "__getitem__") -> Expr:
+def on_subscript(low: PythonLowering, node: Node, method: str = "__getitem__", stored: Expr = UNKNOWN) -> Expr:
     head, *inside = children(node)
     of = low.visit(head)
-    low.visit_all([each for each in inside if not _is_key(low, each)])
+    low.visit_all([each for each in inside if not is_key(low, each)])
+    if len(inside) == 1 and (hook := low.hooks.on_key.get(low.last_name(of))) and is_key(low, inside[0]):
+        hook(low, of, key_in(low, inside[0]), stored)
     low.refer_implicitly(of, method, point(inside[0] if inside else node))
     if len(inside) == 1 and inside[0].type == "slice":
         return of
     index = low.text(inside[0]) if len(inside) == 1 and inside[0].type == "integer" else ""
     return low.expr(Element(of, INDEX, int(index) if index.isdecimal() and len(index) < 3 else -1))
-
-
-def _is_key(low: PythonLowering, node: Node) -> bool:
-    """A plain string as a key is data, and spells no symbol."""
-    return node.type == "string" and low.code[node.start_byte] in b"\"'"
 
 
 def on_binary_operator(low: PythonLowering, node: Node) -> Expr:
@@ -215,8 +234,12 @@ def operate(low: PythonLowering, left: Expr, operator: Node | None, right: Expr)
     if operator is None or symbol not in _BINARY or left in (SCALAR, UNKNOWN):
         return left
     if (text := low.text_of(left)) is not None:
-        joined = text + (low.text_of(right) or HOLE) if symbol == "+" else re.sub(r"%\w", HOLE, text)
-        return low.string(joined)
+        if symbol == "+":
+            return low.concatenation([left, right], operator.parent or operator)
+        fixed, values = _PERCENT.split(text), getattr(low.nodes.get(right), "items", (right,))
+        if HOLE in text or len(values) != len(fixed) - 1:
+            return low.string(HOLE.join(fixed))
+        return low.joined([fixed[0], *chain.from_iterable(zip(values, fixed[1:], strict=True))])
     method = f"__{_BINARY[symbol]}__"
     low.refer_implicitly(left, method, point(operator))
     return low.fallback(low.expr(Call(low.attribute(left, method), (right,))), left)
@@ -348,19 +371,7 @@ def on_pair(low: PythonLowering, node: Node) -> Expr:
     return on_tuple(low, node)
 
 
-def on_dictionary(low: PythonLowering, node: Node) -> Expr:
-    keys, values = [], []
-    for entry in children(node):
-        parts = [
-            low.string("") if entry.type == "pair" and at == 0 and _is_key(low, each) else low.visit(each)
-            for at, each in enumerate(children(entry))
-        ]
-        if entry.type == "pair" and len(parts) == 2:
-            keys.append(low.builtin("str") if low.text_of(parts[0]) is not None else parts[0])
-            values.append(parts[1])
-        elif parts:
-            values.append(low.expr(Element(parts[0], INDEX)))
-    return low.builtin("dict", low.union(keys), low.union(values))
+on_dictionary = dictionary
 
 
 def on_list_comprehension(low: PythonLowering, node: Node) -> Expr:

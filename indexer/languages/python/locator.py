@@ -55,6 +55,10 @@ class PythonLocator(Locator):
         package = self._installed_name(folder)
         return self._within(folder, name) or (self._installed(".".join([*package, name])) if package else ())
 
+    def package_names(self, module: str) -> tuple[str, ...]:
+        top = module.partition(".")[0]
+        return () if not top or top in sys.stdlib_module_names else (top.lower(),)
+
     def is_own(self, importer: str, module: str) -> bool:
         if module.startswith("."):
             return True

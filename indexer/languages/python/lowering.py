@@ -2,14 +2,15 @@
 
 import unicodedata
 from abc import abstractmethod
+from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from ...facts import Visibility
+from ...facts import Point, Visibility
 from ...facts.builder import Draft
 from ...facts.expressions import Expr
 from ..base.lowering import Lowering
-from ..base.trees import children, field
+from ..base.trees import children, field, point
 
 _JUMPS = frozenset({"return_statement", "raise_statement", "continue_statement"})
 
@@ -24,6 +25,9 @@ class PythonLowering(Lowering):
             is_mangled = name.startswith("__") and "." in wanted
             draft.visibility = Visibility.FILE if is_mangled else Visibility.INTERNAL
         return draft
+
+    def keywords_in(self, arguments: Sequence[Node]) -> dict[str, Point]:
+        return {self.text(each.child(0)): point(each) for each in arguments if each.type == "keyword_argument"}
 
     def never_ends(self, body: Node) -> bool:
         statements = children(field(body, "body") or body) if body.type in ("block", "else_clause") else []

@@ -2,11 +2,13 @@
 
 from ...resolver.rules import Rules
 from .locator import PythonLocator
+from .mapped import MappedMembers
 from .scopes import ModuleScopes
 
 RULES = Rules(
     locator=PythonLocator,
     scopes=ModuleScopes(),
+    members=MappedMembers(),
     string_type="str",
     tuple_type="tuple",
     protocols={

@@ -8,6 +8,7 @@ from tree_sitter import Node
 from ..base.refactoring import DeleteRules, RenameRules, SignatureRules, with_annotation
 from ..base.syntax import Declarator, ImplicitUses, Syntax, last_word
 from .frameworks.click_options import follow_parameter
+from .mapped import derived_names
 
 _PLAIN_DECORATORS = r"(?:static|class|abstract)method|overload|override|final|cache|lru_cache|.*manager"
 _NOT_ON_IMPORT = rb"(?:\w+\.)?TYPE_CHECKING|__name__ *== *.__main__."
@@ -60,6 +61,7 @@ IMPLICIT_USES = ImplicitUses(
         r"|loads?|dumps?|keys|pytest_\w+"
     ),
     markers=re.compile(rf"{_PLAIN_DECORATORS}|(?:cached_)?property|[gs]etter|deleter|wraps|dataclass"),
+    derived_names=derived_names,
 )
 RENAMING = RenameRules(frozenset(keyword.kwlist))
 SIGNATURES = SignatureRules(

@@ -30,6 +30,8 @@ LANGUAGE = Language(
         set_up_files=r"package-lock\.json|npm-shrinkwrap\.json|pnpm-(?:lock|workspace)\.yaml|(?:yarn|bun|deno)\.lockb?"
         r"|\.(?:npmrc|nvmrc|node-version|swcrc)|\.(?:babelrc|mocharc|yarnrc)[^/]*|setupTests\.\w+"
         r"|(?:jest|vitest|vite|babel|playwright|cypress|karma)\.(?:[^/]*\.)?(?:config|conf|workspace|setup)\.[^/]+",
+        tools=r"@(?:jest|vitest|vitejs|babel|swc|playwright|types)/.*|.*(?:jest|babel|vite|mocha|karma|-dom|jsdom).*"
+        r"|typescript|tsx|ts-node|tslib|esbuild|playwright.*|cypress",
         callbacks=r"render|toString|toJSON|valueOf",
         runners={"vitest": "runners:Vitest", "jest": "runners:Jest", "playwright": "runners:Playwright"},
         test_settings=r"(?:jest|vitest|vite|playwright)\.config\.\w+|package\.json",

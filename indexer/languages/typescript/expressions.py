@@ -114,10 +114,12 @@ on_string = quoted_string
 
 def on_template_string(low: TypeScriptLowering, node: Node) -> Expr:
     parts = [
-        low.text_of(low.visit(only_child(part))) or HOLE if part.type == "template_substitution" else low.text(part)
+        low.visit(only_child(part)) if part.type == "template_substitution" else low.text(part)
         for part in node.named_children
     ]
-    return low.string("".join(parts))
+    if all(isinstance(each, str) for each in parts):
+        return low.spelled(low.text(node)[1:-1], node)
+    return low.concatenation(parts, node)
 
 
 def on_member_expression(low: TypeScriptLowering, node: Node) -> Expr:
@@ -275,7 +277,7 @@ def on_binary_expression(low: TypeScriptLowering, node: Node) -> Expr:
     if operator in ("||", "??"):
         return low.union([left, right])
     if operator == "+" and (low.text_of(left) is not None or low.text_of(right) is not None):
-        return low.string((low.text_of(left) or HOLE) + (low.text_of(right) or HOLE))
+        return low.concatenation([left, right], node)
     return right if operator == "&&" else SCALAR
 
 

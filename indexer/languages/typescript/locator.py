@@ -43,6 +43,9 @@ class NodeLocator(Locator):
     def is_own(self, importer: str, module: str) -> bool:
         return self._is_own(folder_of(importer), module.partition("?")[0])
 
+    def package_names(self, module: str) -> tuple[str, ...]:
+        return (split_package(module)[0],)
+
     def is_package(self, importer: str, module: str) -> bool:
         """Whether a specifier starts with the name of a package of the workspace."""
         return self._manifests.package_named(folder_of(importer), split_package(module)[0]) is not None

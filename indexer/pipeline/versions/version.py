@@ -8,9 +8,10 @@ from tree_sitter import Node
 from ....graph.graph import Graph
 from ....graph.model import FileRow, Key, SymbolRow
 from ...checkout.worktree import WorkTree
+from ...facts import FileFacts
 from ...languages import LANGUAGES
 from ...languages.base.parsing import SyntaxTree
-from ...resolver.changes import changed_keys, changed_layout
+from ...resolver.changes import changed_keys, changed_layout, changed_offers
 from ...resolver.focus import Focus
 from ...resolver.linker import Linker
 from ...resolver.links import Resolved
@@ -19,7 +20,7 @@ from ...servers.choice import Servers
 from ...servers.overlay import Overlay
 from ...sources.extraction import parsing_of
 from ...sources.freshness import Contents, Source, digest_of, read_as_indexed
-from ...sources.kinds import is_source, language_of
+from ...sources.kinds import host_of, is_opened, is_source
 from ...sources.library import Cache, Library
 from ...sources.settings import Settings
 from ...text import Unreadable, source_text
@@ -53,13 +54,13 @@ class Version:
         }
         self.replaced = contents.keys() - self.digests.keys()  # the files that are not as the index has them
         sources = [source for path, source in given.items() if path in self.replaced]
-        languages = {LANGUAGES[source.row.language] for source in sources}
+        languages = {LANGUAGES[name] for name in LANGUAGES.keys() & {source.row.language for source in sources}}
         sources += [
             _source(each.prelude, each.read_prelude()) for each in languages if each.prelude not in self.digests
         ]
         self._parsed: dict[str, Parsed] = {}
         if sources:
-            for source in sources:
+            for source in (each for each in sources if is_source(each.row.path)):
                 parsing_of(source.row.path)  # this process needs it too, and workers inherit it
             with parsing(sources, settings) as results:
                 self._parsed = {each.file.path: each for each in results}
@@ -84,7 +85,14 @@ class Version:
 
     def symbols(self, paths: Collection[str]) -> list[SymbolRow]:
         rows = self._graph.symbols.in_files([path for path in paths if path not in self.replaced]).rows()
-        return rows + [row for path in paths if path in self._parsed for row in self._parsed[path].symbols]
+        return rows + [row for path in paths if path in self._parsed for row in self._named_in_full(path)]
+
+    def _named_in_full(self, path: str) -> list[SymbolRow]:
+        rows = self._parsed[path].symbols
+        names = self.linker.entry_points(self.view.file(path)) if any(row.entry_point for row in rows) else {}
+        return [
+            row._replace(entry_point=names[row.qualified_name]) if row.qualified_name in names else row for row in rows
+        ]
 
     def text(self, path: str) -> str:
         """Empty for a file that is skipped or not there, and for a prelude."""
@@ -126,6 +134,9 @@ class Version:
             keys |= changed_keys(
                 path, self.library.facts_by_digest(self._stored[path].digest), self.view.file(path).facts
             )
+        for path in self.replaced:
+            old = self.library.facts_by_digest(self._stored[path].digest) if path in self._stored else FileFacts()
+            keys |= changed_offers(old, self.view.file(path).facts if path in self.digests else FileFacts())
         return {*self.replaced, *self.readers(keys)}
 
     def resolve(self, paths: Collection[str], only: Focus | None = None, whole: Collection[str] = ()) -> list[Resolved]:
@@ -152,8 +163,9 @@ class Version:
 
 
 def _source(path: str, content: bytes | str) -> Source:
+    content = content if is_opened(path) else b""
     data, problem = (content, "") if isinstance(content, bytes) else (b"", content)
-    language = language_of(path)
+    language = host_of(path)
     assert language is not None
     return Source(
         FileRow(

@@ -5,15 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from ....graph.model import key_of
+from ....graph.model import Kind, Use, key_of
+from ....indexer.artifacts.artifact import Form
 from ....indexer.folders import suffix_of
-from ....indexer.sources.kinds import is_source
+from ....indexer.sources.kinds import form_of, is_source
 from ...comparison.compared import Compared, Obstacle
 from ...migrations import is_migration
 from ...snapshot import Snapshot
-from ...tree import is_prose
-from .doubt import LIKELY, POSSIBLE, Doubt, in_text, of_file
-from .unparsed import may_use_code
+from ...tree import is_prose, may_use_code
+from .doubt import LIKELY, POSSIBLE, Doubt, in_code, in_text, of_file
 
 _PROGRAMS = re.compile(
     r"(?i).*\.(?:kt|scala|groovy|clj[cs]?|rb|php|swift|mm?|dart|exs?|erl|hs|ml|lua|p[lm]|r|jl|zig|nim|fs|vb|cu|pyi|pyx|pxd)"
@@ -41,6 +41,8 @@ def unread_files(snapshot: Snapshot, compared: Compared) -> Iterator[Doubt]:
             is_new = obstacle is Obstacle.EXCLUDED and not compared.old_tree.has(path)
             if not (is_asset or is_new):
                 yield of_file(path, f"this file changed, and could not be compared: {cause}")
+        elif form_of(path) is Form.TEMPLATE and (row := compared.after.file(path)) and row.problem:
+            yield of_file(path, f"this template changed, and could not be read: {cause}")
         elif (_PROGRAMS.fullmatch(path) or _SCHEMAS.fullmatch(path)) and (reason := _what_it_lost(compared, path)):
             yield of_file(path, reason, POSSIBLE)
 
@@ -95,6 +97,20 @@ def missing_files(compared: Compared) -> Iterator[Doubt]:
         is_comment = re.match(r"\s*(?:#|//|\*|/\*|<!--|\{#)(?!go:embed|\s*include)", before)
         if meant and not is_comment and not any(_share_an_end(each, written) for each in kept[name]):
             yield in_text(found, f"`{meant}` is gone, and this still names it", None, LIKELY)
+
+
+def dropped_packages(compared: Compared) -> Iterator[Doubt]:
+    """Another package may still bring one along, so an import of it is no sure break."""
+    before, after = compared.before, compared.after
+    gone = {each.row.key: each.row for each in compared.edits if each.row.kind == Kind.PACKAGE and not each.after}
+    paths = (before.unlike_index() | after.unlike_index()) & after.digests.keys() if gone else set()
+    declared = {edge[:3] for each in after.resolve(paths) for edge in each.edges if edge.kind == Use.IMPORT}
+    for edge in (edge for each in before.resolve(paths - set(compared.changed)) for edge in each.edges):
+        if edge.kind == Use.IMPORT and edge.target in gone and edge[:3] not in declared:
+            row = gone[edge.target]
+            yield in_code(
+                after, edge[:3], f"{row.path} no longer lists `{row.name}`, and this imports it", row.id, LIKELY
+            )
 
 
 def _share_an_end(path: str, written: str) -> bool:

@@ -15,7 +15,7 @@ from ...snapshot import Snapshot
 from ...wording import counted
 from .doubt import POSSIBLE, Doubt, in_code, of_file
 from .edges import Edges
-from .files import missing_files, unread_files
+from .files import dropped_packages, missing_files, unread_files
 from .leftovers import Leftovers
 from .namesakes import Namesakes
 from .props import prop_doubts
@@ -24,7 +24,7 @@ from .signatures import framework_calls, renamed_hooks, unparsed_uses, unresolve
 from .templates import template_doubts
 from .uses import UncheckedUses
 
-_NAMED_BY_TITLE = (Kind.MODULE, Kind.NAMESPACE, Kind.TEST, Kind.SUITE, Kind.ROUTE, Kind.COMMAND)
+_NAMED_BY_TITLE = (Kind.MODULE, Kind.NAMESPACE, Kind.TEST, Kind.SUITE, Kind.ROUTE, Kind.ROUTE_NAME, Kind.COMMAND)
 _ABOUT_ITS_NAME = (Aspect.CALLS, Aspect.ARGUMENTS, Aspect.RESULT, Aspect.TYPE, Aspect.VISIBILITY)
 
 
@@ -53,6 +53,7 @@ def find_doubts(
         lambda: template_doubts(compared),
         lambda: unread_files(snapshot, compared),
         lambda: missing_files(compared),
+        lambda: dropped_packages(compared),
     )
     for search in searches:
         with failures.contained(*compared.changed):

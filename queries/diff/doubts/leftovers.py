@@ -10,7 +10,7 @@ from tree_sitter import Node
 from ....graph.evidence import Rule
 from ....graph.model import Kind
 from ....indexer.facts import Mention, Reference, Trait
-from ....indexer.facts.expressions import Attribute, Import
+from ....indexer.facts.expressions import Attribute, Import, Provided
 from ....indexer.resolver import CLASSES, CLOSED, Class, Declaration, External, File, Focus, Instance, Module
 from ....indexer.sources.extraction import parsing_of
 from ....indexer.sources.kinds import is_embedded, is_source, language_in, language_of
@@ -18,9 +18,11 @@ from ...comparison.compared import Compared
 from ...grep.search import Found
 from ...grep.syntax import kind_of
 from ...migrations import is_migration
+from ...settled import Settled
+from ...tree import may_use_code
 from .doubt import LIKELY, POSSIBLE, REMOTE, Doubt, in_text
 from .namesakes import Namesakes
-from .unparsed import MARKUP, likelihood_in_text, may_use_code
+from .unparsed import MARKUP, likelihood_in_text
 
 _SURE = 0.9
 _REFLECTION = re.compile(r"attr|patch|spy|mock|stub|Property|Reflect|ByName|Method\(|Field\(|Pick<|Omit<|['\"] in ")
@@ -28,7 +30,7 @@ _LOOKUP_BEFORE = re.compile(r"""(?:["'`][-+=^@~]?|[\w\]][.:]|\w__|\{[{%]?\s*)$""
 _LOOKUP_AFTER = re.compile(r"""["'`]|\.\w|__\w|\s*[|}!(]|:\S""")
 _DOCTEST = re.compile(r"^\s*(?:>>>|\.\.\.) ")
 
-_IN_TEXT = "this file, which is not parsed, names it"
+_IN_TEXT = "this file names it in a way that is not followed"
 _IN_AN_EXAMPLE = "this example may be run as a test"
 _IN_A_STRING = "this string may name it"
 _UNRESOLVED = "this may be a use of it, on a value whose type is not known"
@@ -38,7 +40,7 @@ class Leftovers:
     def __init__(self, compared: Compared) -> None:
         self._after, self._tree = compared.after, compared.new_tree
         self._evaluator = compared.after.linker.evaluator
-        self._references = cache(self._by_position)
+        self._known = Settled(compared.after)
         self._settled = cache(self._resolved_elsewhere)
 
     def doubts(self, gone: Sequence[tuple[Namesakes, str]]) -> Iterator[Doubt]:
@@ -64,6 +66,8 @@ class Leftovers:
 
     def _judge(self, names: Namesakes, found: Found) -> tuple[int, str]:
         row = self._after.file(found.path) if is_source(found.path) else None
+        if row is None and found in self._known:
+            return 0, ""
         if row is None or row.skipped:
             is_hidden = is_source(found.path) and not names.can_be_seen_from(found.path, is_test=False)
             is_external = is_source(found.path) and language_of(found.path) is not names.symbol.file.language
@@ -79,7 +83,7 @@ class Leftovers:
         kind = kind_of(node, parsing_of(file.path))
         if kind == "comment":
             return (likelihood_in_text(names, found) if _DOCTEST.match(found.text) else 0), _IN_AN_EXAMPLE
-        if references := self._references(file.path).get((found.line, at[1])):
+        if references := self._known.references_at(file.path, found.line, at[1]):
             return max(self._of_reference(names, file, each, found) for each in references)
         if is_migration(file.path):
             return 0, ""
@@ -101,6 +105,8 @@ class Leftovers:
         if type(node) is Import:
             is_lost = places is None or (not places and re.split(r"[./]", node.module)[-1] == names.module)
             return LIKELY if is_lost and not names.is_member else 0, "this import, which leads to no file, names it"
+        if type(node) is Provided and reference.mention in (Mention.STRING, Mention.LINK):
+            return self._of_string(names, found), _IN_A_STRING
         if type(node) is not Attribute:
             is_its_own = names.is_member and file.path == names.symbol.file.path and MARKUP.fullmatch(file.path)
             return LIKELY if is_its_own else 0, "the component's template still names it"
@@ -165,7 +171,7 @@ class Leftovers:
     def _takes(self, file: File, callee: Node, name: str) -> bool:
         """Whether a function of the repository is called that has a parameter of that name."""
         last = callee.named_children[-1] if callee.named_child_count else callee
-        references = self._references(file.path).get((last.start_point[0] + 1, last.start_point[1]), ())
+        references = self._known.references_at(file.path, last.start_point[0] + 1, last.start_point[1])
         found = [
             each for one in references for each in self._evaluator.lookup(file, one.expr) if type(each) is Declaration
         ]
@@ -234,12 +240,6 @@ class Leftovers:
             entity = re.search(r"extends \w*Repository<(\w+)", self._tree.text(found.path))
             if entity and entity[1] not in names.rivals:
                 yield in_text(found, f"{what}, and this query is derived from that name", symbol.id, LIKELY)
-
-    def _by_position(self, path: str) -> dict[tuple[int, int], list[Reference]]:
-        references = defaultdict(list)
-        for each in self._after.view.file(path).facts.references:
-            references[each.line, each.byte].append(each)
-        return references
 
     def _resolved_elsewhere(self, path: str, name: str) -> set[tuple[int, int]]:
         """Where a language server, or what callers pass, shows that the name means something else."""

@@ -4,15 +4,18 @@ import re
 from collections.abc import Iterator
 
 from ....graph.model import Key, Role, SymbolRow, Use, key_of
-from ....indexer.channels.routes import MOUNTS, ROUTE_NAMES, ROUTES
+from ....indexer.channels.mounts import MOUNTS
+from ....indexer.channels.route_names import ROUTE_NAMES
+from ....indexer.channels.routes import ROUTES
 from ....indexer.facts import FileFacts, Mention
+from ....indexer.facts.expressions import HOLE
 from ....indexer.pipeline.versions.version import Version
 from ....indexer.resolver import Focus
 from ....indexer.sources.kinds import is_source
 from ...comparison.compared import Compared
 from ...grep.search import Found
+from ...tree import may_use_code
 from .doubt import LIKELY, POSSIBLE, Doubt, in_code, in_text
-from .unparsed import may_use_code
 
 _ROUTE = re.compile(r"(?:[A-Z|]+ )?(/.*)")
 _PARAMETER = re.compile(r"\(\?P?<\w+>[^)]*\)|<[^>]*>|\{[^}]*\}|:\w+|\[[^\]]*\]|\*+")
@@ -26,7 +29,8 @@ def route_doubts(compared: Compared) -> Iterator[Doubt]:
     paths = [path for path in compared.changed if is_source(path) and path not in compared.unread]
     old, new = (_entry_points(version, paths) for version in (before, after))
     gone = {shape: row for shape, row in old.items() if shape not in new}
-    yield from _requests(compared, {row.key: row for row in gone.values()})
+    prefixes = _prefixes(before, paths) - _prefixes(after, paths)
+    yield from _requests(compared, {row.key: row for row in gone.values()}, is_remounted=bool(prefixes))
     # Each address has a pattern, and the symbol that it was of.
     kept = {address[1] for shape in new if (address := _ROUTE.fullmatch(shape))}
     addresses: dict[str, tuple[str, str | None]] = {
@@ -34,7 +38,7 @@ def route_doubts(compared: Compared) -> Iterator[Doubt]:
         for shape, row in gone.items()
         if (address := _ROUTE.fullmatch(shape)) and address[1] not in kept
     }
-    for prefix in _prefixes(before, paths) - _prefixes(after, paths):
+    for prefix in prefixes:
         addresses[f"{prefix}/*"] = re.escape(f"{prefix}/"), None
     yield from _addresses(compared, addresses)
     yield from _names(compared, paths)
@@ -58,15 +62,17 @@ def _production_facts(version: Version, paths: list[str]) -> list[FileFacts]:
 
 def _prefixes(version: Version, paths: list[str]) -> set[str]:
     """Those under which these files mount routers."""
-    mounts = (mount for facts in _production_facts(version, paths) for _, mount in MOUNTS.offers_in(facts))
-    written = (mount.prefix.strip("^/") for mount in mounts)
-    return {f"/{each}" for each in written if each and not _PARAMETER.search(each)}
+    mounts = ((facts, mount) for facts in _production_facts(version, paths) for _, mount in MOUNTS.offers_in(facts))
+    written = (getattr(facts.expressions.get(mount.prefix), "value", "").strip("^/") for facts, mount in mounts)
+    return {f"/{each}" for each in written if each and not _PARAMETER.search(each) and HOLE not in each}
 
 
-def _requests(compared: Compared, gone: dict[Key, SymbolRow]) -> Iterator[Doubt]:
-    """The requests that reached an entry point which is gone, and reach none now."""
+def _requests(compared: Compared, gone: dict[Key, SymbolRow], is_remounted: bool) -> Iterator[Doubt]:
+    """The requests that reached an entry point which is gone or has another prefix, and reach none now."""
     before, after = compared.before, compared.after
-    paths = {*before.unlike_index(), *after.unlike_index()} | _readers_of_routes(after, gone) if gone else set()
+    if not (gone or is_remounted):
+        return
+    paths = {*before.unlike_index(), *after.unlike_index()} | _readers_of_routes(after, gone)
     askers = [
         path
         for path in paths & before.digests.keys() & after.digests.keys()
@@ -76,13 +82,20 @@ def _requests(compared: Compared, gone: dict[Key, SymbolRow]) -> Iterator[Doubt]
     answered = {edge[:3] for each in after.resolve(askers, focus) for edge in each.edges if edge.kind == Use.REQUEST}
     for resolved in before.resolve(askers, focus):
         old, new = (version.view.file(resolved.path).facts.references for version in (before, after))
+        routes = {each.declaration.key: each.declaration for _, _, each in resolved.targets if each.kind == Use.REQUEST}
+        rows = gone | (
+            {row.key: row for row in before.symbols({each.file.path for each in routes.values()})}
+            if is_remounted
+            else {}
+        )
         lost = {
-            edge[1:3]: gone[edge.target] for edge in resolved.edges if edge.kind == Use.REQUEST and edge.target in gone
+            edge[1:3]: rows[edge.target] for edge in resolved.edges if edge.kind == Use.REQUEST and edge.target in rows
         }
         asked = {each.expr: lost.get((each.line, each.byte)) for each in old if each.mention == Mention.REQUEST}
         for each in new:
             if (row := asked.get(each.expr)) and (at := (resolved.path, each.line, each.byte)) not in answered:
-                yield in_code(after, at, f"`{row.entry_point}` is gone, and this asks for it", row.id, LIKELY)
+                what = "is gone" if row.key in gone else "has another address"
+                yield in_code(after, at, f"`{row.entry_point}` {what}, and this asks for it", row.id, LIKELY)
 
 
 def _readers_of_routes(version: Version, gone: dict[Key, SymbolRow]) -> set[str]:
@@ -110,13 +123,14 @@ def _is_a_route(version: Version, found: Found) -> bool:
 
 
 def _names(compared: Compared, paths: list[str]) -> Iterator[Doubt]:
-    names = {name for facts in _production_facts(compared.before, paths) for name, _ in ROUTE_NAMES.offers_in(facts)}
+    offers = (each for facts in _production_facts(compared.before, paths) for _, each in ROUTE_NAMES.offers_in(facts))
+    names = {each.name for each in offers if HOLE not in each.name}
     if gone := sorted(name for name in names if not ROUTE_NAMES.offers(compared.after.view, name)):
         tree = compared.new_tree
-        pattern = re.compile(rf"""(?<=["':])(?:{"|".join(map(re.escape, gone))})(?=["'])""")
+        pattern = re.compile(rf"""(?<=["':.])(?:{"|".join(map(re.escape, gone))})(?=["'])""")
         for found in tree.search(pattern, gone, filter(may_use_code, tree.paths)):
             name = found.text[found.start : found.end]
-            if not name.isalpha() or re.search(r"(?i)url|reverse|redirect|view", found.text[: found.start]):
+            if "-" in name or re.search(r"(?i)url|reverse|redirect|view|endpoint", found.text[: found.start]):
                 yield in_text(found, f"no route is named `{name}` any more, and this still names it", None, LIKELY)
 
 

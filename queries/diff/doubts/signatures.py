@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from ....graph.evidence import Rule
 from ....graph.model import CLAIMED, Kind, UnresolvedRow
 from ....indexer.facts.expressions import Call
 from ....indexer.languages.base.calling import Callee, Invocation
@@ -13,10 +14,12 @@ from ....indexer.sources.kinds import is_source, language_in, language_of
 from ...comparison.compared import Compared
 from ...comparison.interfaces import Aspect, InterfaceChange
 from ...migrations import is_migration
+from ...settled import Settled
+from ...tree import may_use_code
 from .doubt import LIKELY, POSSIBLE, REMOTE, Doubt, in_code, in_text
 from .edges import Edges
 from .namesakes import Namesakes
-from .unparsed import likelihood_in_text, may_use_code
+from .unparsed import likelihood_in_text
 
 _SURE = 0.9
 _HOOK = re.compile(
@@ -64,7 +67,7 @@ def unparsed_uses(compared: Compared, changes: Sequence[tuple[InterfaceChange, N
             by_spelling[spelling].append((change, names))
     if not by_spelling:
         return
-    after, tree = compared.after, compared.new_tree
+    after, tree, settled = compared.after, compared.new_tree, Settled(compared.after)
 
     def is_unread(path: str) -> bool:
         file = after.file(path) if is_source(path) else None
@@ -73,10 +76,12 @@ def unparsed_uses(compared: Compared, changes: Sequence[tuple[InterfaceChange, N
     pattern = re.compile(rf"(?<![\w$])(?:{'|'.join(map(re.escape, by_spelling))})(?![\w$])")
     for found in tree.search(pattern, by_spelling, filter(is_unread, tree.paths)):
         for change, names in by_spelling[found.text[found.start : found.end]]:
+            if not is_source(found.path) and found in settled:
+                continue
             if is_source(found.path) and not _is_lost(compared, change, found.path, found.line):
                 continue
             if (likelihood := likelihood_in_text(names, found)) > (0 if change.aspect is Aspect.CALLS else REMOTE):
-                reason = f"{change.reason}, and this file, which is not parsed, names it"
+                reason = f"{change.reason}, and this file names it in a way that is not followed"
                 yield in_text(found, reason, change.now.id, min(likelihood, POSSIBLE))
 
 
@@ -103,7 +108,7 @@ def framework_calls(compared: Compared, edges: Edges, change: InterfaceChange) -
         if lost := sorted(change.names & {word.lstrip("_") for word in words}):
             reason = f"`{symbol.qualified_name}()` no longer takes `{lost[0]}`, and its decorator still names that"
             yield in_code(after, (symbol.file.path, line, 0), reason, symbol.id, LIKELY)
-    if _may_be_a_hook(after, symbol) and not edges.to(symbol):
+    if _may_be_a_hook(after, symbol) and all(each.evidence.startswith(Rule.HOOK) for each in edges.to(symbol)):
         reason = f"{change.reason}, and a base from outside the repository may call it"
         yield in_code(after, (symbol.file.path, place.line, place.byte), reason, symbol.id, POSSIBLE)
 

@@ -8,9 +8,9 @@ from pathlib import PurePosixPath
 from ....indexer.sources.kinds import is_source
 from ...comparison.compared import Compared
 from ...grep.search import Found
-from ...tree import Tree
+from ...tree import Tree, may_use_code
 from .doubt import LIKELY, POSSIBLE, Doubt, in_text
-from .unparsed import MARKUP, may_use_code
+from .unparsed import MARKUP
 
 _STRING = re.compile(r"""(?<=["'])[\w./-]+(?=["'])""")
 _FOLDER = re.compile(r"(?i)(?:^|/)(?:templates|views|pages)/")

@@ -6,27 +6,15 @@ from ....graph.model import Kind
 from ....indexer.resolver import CLASSES
 from ...context.mentions import TELLING
 from ...grep.search import Found
-from ...migrations import is_migration
-from ...tree import is_prose
 from .doubt import LIKELY, POSSIBLE
 from .namesakes import Namesakes
 
-_USES_NO_CODE = re.compile(
-    r"""(?ix) .*(?: \.(?:lock|sum|map|svg|css|s[ac]ss|less|log|csv|tsv|patch|diff|snap|pem|crt|ipynb_checkpoints)
-                  | \.(?:cd|drawio|puml)
-                  | [-.]lock\.(?:json|ya?ml) | \.min\.\w+ | \.git\w+ | ignore )
-    | (?:.*/)? (?:node_modules|vendor|third_party|locales?|i18n|translations) / .*"""
-)
 _LONGEST_LINE = 2000  # a longer one is data, or was written by a tool
 _RECEIVER = re.compile(r"([\w$]*)(?:\([^()]*\)|\[[^\[\]]*\])?(?:[?!]?\.|->|::)$")
 # Within `{{ }}`, `{% %}`, `${ }`, `<% %>` or the value of an attribute such as `(click)`, `:size` or `asp-for`.
 _IN_AN_EXPRESSION = re.compile(r"""(?:\{\{|\{%|[$*#]\{|<%)[^}%]*$|(?:[\])]|[\s:@*][\w-]*[:@*-][\w.-]+)=["'][^"']*$""")
 _NAMES_A_DECORATED = re.compile(r"""(?:\w\s?\||\{%-?\s*|url_for\(["']\.?)$""")  # a filter, a tag or a view
 MARKUP = re.compile(r"(?i).*\.(?:x?html?|jinja2?|j2|njk|cshtml|razor|vue|svelte|astro|jsp|ftl|erb|ejs|hbs|tmpl|tpl)")
-
-
-def may_use_code(path: str) -> bool:
-    return not (is_prose(path) or is_migration(path) or _USES_NO_CODE.fullmatch(path))
 
 
 def likelihood_in_text(names: Namesakes, found: Found) -> int:

@@ -9,13 +9,14 @@ from functools import cache
 from tree_sitter import Node
 
 from ....graph.evidence import Rule
-from ....graph.model import EdgeRow, Kind, Use
+from ....graph.model import UNWALKED, EdgeRow, Kind, Use
 from ....indexer.facts import Mention, ParameterKind, Reference, Trait, Visibility
 from ....indexer.facts.expressions import Call
 from ....indexer.folders import folder_of
+from ....indexer.languages.base.calling import Callee, Invocation
 from ....indexer.languages.base.trees import children
 from ....indexer.resolver import CLASSES, FUNCTIONS, Declaration, written_name
-from ....indexer.sources.kinds import is_source, language_in
+from ....indexer.sources.kinds import is_asset, is_source, language_in
 from ....indexer.text import from_byte
 from ...comparison.compared import Compared
 from ...comparison.interfaces import Aspect, InterfaceChange
@@ -31,6 +32,7 @@ _MAKERS += ("object_creation_expression", "variable_declarator", "assignment")
 _LITERALS = ("object", "dictionary", "jsx_opening_element", "jsx_self_closing_element")
 _WRITE = re.compile(rb"[#\w$]+\s*(?:[-+*/%|&^?]*=(?![=>])|\+\+|--)")
 _NOT_PASSED = frozenset({Mention.TYPE, Mention.STRING, Mention.IMPORT, Mention.KEY, Mention.REGISTER})
+_SEEN_BY_TEMPLATES = (Aspect.CALLS, Aspect.ARGUMENTS, Aspect.RESULT, Aspect.TYPE)
 _BY_A_FRAMEWORK = "a framework or the language calls it for this line"
 # A string or a framework leads to the symbol, or a value whose type is not known.
 _UNSEEN_BY_A_COMPILER = (Rule.STRING, Rule.FIXTURE, Rule.SIGNAL, Rule.INJECTED, Rule.COMPUTED, Rule.OBSERVED)
@@ -58,14 +60,28 @@ class UncheckedUses:
         self._old_uses = cache(self._names_used)
 
     def doubts(self, change: InterfaceChange) -> Iterator[Doubt]:
-        for edge, consequence in _FINDERS[change.aspect](self, change):
+        for edge, consequence in (*_FINDERS[change.aspect](self, change), *self._in_templates(change)):
             reason = f"{change.reason}, and {consequence}" if consequence else change.reason
             is_direct = edge.target == change.now.key
             doubt = in_code(self._after, edge[:3], reason, change.now.id, LIKELY if is_direct else POSSIBLE)
-            is_seen = edge.kind != Use.REQUEST and not edge.evidence.startswith(_UNSEEN_BY_A_COMPILER)
+            is_seen = (
+                edge.kind != Use.REQUEST
+                and is_source(edge.path)
+                and not edge.evidence.startswith(_UNSEEN_BY_A_COMPILER)
+            )
             # That a key is listed does not say that its value fits.
             about = change._replace(aspect=Aspect.TYPE) if consequence is Unchecked.VALUE else change
             yield doubt._replace(change=about) if is_seen and consequence != _BY_A_FRAMEWORK else doubt
+
+    def _in_templates(self, change: InterfaceChange) -> Iterator[tuple[EdgeRow, str]]:
+        """Nothing checks their types. An engine calls a method without arguments, and a filter with some."""
+        now, was = change.now, change.was
+        needs = [len([each for each in one.definition.parameters if not each.optional]) for one in (was, now)]
+        is_harmless = change.aspect in (Aspect.CALLS, Aspect.ARGUMENTS) and now.kind == Kind.METHOD and not any(needs)
+        for edge in self._edges.to(now) if change.aspect in _SEEN_BY_TEMPLATES and not is_harmless else ():
+            is_counted = change.aspect is Aspect.CALLS and self._call_at(edge) is not None
+            if is_asset(edge.path) and edge.kind != Use.LINK and not is_counted:
+                yield edge, Unchecked.USE
 
     # One finder for each aspect. It gives the uses, each with why it is in doubt.
 
@@ -85,7 +101,7 @@ class UncheckedUses:
                 yield edge, "what calls it through this reference is not seen"
             elif asks_more and edge.kind == Use.REQUEST:
                 yield edge, Unchecked.REQUEST
-            elif edge.kind == Use.IMPLICIT and not change.now.name.startswith("__") and self._call_at(edge) is None:
+            elif edge.kind == Use.IMPLICIT and not change.now.name.startswith("__") and not self._fitted(edge, change):
                 yield edge, _BY_A_FRAMEWORK
 
     def _of_arguments(self, change: InterfaceChange) -> Iterator[tuple[EdgeRow, str]]:
@@ -218,8 +234,15 @@ class UncheckedUses:
         return [
             edge
             for edge in self._edges.to(symbol)
-            if edge.kind != Use.IMPORT and is_source(edge.path) and self._was_there(edge, symbol)
+            if edge.kind not in UNWALKED and is_source(edge.path) and self._was_there(edge, symbol)
+            if not edge.evidence.startswith((Rule.HOOK, Rule.WRAPPED))
         ]
+
+    def _fitted(self, edge: EdgeRow, change: InterfaceChange) -> bool:
+        """Whether all that a framework passes is known, so that the call was checked like any other."""
+        call, callee = self._call_at(edge), Callee.of(change.was)
+        calling = language_in(change.was.file).calling
+        return call is not None and calling.check_call(callee, callee, Invocation(edge.path, call)) is None
 
     def _was_there(self, edge: EdgeRow, symbol: Declaration) -> bool:
         if edge.path not in self._changed:

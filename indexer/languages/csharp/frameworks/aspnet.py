@@ -3,7 +3,7 @@
 import re
 
 from .....graph.model import Kind
-from ....channels.routes import METHODS, ROUTES, offer_route, request, route_name
+from ....channels.routes import METHODS, offer_route, request, route_name
 from ....facts import Trait
 from ....facts.builder import Draft, FactsBuilder
 from ....facts.expressions import UNKNOWN, Attribute, Call, Expr, First, InstanceOf
@@ -26,10 +26,10 @@ def _address(*parts: str) -> str:
     return "/" + "/".join(each if "{" in each else each.lower() for each in segments)
 
 
-def _last_name(builder: FactsBuilder, expr: Expr) -> str:
+def written_name(builder: FactsBuilder, expr: Expr) -> str:
     node = builder.nodes.get(expr)
     if type(node) is InstanceOf or type(node) is First:
-        return _last_name(builder, node.type if type(node) is InstanceOf else node.options[0])  # pyright: ignore
+        return written_name(builder, node.type if type(node) is InstanceOf else node.options[0])  # pyright: ignore
     return getattr(node, "name", "")
 
 
@@ -62,7 +62,7 @@ def _on_definition(builder: FactsBuilder, draft: Draft) -> None:
 
 def _is_action(builder: FactsBuilder, draft: Draft, owner: Draft) -> bool:
     """Every public method of a controller is one, but for those that it overrides."""
-    is_controller = any(_last_name(builder, each) in _STANDARD_BASES for each in owner.bases)
+    is_controller = any(written_name(builder, each) in _STANDARD_BASES for each in owner.bases)
     is_own = draft.traits & Trait.EXPORTED and draft.traits & Trait.SEALED and draft.name != owner.name
     return bool(is_controller and is_own and not owner.traits & Trait.ABSTRACT)
 
@@ -70,7 +70,7 @@ def _is_action(builder: FactsBuilder, draft: Draft, owner: Draft) -> bool:
 def _prefixes(builder: FactsBuilder, owner: Draft, template: str | None) -> list[str]:
     if own := [_template(builder, call) or "" for name, call in decorators(builder, owner) if name == "Route"]:
         return own
-    has_own_base = any(_last_name(builder, each) not in _STANDARD_BASES for each in owner.bases[:1])
+    has_own_base = any(written_name(builder, each) not in _STANDARD_BASES for each in owner.bases[:1])
     if has_own_base and owner.name.endswith("Controller"):
         return ["[controller]"]  # how the route of such a base usually ends
     return ["" if template is not None else "[area]/[controller]/[action]"]
@@ -88,7 +88,7 @@ def _group(builder: FactsBuilder, router: Expr) -> str:
 
 
 def _route(builder: FactsBuilder, callee: Expr, pattern: str, has_callback: bool) -> BlockSymbol | None:
-    name = _last_name(builder, callee)
+    name = written_name(builder, callee)
     if name == "Map" and not pattern.startswith("/"):
         return None
     address = _address(_group(builder, receiver_of(builder, callee)), pattern)
@@ -108,7 +108,7 @@ def _request(builder: FactsBuilder, site: CallSite) -> None:
 
 
 def _message(builder: FactsBuilder, site: CallSite) -> None:
-    method = _last_name(builder, argument(site.call, 0)).lower()
+    method = written_name(builder, argument(site.call, 0)).lower()
     _ask(builder, method if method in METHODS else "", argument(site.call, 1), site, True)
 
 
@@ -116,5 +116,4 @@ FRAMEWORK = Framework(
     on_definition=_on_definition,
     blocks=dict.fromkeys(_MAPS, _route),
     on_call={**dict.fromkeys(_REQUESTS, _request), "HttpRequestMessage": _message},
-    channels=[ROUTES],
 )

@@ -4,7 +4,7 @@ import re
 
 from .....graph.model import Kind
 from ....channels.channel import Listing, Offer
-from ....channels.routes import METHODS, ROUTES, offer_route, request, route_name
+from ....channels.routes import METHODS, offer_route, request, route_name
 from ....facts import Mention, Point, Trait
 from ....facts.builder import Draft, FactsBuilder
 from ....facts.expressions import HOLE, UNKNOWN, Attribute, Call, Expr, InstanceOf, Provided, Tuple
@@ -198,5 +198,4 @@ FRAMEWORK = Framework(
         "uri": _by_uri,
     },
     providers={"spring beans": _beans, "spring handling": _handling},
-    channels=[ROUTES],
 )

@@ -1,6 +1,22 @@
 """What libraries for Python do that their users' code does not show."""
 
 from ...base.framework import Hooks
-from . import celery, click, django, fastapi, flask, mock, pydantic, pytest, unittest
+from . import (
+    celery,
+    click,
+    clients,
+    django,
+    fastapi,
+    flask,
+    mock,
+    outside_bases,
+    pydantic,
+    pytest,
+    rendering,
+    sqlalchemy,
+    unittest,
+)
 
-HOOKS = Hooks(*(each.FRAMEWORK for each in (pytest, unittest, mock, click, flask, fastapi, django, celery, pydantic)))
+_FOR_TESTS = (pytest, unittest, mock, clients)
+_OTHERS = (click, flask, fastapi, celery, pydantic, sqlalchemy, rendering, outside_bases)
+HOOKS = Hooks(*(each.FRAMEWORK for each in (*_FOR_TESTS, *_OTHERS)), *django.FRAMEWORKS)

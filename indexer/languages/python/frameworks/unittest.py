@@ -5,8 +5,7 @@ import re
 from .....graph.model import Kind
 from ....facts import MODULE, Trait
 from ....facts.builder import Draft, FactsBuilder
-from ....facts.expressions import InstanceOf
-from ...base.framework import Framework
+from ...base.framework import Framework, base_names
 from ..fixtures import AUTOUSE
 
 _AROUND_TESTS = {
@@ -20,16 +19,12 @@ def _on_definition(builder: FactsBuilder, draft: Draft) -> None:
     if draft.name in _AROUND_TESTS:
         builder.add_member(draft.owner or MODULE, AUTOUSE, draft.expr)
     elif draft.kind == Kind.CLASS:
-        if any(name.endswith("TestCase") for name in _base_names(builder, draft)):
+        if any(name.endswith("TestCase") for name in base_names(builder, draft)):
             draft.traits |= Trait.SUITE
     elif draft.owner and draft.traits & Trait.TEST:
-        bases = _base_names(builder, builder.drafts[draft.owner])
+        bases = base_names(builder, builder.drafts[draft.owner])
         if any(map(_TEST_BASE.search, bases)):
             draft.traits |= Trait.SURE_TEST
-
-
-def _base_names(builder: FactsBuilder, draft: Draft) -> list[str]:
-    return [builder.last_name(node.type) for node in map(builder.nodes.get, draft.bases) if type(node) is InstanceOf]
 
 
 FRAMEWORK = Framework(on_definition=_on_definition)

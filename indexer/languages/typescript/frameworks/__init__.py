@@ -1,6 +1,6 @@
 """What libraries for TypeScript and JavaScript do that their users' code does not show."""
 
 from ...base.framework import Hooks
-from . import express, jest, nextjs, react
+from . import angular, bundlers, express, jest, nestjs, nextjs, react, zustand
 
-HOOKS = Hooks(jest.FRAMEWORK, express.FRAMEWORK, react.FRAMEWORK, nextjs.FRAMEWORK)
+HOOKS = Hooks(*(each.FRAMEWORK for each in (jest, express, react, nextjs, nestjs, angular, zustand, bundlers)))

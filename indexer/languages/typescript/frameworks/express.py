@@ -3,9 +3,11 @@
 import re
 
 from .....graph.model import Kind
-from ....channels.routes import METHODS, ROUTES, mount, request, route_name
+from ....channels.middleware import offer_middleware
+from ....channels.mounts import Mount, mount
+from ....channels.routes import METHODS, request, request_through_helpers, route_name
 from ....facts.builder import FactsBuilder
-from ....facts.expressions import Call, Expr
+from ....facts.expressions import UNKNOWN, Call, Expr
 from ...base.framework import BlockSymbol, CallSite, Framework, argument, making_of, receiver_of
 
 _ROUTER = re.compile(r"express|Hono|Router|[Ff]astify|(?:\w*A|a)pp$|router$")
@@ -32,8 +34,13 @@ def _chained_address(builder: FactsBuilder, callee: Expr) -> tuple[str, Expr] | 
 
 
 def _mount(builder: FactsBuilder, site: CallSite) -> None:
-    if len(site.call.arguments) > 1 and (prefix := builder.text_of(site.call.arguments[0])):
-        mount(builder, receiver_of(builder, site.call.callee), prefix, site.call.arguments[-1])
+    """`app.use("/orders", router)`, or `app.use(middleware)`."""
+    parent, (first, *others) = receiver_of(builder, site.call.callee), site.call.arguments or [UNKNOWN]
+    if others and builder.text_of(first):
+        mount(builder, Mount(parent, others[-1], first))
+    if site.name == "use" and _is_router(builder, parent):
+        for each in others if builder.text_of(first) else site.call.arguments:
+            offer_middleware(builder, getattr(builder.nodes.get(each), "callee", each), parent)
 
 
 def _route(builder: FactsBuilder, callee: Expr, address: str, has_callback: bool) -> BlockSymbol | None:
@@ -60,5 +67,5 @@ def _request(builder: FactsBuilder, site: CallSite) -> None:
 FRAMEWORK = Framework(
     blocks=dict.fromkeys((*METHODS, "all"), _route),
     on_call={**dict.fromkeys((*METHODS, "request", "fetch"), _request), **dict.fromkeys(("use", "route"), _mount)},
-    channels=[ROUTES],
+    on_module=request_through_helpers,
 )

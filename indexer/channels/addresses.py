@@ -1,0 +1,71 @@
+"""Whether the address that a client asks for fits the address of a route."""
+
+import functools
+import re
+from typing import NamedTuple
+
+from ..facts.expressions import HOLE
+
+_GROUP = re.compile(r"\((?:\?P?<(\w+)>)?(?:[^()]|\([^()]*\))*\)[?*+]?")  # of a regular expression
+_PARAMETER = re.compile(rf"<[^<>]*>|\{{[^{{}}]*\}}|\[[^\[\]]*\]+[+*]?|:\w+(?:\{{.*\}})?\??|\*+\w*|{HOLE}+")
+_CAPTURE = re.compile(r"<(?:[^<>:]*:)?(\w+)>")
+_CONVERTERS = {"<int:": r"-?\d+", "<uuid:": r"[0-9a-fA-F-]{32,36}"}
+_ANY_REST = re.compile(r"\*|path:|:path|\.\.\.")
+
+
+class Fit(NamedTuple):
+    """The greater is the better."""
+
+    is_whole_and_fixed: bool
+    fixed_segments: int
+    is_whole: bool
+
+
+def plain(address: str) -> str:
+    """With `<name>` for each group of a regular expression, and without its anchors and escapes."""
+    if "(" in address:
+        address = _GROUP.sub(
+            lambda group: f"<{'path:' * bool(re.search(r'[.][*+]', group[0]))}{group[1] or ''}>", address
+        )
+    return re.sub(r"\\(?=\W)|[$^]|(?<=/)\?", "", address)
+
+
+def captures(address: str) -> list[str]:
+    """The names of the parts that are written as `<int:name>` or `(?P<name>...)`."""
+    return _CAPTURE.findall(plain(address))
+
+
+def segments(address: str) -> list[str]:
+    return [each for each in address.split("/") if each]
+
+
+def last_fixed(address: str) -> str:
+    return next((each for each in reversed(segments(plain(address))) if not _PARAMETER.search(each)), "")
+
+
+def fit(route: list[str], asked: list[str]) -> Fit | None:
+    """A route may be mounted under a prefix that we do not know, so fitting the end of the address is enough."""
+    if route and _ANY_REST.search(route[-1]):
+        fits = (fit(route[:-1], asked[:end]) for end in range(len(asked) + 1))
+        return max(filter(None, fits), default=None)
+    tail = asked[len(asked) - len(route) :]
+    if len(route) > len(asked) or not all(map(_takes, route, tail)):
+        return None
+    fixed, is_whole = sum(a == b != HOLE for a, b in zip(route, tail, strict=True)), len(route) == len(asked)
+    return Fit(is_whole and fixed > 0, fixed, is_whole) if fixed or is_whole else None
+
+
+def _takes(segment: str, asked: str) -> bool:
+    """A part that is computed is taken to fill a parameter."""
+    if segment == asked:
+        return True
+    pattern = _pattern(segment)
+    return pattern is not None and (HOLE in asked or pattern.fullmatch(asked) is not None)
+
+
+@functools.lru_cache(maxsize=4096)
+def _pattern(segment: str) -> re.Pattern[str] | None:
+    fixed, parameters = _PARAMETER.split(segment), _PARAMETER.findall(segment)
+    parts = (next((each for start, each in _CONVERTERS.items() if one.startswith(start)), ".*") for one in parameters)
+    written = "".join(part + re.escape(after) for part, after in zip(parts, fixed[1:], strict=True))
+    return re.compile(re.escape(fixed[0]) + written) if parameters else None
