@@ -9,13 +9,15 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
+from functools import partial
 
-from ..graph.adjacency import Adjacency
+from ..graph.adjacency import Adjacency, RankedUse
 from ..graph.errors import ImpactError
 from ..graph.links import LinkTable
 from ..graph.model import CLAIMED, Key, Kind, Role, SymbolRow, Use, key_of
 from ..graph.symbol_table import SymbolTable
 from ..graph.walk import walk
+from ..indexer.sources.kinds import language_of
 from . import blind_spots
 from .answers import Tests
 from .runners import as_tests
@@ -26,15 +28,21 @@ WEAKEST_EDGE = 0.1
 # The chance that running the user runs what it uses, for each kind of use.
 _RUNS = {Use.REFERENCE: 0.5, Use.INHERIT: 0.7, Use.IMPLICIT: 0.7}
 _RUNS_OTHERWISE = 0.8
+_ONLY_NAMED = 0.01  # that code makes a class which it names, as in an annotation, where others call or extend it
 _FROM_OUTSIDE = 0.3  # that code outside the repository calls a method of an object which it is given
+_ALSO_FROM_OUTSIDE = 0.05  # the same, for a method that is seen to be run in another way
 _WITHOUT_CLASS = 0.05  # that a use of a base reaches an override, in a test that is not seen to make its class
 _FLOOR = 0.0005
-_SHARE_OF_BEST = 0.11
-_NAMESAKE = 8  # how much more likely a test is that shares all the rare words of the symbol's name
+_MADE = 0.02  # below this chance, a test is not seen to make a class
+_SHARE_OF_BEST, _SHARE_OF_MEAN = 0.09, 0.5
+_NAMESAKE = 16  # how much more likely a test is that shares all the rare words of the symbol's name
+_IN_THE_PATH = 0.5  # the weight of a word of its path
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]+")
 _MEMBERS = (Kind.METHOD, Kind.PROPERTY)
 _READ_BY_NAME = ((Kind.FIELD, Kind.CLASS), (Kind.CLASS, Kind.CLASS))  # by a framework, as a form's `Meta` is
+_HOLDERS = (Kind.VARIABLE, Kind.CONSTANT, Kind.FIELD)
+_SERVES_REQUESTS = re.compile(r"__call__\(\s*self,\s*(?:environ|scope)\b")  # WSGI and ASGI
 _BODIES = (Kind.FUNCTION, Kind.METHOD, Kind.TEST, Kind.SUITE)
 
 
@@ -51,6 +59,7 @@ class TestFinder:
         self._adjacency = Adjacency(links, weakest=WEAKEST_EDGE)
         self._test_words = {row.key: _words(row.id) for row in symbols.tests()}
         self._frequency = Counter(word for words in self._test_words.values() for word in words)
+        self._requesters = {each.source for each in snapshot.graph.edges.everywhere().of_kind(Use.REQUEST).rows()}
         self._observed = _observed(snapshot)
         self._makers: dict[Key, dict[tuple[Key, Key], float]] = {}
 
@@ -59,9 +68,20 @@ class TestFinder:
         starts = {symbol.key, *(row.key for row in inside)}
         found = self.likelihoods([symbol], starts)
         # A test whose path rests on a guess or an assumption is left out if there are far likelier ones.
-        sure, least = set(walk(starts, self._sure_users)), _SHARE_OF_BEST * max(found.values(), default=0)
+        scores = found.values()
+        least = _SHARE_OF_BEST * max(scores, default=0) + _SHARE_OF_MEAN * sum(scores) / max(len(self._test_words), 1)
         likely = {key for key, score in found.items() if score >= least}
-        return self.ranked(likely | (sure & self._test_words.keys()) | self.observed(starts), found, starts)
+        return self.ranked(likely | self._sure_tests(starts) | self.observed(starts), found, starts)
+
+    def _sure_tests(self, starts: Collection[Key]) -> set[Key]:
+        """Those that listed uses lead to. A use of a base leads to an override only where its class is made."""
+        unmade = {
+            key
+            for key, needed in self._walk(starts, with_conditions=True)
+            if needed and self._making(needed).get((key, 0), 0) < _MADE
+        }
+        plain, dispatched = (set(walk(starts, partial(self._sure_users, each))) for each in (False, True))
+        return (plain | (dispatched - unmade)) & self._test_words.keys()
 
     def likelihoods(self, symbols: Collection[SymbolRow], starts: Collection[Key]) -> dict[Key, float]:
         """For each test that may run one of `starts`. It is higher for a test that is named after `symbols`."""
@@ -72,9 +92,10 @@ class TestFinder:
                     chance *= _WITHOUT_CLASS + math.sqrt(self._making(needed).get((key, 0), 0))
                 chances[key] = max(chance, chances.get(key, 0))
         wanted = {
-            word: 1 / math.sqrt(self._frequency[word])
+            word: weight / math.sqrt(self._frequency[word])
             for each in symbols
-            for word in _words(each.qualified_name or each.name)
+            for name, weight in ((each.path, _IN_THE_PATH), (each.qualified_name or each.name, 1))
+            for word in _words(name)
             if self._frequency[word]
         }
         total = sum(wanted.values()) or 1
@@ -111,9 +132,10 @@ class TestFinder:
         assumed = row.parent if row.kind in _MEMBERS and not row.name.startswith("__") else 0
         return [source for source, _, _ in self._steps(row) if source != assumed]
 
-    def _sure_users(self, key: Key) -> list[Key]:
+    def _sure_users(self, with_dispatch: bool, key: Key) -> list[Key]:
         users = self._adjacency.users(key)
-        return [user.source for user in (*users.code, *users.tests) if user.confidence >= CLAIMED]
+        sure = (user for user in (*users.code, *users.tests) if user.confidence >= CLAIMED)
+        return [user.source for user in sure if with_dispatch or user.target == key]
 
     def _making(self, owner: Key) -> dict[tuple[Key, Key], float]:
         """How likely each symbol is to run code that names a class."""
@@ -140,21 +162,33 @@ class TestFinder:
         return best
 
     def _steps(self, row: SymbolRow) -> Iterator[tuple[Key, float, bool]]:
-        users = self._adjacency.users(row.key)
-        for user in (*users.code, *users.tests):
-            yield user.source, user.confidence * _RUNS.get(user.kind, _RUNS_OTHERWISE), user.target != row.key
+        ranked = self._adjacency.users(row.key)
+        users = (*ranked.code, *ranked.tests)
+        is_made = row.kind == Kind.CLASS and any(user.kind in (Use.INSTANTIATE, Use.INHERIT) for user in users)
+        for user in users:
+            runs = _ONLY_NAMED if is_made and user.kind == Use.REFERENCE else _RUNS.get(user.kind, _RUNS_OTHERWISE)
+            holds = self._symbols[user.source].kind in _HOLDERS  # it hands on what it holds
+            yield user.source, user.confidence * (1 if holds else runs), user.target != row.key
         parent = self._symbols.get(row.parent)
         if parent is None or row.roles & Role.TEST:
             return
-        is_unused = not users.tests and all(user.roles & Role.TEST_CODE for user in users.code)
-        # The language calls it, or nothing that we can see does, or it is defined where it is handed out.
-        is_called = row.kind in _MEMBERS and row.name.startswith("__")
-        if (
-            is_called
-            or (is_unused and (row.kind in _MEMBERS or (row.kind, parent.kind) in _READ_BY_NAME))
-            or parent.kind in _BODIES
-        ):
-            yield parent.key, _FROM_OUTSIDE, False
+        if _SERVES_REQUESTS.search(row.signature):
+            yield from ((source, 1, False) for source in self._requesters)
+            yield parent.key, _ALSO_FROM_OUTSIDE, False
+        elif chance := _from_outside(row, parent, users):
+            yield parent.key, chance, False
+
+
+def _from_outside(row: SymbolRow, parent: SymbolRow, users: Collection[RankedUse]) -> float:
+    """The chance that a symbol runs where its parent does, though nothing is seen to call it there."""
+    if parent.kind in _BODIES or (row.kind in _MEMBERS and row.name.startswith("__")):
+        return _FROM_OUTSIDE  # it is defined where it is handed out, or the language calls it
+    if row.kind not in _MEMBERS and (row.kind, parent.kind) not in _READ_BY_NAME:
+        return 0
+    if not users:
+        return _FROM_OUTSIDE
+    is_conventional = (language := language_of(row.path)) and language.implicit_uses.conventional.fullmatch(row.name)
+    return _ALSO_FROM_OUTSIDE if is_conventional or all(user.roles & Role.TEST_CODE for user in users) else 0
 
 
 def _observed(snapshot: Snapshot) -> dict[Key, set[Key]]:
