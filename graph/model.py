@@ -9,7 +9,7 @@ Key = int
 
 
 def key_of(name: str) -> Key:
-    return xxh3_64_intdigest(name.encode()) >> 1 or 1
+    return xxh3_64_intdigest(name.encode(errors="surrogatepass")) >> 1 or 1
 
 
 def symbol_id(path: str, qualified_name: str) -> str:

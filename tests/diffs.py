@@ -75,5 +75,5 @@ def filled_with(text):
 # Renaming `weight` breaks nothing that can be told, but the template may use it.
 TEMPLATED = {
     "parcel.py": "class Parcel:\n    def weight(self):\n        return 1\n",
-    "templates/label.html": "<h1>Label</h1>\n<b>{{ parcel.weight }}</b>\n",
+    "templates/label.hbs": "<h1>Label</h1>\n<b>{{ parcel.weight }}</b>\n",
 }

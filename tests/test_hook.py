@@ -227,7 +227,7 @@ def test_an_edit_to_a_schema_or_a_manifest_is_judged_and_one_to_prose_is_not(rea
     assert edit(ready, "README.md", "A shop", "The shop") == ""
     assert "unverified" in edit(ready, "cart.proto", "total", "sum")
     text = edit(ready, "requirements.txt", "3.0", "3.1")
-    assert "run the whole suite" in text and "cart.proto" not in text and "Not analysed" not in text
+    assert "app uses package:flask" in text and "cart.proto" not in text and "Not analysed" not in text
 
 
 def test_a_file_in_a_submodule_is_compared_with_its_last_commit(project, tmp_path):

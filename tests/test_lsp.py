@@ -103,15 +103,15 @@ def test_an_unverified_place_is_a_warning_that_outlasts_a_syntax_error(project):
         async with editing(project.write(TEMPLATED)) as editor:
             editor.open("parcel.py")
             editor.type("parcel.py", renamed := TEMPLATED["parcel.py"].replace("weight", "mass"))
-            [found] = await editor.diagnostics("templates/label.html")
+            [found] = await editor.diagnostics("templates/label.hbs")
             assert found.severity == types.DiagnosticSeverity.Warning
             assert found.range == editor.span(1, "<b>{{ parcel.", "weight")
             editor.type("parcel.py", renamed + "def (")
             [error] = await editor.diagnostics("parcel.py")
             assert "syntax error" in error.message
-            assert await editor.diagnostics("templates/label.html") == [found]
+            assert await editor.diagnostics("templates/label.hbs") == [found]
             editor.type("parcel.py", TEMPLATED["parcel.py"])
-            assert await editor.diagnostics("templates/label.html") == []
+            assert await editor.diagnostics("templates/label.hbs") == []
 
     asyncio.run(work())
 

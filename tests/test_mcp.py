@@ -251,11 +251,9 @@ async def test_apply_can_refuse_what_is_unverified(project):
     async with in_process(project.root) as client:
         answer = await ask(client, "refactor", action="rename", symbol="Parcel.weight", new="mass")
         assert "unverified" in answer and answer.count("{{ parcel.weight }}") == 1
-        assert "templates/label.html:2" in await ask(
-            client, "apply", plan="plan-1", fail_on_unverified=True, fails=True
-        )
+        assert "templates/label.hbs:2" in await ask(client, "apply", plan="plan-1", fail_on_unverified=True, fails=True)
         assert "Written" in await ask(client, "apply", plan="plan-1", fail_on_breaks=True)
-        assert "templates/label.html:2" in await ask(client, "context", diff=True)
+        assert "templates/label.hbs:2" in await ask(client, "context", diff=True)
 
 
 async def test_the_argument_that_gemini_adds_is_passed_over(shop):

@@ -71,4 +71,4 @@ def test_arguments_ask_for_the_stricter_gate(hooked):
     pre_commit(hooked, "run")
     hooked.replace(".pre-commit-config.yaml", "args: []", "args: [--fail-on, unverified]")
     hooked.git("add", "-A")
-    assert "templates/label.html:2" in pre_commit(hooked, "run", code=1)
+    assert "templates/label.hbs:2" in pre_commit(hooked, "run", code=1)

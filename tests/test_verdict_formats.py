@@ -114,7 +114,7 @@ def test_every_command_with_a_gate_can_fail_on_what_is_unverified(project):
     strict = ("--fail-on", "unverified", "--fail-on", "breaks")
     project.run("preview", *strict, input=edit, code=1)
     assert project.run("rename", "Parcel.weight", "mass").stdout.count("{{ parcel.weight }}") == 1
-    assert "templates/label.html:2" in project.run("rename", "Parcel.weight", "mass", "--apply", *strict, code=5).stderr
+    assert "templates/label.hbs:2" in project.run("rename", "Parcel.weight", "mass", "--apply", *strict, code=5).stderr
     project.run("apply", *strict, input=edit, code=5)
     project.run("diff", *strict)
     project.run("apply", "--fail-on", "breaks", input=edit)

@@ -40,7 +40,7 @@ NAMES = {
     "a field in a derived query": {
         "Book.java": "@Entity class Book { String «title→name»; }\n",
         "Film.java": "@Entity class Film { String title; }\n",
-        "Books.java": "interface Books extends JpaRepository<Book, Long> { Book findByTitle(String a); } ?!\n",
+        "Books.java": "interface Books extends JpaRepository<Book, Long> { Book findByTitle(String a); } !!\n",
         "Films.java": "interface Films extends JpaRepository<Film, Long> { Film findByTitle(String a); }\n",
     },
     "an override of a base from outside": {
@@ -84,7 +84,7 @@ NAMES = {
             def «index→home»():
                 return app.config["MAX_ITEMS"] ?!
         """,
-        "templates/a.html": "{{ url_for('index') }} ?!\n<p>index</p>\n",
+        "templates/a.html": "{{ url_for('index') }} !!\n<p>index</p>\n",
     },
     "a capture that an annotation still names": {
         "A.java": """
@@ -105,8 +105,8 @@ NAMES = {
         """,
         "use.py": """
             from models import Bill, Order
-            Order.objects.filter(due=1) ?!
-            Order.objects.order_by("-due") ?!
+            Order.objects.filter(due=1) !!
+            Order.objects.order_by("-due") !!
             Item.objects.filter(order__due__lt=1) ?!
             Bill.objects.filter(due=1)
             print("it is due soon")  # due
@@ -159,7 +159,7 @@ NAMES = {
     "a removed template": {
         "templates/mail/bill.txt": "«Total→»",
         "templates/page/bill.txt": "Total",
-        "a.py": 'render("mail/bill.txt") ?!\nrender("page/bill.txt")\n',
+        "a.py": 'render("mail/bill.txt") !!\nrender("page/bill.txt")\n',
     },
     "the address of a route": {
         "app.py": """
@@ -305,7 +305,7 @@ BREAKS = {
 
 
 @cases(NAMES)
-def test_a_name_that_is_gone_and_still_spelled_is_unverified(project, files):
+def test_a_name_that_is_gone_and_still_spelled_is_reported(project, files):
     check(project, files)
 
 

@@ -103,7 +103,7 @@ def test_a_change_shows_its_breaks_and_a_hostile_name_stays_text(project, browse
 
 
 def test_a_change_shows_its_verdict_and_the_places_to_check(project, browse):
-    project.write({**TEMPLATED, "templates/<b>.html": f"{{{{ parcel.weight }}}} {HOSTILE}\n"}).commit()
+    project.write({**TEMPLATED, "templates/<b>.hbs": f"{{{{ parcel.weight }}}} {HOSTILE}\n"}).commit()
     project.replace("parcel.py", "return 1", "return 2")
     page = browse(project, "--diff")
     expect(page.locator("#title")).to_contain_text("no break found")
@@ -111,7 +111,7 @@ def test_a_change_shows_its_verdict_and_the_places_to_check(project, browse):
     project.replace("parcel.py", "weight", "mass")
     page = browse(project, "--diff")
     expect(page.locator("#title")).to_contain_text("unverified, 2 places to check")
-    expect(page.locator("#unverified").get_by_text("templates/label.html:2")).to_be_visible()
+    expect(page.locator("#unverified").get_by_text("templates/label.hbs:2")).to_be_visible()
     expect(page.locator("#unverified")).to_contain_text(HOSTILE)
     assert page.locator("img, b").count() == 0
     for form in ("mermaid", "dot"):

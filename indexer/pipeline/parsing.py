@@ -13,6 +13,7 @@ from ..artifacts import HOSTS
 from ..facts import MODULE, FileFacts, Trait, encode_facts
 from ..resolver.listings import postings_of
 from ..sources.freshness import Source
+from ..sources.kinds import artifact_of
 from ..sources.settings import Settings
 from ..sources.toolchain import toolchain
 from ..text import Unreadable
@@ -61,6 +62,8 @@ def _parse(source: Source, settings: Settings) -> Parsed:
 
 
 def _symbols(path: str, facts: FileFacts, is_test: bool, entry_points: dict[str, str]) -> Iterator[SymbolRow]:
+    if (artifact := artifact_of(path)) and artifact.ignored_files:
+        return  # git may ignore it, and then no question may quote it
     for qualified_name, place in facts.places.items():
         definition = facts.definitions[qualified_name]
         entry_point = entry_points.get(qualified_name, place.entry_point)

@@ -11,6 +11,8 @@ from ...graph.adjacency import Adjacency
 from ...graph.links import LinkTable
 from ...graph.model import CLAIMED, Key, Kind, Role, SymbolRow, key_of
 from ...graph.search import Limits, dependents_in
+from ...indexer.artifacts.artifact import Form
+from ...indexer.sources.kinds import form_of, is_source
 from .. import blind_spots
 from ..answers import Arrow, Break, Diff, Node, Picture, Site
 from ..snapshot import Snapshot
@@ -178,6 +180,8 @@ class _Tree:
         middle = breaks[0].line if breaks else (link and link.line) or row.line + _AROUND
         first = max(min(row.first_line, middle), middle - _AROUND, 1)
         last = min(max(row.last_line, middle if link else 0), middle + (_AROUND if link else 3 * _AROUND))
+        # A page is passed on, and data and manifests may hold secrets.
+        is_shown = row.key not in self._gone and (is_source(row.path) or form_of(row.path) is Form.TEMPLATE)
         return Node(
             id=row.id,
             name=row.entry_point if row.entry_point not in ("", "__main__") else row.qualified_name or row.name,
@@ -190,7 +194,7 @@ class _Tree:
             breaks=breaks,
             is_folded=is_folded,
             first_line=first,
-            source=[] if row.key in self._gone else self._snapshot.lines(row.path, first, last),
+            source=self._snapshot.lines(row.path, first, last) if is_shown else [],
         )
 
     def _arrow(self, user: SymbolRow, used: SymbolRow, link: _Link) -> Arrow:

@@ -48,8 +48,9 @@ class OutsideTests:
             facts = self._after.view.file(row.path).facts if row.path in self._after.digests else None
             if facts and (relayed := facts.members.get(row.qualified_name, {}).get(RELAYED)):
                 relays[key] = len(getattr(facts.expressions[relayed], "options", [relayed]))
-        counts.update(edge.source for edge in self._graph.calls_of(relays))
-        counts.subtract(relays)
+        calls = [edge for edge in self._graph.calls_of(relays) if edge.target not in self._graph.tests]
+        counts.update(edge.source for edge in calls)
+        counts.subtract({edge.target: relays[edge.target] for edge in calls})
         return counts
 
     def requesters(self) -> set[Key]:
