@@ -56,11 +56,13 @@ def fit(route: list[str], asked: list[str]) -> Fit | None:
 
 
 def _takes(segment: str, asked: str) -> bool:
-    """A part that is computed is taken to fill a parameter."""
+    """A part that is computed is taken to fill a parameter, or the rest of a word such as `v{version}`."""
     if segment == asked:
         return True
-    pattern = _pattern(segment)
-    return pattern is not None and (HOLE in asked or pattern.fullmatch(asked) is not None)
+    if (pattern := _pattern(segment)) is not None:
+        return HOLE in asked or pattern.fullmatch(asked) is not None
+    word = _pattern(asked) if HOLE in asked and asked[0] != HOLE else None
+    return word is not None and word.fullmatch(segment) is not None
 
 
 @functools.lru_cache(maxsize=4096)

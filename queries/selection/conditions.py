@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 
 from ...graph.model import Key
 from .instances import Instances
-from .nodes import Made, Node, Spelled, When
+from .nodes import Made, Node, Outside, Spelled, When
 from .walk import Walk
 
 
@@ -63,6 +63,10 @@ class Conditions:
         """If some code makes the class and no test is seen to run that, something else does."""
         if condition not in self._holds_always:
             makers = self._instances.makers(condition.owner) if isinstance(condition, Made) else []
-            needed = [condition, *(row.key for row in makers)]
-            self._holds_always[condition] = not all(self._walk.leads_to_test([each]) for each in needed)
+            is_seen = self._walk.leads_to_test([condition]) and all(self._is_accounted_for(row.key) for row in makers)
+            self._holds_always[condition] = not is_seen
         return self._holds_always[condition]
+
+    def _is_accounted_for(self, maker: Key) -> bool:
+        """Tests run it, or else it is part of a program that none starts."""
+        return self._walk.leads_to_test([maker]) or Outside.PROCESS in self._walk.reached([maker], past_widenings=False)

@@ -12,7 +12,7 @@ from ..tree import Tree
 from .graph import BothGraphs
 from .layout import EVERYTHING, Layout, Package, is_template
 from .mentions import Mentions
-from .naming import Naming, Namings
+from .naming import Named, Naming, Namings
 from .nodes import Data, Guessed, Loaded, Node, Outside, Script, WholeFile, Widened
 
 _MOCKS = "__mocks__/"
@@ -27,7 +27,7 @@ def runs_unasked(path: str, layout: Layout) -> bool:
 class FileSteps:
     def __init__(self, tree: Tree, graph: BothGraphs, layout: Layout, mentions: Mentions) -> None:
         self._tree, self._graph, self._layout, self._mentions = tree, graph, layout, mentions
-        self.namings = Namings(tree)
+        self._namings = Namings(tree)
 
     def at(self, place: Naming) -> Node:
         """What holds a line. A name that a file's own code binds may be used anywhere in that file."""
@@ -38,9 +38,20 @@ class FileSteps:
             node = WholeFile(row.path) if row.kind == Kind.MODULE and is_source(row.path) else row.key
         return node if place.is_sure else Guessed(node)
 
+    def naming(self, path: str) -> list[Naming]:
+        """Settings name the folder of templates for the engine, and a rendered one's stem is also in its address."""
+        is_rendered = is_template(path) and self._graph.is_surely_used(key_of(path))
+
+        def may_read(place: Naming) -> bool:
+            if not is_template(path) or place.how is Named.FILE or self._layout.is_test_file(place.path):
+                return True
+            return not is_rendered and place.how is not Named.ENGINES_FOLDER
+
+        return list(filter(may_read, self._namings.of(path)))
+
     def after_data(self, path: str) -> Iterator[Node]:
         yield from self._by_role(path)
-        places = self.namings.of(path)
+        places = self.naming(path)
         yield from map(self.at, places)
         yield from [key_of(path)] if is_asset(path) and key_of(path) in self._graph.symbols else ()
         if is_template(path) and not (places or self._graph.users(key_of(path))):

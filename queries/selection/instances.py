@@ -14,6 +14,7 @@ from ...graph.model import Key, Kind, Role, SymbolRow, Use
 from ...graph.walk import walk
 from ...indexer.sources.kinds import is_source
 from ..comparison.compared import Compared
+from ..grep.search import Found
 from ..tree import may_use_code
 from .files import FileSteps
 from .graph import BothGraphs
@@ -23,6 +24,7 @@ from .nodes import Made, Node, Spelled, When
 _TABLES = (Kind.VARIABLE, Kind.CONSTANT, Kind.FIELD)
 _FINDS_SUBCLASSES = re.compile(r"__subclasses__|__init_subclass__|metaclass\s*=")
 _FEWEST_ENTRIES, _SPELLED_BY_TESTS = 3, 0.8
+_COMPARED = re.compile(r"""[=!]=\s*["'`]\Z""")
 _BY_KEY = r"(?<=\bin ){name}\b(?![.\[])|\b{name}(?:\[|\.get\()"
 
 
@@ -79,10 +81,22 @@ class Instances:
         needles = {spelled.key, spelled.key.lower(), spelled.key.upper(), spelled.key.title()}
         pattern = re.compile(rf"""(?i)(?<=["'`=]){word}(?=["'`&])|(?<=: ){word}$""", re.MULTILINE)
         for found in self._tree.search(pattern, needles, filter(may_use_code, self._tree.paths)):
-            if not (found.path == table.path and table.first_line <= found.line <= table.last_line):
+            is_its_own = found.path == table.path and table.first_line <= found.line <= table.last_line
+            if not (is_its_own or self._is_only_compared(found)):
                 yield self._files.at(Naming(found.path, found.line, is_sure=True))
         named = re.compile(rf"(?i)(?<![a-z]){word}(?![a-z])")
         yield from (key for key in self._graph.tests if named.search(self._graph.symbols[key].id))
+
+    def _is_only_compared(self, found: Found) -> bool:
+        """Code that asks whether it has a key does not bring it."""
+        if _COMPARED.search(found.text, 0, found.start):
+            return True
+        at = found.line - 1, len(found.text[: found.start].encode(errors="replace"))
+        is_read = is_source(found.path) and (file := self._after.file(found.path)) and not file.skipped
+        node = self._after.root(found.path).descendant_for_point_range(at, at) if is_read else None
+        while node is not None and ("string" in node.type or node.type in ("tuple", "list", "set")):
+            node = node.parent
+        return node is not None and node.type == "comparison_operator"
 
     def _takers_of_all(self, table: SymbolRow) -> Iterator[Key]:
         """Those that use it other than by a key. A field that gets a table made from it is taken to get labels."""

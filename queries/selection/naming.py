@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from enum import Enum, auto
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple
@@ -27,16 +28,24 @@ _TEXT_WITH_PATHS = re.compile(
 _MOST_SEARCHES = 50  # after these it is quicker to read every file than to look for those with a name
 
 
+class Named(Enum):
+    FILE = auto()
+    LOOSELY = auto()  # by its folder, or without its suffix
+    ENGINES_FOLDER = auto()  # the one in which all templates are looked for
+
+
 class Naming(NamedTuple):
     path: str
     line: int
     is_sure: bool  # otherwise it names the folder, or the file's name without its suffix
+    how: Named = Named.FILE
 
 
 class _Literal(NamedTuple):
     path: str
     offset: int
     text: str  # with `*` for each computed part
+    is_embedding: bool = False
 
 
 class Namings:
@@ -66,7 +75,7 @@ class Namings:
             found += [(each, False) for each in self._naming_folders(folder)]
         found += [(each, True) for each in self._embedded if _is_embedded(path, each)]
         return [
-            Naming(each.path, self._tree.text(each.path).count("\n", 0, each.offset) + 1, is_sure)
+            Naming(each.path, self._tree.text(each.path).count("\n", 0, each.offset) + 1, is_sure, _how(each, suffix))
             for each, is_sure in found
             if each.path != path
         ]
@@ -118,7 +127,13 @@ class Namings:
         for match in _EMBED.finditer(text) if "//go:embed" in text else ():
             for pattern in match[1].split():
                 # The variable that holds the files is declared on the next line.
-                yield _Literal(path, match.end() + 1, folder_of(path) + pattern.strip('"`').removeprefix("all:"))
+                yield _Literal(path, match.end() + 1, folder_of(path) + pattern.strip('"`').removeprefix("all:"), True)
+
+
+def _how(literal: _Literal, suffix: str) -> Named:
+    if literal.text.endswith(suffix) or literal.is_embedding:
+        return Named.FILE
+    return Named.ENGINES_FOLDER if posixpath.basename(literal.text) in ("templates", "jinja2") else Named.LOOSELY
 
 
 def _lines_with(text: str, needle: str) -> Iterator[tuple[int, int]]:

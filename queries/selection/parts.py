@@ -118,7 +118,7 @@ class Parts:
             reason = "it sets how a package is built or tested, or what it depends on"
             yield Part(path, [], (Widened(package, reason), Widened(EVERYTHING, reason)))
             return
-        places = files.namings.of(path)
+        places = files.naming(path)
         yield Part(path, list(map(files.at, places)))
         users = list(self._graph.users(key_of(path)))
         yield Part(path, [*users])

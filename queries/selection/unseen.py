@@ -24,7 +24,8 @@ def changed_unseen(old: FileVersion, new: FileVersion) -> set[str]:
     was, now = _meanings(old), _meanings(new)
     changed = {name for name in kept if was[name] != now[name]} | _reordered(old.facts, new.facts, kept)
     has_other_pragmas = _PRAGMA.findall(old.text) != _PRAGMA.findall(new.text)
-    if has_other_pragmas or _idle_imports(old.facts) != _idle_imports(new.facts):
+    has_other_imports = any(_idle_imports(a.facts) - _imports(b.facts) for a, b in ((old, new), (new, old)))
+    if has_other_pragmas or has_other_imports or old.facts.stars != new.facts.stars:
         changed.add(MODULE)
     return changed
 
@@ -41,15 +42,18 @@ def _meanings(source: FileVersion) -> dict[str, set[object]]:
     return found
 
 
-def _idle_imports(facts: FileFacts) -> tuple[object, ...]:
+def _imports(facts: FileFacts) -> set[Import]:
+    nodes = (facts.expressions.get(each.expr) for each in facts.references if each.mention == Mention.IMPORT)
+    return {each for each in nodes if type(each) is Import}
+
+
+def _idle_imports(facts: FileFacts) -> set[Import]:
     """The imports that the file does not use itself: they run a module, or pass its names on."""
     nodes = facts.expressions
     used = {nodes.get(each.expr) for each in facts.references if each.mention != Mention.IMPORT}
     used |= {nodes.get(each.of) for each in nodes.values() if type(each) is Attribute}
     modules = {each.module for each in used if type(each) is Import}
-    imported = (nodes.get(each.expr) for each in facts.references if each.mention == Mention.IMPORT)
-    idle = [each for each in imported if type(each) is Import and each not in used]
-    return {each for each in idle if each.name or each.module not in modules}, facts.stars
+    return {each for each in _imports(facts) - used if each.name or each.module not in modules}
 
 
 def _reordered(old: FileFacts, new: FileFacts, kept: set[str]) -> set[str]:

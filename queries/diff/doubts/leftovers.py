@@ -106,7 +106,7 @@ class Leftovers:
             is_lost = places is None or (not places and re.split(r"[./]", node.module)[-1] == names.module)
             return LIKELY if is_lost and not names.is_member else 0, "this import, which leads to no file, names it"
         asked = file.nodes.get(node.of) if type(node) is Attribute else node
-        if type(asked) is Provided and reference.mention in (Mention.STRING, Mention.LINK):
+        if type(asked) is Provided and reference.mention in (Mention.STRING, Mention.LINK, Mention.LOOKUP):
             return self._of_string(names, found), _IN_A_STRING
         if type(node) is not Attribute:
             is_its_own = names.is_member and file.path == names.symbol.file.path and MARKUP.fullmatch(file.path)
