@@ -20,6 +20,7 @@ from ..graph.walk import walk
 from ..indexer.sources.kinds import language_of
 from . import blind_spots
 from .answers import Tests
+from .migrations import is_migration
 from .runners import as_tests
 from .snapshot import Snapshot, as_symbol
 
@@ -31,6 +32,7 @@ _RUNS_OTHERWISE = 0.8
 _ONLY_NAMED = 0.01  # that code makes a class which it names, as in an annotation, where others call or extend it
 _FROM_OUTSIDE = 0.3  # that code outside the repository calls a method of an object which it is given
 _ALSO_FROM_OUTSIDE = 0.05  # the same, for a method that is seen to be run in another way
+_FOLLOWED = 0.3  # that a test follows a redirect
 _WITHOUT_CLASS = 0.05  # that a use of a base reaches an override, in a test that is not seen to make its class
 _FLOOR = 0.0005
 _MADE = 0.02  # below this chance, a test is not seen to make a class
@@ -169,6 +171,10 @@ class TestFinder:
             runs = _ONLY_NAMED if is_made and user.kind == Use.REFERENCE else _RUNS.get(user.kind, _RUNS_OTHERWISE)
             holds = self._symbols[user.source].kind in _HOLDERS  # it hands on what it holds
             yield user.source, user.confidence * (1 if holds else runs), user.target != row.key
+        for each in self._redirecting_to(row):
+            yield each.source, each.confidence * _FOLLOWED, False
+        if row.kind == Kind.FUNCTION and is_migration(row.path):
+            yield from ((key, _ALSO_FROM_OUTSIDE, False) for key in self._test_words)
         parent = self._symbols.get(row.parent)
         if parent is None or row.roles & Role.TEST:
             return
@@ -177,6 +183,12 @@ class TestFinder:
             yield parent.key, _ALSO_FROM_OUTSIDE, False
         elif chance := _from_outside(row, parent, users):
             yield parent.key, chance, False
+
+    def _redirecting_to(self, row: SymbolRow) -> Iterator[RankedUse]:
+        """Code that looks up the address of a route mostly sends its client there."""
+        for route in (row, *self._symbols.members_of(row.key)) if row.entry_point else ():
+            links = (each for each in self._adjacency.users(route.key).imports if each.kind == Use.LINK)
+            yield from (each for each in links if self._symbols[each.source].kind in _BODIES)
 
 
 def _from_outside(row: SymbolRow, parent: SymbolRow, users: Collection[RankedUse]) -> float:

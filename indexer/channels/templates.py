@@ -1,6 +1,7 @@
 """What a template is given: its variables, by the code that renders it, and the filters and tags that it may apply."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -18,6 +19,8 @@ from .files import file_name, paths_named
 _VARIABLE, _CONTEXT, _SHOWN, _HELPER = "template variable", "template context", "shown", "template helper"
 _PROCESSORS = "context processors"
 _DEEPEST = 8
+_CODE = re.compile(r"\{[{%][^{}]{0,300}")
+_FILTER, _TAG = re.compile(r"\|\s*(\w+)"), re.compile(r"^\{%[-+]?\s*(\w+)")
 
 
 class _Rendering(NamedTuple):
@@ -67,6 +70,14 @@ def use_helper(builder: FactsBuilder, kind: str, name: str, at: Point, libraries
     helper = builder.expr(Provided(_HELPER, f"{kind} {name}", libraries))
     builder.refer(Mention.STRING, helper, at)
     return helper
+
+
+def use_inline(builder: FactsBuilder, text: str, at: Point) -> None:
+    """A string may be a template, or a piece of one. It applies the tags and the filters that it spells."""
+    for code in _CODE.findall(text):
+        used = [("filter", each) for each in _FILTER.findall(code)] + [("tag", each) for each in _TAG.findall(code)]
+        for kind, name in used:
+            builder.refer(Mention.HOOK, builder.expr(Provided(_HELPER, f"{kind} {name}")), at)
 
 
 def use_processors(builder: FactsBuilder) -> None:

@@ -10,7 +10,7 @@ from ...indexer.sources.kinds import is_asset, is_source, language_of
 from ..migrations import is_migration
 from ..tree import Tree
 from .graph import BothGraphs
-from .layout import EVERYTHING, Layout, Package, is_template
+from .layout import EVERYTHING, Layout, Package, is_harmless, is_template
 from .mentions import Mentions
 from .naming import Named, Naming, Namings
 from .nodes import Data, Guessed, Loaded, Node, Outside, Script, WholeFile, Widened
@@ -39,13 +39,16 @@ class FileSteps:
         return node if place.is_sure else Guessed(node)
 
     def naming(self, path: str) -> list[Naming]:
-        """Settings name the folder of templates for the engine, and a rendered one's stem is also in its address."""
+        """A setting tells a framework where to look for templates or style sheets, and reads none of them."""
         is_rendered = is_template(path) and self._graph.is_surely_used(key_of(path))
 
         def may_read(place: Naming) -> bool:
-            if not is_template(path) or place.how is Named.FILE or self._layout.is_test_file(place.path):
+            if place.how is Named.FILE or self._layout.is_test_file(place.path):
                 return True
-            return not is_rendered and place.how is not Named.ENGINES_FOLDER
+            if is_template(path):  # the stem of one that is rendered is often in its address too
+                return not is_rendered and place.how is not Named.ENGINES_FOLDER
+            row = self._graph.symbol_at(place.path, place.line) if is_harmless(path) else None
+            return not (row and row.kind in (Kind.VARIABLE, Kind.CONSTANT) and not self._graph.users(row.key))
 
         return list(filter(may_read, self._namings.of(path)))
 

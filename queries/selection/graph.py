@@ -14,7 +14,7 @@ from ...graph.model import CLAIMED, UNWALKED, EdgeRow, Key, Kind, Role, SymbolRo
 from ...graph.symbol_table import SymbolTable
 from ...indexer.folders import folder_of
 from ...indexer.resolver import Resolved
-from ...indexer.sources.kinds import is_asset, language_of
+from ...indexer.sources.kinds import is_asset, is_source, language_of
 from ..comparison.compared import Compared
 from ..snapshot import Snapshot
 from ..tests import WEAKEST_EDGE
@@ -110,7 +110,7 @@ class BothGraphs:
             for row in self.symbols.in_file(path)
             for edge in self._links(row.key)
             if _is_sure(edge) and edge.kind not in (Use.REQUEST, Use.WRAP) and not edge.evidence.startswith(Rule.STRING)
-            if not is_asset(edge.path)
+            if is_source(edge.path)
         } - {path}
 
     def files_in(self, package: Package) -> list[str]:

@@ -89,13 +89,21 @@ class Layout:
     @cached_property
     def _manifests(self) -> dict[str, set[Language]]:
         """By folder, the languages that have a package there."""
-        found, paths = defaultdict(set), set(self._tree.paths)
-        for path in paths:
+        found = defaultdict(set)
+        for path in self._paths:
             language = _language_matching(_PACKAGE_FILES, posixpath.basename(path))
-            # A `setup.py` beside an `__init__.py` is an ordinary module.
-            if language and folder_of(path) + language.harness.folder_initializer not in paths:
+            if language and not self._is_ordinary(path, language):
                 found[folder_of(path)].add(language)
         return found
+
+    @cached_property
+    def _paths(self) -> set[str]:
+        return set(self._tree.paths)
+
+    def _is_ordinary(self, path: str, language: Language) -> bool:
+        """A `setup.py` or a `manage.py` beside an `__init__.py` is a module like any other."""
+        is_package_file = _language_matching(_PACKAGE_FILES, posixpath.basename(path)) and is_source(path)
+        return bool(is_package_file) and folder_of(path) + language.harness.folder_initializer in self._paths
 
     def package_of(self, path: str, language: Language | None) -> Package:
         """The nearest folder above it with a manifest: of that language, or of any. Else the root."""
@@ -106,7 +114,7 @@ class Layout:
 
     def set_up_by(self, path: str) -> Package | None:
         """The package whose tests all depend on it, if it is a manifest, a lock file, settings or what they name."""
-        if language := _configured_language(path):
+        if (language := _configured_language(path)) and not self._is_ordinary(path, language):
             return self.package_of(path, language)
         return self._named_set_up.get(path)
 

@@ -20,6 +20,7 @@ _CLIENT = re.compile(
                | \b (?:supertest|request) \( [^()\n]* (?:\(\))? \)
              ) (?:\(\))? \s* \Z"""
 )
+_FACTORY = re.compile(r"(?:\brf|[Ff]actory(?:\(\))?)\Z")  # makes a request, and sends none
 _URL = re.compile(r"\s*[\w.]*(?i:url|uri|endpoint)\b")
 _REACH = 80  # characters before the call in which its receiver is looked for
 _BROWSERS = (r"page\.goto\(", r"cy\.visit\(")
@@ -42,14 +43,15 @@ class OutsideTests:
     @cached_property
     def _requests(self) -> Counter[Key]:
         """A helper that requests the address which it is given does so for each of its callers."""
-        counts, relays = Counter(self._symbols_at(_requests_in)), {}
+        written = list(self._places(_requests_in))
+        counts, relays, seen = Counter(key for key, _ in written), {}, set(written)
         for key in counts:
             row = self._graph.symbols[key]
             facts = self._after.view.file(row.path).facts if row.path in self._after.digests else None
             if facts and (relayed := facts.members.get(row.qualified_name, {}).get(RELAYED)):
                 relays[key] = len(getattr(facts.expressions[relayed], "options", [relayed]))
         calls = [edge for edge in self._graph.calls_of(relays) if edge.target not in self._graph.tests]
-        counts.update(edge.source for edge in calls)
+        counts.update(edge.source for edge in calls if (edge.source, edge.line) not in seen)
         counts.subtract({edge.target: relays[edge.target] for edge in calls})
         return counts
 
@@ -66,9 +68,10 @@ class OutsideTests:
 
     @cached_property
     def with_process(self) -> set[Key]:
-        return set(self._symbols_at(partial(_offsets, _PROCESSES)))
+        return {key for key, _ in self._places(partial(_offsets, _PROCESSES))}
 
-    def _symbols_at(self, offsets_in: Callable[[str], Iterable[int]]) -> Iterator[Key]:
+    def _places(self, offsets_in: Callable[[str], Iterable[int]]) -> Iterator[tuple[Key, int]]:
+        """Each as a symbol of test code, and a line."""
         for path in self._graph.symbols.files():
             if not any(row.roles & Role.TEST_CODE for row in self._graph.symbols.in_file(path)):
                 continue
@@ -76,7 +79,7 @@ class OutsideTests:
             for offset in sorted(offsets_in(text)):
                 line, previous = line + text.count("\n", previous, offset), offset
                 if (row := self._graph.symbol_at(path, line)) and row.roles & Role.TEST_CODE:
-                    yield row.key
+                    yield row.key, line
 
 
 def _offsets(patterns: Iterable[str], text: str) -> list[int]:
@@ -88,4 +91,5 @@ def _requests_in(text: str) -> list[int]:
         call.start()
         for call in _VERB.finditer(text)
         if _URL.match(text, call.end()) or _CLIENT.search(text, max(call.start() - _REACH, 0), call.start())
+        if not _FACTORY.search(text, max(call.start() - _REACH, 0), call.start())
     ]

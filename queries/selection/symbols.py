@@ -62,6 +62,8 @@ class SymbolSteps:
         elif row.kind in MEMBERS:
             if self._may_be_called_from_outside(row, is_used=bool(users), is_in_template=bool(templates)):
                 yield from graph.owners(row)
+        elif parent is not None and row.kind == parent.kind == Kind.CLASS and not users:
+            yield parent.key  # a framework reads it by its name, as a form's `Meta`
         elif not row.entry_point:
             yield from self._by_setting(row)
             yield from self._by_framework(row, users) if not templates else ()

@@ -6,6 +6,7 @@ from itertools import chain
 from tree_sitter import Node
 
 from ....graph.model import Kind
+from ...channels import templates
 from ...facts import Mention, Point
 from ...facts.builder import WIDEST_UNION
 from ...facts.expressions import (
@@ -78,6 +79,9 @@ def on_string(low: PythonLowering, node: Node) -> Expr:
             text += HOLE
         elif part.end_byte - part.start_byte < 400:
             text += low.text(part)
+    written = low.text(node)
+    if ("{%" in written or "{{" in written) and node.parent and node.parent.type != "expression_statement":
+        templates.use_inline(low, written, point(node))
     is_dotted = "." in text and _DOTTED.fullmatch(text)
     if is_dotted and node.parent and node.parent.type != "concatenated_string":  # else it is a part of a message
         for hook in low.hooks.on_dotted_string:

@@ -3,10 +3,23 @@
 from collections.abc import Iterator
 
 from .....graph.model import Kind
+from ....channels.texts import Texts
 from ....conventions import is_named
 from ....facts import MODULE, Mention, ParameterKind, Trait
 from ....facts.builder import Draft, FactsBuilder
-from ....facts.expressions import ITERATE, NOTHING, SCALAR, UNKNOWN, Call, Element, Expr, InstanceOf, Provided, Tuple
+from ....facts.expressions import (
+    ITERATE,
+    NOTHING,
+    SCALAR,
+    UNKNOWN,
+    Call,
+    Element,
+    Expr,
+    InstanceOf,
+    Provided,
+    Text,
+    Tuple,
+)
 from ....folders import folder_of, folders_above
 from ....resolver.evaluator import Evaluator
 from ....resolver.values import CLOSED, Items
@@ -15,6 +28,7 @@ from ...base.framework import CallSite, Framework, argument, decorators, strings
 from ..fixtures import AUTOUSE, handed_over
 
 _BUILT_IN = ("tmp_path", "tmp_path_factory", "tmpdir", "capsys", "capfd", "caplog", "monkeypatch", "recwarn")
+_USED = "fixtures that it uses"
 _XUNIT = {
     f"{when}{what}" for when in ("setup", "teardown") for what in ("", "_method", "_class", "_module", "_function")
 }
@@ -26,6 +40,10 @@ def _on_definition(builder: FactsBuilder, draft: Draft) -> None:
     if draft.kind == Kind.CLASS:
         if draft.name.startswith("Test") or is_named(draft.name, builder.conventions.classes):
             draft.traits |= Trait.SUITE
+        for mark, call in decorators(builder, draft):
+            for name in (name for each in call.arguments for name in strings_in(builder, each)):
+                if mark.endswith("usefixtures"):
+                    builder.add_member(draft.qualified_name, _USED, builder.expr(Text(name)))
         return
     marks = decorators(builder, draft)
     fixture = next((call for name, call in marks if name.rpartition(".")[2] in ("fixture", "yield_fixture")), None)
@@ -163,7 +181,12 @@ def _value(evaluator: Evaluator, file: File, node: Provided) -> Items:
 def _setup(evaluator: Evaluator, file: File, node: Provided) -> Items:
     if not file.is_test:
         return ()
-    found: Items = evaluator.hierarchy.definers(_classes(evaluator, file, node)[1], AUTOUSE)
+    classes = _classes(evaluator, file, node)[1]
+    found: Items = evaluator.hierarchy.definers(classes, AUTOUSE)
+    for base in classes[1:]:  # a class's marks are inherited
+        if used := evaluator.view.member(base.file, base.qualified_name, _USED):
+            for name in Texts(evaluator, base.file).of(used):
+                found += _fixture(evaluator, file, Provided("pytest fixture", name, node.context))
     for path in _conftests(evaluator, file):
         found += evaluator.modules.member(file.language, path, AUTOUSE)
     return found
