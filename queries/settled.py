@@ -1,5 +1,6 @@
 """Whether the graph speaks for a word that a search has found in a string or a template."""
 
+import re
 from collections import defaultdict
 from functools import cache
 
@@ -7,9 +8,11 @@ from ..indexer.facts import Mention, Reference
 from ..indexer.facts.expressions import Attribute
 from ..indexer.pipeline.versions.version import Version
 from ..indexer.resolver import CLOSED, Declaration, File
+from ..indexer.sources.kinds import artifact_of
 from .grep.search import Found
 
 _NAME_NOTHING = (Mention.HOOK, Mention.WRAP, Mention.REVERSE)
+_BEFORE_A_MEMBER = re.compile(r"""(?:[."']|\bby )\Z""")
 
 
 class Settled:
@@ -28,6 +31,12 @@ class Settled:
         if row is None or row.skipped:
             return False
         return self.names_a_symbol(found.path, found.line, len(found.text[: found.start].encode(errors="replace")))
+
+    def is_a_variable(self, found: Found) -> bool:
+        """In a template whose variables are given to it by name, so that only `a.name` or a string is a member."""
+        row, artifact = self._version.file(found.path), artifact_of(found.path)
+        is_read = row is not None and not row.problem and artifact is not None and artifact.reader == "jinja"
+        return is_read and not _BEFORE_A_MEMBER.search(found.text, 0, found.start)
 
     def names_a_symbol(self, path: str, line: int, byte: int) -> bool:
         file, references = self._version.view.file(path), self.references_at(path, line, byte)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from ...graph.confidence import confidence_of
 from ...graph.graph import Graph
 from ...graph.model import Kind, Use, symbol_id
+from ...indexer.facts import Trait
 from ...indexer.languages.base.calling import Fault
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import CLASSES, Declaration, Resolved, Target
@@ -15,6 +16,7 @@ from ...indexer.text import as_quoted, column_of, line_of
 from ..answers import Break
 from ..comparison.changes import SymbolEdit
 from ..comparison.failures import Failures
+from ..migrations import is_migration
 from .calls import check_use
 from .contracts import check_implementations, check_overrides
 from .gone import GUESSED, gone_fault, is_gone
@@ -103,6 +105,8 @@ class BreakFinder:
         earlier = before.like(site) if before else []
         previous = [each for one in earlier[:1] for each in one.targets if _is_callee(each)]
         targets = [each for each in site.targets if _is_callee(each)]
+        if is_migration(now.file.path) and any(map(_is_history, previous)):
+            return
         named = next((each for each in previous if each.declaration.name == site.name), next(iter(previous), None))
         if named and named.declaration.kind != Kind.MODULE and site.name == "default":
             targets = [each for each in targets if each.declaration.kind != Kind.MODULE]
@@ -130,6 +134,11 @@ class BreakFinder:
         uses = self._graph.edges.to([owner.key])
         may_be_abstract = not language_in(owner.file).calling.declares_abstract
         return may_be_abstract and uses.of_kind(Use.INHERIT).exists() and not uses.of_kind(Use.INSTANTIATE).exists()
+
+
+def _is_history(target: Target) -> bool:
+    """A migration works on the models as they were, so a field that it reads on an unknown object is not today's."""
+    return bool(target.declaration.traits & Trait.MAPPED) and target.evidence.startswith(GUESSED)
 
 
 def _is_callee(target: Target) -> bool:

@@ -125,6 +125,7 @@ def add_accessor(builder: FactsBuilder, field: Draft, names: list[str], at: Poin
     builder.refer_from(accessor, Mention.HOOK, field.expr, at)
     for name in dict.fromkeys(names):
         _ACCESSORS.offer(builder, name, _Addition(accessor.qualified_name, to))
+        builder.add_member(field.qualified_name, name, accessor.expr)
     return accessor
 
 
@@ -170,9 +171,19 @@ def _rows(evaluator: Evaluator, file: File, use: Provided) -> Items:
     if use.provider == _ROWS:
         return (CLOSED,)
     if EXTERNAL_INSTANCE in rows or EXTERNAL_CLASS in rows:  # a model from outside has only the accessors of ours
-        return ANYTHING if _ACCESSORS.offers(evaluator.view, use.name) else (CLOSED,)
+        return _relations_to_outside(evaluator, use.name) or (CLOSED,)
     is_unknown = any(each is UNKNOWN_VALUE or each is OPAQUE or type(each) is Passed for each in rows)
     return ANYTHING if is_unknown or not rows else (CLOSED,)
+
+
+def _relations_to_outside(evaluator: Evaluator, name: str) -> Items:
+    """Each field stands for the outside model that it leads to, and has the accessor as a member."""
+    view, found = evaluator.view, list[Value]()
+    for path, each in _ACCESSORS.offers(view, name):
+        field = view.declaration(file := view.file(path), each.symbol.rpartition(".")[0])
+        if field and not any(type(to) in (Class, Instance) for to in evaluator.evaluate(file, each.to)):
+            found.append(Instance(field, Origin.INFERRED))
+    return tuple(found) or (ANYTHING if _ACCESSORS.offers(view, name) else ())
 
 
 PROVIDERS: dict[str, Provider] = {_ROWS: _rows, _ROWS_OF_A_QUERY: _rows}

@@ -66,7 +66,7 @@ class Leftovers:
 
     def _judge(self, names: Namesakes, found: Found) -> tuple[int, str]:
         row = self._after.file(found.path) if is_source(found.path) else None
-        if row is None and found in self._known:
+        if row is None and (found in self._known or (names.is_member and self._known.is_a_variable(found))):
             return 0, ""
         if row is None or row.skipped:
             is_hidden = is_source(found.path) and not names.can_be_seen_from(found.path, is_test=False)
@@ -136,6 +136,8 @@ class Leftovers:
             return LIKELY
         if receivers and len(unknown) == len([each for each in typed if not each.traits & Trait.ANONYMOUS]):
             return 0
+        if reference.mention == Mention.LOOKUP and names.symbol.traits & Trait.MAPPED:
+            return LIKELY  # a query names a field of some model
         if reference.mention == Mention.KEY or (
             unknown and all(type(each) is not External for each in unknown) and typed
         ):

@@ -21,7 +21,7 @@ from ... import mapped
 # Any object may have a method with one of the second kind of names.
 _BY_KEYWORD, _MAYBE_BY_KEYWORD = r"filter|exclude|a?(?:get|update)_or_create", r"a?(?:get|create|update)"
 _BY_STRING = r"order_by|values_list|(?:select|prefetch)_related"
-_MAYBE_BY_STRING = r"values|only|defer|distinct|latest|earliest|get_field"
+_MAYBE_BY_STRING = r"values|only|defer|distinct|a?latest|a?earliest|get_field"
 _IN_A_LIST = {"save": "update_fields", "refresh_from_db": "fields", "bulk_update": "fields", "in_bulk": "field_name"}
 _NO_LOOKUPS = ("defaults", "create_defaults", "then", "using")
 _TAKES_NO_FIELD = re.compile(r"Value|RawSQL|\w*Field|\w*Key|\w*Manager|\w*Choices|GenericRelation")
