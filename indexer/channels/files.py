@@ -95,5 +95,6 @@ def _paths_like(view: View, user: str, name: str) -> list[str]:
     if not any(each.isalnum() for each in name.removesuffix(suffix)):
         return []
     pattern = pattern_of(f"/{name}" if is_relative else f"{HOLE}/{name}")
-    found = [path for path in view.files_ending(suffix) if pattern.fullmatch(f"/{path}")]
+    longest = max(name.split(HOLE), key=len)
+    found = [path for path in view.files_ending(suffix) if longest in path and pattern.fullmatch(f"/{path}")]
     return found if len(found) <= _MOST_SPELLED else []
