@@ -11,6 +11,7 @@ from .spellings import Form, Medium, Places, Spelling
 _BY_CONVENTION = re.compile(
     r"""(?x) (?:.*/)? (?:
         (?:\w+_)? settings (?:_\w+|/\w+)? \.py | (?:[\w.]+\.)? conf \.py | (?:wsgi|asgi|urls|fabfile|dodo) \.py
+        | gunicorn\w*\.py
         | (?: [^/]+\.(?:config|stories|setup) | \.[^/]+rc | \+[\w.@-]+ | gulpfile | middleware | instrumentation
             | hooks\.(?:server|client) | gatsby-\w+ | (?:pages|routes|\.storybook)/.+
             | app/(?:.*/)?(?:page|layout|route|loading|error|not-found|template|default|sitemap|robots|root)
