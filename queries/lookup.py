@@ -33,7 +33,7 @@ def resolve(snapshot: Snapshot, text: str) -> SymbolRow:
     """`text` is a name, a dotted suffix, an id, a path, or `PATH:LINE`."""
     text = unicodedata.normalize("NFC", encodable(text)).strip()
     found = _by_id(snapshot, text) or _by_place(snapshot, text) or _by_name(snapshot, text) or _files(snapshot, text)
-    found = found or _modules(snapshot, text) or _by_address(snapshot, text)
+    found = found or _modules(snapshot, text) or _by_address(snapshot, text) or _in_a_namespace(snapshot, text)
     # Where a constructor has the name of its class, the class is meant.
     classes = {each.key for each in found if each.kind == Kind.CLASS}
     found = [each for each in found if each.parent not in classes or each.kind != Kind.METHOD]
@@ -130,6 +130,13 @@ def _by_name(snapshot: Snapshot, text: str) -> list[SymbolRow]:
     ]
     # `django.db.models.Model.save` leaves out the module that `Model` is re-exported from.
     return exact or [row for row in rows if row.qualified_name == text or _is_within(row, _parts(text))]
+
+
+def _in_a_namespace(snapshot: Snapshot, text: str) -> list[SymbolRow]:
+    """The name of a route, as `reverse` takes it."""
+    return (
+        snapshot.graph.symbols.named([text.rpartition(":")[2]]).of_kind(Kind.ROUTE_NAME).rows() if ":" in text else []
+    )
 
 
 def _by_address(snapshot: Snapshot, text: str) -> list[SymbolRow]:

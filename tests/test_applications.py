@@ -1,8 +1,10 @@
 """Templates, models, routes, settings, data and packages, in one small Django project."""
 
 import pytest
-from marked import CSHARP, check
+from marked import CSHARP, cases, check
 from support import Project
+
+from impact.indexer.sources.extraction import extract
 
 SITE = {
     "manage.py": "",
@@ -183,3 +185,70 @@ def test_a_member_that_is_gone_breaks_though_another_class_has_its_name(project)
         "Use.cs": "class Use { int Of(Cart cart) => cart.Total(); } !!\n",
     }
     check(project, CSHARP | files)
+
+
+def test_the_names_of_a_template_follow_its_move(site):
+    index = site.index()
+    index.apply(index.rename("templates/shop/list.html", "templates/orders/all.html"))
+    assert 'render(request, "orders/all.html",' in site.read("shop/views.py")
+
+
+def test_without_a_lock_file_any_package_may_depend_on_a_bumped_one(project):
+    tests = {f"test_{each}.py": f"import {each}\ndef test_{each}(): ...\n" for each in ("flask", "werkzeug", "os")}
+    project.write({"requirements.txt": "flask==3.0\nwerkzeug==3.0\n", **tests}).commit()
+    project.replace("requirements.txt", "werkzeug==3.0", "werkzeug @ https://me:hunter2@example.com/w.zip")
+    assert selected(project) == {"test_flask", "test_werkzeug"}
+    assert "hunter2" not in repr(project.index().diff())
+
+
+@pytest.mark.parametrize("path", ["templates/a.html", "a.component.html", "resources/templates/a.html", "a.cshtml"])
+def test_tags_that_never_end_are_read_in_one_pass(path):
+    """At this size, a search that is quadratic does not end."""
+    starts = ("{{ {% ", "{# ", "{% comment %}", "[[ ", "@* ", "@let a = ")
+    assert all(extract(path, (each * 40_000).encode()).places.keys() == {""} for each in starts)
+
+
+MODEL = "from django.db import models\nclass «Book→Tome»(models.Model):\n    title = models.TextField()\n"
+VIEW = "from django.views.generic import DetailView\nfrom .models import {0}\nclass Page(DetailView):{1}\n    model = {0}\n"
+CHANGES = {
+    "a variable of Angular hides a member only in its own element or block": {
+        "a.component.ts": """
+            import { Component } from "@angular/core";
+            @Component({ templateUrl: "./a.component.html" })
+            export class A { «item = 1;→» list = [1]; }
+        """,
+        "a.component.html": """
+            <i *ngFor="let item of list">{{ item }}</i>
+            <ng-template let-item>{{ item }}</ng-template>
+            @for (item of list; track item) { <b>{{ item }}</b> }
+            <h1>{{ item }}</h1> !!
+        """,
+    },
+    "names that are derived from a model": {
+        "shop/models.py": MODEL,
+        "shop/views.py": VIEW.format("«Book→Tome»", " ?!"),
+        "shop/templates/shop/book_detail.html": "{{ book.title }} ?!\n<p>book</p>\n",
+        "shop/fixtures/all.json": '[{"model": "shop.book"}] ?!\n',
+    },
+    "the template that a generic view finds by itself": {
+        "shop/models.py": MODEL.replace("«Book→Tome»", "Book"),
+        "shop/views.py": VIEW.format("Book", " !!"),
+        "shop/templates/shop/book_detail.html": "«Hello→»",
+    },
+    "a further capture of a named route": {
+        "urls.py": 'from django.urls import path\nfrom views import Page\npath("<pk>/«→<slug>/»", Page.as_view(), name="page")\n',
+        "views.py": "from django.views import View\nclass Page(View): ...\n",
+        "templates/a.html": "{% url 'page' 1 %} ?!\n{% url 'page' 1«→ 2» %}\n",
+    },
+    "a macro": {
+        "a.py": "",
+        "templates/m.html": "{% macro «card→tile»() %}{% endmacro %}\n",
+        "templates/a.html": '{% from "m.html" import card %} ?!\n<p>card</p>\n',
+    },
+    "a fixture": {"fixtures/first.json": "«[]→»", "test_a.py": 'class TestA:\n    fixtures = ["first"] ?!\n'},
+}
+
+
+@cases(CHANGES)
+def test_what_a_framework_ties_together_is_judged(project, files):
+    check(project, files)

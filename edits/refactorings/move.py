@@ -10,7 +10,7 @@ from ...indexer.pipeline.versions.version import Version
 from ...indexer.servers.choice import Servers
 from ...indexer.sources.extraction import parsing_of
 from ...indexer.sources.freshness import candidates
-from ...indexer.sources.kinds import is_source, language_of
+from ...indexer.sources.kinds import is_asset, is_source, language_of
 from ...indexer.sources.library import Cache
 from ...queries.snapshot import Snapshot
 from ...queries.tree import Tree
@@ -18,6 +18,7 @@ from ..diagnostics import users_of
 from ..document import Splice
 from ..errors import EditRefused
 from ..workspace import Workspace
+from .file_names import mend_names
 from .old_names import doubt_loaders, review_old_names, word_for
 from .server_fixes import with_server_fixes
 from .strays import Splices, Stray, find_strays
@@ -36,6 +37,8 @@ def move(snapshot: Snapshot, workspace: Workspace, source: str, typed_target: st
             raise EditRefused(f"{source} cannot move to {target}: {reason}") from None
         for path, each in splices.items():
             workspace.splice(path, each)
+    elif is_asset(source) and source in snapshot.digests:
+        mend_names(snapshot, workspace, source, target)
     else:
         workspace.warnings.append(reason := f"{source} is not indexed code, so nothing that refers to it was mended")
         if is_source(source):

@@ -7,11 +7,12 @@ from typing import NamedTuple
 from jinja2 import Environment, TemplateSyntaxError
 
 # Django's comments and literal blocks, whose content need not be made of tags.
-_NOT_READ = re.compile(r"\{%\s*(comment|verbatim)\b[^\n]*?%\}.*?\{%\s*end\1\b[^\n]*?%\}", re.DOTALL)
+_NOT_READ = re.compile(r"\{%\s*(comment|verbatim)\b(?:(?!\{%\s*\1\b).)*?\{%\s*end\1\b[^\n%]*%\}", re.DOTALL)
 # Django takes a tag only if it ends on its line. The rest is text, though Jinja would fail on it.
-_ON_ONE_LINE = re.compile(r"\{%[^\n]*?%\}|\{\{[^\n]*?\}\}|\{#[^\n]*?#\}")
+# No search goes past the next start of its kind, which keeps them linear.
+_ON_ONE_LINE = re.compile(r"\{%(?:(?!\{%).)*?%\}|\{\{(?:(?!\{\{).)*?\}\}|\{#(?:(?!\{#).)*?#\}")
 _UNCLOSED = re.compile(r"\{[%{]\s*[A-Za-z]")
-_OF_ANOTHER_ENGINE = re.compile(r"\{\{-?\s*(?:[.$#/>]|(?:if|range|define|template|include|end|block)\b[^|}]*\}\})")
+_OF_ANOTHER_ENGINE = re.compile(r"\{\{-?\s*(?:[.$#/>]|(?:if|range|define|template|include|end|block)\b[^|{}]*\}\})")
 _LEXER = Environment(keep_trailing_newline=True)
 _KEPT = ("name", "string", "operator", "integer", "float")
 

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable
 
-from ...graph.model import Kind
+from ...graph.model import Kind, key_of
 from ..facts import Point
 from ..facts.builder import FactsBuilder
 from ..resolver.listings import packages_named
 
 PREFIX = "package:"
 _REQUIREMENT = re.compile(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:[\[<>=!~;@(]|$)")
+_ADDRESS = re.compile(r"://\S+")
 # Distributions whose module cannot be told from their name.
 _MODULES = {
     **{"beautifulsoup4": "bs4", "pillow": "pil", "scikit_learn": "sklearn", "scikit_image": "skimage", "attrs": "attr"},
@@ -24,6 +25,7 @@ def declare(builder: FactsBuilder, ecosystem: str, name: str, written: str, row:
         draft = builder.define(PREFIX + name, Kind.PACKAGE, Point(row, 0), (row, row), "")
         for module in dict.fromkeys(modules):
             builder.offer(packages_named(ecosystem, module), draft.qualified_name)
+    written = _ADDRESS.sub(lambda url: f"<address {key_of(url[0]) % 0x1000000:06x}>", written)  # it may hold a password
     draft.signature = f"{draft.signature}, {written}".lstrip(", ")
 
 

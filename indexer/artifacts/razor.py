@@ -24,7 +24,7 @@ from .razor_code import Piece, RazorCode, Unclosed
 
 _NAMES_A_VIEW = re.compile(r"""(?:<partial\s[^>]*?name=|Partial(?:Async)?\(|\bLayout\s*=\s*)"([\w~./-]+)(?=")""")
 _ABOUT_THE_MODEL = re.compile(r"(?<=For\()\s*(\w+)(?=\s*=>)")  # `Html.DisplayFor(model => model.Name)`
-_COMMENT = re.compile(r"@\*.*?\*@", re.DOTALL)
+_COMMENT = re.compile(r"@\*.*?(?:\*@|\Z)", re.DOTALL)
 
 
 def read(name: str, text: str) -> FileFacts:

@@ -12,7 +12,7 @@ from ..languages.base.page import Page
 
 _ATTRIBUTE = re.compile(r"(?:th:|data-th-|layout:)([\w-]+)")
 _EXPRESSION = re.compile(r"([$*])\{\{?((?:'[^']*'|[^{}']|\{[^{}]*\})*)\}")
-_INLINED = re.compile(r"\[[\[(].*?[\])]\]")
+_INLINED = re.compile(r"\[[\[(](?:(?!\[[\[(]).)*?[\])]\]")
 _FRAGMENT = re.compile(r"(?:^|~\{)\s*([\w./-]+)\s*(?:::|\}|$)")
 _TAKE_FRAGMENTS = ("replace", "insert", "include", "decorate")
 _FIRST = ("each", "object", "with")  # Thymeleaf takes these before the other attributes of an element
@@ -33,13 +33,8 @@ class _Template(Bindings):
 
     def read_all(self) -> None:
         text = html.without_comments(self.page.text)
-        scopes: list[tuple[int, dict[str, Expr]]] = []  # where each ends, and the variables after it
-        found = [*html.elements(self.page.text, text), *_INLINED.finditer(text)]
-        for each in sorted(found, key=_start):
-            while scopes and scopes[-1][0] <= _start(each):
-                self.page.variables = scopes.pop()[1]
+        for each in html.in_scopes(self.page, [*html.elements(self.page.text, text), *_INLINED.finditer(text)]):
             if isinstance(each, html.Element):
-                scopes.append((each.end, dict(self.page.variables)))
                 self._element(each)
             else:
                 self._values(html.Written(each[0], each.start()))
@@ -98,10 +93,6 @@ class _Template(Bindings):
             self._is_selecting = each[1] == _SELECTED
             values.append(self.read(written.offset + each.start(2), _WORDS.sub(_respelled, each[2])))
         return values
-
-
-def _start(found: html.Element | re.Match[str]) -> int:
-    return found.tag.offset if isinstance(found, html.Element) else found.start()
 
 
 def _respelled(word: re.Match[str]) -> str:

@@ -36,8 +36,17 @@ class Bumps:
             importers = self._importers(name) if is_declared else self._naming(name, package)
             # One that only other packages need is accounted for by those.
             if importers or not dependents.get(name):
-                found[name] = [Loaded(each) for each in sorted(importers)]
+                unknown = self._importers_of_others(path, package) if importers and not dependents else ()
+                found[name] = [Loaded(each) for each in sorted({*importers, *unknown})]
         return found
+
+    def _importers_of_others(self, manifest: str, package: Package) -> set[str]:
+        """Where no lock file says what depends on a package, any other may."""
+        paths = (path for path in self._compared.after.digests if path == manifest or package.holds(path))
+        rows = (row for path in paths if not is_source(path) for row in self._graph.symbols.in_file(path))
+        names = {row.name.removeprefix(PREFIX) for row in rows if row.kind == Kind.PACKAGE}
+        tools = package.language.harness.tools if package.language else ""
+        return {path for name in names if not re.fullmatch(tools, name) for path in self._importers(name)}
 
     def _bumped(self, path: str) -> set[str] | None:
         old, new = self._compared.old_tree.text(path), self._compared.new_tree.text(path)

@@ -2,12 +2,15 @@
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import tree_sitter_html
 from tree_sitter import Language as Grammar
 from tree_sitter import Node, Parser
+
+from ...facts.expressions import Expr
+from .page import Page
 
 
 class Written(NamedTuple):
@@ -43,6 +46,25 @@ def elements(text: str, masked: str) -> Iterator[Element]:
                 (written(each[0]), _unquoted(written(each[-1])) if each[1:] else Written("", 0)) for each in pairs
             ]
             yield Element(written(parts[0]), attributes, node.parent.end_byte)
+
+
+def in_scopes(
+    page: Page,
+    parts: Iterable[Element | re.Match[str]],
+    end_of: Callable[[re.Match[str]], int | None] = lambda match: None,
+) -> Iterator[Element | re.Match[str]]:
+    """In their order. A variable that an element or a block binds is forgotten where that ends."""
+    scopes: list[tuple[int, dict[str, Expr]]] = []  # where each ends, and the variables after it
+    for each in sorted(parts, key=_start):
+        while scopes and scopes[-1][0] <= _start(each):
+            page.variables = scopes.pop()[1]
+        if (end := each.end if isinstance(each, Element) else end_of(each)) is not None:
+            scopes.append((end, dict(page.variables)))
+        yield each
+
+
+def _start(part: Element | re.Match[str]) -> int:
+    return part.tag.offset if isinstance(part, Element) else part.start()
 
 
 def _unquoted(value: Written) -> Written:

@@ -13,6 +13,7 @@ from ...comparison.interfaces import Aspect, InterfaceChange, calls_its_base
 from ...lost_imports import lost_imports, may_mean
 from ...snapshot import Snapshot
 from ...wording import counted
+from .conventions import convention_doubts
 from .doubt import POSSIBLE, Doubt, in_code, of_file
 from .edges import Edges
 from .files import dropped_packages, missing_files, unread_files
@@ -51,6 +52,7 @@ def find_doubts(
         lambda: route_doubts(compared),
         lambda: prop_doubts(compared),
         lambda: template_doubts(compared),
+        lambda: convention_doubts(compared),
         lambda: unread_files(snapshot, compared),
         lambda: missing_files(compared),
         lambda: dropped_packages(compared),

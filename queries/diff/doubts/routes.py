@@ -1,6 +1,7 @@
 """Places that still ask for a route or a command by an address or a name that it no longer has."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from ....graph.model import Key, Role, SymbolRow, Use, key_of
@@ -42,6 +43,7 @@ def route_doubts(compared: Compared) -> Iterator[Doubt]:
         addresses[f"{prefix}/*"] = re.escape(f"{prefix}/"), None
     yield from _addresses(compared, addresses)
     yield from _names(compared, paths)
+    yield from _reversed_with_other_captures(compared, paths)
     yield from _renamed_captures(compared)
     for shape in old.keys() & new.keys():
         yield from _new_captures(compared, old[shape], new[shape])
@@ -132,6 +134,30 @@ def _names(compared: Compared, paths: list[str]) -> Iterator[Doubt]:
             name = found.text[found.start : found.end]
             if "-" in name or re.search(r"(?i)url|reverse|redirect|view|endpoint", found.text[: found.start]):
                 yield in_text(found, f"no route is named `{name}` any more, and this still names it", None, LIKELY)
+
+
+def _reversed_with_other_captures(compared: Compared, paths: list[str]) -> Iterator[Doubt]:
+    """Code that makes the address of a route from its name must give it what it captures."""
+    old, new = (_captures_by_name(version, paths) for version in (compared.before, compared.after))
+    tree = compared.new_tree
+    for name in sorted(name for name in old.keys() & new.keys() if old[name] != new[name]):
+        lost = old[name] - new[name] if len(old[name]) == len(new[name]) else {""}
+        pattern = re.compile(rf"""(?i:url|reverse|redirect)[\w (]*?\s*["'](?:[\w:.-]*[:.])?{re.escape(name)}["']""")
+        for found in tree.search(pattern, [name], filter(may_use_code, tree.paths)):
+            call = " ".join(tree.lines(found.path)[found.line - 1 : found.line + 2])
+            is_untouched = found.text.strip() in compared.old_tree.text(found.path)
+            if is_untouched and any(re.search(rf"\b{each}\b", call) for each in lost):
+                yield in_text(
+                    found, f"the route `{name}` captures other parts, and this makes its address", None, LIKELY
+                )
+
+
+def _captures_by_name(version: Version, paths: list[str]) -> dict[str, set[str]]:
+    found = defaultdict(set)
+    for facts in _production_facts(version, paths):
+        for _, each in ROUTE_NAMES.offers_in(facts):
+            found[each.name] |= _captures(facts.places[each.route].entry_point)
+    return found
 
 
 def _new_captures(compared: Compared, was: SymbolRow, route: SymbolRow) -> Iterator[Doubt]:

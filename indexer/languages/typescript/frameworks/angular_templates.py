@@ -10,9 +10,9 @@ from ...base.bindings import Bindings
 from ...base.page import Page
 
 SELECTOR, COMPONENT = "angular selector", "this"
-_INTERPOLATION = r"\{\{(?P<shown>.*?)\}\}"
+_INTERPOLATION = r"\{\{(?P<shown>(?:(?!\{\{).)*?)\}\}"
 _BLOCK = r"@(?P<block>if|else if|for|switch|case)\s*\((?P<heading>(?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\)"
-_IN_TEXT = re.compile(rf"{_INTERPOLATION}|{_BLOCK}|@let\s+(?P<name>[\w$]+)\s*=(?P<value>[^;]*);", re.DOTALL)
+_IN_TEXT = re.compile(rf"{_INTERPOLATION}|{_BLOCK}|@let\s+(?P<name>[\w$]+)\s*=(?P<value>[^;]{{0,2000}});", re.DOTALL)
 _PIPE = re.compile(r"""'[^']*'|"[^"]*"|(?<!\|)\|(?!\|)\s*(\w+)\s*:?""")
 _CLAUSE = re.compile(
     r"\s*(?:(?:let\s+)?(?P<item>[\w$]+)\s+of\b|let\s+(?P<alias>[\w$]+)\s*=.*|(?:track(?:By)?|else|then|context)\b:?)?"
@@ -36,10 +36,11 @@ class AngularTemplate(Bindings):
             self.page.fail(unclosed.start(), "`{{` is not closed")
         found = list(html.elements(self.page.text, masked))
         for name, _ in (each for element in found for each in element.attributes):
-            if name.text.startswith(("#", "let-")):  # it holds for the whole template
-                self.page.variables[name.text.removeprefix("let-").lstrip("#")] = UNKNOWN
-        for each in sorted(
-            [*in_text, *found], key=lambda each: each.tag.offset if isinstance(each, html.Element) else each.start()
+            if name.text.startswith("#"):  # it holds for the whole template
+                self.page.variables[name.text[1:]] = UNKNOWN
+        ends = _ends_of_blocks(masked)
+        for each in html.in_scopes(
+            self.page, [*in_text, *found], lambda block: ends.get(block.end()) if block["block"] else None
         ):
             if isinstance(each, html.Element):
                 self._element(each)
@@ -67,7 +68,9 @@ class AngularTemplate(Bindings):
                 self.builder.refer(
                     Mention.LOOKUP, self.builder.attribute(child, word.text), self.page.point(word.offset)
                 )
-            if name.text.startswith("*"):
+            if name.text.startswith("let-"):
+                self.page.variables[name.text.removeprefix("let-")] = UNKNOWN
+            elif name.text.startswith("*"):
                 self._clauses(value.offset, value.text)
             elif binding:
                 self._expression(value.offset, value.text.replace(";", ","))
@@ -103,3 +106,14 @@ class AngularTemplate(Bindings):
             )
         value = self.read(offset, text.replace("!.", " ."))
         return UNKNOWN if pipes else value
+
+
+def _ends_of_blocks(masked: str) -> dict[int, int]:
+    """By where the heading before each opening brace ends."""
+    ends, opened = {}, list[int]()
+    for each in re.finditer(r"(?<!\s)\s*\{|\}", masked):
+        if each[0] != "}":
+            opened.append(each.start())
+        elif opened:
+            ends[opened.pop()] = each.end()
+    return ends

@@ -30,7 +30,8 @@ def _on_class(builder: FactsBuilder, view: Draft) -> None:
     kind = next((match[1] for name in base_names(builder, view) if (match := _GENERIC.search(name))), "")
     model, template = _model_name(builder, members), builder.text_of(members.get("template_name", UNKNOWN))
     if template is None and kind and model:
-        files.mention(builder, template := f"{model}_{_SUFFIXES.get(kind, kind.lower())}.html", view.at)
+        use = files.mention if "get_template_names" in members else files.require
+        use(builder, template := f"{model}_{_SUFFIXES.get(kind, kind.lower())}.html", view.at)
     if not template:
         return
     this, row = builder.expr(Self(view.expr)), model_of(builder, view)
