@@ -5,6 +5,7 @@ finds classes by itself does, there is no such condition.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
 
@@ -32,6 +33,7 @@ class Instances:
     def __init__(self, compared: Compared, graph: BothGraphs, files: FileSteps) -> None:
         self._after, self._tree, self._graph, self._files = compared.after, compared.new_tree, graph, files
         self._is_accounted_for, self._entries = cache(self._is_only_made_by_name), cache(self._entries_of)
+        self._places = cache(self._places_of_keys)
 
     def condition_for(self, override: SymbolRow) -> Made | None:
         owners = self._graph.owners(override)
@@ -77,15 +79,27 @@ class Instances:
 
     def spelling(self, spelled: Spelled) -> Iterator[Node]:
         """Whatever has the key as a string, in any case, and the tests whose files are named after it."""
-        table, word = self._graph.symbols[spelled.table], re.escape(spelled.key)
-        needles = {spelled.key, spelled.key.lower(), spelled.key.upper(), spelled.key.title()}
-        pattern = re.compile(rf"""(?i)(?<=["'`=]){word}(?=["'`&])|(?<=: ){word}$""", re.MULTILINE)
-        for found in self._tree.search(pattern, needles, filter(may_use_code, self._tree.paths)):
-            is_its_own = found.path == table.path and table.first_line <= found.line <= table.last_line
-            if not (is_its_own or self._is_only_compared(found)):
+        for found in self._places(spelled.table)[spelled.key.lower()]:
+            if not self._is_only_compared(found):
                 yield self._files.at(Naming(found.path, found.line, is_sure=True))
-        named = re.compile(rf"(?i)(?<![a-z]){word}(?![a-z])")
-        yield from (key for key in self._graph.tests if named.search(self._graph.symbols[key].id))
+        word = spelled.key.lower()
+        named = re.compile(rf"(?<![a-z]){re.escape(word)}(?![a-z])")
+        yield from (key for key, name in self._test_names if word in name and named.search(name))
+
+    @cached_property
+    def _test_names(self) -> list[tuple[Key, str]]:
+        return [(key, self._graph.symbols[key].id.lower()) for key in self._graph.tests]
+
+    def _places_of_keys(self, key: Key) -> dict[str, list[Found]]:
+        """Outside the table, by the key in lower case."""
+        table, keys, places = self._graph.symbols[key], list(self._entries(key)), defaultdict(list)
+        words = f"(?i:{'|'.join(map(re.escape, keys))})"
+        pattern = re.compile(rf"""["'`=]{words}(?=["'`&])|: {words}$""", re.MULTILINE)
+        for found in self._tree.search(pattern, [""], filter(may_use_code, self._tree.paths)):
+            start = found.start + (2 if found.text[found.start] == ":" else 1)
+            if not (found.path == table.path and table.first_line <= found.line <= table.last_line):
+                places[found.text[start : found.end].lower()].append(found._replace(start=start))
+        return places
 
     def _is_only_compared(self, found: Found) -> bool:
         """Code that asks whether it has a key does not bring it."""

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum, auto
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from ...indexer.folders import folder_of, folders_above, folders_of
@@ -25,7 +25,7 @@ _RELATIVE = re.compile(r"^(?:.*/)?(?:\.\.?|[@~*]|)/")
 _TEXT_WITH_PATHS = re.compile(
     r"(?i).*\.(?:ya?ml|toml|ini|cfg|conf|xml|properties|sh|s?css|less|sql|proto|g(?:raph)?ql)"
 )
-_MOST_SEARCHES = 50  # after these it is quicker to read every file than to look for those with a name
+_MOST_SEARCHES = 20  # after these it is quicker to read every file than to look for those with a name
 
 
 class Named(Enum):
@@ -106,11 +106,10 @@ class Namings:
         """The literals in the lines that have `needle`, by their last part."""
         found = defaultdict(list)
         for path, text in self._texts.items():
-            for start, end in _lines_with(text, needle):
-                for match in (_QUOTED if is_source(path) or is_template(path) else _BARE).finditer(text, start, end):
-                    written = _RELATIVE.sub("", _HOLE.sub("*", match[0]).removesuffix("/*").rstrip("/"))
-                    name = posixpath.basename(written)
-                    name = f"*{posixpath.splitext(name)[1]}" if "*" in name else name
+            pattern = _QUOTED if is_source(path) or is_template(path) else _BARE
+            for start, end in _lines_with(text, needle) if needle else [(0, len(text))]:
+                for match in pattern.finditer(text, start, end):
+                    name, written = _normalized(match[0])
                     found[name].append(_Literal(path, match.start(), written))
         return found
 
@@ -128,6 +127,14 @@ class Namings:
             for pattern in match[1].split():
                 # The variable that holds the files is declared on the next line.
                 yield _Literal(path, match.end() + 1, folder_of(path) + pattern.strip('"`').removeprefix("all:"), True)
+
+
+@lru_cache(maxsize=20_000)
+def _normalized(literal: str) -> tuple[str, str]:
+    """Its last part, by which it is looked up, and the whole."""
+    written = _RELATIVE.sub("", _HOLE.sub("*", literal).removesuffix("/*").rstrip("/"))
+    name = posixpath.basename(written)
+    return f"*{posixpath.splitext(name)[1]}" if "*" in name else name, written
 
 
 def _how(literal: _Literal, suffix: str) -> Named:
