@@ -240,6 +240,10 @@ CHANGES = {
         "views.py": "from django.views import View\nclass Page(View): ...\n",
         "templates/a.html": "{% url 'page' 1 %} ?!\n{% url 'page' 1«→ 2» %}\n",
     },
+    "a filter of the engine in the place of one of ours": {
+        "templatetags/money.py": SITE["shop/templatetags/money.py"],
+        "templates/a.html": "{{ price|«euros→floatformat» }}\n",
+    },
     "a macro": {
         "a.py": "",
         "templates/m.html": "{% macro «card→tile»() %}{% endmacro %}\n",

@@ -16,7 +16,7 @@ from ..resolver.view import Declaration, File
 from .channel import Listing
 from .files import file_name, paths_named
 
-_VARIABLE, _CONTEXT, _SHOWN, _HELPER = "template variable", "template context", "shown", "template helper"
+_VARIABLE, _CONTEXT, _SHOWN, HELPER = "template variable", "template context", "shown", "template helper"
 _PROCESSORS = "context processors"
 _DEEPEST = 8
 _CODE = re.compile(r"\{[{%][^{}]{0,300}")
@@ -67,7 +67,7 @@ def shown(builder: FactsBuilder, member: Expr) -> Expr:
 
 def use_helper(builder: FactsBuilder, kind: str, name: str, at: Point, libraries: Expr = UNKNOWN) -> Expr:
     """`libraries` is a tuple with the names of the modules that the template has loaded."""
-    helper = builder.expr(Provided(_HELPER, f"{kind} {name}", libraries))
+    helper = builder.expr(Provided(HELPER, f"{kind} {name}", libraries))
     builder.refer(Mention.STRING, helper, at)
     return helper
 
@@ -77,11 +77,11 @@ def use_inline(builder: FactsBuilder, text: str, at: Point) -> None:
     for code in _CODE.findall(text):
         used = [("filter", each) for each in _FILTER.findall(code)] + [("tag", each) for each in _TAG.findall(code)]
         for kind, name in used:
-            builder.refer(Mention.HOOK, builder.expr(Provided(_HELPER, f"{kind} {name}")), at)
+            builder.refer(Mention.HOOK, builder.expr(Provided(HELPER, f"{kind} {name}")), at)
 
 
 def use_processors(builder: FactsBuilder) -> None:
-    builder.refer(Mention.HOOK, builder.expr(Provided(_HELPER, _PROCESSORS)), Point(0, 0))
+    builder.refer(Mention.HOOK, builder.expr(Provided(HELPER, _PROCESSORS)), Point(0, 0))
 
 
 def _helper(evaluator: Evaluator, file: File, use: Provided) -> Items:
@@ -122,7 +122,7 @@ def _contexts(evaluator: Evaluator, template: File) -> list[tuple[File, Expr]]:
 
 
 def _processed(evaluator: Evaluator, file: File, name: str) -> Values:
-    functions = (each for each in _helper(evaluator, file, Provided(_HELPER, _PROCESSORS)) if type(each) is Declaration)
+    functions = (each for each in _helper(evaluator, file, Provided(HELPER, _PROCESSORS)) if type(each) is Declaration)
     returned = ((each.file, evaluator.view.written_value(each)) for each in functions)
     return distinct([value for home, expr in returned for value in _entry(evaluator, home, expr, name, _DEEPEST)])
 
@@ -153,5 +153,5 @@ PROVIDERS: dict[str, Provider] = {
     _VARIABLE: _variable,
     _CONTEXT: lambda evaluator, file, use: ANYTHING,
     _SHOWN: _shown,
-    _HELPER: _helper,
+    HELPER: _helper,
 }

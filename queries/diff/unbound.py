@@ -11,6 +11,7 @@ from tree_sitter import Node
 from ...graph.evidence import Rule
 from ...graph.model import Kind, Role, SymbolRow, symbol_id
 from ...indexer.artifacts.artifact import Form
+from ...indexer.channels.templates import HELPER
 from ...indexer.facts import MODULE, Mention, Reference, Trait
 from ...indexer.facts.expressions import Builtin, Expr, First, Free, Import, Provided, Shared
 from ...indexer.languages.base.calling import Fault
@@ -102,6 +103,8 @@ class _NewNames:
         file, old = self._file, self._old_file
         if old is None or reference.aliased or not is_lacking(file, self._evaluator, reference.expr):
             return None
+        if getattr(file.nodes.get(reference.expr), "provider", "") == HELPER:
+            return None  # the engine has filters and tags of its own
         replaced = (
             each
             for each in old.facts.references
