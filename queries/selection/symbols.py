@@ -8,7 +8,7 @@ from ...graph.model import CLAIMED, Key, Kind, Role, SymbolRow, key_of
 from ...indexer.facts import MODULE
 from ...indexer.facts.expressions import Call, Declared
 from ...indexer.pipeline.versions.version import Version
-from ...indexer.sources.kinds import is_asset, language_of
+from ...indexer.sources.kinds import is_asset, is_source, language_of
 from ..comparison.compared import Compared
 from .files import runs_unasked
 from .graph import MEMBERS, BothGraphs
@@ -45,7 +45,10 @@ class SymbolSteps:
         if is_asset(row.path):
             yield Data(row.path)
             return
-        if row.kind == Kind.MODULE or runs_unasked(row.path, self._layout):
+        is_a_script = bool(row.entry_point) and not is_source(
+            row.path
+        )  # a manifest lists it, and only a process runs it
+        if row.kind == Kind.MODULE or (runs_unasked(row.path, self._layout) and not is_a_script):
             yield Loaded(row.path)
         if row.entry_point:
             yield Outside.UNKNOWN_ADDRESS if is_route else Outside.PROCESS
@@ -83,6 +86,10 @@ class SymbolSteps:
         users, module = self._graph.users(row.key), key_of(row.path)
         if module in users and row.qualified_name in self._only_exported(self._version_with(row), row.path):
             del users[module]
+        if row.kind == Kind.CLASS:  # `add_resource(Orders, "/orders")` stands in the file's own code
+            routes = [each for each in map(self._graph.symbols.__getitem__, users) if each.kind == Kind.ROUTE]
+            listing = {key_of(each.path) for each in routes}
+            return {key: each for key, each in users.items() if key not in listing}
         if is_route:
             rows = (self._graph.symbols[key] for key in users)
             tables = {each.key for each in rows if each.kind in (Kind.MODULE, *_VALUES)}
