@@ -5,18 +5,12 @@ import posixpath
 from ....channels import files
 from ....facts import MODULE
 from ....facts.builder import FactsBuilder
-from ....facts.expressions import (
-    Provided,
-)
+from ....facts.expressions import Provided
 from ....resolver.evaluator import Evaluator
 from ....resolver.listings import classes_like
 from ....resolver.values import CLOSED, Instance, Items, Origin
 from ....resolver.view import File
-from ...base.framework import (
-    CallSite,
-    Framework,
-    argument,
-)
+from ...base.framework import CallSite, Framework, argument
 from ..projects import within_reach
 
 CONTROLLER = "controller of a view"

@@ -4,24 +4,10 @@ import re
 
 from msgspec.structs import replace
 
-from ....channels.routes import (
-    METHODS,
-    ROUTES,
-    names_of,
-    request,
-    request_through_helpers,
-)
+from ....channels.routes import METHODS, ROUTES, names_of, request, request_through_helpers
 from ....facts.builder import FactsBuilder
-from ....facts.expressions import (
-    SCALAR,
-    Expr,
-)
-from ...base.framework import (
-    CallSite,
-    Framework,
-    argument,
-    receiver_of,
-)
+from ....facts.expressions import SCALAR, Expr
+from ...base.framework import CallSite, Framework, argument, receiver_of
 
 _CLIENT = re.compile(r"(?i)client|^(?:test)?app$|^api$")
 

@@ -12,19 +12,9 @@ from ....channels.route_names import address_of, offer_name, use_name
 from ....channels.routes import METHODS, define_route, offer_route, route_name
 from ....facts import Mention
 from ....facts.builder import Draft, FactsBuilder, Literal
-from ....facts.expressions import (
-    SCALAR,
-    UNKNOWN,
-    Call,
-    Expr,
-    Import,
-    Provided,
-)
+from ....facts.expressions import SCALAR, UNKNOWN, Call, Expr, Import, Provided
 from ....resolver.evaluator import Evaluator
-from ....resolver.values import (
-    OPEN,
-    Items,
-)
+from ....resolver.values import OPEN, Items
 from ....resolver.view import File
 from ...base.framework import (
     BlockSymbol,

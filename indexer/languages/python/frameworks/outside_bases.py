@@ -6,17 +6,11 @@ from .....graph.model import Kind
 from ....channels.routes import METHODS
 from ....facts import Mention
 from ....facts.builder import Draft, FactsBuilder
-from ....facts.expressions import (
-    Provided,
-)
+from ....facts.expressions import Provided
 from ....resolver.evaluator import Evaluator
-from ....resolver.values import (
-    Items,
-)
+from ....resolver.values import Items
 from ....resolver.view import Declaration, File
-from ...base.framework import (
-    Framework,
-)
+from ...base.framework import Framework
 from ..bases import ancestor_names
 
 _VERBS = "|".join(METHODS)

@@ -8,16 +8,7 @@ from ....folders import folder_of
 from ....resolver.evaluator import Evaluator
 from ....resolver.values import Items
 from ....resolver.view import File
-from ...base.framework import (
-    CallSite,
-    Framework,
-    argument,
-    decorators,
-    literals_of,
-    making_of,
-    receiver_of,
-    strings_in,
-)
+from ...base.framework import CallSite, Framework, argument, decorators, literals_of, making_of, receiver_of, strings_in
 
 LIBRARY = "template library"
 _HELPERS = {

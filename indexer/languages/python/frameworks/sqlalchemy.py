@@ -5,34 +5,13 @@ import re
 from ....channels.routes import names_of
 from ....facts import MODULE, Mention
 from ....facts.builder import Draft, FactsBuilder
-from ....facts.expressions import (
-    ITERATE,
-    Call,
-    ClassOf,
-    Element,
-    Expr,
-    InstanceOf,
-    Provided,
-)
+from ....facts.expressions import ITERATE, Call, ClassOf, Element, Expr, InstanceOf, Provided
 from ....resolver.evaluator import Evaluator
 from ....resolver.generics import instance_of
 from ....resolver.listings import classes_like
-from ....resolver.values import (
-    ANYTHING,
-    Class,
-    Instance,
-    Items,
-    Origin,
-    applied,
-)
+from ....resolver.values import ANYTHING, Class, Instance, Items, Origin, applied
 from ....resolver.view import Declaration, File
-from ...base.framework import (
-    CallSite,
-    Framework,
-    argument,
-    literals_of,
-    receiver_of,
-)
+from ...base.framework import CallSite, Framework, argument, literals_of, receiver_of
 from .. import mapped
 
 _COLUMNS = ("Column", "mapped_column", "column_property")

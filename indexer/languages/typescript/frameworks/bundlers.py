@@ -5,21 +5,13 @@ import posixpath
 from ....channels import files
 from ....facts import MODULE, Mention, Point
 from ....facts.builder import FactsBuilder
-from ....facts.expressions import (
-    Import,
-    Provided,
-)
+from ....facts.expressions import Import, Provided
 from ....folders import folder_of, suffix_of
 from ....globs import path_matcher
 from ....resolver.evaluator import Evaluator
 from ....resolver.values import Items
 from ....resolver.view import Declaration, File
-from ...base.framework import (
-    CallSite,
-    Framework,
-    literals_of,
-    receiver_of,
-)
+from ...base.framework import CallSite, Framework, literals_of, receiver_of
 from .. import LANGUAGE
 
 _GLOB = "modules by a pattern"

@@ -6,21 +6,11 @@ from collections.abc import Mapping
 from .....channels import files
 from .....facts import FileFacts, Mention
 from .....facts.builder import Draft, FactsBuilder, Literal
-from .....facts.expressions import (
-    Expr,
-    Provided,
-)
+from .....facts.expressions import Expr, Provided
 from .....resolver.evaluator import Evaluator
-from .....resolver.values import (
-    Items,
-)
+from .....resolver.values import Items
 from .....resolver.view import Declaration, File
-from ....base.framework import (
-    CallSite,
-    Framework,
-    argument,
-    literals_of,
-)
+from ....base.framework import CallSite, Framework, argument, literals_of
 
 _COMMAND_FILE = re.compile(r"(?:.*/)?management/commands/([^_/][^/]*)\.py")
 

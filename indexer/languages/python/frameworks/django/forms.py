@@ -8,34 +8,12 @@ from .....channels.channel import Listing
 from .....channels.routes import define_route
 from .....facts import MODULE, Mention
 from .....facts.builder import Draft, FactsBuilder, Literal
-from .....facts.expressions import (
-    UNKNOWN,
-    Attribute,
-    Call,
-    Expr,
-    Provided,
-)
+from .....facts.expressions import UNKNOWN, Attribute, Call, Expr, Provided
 from .....resolver.evaluator import Evaluator
 from .....resolver.memo import STEP, memoized
-from .....resolver.values import (
-    ANYTHING,
-    CLOSED,
-    Class,
-    Instance,
-    Items,
-    Origin,
-    Values,
-)
+from .....resolver.values import ANYTHING, CLOSED, Class, Instance, Items, Origin, Values
 from .....resolver.view import Declaration, File
-from ....base.framework import (
-    CallSite,
-    Framework,
-    argument,
-    literals_of,
-    making_of,
-    receiver_of,
-    strings_in,
-)
+from ....base.framework import CallSite, Framework, argument, literals_of, making_of, receiver_of, strings_in
 from ... import mapped
 from ...bases import ancestor_names
 from .lookups import use_expressions

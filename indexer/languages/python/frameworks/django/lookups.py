@@ -4,18 +4,8 @@ import re
 from typing import NamedTuple
 
 from .....facts.builder import Draft, FactsBuilder, Literal
-from .....facts.expressions import (
-    UNKNOWN,
-    Attribute,
-    Expr,
-)
-from ....base.framework import (
-    CallSite,
-    Framework,
-    argument,
-    literals_of,
-    receiver_of,
-)
+from .....facts.expressions import UNKNOWN, Attribute, Expr
+from ....base.framework import CallSite, Framework, argument, literals_of, receiver_of
 from ... import mapped
 
 # Any object may have a method with one of the second kind of names.

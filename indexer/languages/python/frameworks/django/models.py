@@ -7,16 +7,7 @@ from ......graph.model import Kind
 from .....channels.texts import Texts
 from .....facts import MODULE, Mention, Trait
 from .....facts.builder import Draft, FactsBuilder, Literal
-from .....facts.expressions import (
-    ITERATE,
-    Argument,
-    Call,
-    Element,
-    Expr,
-    InstanceOf,
-    Provided,
-    Tuple,
-)
+from .....facts.expressions import ITERATE, Argument, Call, Element, Expr, InstanceOf, Provided, Tuple
 from .....folders import folder_of, folders_above
 from .....resolver.evaluator import Evaluator
 from .....resolver.generics import instance_of
@@ -35,14 +26,7 @@ from .....resolver.values import (
     applied,
 )
 from .....resolver.view import Declaration, File
-from ....base.framework import (
-    CallSite,
-    Framework,
-    argument,
-    base_names,
-    literals_of,
-    receiver_of,
-)
+from ....base.framework import CallSite, Framework, argument, base_names, literals_of, receiver_of
 from ... import mapped
 from .settings import project_settings
 

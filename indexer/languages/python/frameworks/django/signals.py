@@ -6,10 +6,7 @@ from .....facts import Mention
 from .....facts.builder import Draft, FactsBuilder
 from .....facts.expressions import Provided
 from .....resolver.evaluator import Evaluator
-from .....resolver.values import (
-    Instance,
-    Items,
-)
+from .....resolver.values import Instance, Items
 from .....resolver.view import File
 from ....base.framework import CallSite, Framework, argument, decorators, receiver_of
 from ... import mapped

@@ -10,24 +10,8 @@ from .....channels.route_names import address_of, declare_name, offer_name, use_
 from .....channels.routes import METHODS, offer_route, route_name
 from .....facts import MODULE, Mention, Point
 from .....facts.builder import Draft, FactsBuilder
-from .....facts.expressions import (
-    HOLE,
-    UNKNOWN,
-    Attribute,
-    Call,
-    Expr,
-    Import,
-    InstanceOf,
-)
-from ....base.framework import (
-    BlockSymbol,
-    CallSite,
-    Framework,
-    argument,
-    literals_of,
-    making_of,
-    receiver_of,
-)
+from .....facts.expressions import HOLE, UNKNOWN, Attribute, Call, Expr, Import, InstanceOf
+from ....base.framework import BlockSymbol, CallSite, Framework, argument, literals_of, making_of, receiver_of
 
 _VIEW_METHODS = (
     "dispatch",

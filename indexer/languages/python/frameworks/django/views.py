@@ -5,18 +5,8 @@ from collections.abc import Mapping
 
 from .....channels import files, templates
 from .....facts.builder import Draft, FactsBuilder
-from .....facts.expressions import (
-    UNKNOWN,
-    Call,
-    Expr,
-    InstanceOf,
-    Keyed,
-    Self,
-)
-from ....base.framework import (
-    Framework,
-    base_names,
-)
+from .....facts.expressions import UNKNOWN, Call, Expr, InstanceOf, Keyed, Self
+from ....base.framework import Framework, base_names
 from .forms import model_of
 
 _GENERIC = re.compile(r"(Detail|List|Create|Update|Delete|Filter)View")
