@@ -73,7 +73,7 @@ def test_a_far_test_is_kept_beside_a_near_one(project):
     assert offered(project, "f0") == ["test_a.py::test_near", "test_a.py::test_far"]
 
 
-def test_the_test_that_makes_the_class_comes_first(project):
+def test_an_override_is_run_by_the_test_that_makes_its_class(project):
     project.write(
         {
             "lib.py": """
@@ -89,7 +89,7 @@ def test_the_test_that_makes_the_class_comes_first(project):
             "test_a.py": "import lib\ndef test_a(): lib.load(lib.Field())\ndef test_b(): lib.load(lib.made())\n",
         }
     )
-    assert offered(project, "Date.parse") == ["test_a.py::test_b", "test_a.py::test_a"]
+    assert offered(project, "Date.parse") == ["test_a.py::test_b"]
     assert offered(project, "Date.__str__") == ["test_a.py::test_b"]
 
 
