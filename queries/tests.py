@@ -9,7 +9,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
-from functools import partial
+from functools import cache, cached_property, partial
 
 from ..graph.adjacency import Adjacency, RankedUse
 from ..graph.errors import ImpactError
@@ -61,9 +61,14 @@ class TestFinder:
         self._adjacency = Adjacency(links, weakest=WEAKEST_EDGE)
         self._test_words = {row.key: _words(row.id) for row in symbols.tests()}
         self._frequency = Counter(word for words in self._test_words.values() for word in words)
-        self._requesters = {each.source for each in snapshot.graph.edges.everywhere().of_kind(Use.REQUEST).rows()}
+        self._graph = snapshot.graph
         self._observed = _observed(snapshot)
+        self._chances = cache(partial(self._walk, with_conditions=True))
         self._makers: dict[Key, dict[tuple[Key, Key], float]] = {}
+
+    @cached_property
+    def _requesters(self) -> set[Key]:
+        return {each.source for each in self._graph.edges.everywhere().of_kind(Use.REQUEST).rows()}
 
     def tests_for(self, symbol: SymbolRow) -> list[tuple[SymbolRow, float]]:
         inside = self._symbols.in_file(symbol.path) if symbol.kind == Kind.MODULE else ()
@@ -79,7 +84,7 @@ class TestFinder:
         """Those that listed uses lead to. A use of a base leads to an override only where its class is made."""
         unmade = {
             key
-            for key, needed in self._walk(starts, with_conditions=True)
+            for key, needed in self._chances(frozenset(starts))
             if needed and self._making(needed).get((key, 0), 0) < _MADE
         }
         plain, dispatched = (set(walk(starts, partial(self._sure_users, each))) for each in (False, True))
@@ -88,7 +93,7 @@ class TestFinder:
     def likelihoods(self, symbols: Collection[SymbolRow], starts: Collection[Key]) -> dict[Key, float]:
         """For each test that may run one of `starts`. It is higher for a test that is named after `symbols`."""
         chances: dict[Key, float] = {}
-        for (key, needed), chance in self._walk(starts, with_conditions=True).items():
+        for (key, needed), chance in self._chances(frozenset(starts)).items():
             if key in self._test_words:
                 if needed:
                     chance *= _WITHOUT_CLASS + math.sqrt(self._making(needed).get((key, 0), 0))
