@@ -39,6 +39,8 @@ PRIOR = {
     },
     **{"request": 2.0, "registered": 2.0, "shape": 1.4, "global": 1.0, "computed": 0.4},
     **{"derived": 4.0, "wrapped": 4.0, "hook": 2.5, "reversed": 1.5},
+    **dict.fromkeys(("address", "generated", "served", "query", "mapped"), 4.0),
+    **{"likened": 1.5, "address+unbased": -1.0, "address+tail": -2.0, "address+short": -0.5, "query+unparsed": -2.0},
     **{
         "+several": -1.5,
         "+partial": -0.7,

@@ -34,6 +34,13 @@ class Rule:
     DERIVED: Final = "derived"
     HOOK: Final = "hook"
     WRAPPED: Final = "wrapped"
+    # Across a contract
+    ADDRESS: Final = "address"
+    GENERATED: Final = "generated"
+    LIKENED: Final = "likened"
+    SERVED: Final = "served"
+    QUERY: Final = "query"
+    MAPPED: Final = "mapped"
 
 
 class Flag:
@@ -65,6 +72,11 @@ class Flag:
     FITTING: Final = "fitting"
     UNFITTING: Final = "unfitting"
     DYNAMIC: Final = "dynamic"
+    # For addresses and queries
+    UNBASED: Final = "unbased"
+    TAIL: Final = "tail"
+    SHORT: Final = "short"
+    UNPARSED: Final = "unparsed"
 
 
 _WORDS = {
@@ -97,6 +109,12 @@ _WORDS = {
     Rule.DERIVED: "a framework finds this by a name that is made from that one",
     Rule.HOOK: "a framework runs it for this code",
     Rule.WRAPPED: "a decorator puts the one around the other",
+    Rule.ADDRESS: "a client asks for its address",
+    Rule.GENERATED: "the code that is used there is generated from it",
+    Rule.LIKENED: "what is used there is named like it",
+    Rule.SERVED: "the one serves the other",
+    Rule.QUERY: "a query names it",
+    Rule.MAPPED: "a model is stored in it",
     Flag.SEVERAL: "there is another candidate",
     Flag.RIVAL: "an unrelated class fits as well",
     Flag.MANY: "two or three unrelated classes fit as well",
@@ -124,6 +142,10 @@ _WORDS = {
     Flag.FITTING: "what the field holds has the members that are read next",
     Flag.UNFITTING: "what the field holds lacks the members that are read next",
     Flag.DYNAMIC: "other code sets a member of that name by a string",
+    Flag.UNBASED: "the client's base address is not known",
+    Flag.TAIL: "only the ends of the two addresses agree",
+    Flag.SHORT: "they share at most one word",
+    Flag.UNPARSED: "the query could not be parsed",
 }
 
 

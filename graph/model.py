@@ -40,9 +40,20 @@ class Kind:
     # Names in a channel, which strings spell.
     ROUTE_NAME: Final = "route name"
     PACKAGE: Final = "package"
+    # What a contract declares, for code in any language.
+    SCHEMA: Final = "schema"  # a message, an enum, or a type of GraphQL or OpenAPI
+    SCHEMA_FIELD: Final = "schema field"  # also a value of an enum, and an argument of a GraphQL field
+    SERVICE: Final = "service"
+    OPERATION: Final = "operation"  # an RPC, or one of OpenAPI
+    TABLE: Final = "table"
+    COLUMN: Final = "column"
+    ENVIRONMENT: Final = "environment variable"
+    TOPIC: Final = "topic"
 
 
 WITH_CODE: Final = (Kind.FUNCTION, Kind.METHOD, Kind.PROPERTY)
+OF_SCHEMAS: Final = (Kind.SCHEMA, Kind.SCHEMA_FIELD, Kind.SERVICE, Kind.OPERATION)
+OF_CONTRACTS: Final = (*OF_SCHEMAS, Kind.TABLE, Kind.COLUMN, Kind.ENVIRONMENT, Kind.TOPIC)
 
 
 class Use:
@@ -57,7 +68,7 @@ class Use:
     OVERRIDE: Final = "override"
     IMPORT: Final = "import"
     FIXTURE: Final = "fixture"  # run by a test runner, to set the test up
-    REQUEST: Final = "request"  # a test client asks for a route or a command
+    REQUEST: Final = "request"  # a client asks for a route, an operation or a command
     LINK: Final = "link"  # it names code and does not run it: `url_for("index")`, a setting that lists a middleware
     WRAP: Final = "wrap"  # a decorator's wrapper calls what it wraps, for whoever called that
 

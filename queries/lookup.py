@@ -9,6 +9,7 @@ from ..graph.errors import ImpactError
 from ..graph.model import Kind, Role, SymbolRow, Use
 from ..indexer.text import encodable
 from .answers import Symbol
+from .declarations import one_of_a_contract
 from .snapshot import Snapshot, as_symbol
 
 PATH_AND_LINE = re.compile(r"(.+?):(\d{1,9})(?::\d+)?:?")
@@ -34,6 +35,7 @@ def resolve(snapshot: Snapshot, text: str) -> SymbolRow:
     text = unicodedata.normalize("NFC", encodable(text)).strip()
     found = _by_id(snapshot, text) or _by_place(snapshot, text) or _by_name(snapshot, text) or _files(snapshot, text)
     found = found or _modules(snapshot, text) or _by_address(snapshot, text) or _in_a_namespace(snapshot, text)
+    found = one_of_a_contract(snapshot, text, found)
     # Where a constructor has the name of its class, the class is meant.
     classes = {each.key for each in found if each.kind == Kind.CLASS}
     found = [each for each in found if each.parent not in classes or each.kind != Kind.METHOD]
@@ -105,7 +107,7 @@ def _by_place(snapshot: Snapshot, text: str) -> list[SymbolRow]:
         holders = tuple(
             f"{row.qualified_name}." for row in around if row.line == line and row.kind in (*_VALUES, Kind.FIELD)
         )
-        around = [row for row in around if row.kind != Kind.ROUTE_NAME]
+        around = [row for row in around if row.kind not in (Kind.ROUTE_NAME, Kind.TOPIC)]
         found.append(
             min(
                 (row for row in around if row.kind in _CALLABLE or not row.qualified_name.startswith(holders)),

@@ -6,7 +6,7 @@ from .data import DATA
 
 _BUILD_FOLDERS = ("", "*/", "build/*/", "out/build/*/")
 _IN_TEMPLATES = "html?|xhtml|txt|xml|md|eml|ics|csv|svg|tex|rss|atom|mjml"
-_DATA = "html?|txt|xml|eml|[ct]sv|json[cl5]|geojson|ndjson|ya?ml|toml|ini|cfg|sql|g(?:raph)?ql|snap|golden|tmpl"
+_DATA = "txt|xml|eml|[ct]sv|json[cl5]|geojson|ndjson|toml|ini|cfg|snap|golden|tmpl"
 _NO_TRANSLATION = r"(?!(?:.*/)?(?:locales?|i18n|translations|\.github)/)"  # there are many, and code names none
 
 ARTIFACTS = (
@@ -40,6 +40,20 @@ ARTIFACTS = (
         Form.TEMPLATE,
     ),
     Artifact(r"(?:.*/)?src/(?:app|lib)/.*\.html", typescript.LANGUAGE, "angular", Form.TEMPLATE),
+    Artifact(r".*\.proto", DATA, "protobuf", Form.DATA),
+    Artifact(r".*\.(?:graphqls?|gql)", DATA, "graphql", Form.DATA),
+    Artifact(r".*\.sql", DATA, "sql", Form.DATA),
+    Artifact(
+        r"(?:.*/)?(?:[^/]*\.)?(?:Dockerfile|Containerfile)(?:[.-](?!dockerignore)[\w-]*)?|.*\.dockerfile",
+        DATA,
+        "dockerfile",
+        Form.DATA,
+    ),
+    Artifact(rf"(?:{_NO_TRANSLATION}|(?=\.github/workflows/)).*(?<![-.]lock)\.ya?ml", DATA, "yaml_data", Form.DATA),
+    Artifact(
+        r"(?:.*/)?(?:\.env(?:[._-](?!json$)[\w.-]+)?|[^/]*\.env|env\.(?:example|sample))", DATA, "dotenv", Form.DATA
+    ),
+    Artifact(rf"{_NO_TRANSLATION}.*\.html?", DATA, "forms", Form.DATA),
     Artifact(rf"{_NO_TRANSLATION}.*(?<![-.]lock)\.json", DATA, "json_data", Form.DATA),
     Artifact(rf"{_NO_TRANSLATION}.*(?<![-.]lock)\.(?:{_DATA})", DATA, None, Form.DATA),
 )

@@ -9,6 +9,7 @@ from ..facts.builder import FactsBuilder
 from ..facts.expressions import ITERATE, UNKNOWN, Element, Expr, Keyed, Provided
 from ..languages.base.page import Page
 from ..languages.python.frameworks.rendering import LIBRARY
+from .forms import note_requests
 from .jinja_expressions import Expressions
 from .jinja_tokens import Tag, Token, is_of_another_engine, tags_in
 
@@ -27,6 +28,7 @@ def read(name: str, text: str) -> FileFacts:
     page = Page(builder, text)
     if not is_of_another_engine(text):
         _Template(page).read()
+    note_requests(page)
     return builder.finish()
 
 

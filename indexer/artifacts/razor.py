@@ -20,6 +20,7 @@ from ..languages.base.lowering import ParsedCode
 from ..languages.base.page import Page
 from ..languages.csharp.frameworks.razor import CONTROLLER
 from ..languages.csharp.vocabulary import VIEW_IMPORTS
+from .forms import note_requests
 from .razor_code import Piece, RazorCode, Unclosed
 
 _NAMES_A_VIEW = re.compile(r"""(?:<partial\s[^>]*?name=|Partial(?:Async)?\(|\bLayout\s*=\s*)"([\w~./-]+)(?=")""")
@@ -40,6 +41,7 @@ def read(name: str, text: str) -> FileFacts:
         )
     _add_code(page, list(_as_a_class(name, code)))
     _add_markup(page, PurePosixPath(name).suffix)
+    note_requests(page)
     return builder.finish()
 
 

@@ -9,6 +9,7 @@ from ..facts.expressions import ITERATE, UNKNOWN, Element, Expr, First, Keyed
 from ..languages.base import html
 from ..languages.base.bindings import Bindings
 from ..languages.base.page import Page
+from .forms import note_requests
 
 _ATTRIBUTE = re.compile(r"(?:th:|data-th-|layout:)([\w-]+)")
 _EXPRESSION = re.compile(r"([$*])\{\{?((?:'[^']*'|[^{}']|\{[^{}]*\})*)\}")
@@ -24,7 +25,8 @@ _SELECTED = "*"
 
 def read(name: str, text: str) -> FileFacts:
     builder = FactsBuilder()
-    _Template(Page(builder, text)).read_all()
+    _Template(page := Page(builder, text)).read_all()
+    note_requests(page)
     return builder.finish()
 
 

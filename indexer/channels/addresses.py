@@ -10,6 +10,14 @@ _GROUP = re.compile(r"\((?:\?P?<(\w+)>)?(?:[^()]|\([^()]*\))*\)[?*+]?")  # of a 
 _PARAMETER = re.compile(rf"<[^<>]*>|\{{[^{{}}]*\}}|\[[^\[\]]*\]+[+*]?|:\w+(?:\{{.*\}})?\??|\*+\w*|{HOLE}+")
 _CAPTURE = re.compile(r"<(?:[^<>:]*:)?(\w+)>")
 _CONVERTERS = {"<int:": r"-?\d+", "<uuid:": r"[0-9a-fA-F-]{32,36}"}
+_HOST = re.compile(r"(?:(?:https?|wss?):)?//([^/]+)")
+# This machine, a name without a dot as Compose and Kubernetes give to a service, or a private one.
+_OWN_HOST = re.compile(
+    rf"(?i)(?:[\w{HOLE}-]+|127\.[\d.]+|0\.0\.0\.0|\[::1\]|.*\.(?:localhost|local|internal|svc|test))(?::.*)?"
+)
+_EXAMPLE_HOST = re.compile(r"(?i)(?:.*\.)?(?:example|test|localhost)(?:\.\w+)?(?::.*)?")
+_PLACEHOLDER = re.compile(r"\{[\w.]*\}")  # which the client fills
+_RELATIVE = re.compile(r"[a-zA-Z][\w-]*/")
 _ANY_REST = re.compile(r"\*|path:|:path|\.\.\.")
 
 
@@ -35,6 +43,17 @@ def captures(address: str) -> list[str]:
     return _CAPTURE.findall(plain(address))
 
 
+def path_of(address: str, for_test: bool) -> str | None:
+    """What follows the host. None if that is a public host, or if this is no address."""
+    address = _PLACEHOLDER.sub(HOLE, address.partition("?")[0].partition("#")[0])
+    if host := _HOST.match(address):
+        name = host[1].rpartition("@")[2]
+        is_ours = _OWN_HOST.fullmatch(name) or (for_test and _EXAMPLE_HOST.fullmatch(name))
+        return address[host.end() :] if is_ours else None
+    rest = address.lstrip(HOLE)
+    return rest if rest.startswith("/") or (not for_test and _RELATIVE.match(rest)) else None
+
+
 def segments(address: str) -> list[str]:
     return [each for each in address.split("/") if each]
 
@@ -53,6 +72,14 @@ def fit(route: list[str], asked: list[str]) -> Fit | None:
         return None
     fixed, is_whole = sum(a == b != HOLE for a, b in zip(route, tail, strict=True)), len(route) == len(asked)
     return Fit(is_whole and fixed > 0, fixed, is_whole) if fixed or is_whole else None
+
+
+def fit_below(route: list[str], asked: list[str]) -> Fit | None:
+    """A client may have a base address that we do not know, so its own may fit the end of the route's."""
+    prefix = len(route) - len(asked)
+    found = fit(route[prefix:], asked) if prefix > 0 and asked and asked[0] == route[prefix] else None
+    is_a_base = found and all(_pattern(each) is None for each in route[:prefix])
+    return Fit(False, found.fixed_segments, False) if found and is_a_base else None
 
 
 def _takes(segment: str, asked: str) -> bool:

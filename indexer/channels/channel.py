@@ -37,7 +37,10 @@ class Listing(Struct, Generic[_Value], frozen=True):
         return f"{self.title}: {name}"
 
     def offer(self, builder: FactsBuilder, name: str, value: _Value) -> None:
-        builder.offer(self.key(name), json.encode(value).decode())
+        builder.offer(*self.posting(name, value))
+
+    def posting(self, name: str, value: _Value) -> tuple[str, str]:
+        return self.key(name), json.encode(value).decode()
 
     def offers(self, view: View, name: str) -> list[tuple[str, _Value]]:
         """Each with the path of its file, in the order of those paths."""

@@ -1,35 +1,54 @@
-"""Web frameworks offer routes, and their clients request addresses."""
+"""Web frameworks and API documents offer routes, and a client's request is matched with them."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
+from ...graph import evidence
+from ...graph.evidence import Flag, Rule
 from ...graph.model import Kind
 from ..facts import MODULE, Mention, Point, Trait
 from ..facts.builder import Draft, FactsBuilder
-from ..facts.expressions import HOLE, Argument, Call, Expr, Provided, Text, Tuple
+from ..facts.expressions import HOLE, UNKNOWN, Expr, Provided
 from ..resolver.evaluator import Evaluator
 from ..resolver.memo import STEP, memoized
-from ..resolver.values import Function, Items, Perhaps
+from ..resolver.values import Items, Perhaps
 from ..resolver.view import Declaration, File
-from . import addresses, middleware, route_names
+from . import addresses, clients, middleware, route_names
+from .addresses import Fit
 from .channel import Channel, Offer
+from .clients import Request
 from .mounts import chains
-from .texts import Texts
-
-METHODS = ("get", "post", "put", "patch", "delete", "head", "options")
-RELAYED = "<requests>"
-"""As a member of a function: the requests that it makes for the address which it is given."""
 
 _MOST_MATCHES = 6
-_HOST = re.compile(rf"^(?:https?://[^/]*|{HOLE}+(?=/))")
-_NAMES_AN_ADDRESS = re.compile(r"(?i)url|uri\b|path|endpoint|route|href")
-_THROUGH_A_HELPER = "?"
+_BY_NAME = Fit(True, 1, True)
 
 
 class Route(Offer, frozen=True):
     router: Expr
     methods: str  # such as `GET|POST`; empty if any will do
     address: str
+    ignores_case: bool = False
+
+
+class Match(NamedTuple):
+    route: Declaration
+    fit: Fit
+    is_based: bool  # the start of the address is known
+
+    @property
+    def evidence(self) -> str:
+        flags = {
+            Flag.UNBASED: not self.is_based,
+            Flag.TAIL: not self.fit.is_whole,
+            Flag.SHORT: self.fit.fixed_segments < 2,
+        }
+        return evidence.written(Rule.ADDRESS, evidence.holding(flags))
+
+    @property
+    def is_sure(self) -> bool:
+        """One word after an unknown base, as in `${HOST}/users`, may well be another service's."""
+        return self.fit.is_whole and (self.is_based or self.fit.fixed_segments > 1)
 
 
 class _Routes(Channel[Route], frozen=True):
@@ -38,37 +57,44 @@ class _Routes(Channel[Route], frozen=True):
     set_up_files: tuple[str, ...] = ()  # how the paths of those test files end whose routes serve every test
 
     def resolve(self, evaluator: Evaluator, file: File, use: Provided) -> Items:
-        """If the address may also be one that is not known, no route is sure."""
-        asked, asker = _pair(file, use)
-        source = getattr(file.nodes[asker], "qualified_name", "")
-        if use.name == _THROUGH_A_HELPER:
-            requests = _relayed(evaluator, file, asked) if file.is_test else []
-        else:
-            is_followed = file.is_test or type(file.nodes.get(asked)) is Text
-            requests = [(use.name, text) for text in Texts(evaluator, file).of(asked)] if is_followed else []
-        matches = [self._matching(evaluator, file, source, method, text) for method, text in requests]
-        found = tuple(dict.fromkeys(route for each in matches for route in each))
-        is_sure = all(matches) and not any(text.startswith(HOLE) for _, text in requests)
-        return found if is_sure else tuple(map(Perhaps, found))
+        """If a test's address may also be one that is not known, no route is sure."""
+        matches = self.matches(evaluator, file, use)
+        found = [each for some in matches for each in some]
+        if not file.is_test:
+            return tuple(dict.fromkeys(Perhaps(each.route, each.evidence) for each in found))
+        routes = tuple(dict.fromkeys(each.route for each in found))
+        return routes if all(matches) and all(each.is_based for each in found) else tuple(map(Perhaps, routes))
 
-    def _matching(self, evaluator: Evaluator, file: File, asker: str, method: str, text: str) -> list[Declaration]:
-        view, address = evaluator.view, _HOST.sub("", text.partition("?")[0].partition("#")[0])
-        if name := route_names.name_in(address):
-            return route_names.routes_named(evaluator, file, name)
-        if not (address.startswith("/") or (text.startswith("http") and not address)):
+    def matches(self, evaluator: Evaluator, file: File, use: Provided) -> list[list[Match]]:
+        """For each request that a use may make."""
+        asker = getattr(file.nodes[clients.ask_of(file, use).asker], "qualified_name", "")
+        requests = clients.requests_of(evaluator, file, use)
+        if not file.is_test:
+            # The default of a setting shows what its other values are like: ours, or another service's.
+            requests = [each for each in requests if not each.address.startswith(HOLE)] or requests
+            if (source := evaluator.view.declaration(file, asker)) and source.traits & Trait.RELAYS:
+                requests = [each for each in requests if not re.search(f"[^/]{HOLE}$", each.address)]
+        return [self.matching(evaluator, file, asker, each) for each in requests]
+
+    def matching(self, evaluator: Evaluator, file: File, asker: str, request: Request) -> list[Match]:
+        """The best among the handlers, and the best among the operations that documents declare."""
+        path = addresses.path_of(request.address, file.is_test)
+        if name := route_names.name_in(request.address.partition("?")[0].partition("#")[0].lstrip(HOLE)):
+            return [Match(each, _BY_NAME, True) for each in route_names.routes_named(evaluator, file, name)]
+        if path is None:
             return []
-        asked = addresses.segments(address)
-        ranked: dict[Declaration, tuple[int, addresses.Fit]] = {}
-        for word in dict.fromkeys(["", *asked]):
-            for path, offer, full in _offered(evaluator, word):
-                if method and offer.methods and method not in offer.methods and method not in ("HEAD", "OPTIONS"):
-                    continue
-                fit = max(filter(None, (addresses.fit(each, asked) for each in full)), default=None)
-                route = view.declaration(view.file(path), offer.symbol) if fit and view.may_see(file, path) else None
-                if route and fit and (closeness := self._closeness(route, asker, file)) is not None:
-                    ranked[route] = max((closeness, fit), ranked.get(route, (closeness, fit)))
-        best = [route for route, rank in ranked.items() if rank == max(ranked.values())]
-        return best if len(best) <= _MOST_MATCHES else []
+        ranked: dict[Declaration, tuple[int, bool, Fit]] = {}
+        for route, fit in _fitting(evaluator, file, request.method, addresses.segments(path)):
+            if (closeness := self._closeness(route, asker, file)) is not None:
+                is_beside = file.is_test and evaluator.view.shares_ecosystem(file, route.file.path)
+                rank = closeness, is_beside and fit.fixed_segments > 0, fit
+                ranked[route] = max(rank, ranked.get(route, rank))
+        found = []
+        for is_declared in (False, True):
+            rivals = {route: rank for route, rank in ranked.items() if (route.kind == Kind.OPERATION) == is_declared}
+            best = [route for route, rank in rivals.items() if rank == max(rivals.values())]
+            found += best if len(best) <= _MOST_MATCHES else []
+        return [Match(each, ranked[each][2], not request.address.startswith(HOLE)) for each in found]
 
     def _closeness(self, route: Declaration, asker: str, file: File) -> int | None:
         """A route that a test sets up serves only that test, or the tests of that suite. For others this is None."""
@@ -80,7 +106,26 @@ class _Routes(Channel[Route], frozen=True):
         return len(parent) + 1 if asker == parent or asker.startswith((f"{parent} > ", f"{parent}.")) else None
 
 
-ROUTES = _Routes("routes", Route, Mention.REQUEST)
+ROUTES = _Routes(clients.TITLE, Route, Mention.REQUEST)
+
+
+def _fitting(evaluator: Evaluator, file: File, method: str, asked: list[str]) -> Iterator[tuple[Declaration, Fit]]:
+    """A route that takes any address serves a test of its own application. Other clients may ask for anything."""
+    view, lowered = evaluator.view, [each.lower() for each in asked]
+    for word in dict.fromkeys(["", *asked, *lowered]):
+        for path, offer, full in _offered(evaluator, word):
+            if method and offer.methods and method not in offer.methods and method not in ("HEAD", "OPTIONS"):
+                continue
+            given = lowered if offer.ignores_case else asked
+            fits = (
+                addresses.fit(each, given) or (None if file.is_test else addresses.fit_below(each, given))
+                for each in full
+            )
+            fit = max(filter(None, fits), default=None)
+            is_meant = fit and (fit.fixed_segments or (file.is_test and view.shares_ecosystem(file, path)))
+            route = view.declaration(view.file(path), offer.symbol) if is_meant else None
+            if fit and route and not view.is_hidden_test(file, path):
+                yield route, fit
 
 
 def route_name(methods: list[str], address: str) -> str:
@@ -88,11 +133,19 @@ def route_name(methods: list[str], address: str) -> str:
     return re.sub(f"{HOLE}+", "*", f"{'|'.join(methods).upper()} {address}".lstrip())
 
 
-def offer_route(builder: FactsBuilder, draft: Draft, name: str, address: str, router: Expr) -> None:
+def offer_route(
+    builder: FactsBuilder, draft: Draft, name: str, address: str, router: Expr, ignores_case: bool = False
+) -> None:
     draft.entry_point = draft.entry_point or name
-    methods = name.partition(" ")[0] if name[:1].isalpha() else ""
-    ROUTES.offer(builder, addresses.last_fixed(address), Route(router, methods, address, symbol=draft.qualified_name))
+    builder.offer(*route_posting(draft.qualified_name, name, address, router, ignores_case))
     middleware.pass_through(builder, draft, router)
+
+
+def route_posting(
+    symbol: str, name: str, address: str, router: Expr = UNKNOWN, ignores_case: bool = False
+) -> tuple[str, str]:
+    methods = name.partition(" ")[0] if name[:1].isalpha() else ""
+    return ROUTES.posting(addresses.last_fixed(address), Route(router, methods, address, ignores_case, symbol=symbol))
 
 
 def define_route(builder: FactsBuilder, address: str, router: Expr, at: Point) -> Draft:
@@ -122,90 +175,3 @@ def _offered(evaluator: Evaluator, word: str) -> list[tuple[str, Route, list[lis
         parts = (addresses.segments(addresses.plain(each)) for each in full)
         found.append((path, route, [each[1:] if each[:1] == [HOLE] else each for each in parts]))
     return found
-
-
-# Requests
-
-
-def request(builder: FactsBuilder, method: str, url: Expr, at: Point, is_client: bool = False) -> bool:
-    """Note that the current code may ask for a URL. One that is not written out counts only for a client."""
-    text = builder.text_of(url) or ""
-    address = _HOST.sub("", text)
-    is_written = address.startswith("/") or (text.startswith("http") and not address) or bool(route_names.name_in(text))
-    if builder.source.kind == Kind.ROUTE or not (is_written or is_client or _is_named_like_one(builder, url)):
-        return False
-    use = _use(builder, method.upper(), url, builder.source)
-    builder.refer(Mention.REQUEST, use, at, aliased=not is_written)
-    if (function := builder.scope.function) and _parameter_at_start(builder, url) == function.qualified_name:
-        function.traits |= Trait.RELAYS
-        builder.add_member(function.qualified_name, RELAYED, use)
-    return True
-
-
-def request_through_helpers(builder: FactsBuilder) -> None:
-    """Any call that is given an address may be of a function that requests it. For when the file is read."""
-    if not any(each.traits & (Trait.TEST | Trait.RELAYS) for each in builder.drafts.values()):
-        return
-    requests = {(each.line, each.byte) for each in builder.facts.references if each.mention == Mention.REQUEST}
-    for each in list(builder.facts.references):
-        call = builder.nodes.get(each.call)
-        if each.mention == Mention.CALL and type(call) is Call and (each.line, each.byte) not in requests:
-            given = (*call.arguments, *(value for _, value in call.keywords))
-            if any(_may_be_an_address(builder, value) for value in given):
-                builder.source = builder.drafts[each.source]
-                use = _use(builder, _THROUGH_A_HELPER, each.call, builder.source)
-                builder.refer(Mention.REQUEST, use, Point(each.line - 1, each.byte), aliased=True)
-    builder.source = builder.module
-
-
-def _use(builder: FactsBuilder, method: str, asked: Expr, source: Draft) -> Expr:
-    return builder.expr(Provided(ROUTES.title, method, builder.expr(Tuple((asked, source.expr)))))
-
-
-def _pair(file: File, use: Provided) -> tuple[Expr, ...]:
-    pair = file.nodes[use.context]
-    assert type(pair) is Tuple
-    return pair.items
-
-
-def _relayed(evaluator: Evaluator, file: File, expr: Expr) -> list[tuple[str, str]]:
-    call, found = file.nodes[expr], []
-    assert type(call) is Call
-    for helper in evaluator.evaluate(file, call.callee):
-        if type(helper) is Function and helper.declaration.traits & Trait.RELAYS:
-            home, texts = helper.declaration.file, Texts(evaluator, file).within(helper, call)
-            relayed = evaluator.view.member(home, helper.declaration.qualified_name, RELAYED) or 0
-            for use in map(home.nodes.get, getattr(home.nodes.get(relayed), "options", [relayed])):
-                if type(use) is Provided:
-                    found += [(use.name, text) for text in texts.of(_pair(home, use)[0])]
-    return found
-
-
-def _may_be_an_address(builder: FactsBuilder, expr: Expr) -> bool:
-    text = builder.text_of(expr)
-    return _is_named_like_one(builder, expr) or bool(text and (text.startswith("/") or route_names.name_in(text)))
-
-
-def _is_named_like_one(builder: FactsBuilder, expr: Expr) -> bool:
-    return any(map(_NAMES_AN_ADDRESS.search, names_of(builder, expr)))
-
-
-def names_of(builder: FactsBuilder, expr: Expr) -> list[str]:
-    """Of the parameters, variables and functions that a value comes from."""
-    return [getattr(node, "parameter", "") or builder.last_name(each) for each, node in _starts(builder, expr)]
-
-
-def _parameter_at_start(builder: FactsBuilder, url: Expr) -> str | None:
-    """The function of that parameter."""
-    return next((node.function for _, node in _starts(builder, url) if type(node) is Argument), None)
-
-
-def _starts(builder: FactsBuilder, expr: Expr, depth: int = 6) -> Iterable[tuple[Expr, object]]:
-    """What a string may start with: `url` in `url + "?page=2"`, and the function that makes it."""
-    yield expr, (node := builder.nodes.get(expr))
-    if type(node) is Text:
-        inner = node.holes[:1] if node.value.startswith(HOLE) else ()
-    else:
-        inner = getattr(node, "options", None) or [getattr(node, name, 0) for name in ("otherwise", "callee")]
-    for each in filter(None, inner) if depth else ():
-        yield from _starts(builder, each, depth - 1)

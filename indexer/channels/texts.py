@@ -4,21 +4,23 @@ import itertools
 import re
 from collections.abc import Iterable, Mapping
 
-from ...graph.model import Kind
 from ..facts import expressions as e
 from ..facts.expressions import HOLE, Expr
 from ..resolver.evaluator import Evaluator
 from ..resolver.signatures import explicit_receivers, match
 from ..resolver.values import Function
 from ..resolver.view import Declaration, File
+from .origins import VALUES, access_in, entries_of, written_name
 
 MOST_TEXTS = 16
 PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[-+#0-9.]*[sdvri]|\{[\w.:!]*\}")
 _DEEPEST = 12
 _ANY = [HOLE]
-_VALUES = (Kind.VARIABLE, Kind.CONSTANT, Kind.FIELD, Kind.PROPERTY)
 _JOINING = ("__add__", "concat")
-_FORMATTING = ("__mod__", "format", "formatted")
+_FORMATTING = ("__mod__", "format", "formatted", "Format", "Sprintf")
+_TRIMMING = ("rstrip", "lstrip", "strip", "trim", "Trim", "TrimEnd", "toString", "ToString", "String")
+_ADDRESSES = ("URL", "Uri", "URI", "urljoin", "JoinPath", "fromHttpUrl", "fromUriString")  # made of their arguments
+_SETTING = re.compile(r"(?i)getenv|env|environ")
 
 Bound = Mapping[str, list[str]]
 """The strings that a call gives to the parameters of the function that is being read."""
@@ -69,7 +71,14 @@ class Texts:
     def _of_name(self, expr: Expr) -> list[str]:
         named = [each for each in self._evaluator.lookup(self._file, expr) if type(each) is Declaration]
         named += [each for one in named for each in self._overrides(one)]
+        if not named and (access := access_in(self._file.nodes, expr)):
+            entries = entries_of(self._evaluator, self._file, access.of, access.name)
+            return [text for home, value in entries for text in self.of_another(home, value)] or _ANY
         return [text for each in named for text in self._of_symbol(each)] or _ANY
+
+    def of_another(self, file: File, expr: Expr) -> list[str]:
+        """For an expression that stands elsewhere, so that the parameters here are not its own."""
+        return Texts(self._evaluator, file, None, self._depth + 3).of(expr)
 
     def _overrides(self, member: Declaration) -> list[Declaration]:
         """Those in this file: a test that its class inherits runs with their values too."""
@@ -82,16 +91,27 @@ class Texts:
         return list(hierarchy.definers(below, member.name)) if member.file is file else []
 
     def _of_symbol(self, symbol: Declaration) -> list[str]:
-        if symbol.kind not in _VALUES or symbol.file.is_prelude:
+        if symbol.kind not in VALUES or symbol.file.is_prelude:
             return _ANY
-        return Texts(self._evaluator, symbol.file, None, self._depth + 3).of(self._evaluator.view.written_value(symbol))
+        return self.of_another(symbol.file, self._evaluator.view.written_value(symbol))
 
     def _of_call(self, call: e.Call) -> Iterable[str]:
-        method = self._file.nodes.get(call.callee)
-        if type(method) is e.Attribute and method.name in _JOINING and len(call.arguments) == 1:
-            return _filled(["", "", ""], map(self.of, (method.of, *call.arguments)))
-        if type(method) is e.Attribute and method.name in _FORMATTING:
-            return [text for form in self.of(method.of) for text in self._formatted(form, call)]
+        nodes, arguments = self._file.nodes, call.arguments
+        method = access_in(nodes, call.callee)
+        name, on = (method.name, method.of) if method else (written_name(nodes, call.callee), e.UNKNOWN)
+        if on and name in _JOINING and len(arguments) == 1:
+            return _filled(["", "", ""], map(self.of, (on, *arguments)))
+        if on and name in _FORMATTING:
+            if written_name(nodes, on) in ("fmt", "String", "string") and arguments and self.of(on) == _ANY:
+                on, call = arguments[0], e.Call(call.callee, arguments[1:])
+            return [text for form in self.of(on) for text in self._formatted(form, call)]
+        if on and name in _TRIMMING:
+            return self.of(on)
+        if arguments and (name in _ADDRESSES or (name == "create" and written_name(nodes, on) == "URI")):
+            parts = arguments[::-1] if name == "URL" else arguments  # JavaScript gives the base last
+            return _filled(["", *["/"] * (len(parts) - 1), ""], map(self.of, parts))
+        if len(arguments) == 2 and _SETTING.fullmatch(written_name(nodes, on) if name == "get" else name):
+            return [HOLE, *self.of(arguments[1])]  # a variable of the environment, or its default
         functions = [each for each in self._evaluator.evaluate(self._file, call.callee) if type(each) is Function]
         written_value = self._evaluator.view.written_value
         return [

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from msgspec import msgpack
 from xxhash import xxh3_64_intdigest
 
-from ...graph.model import Kind
+from ...graph.model import WITH_CODE, Kind
 from ..conventions import Conventions
-from .definitions import MODULE, NAMESPACE, Definition, Place, Point, Trait, Visibility
+from .definitions import MODULE, NAMESPACE, WRITTEN_VALUE, Definition, Place, Point, Trait, Visibility
 from .expressions import (
     HOLE,
     NOTHING,
@@ -20,6 +20,7 @@ from .expressions import (
     Argument,
     Attribute,
     Builtin,
+    Call,
     Declared,
     Expr,
     Fallback,
@@ -316,6 +317,10 @@ class FactsBuilder:
             read()
         self.scope, self.source = self.top, self.module
 
+    def _is_made(self, expr: Expr) -> bool:
+        """Whether it may be an address, or a client that has one."""
+        return type(self.nodes.get(expr)) in (Text, Call)
+
     def finish(self) -> FileFacts:
         del self.branches  # it holds the builder in a cycle, and workers do not collect those
         facts = self.facts
@@ -324,6 +329,8 @@ class FactsBuilder:
             if draft.declared != UNKNOWN:
                 # Keeping the body out of it spares the callers when only the body changes.
                 facts.values[qualified_name] = draft.declared
+                if draft.kind not in WITH_CODE and (made := [each for each in draft.values if self._is_made(each)]):
+                    self.members(qualified_name).setdefault(WRITTEN_VALUE, self.union(made))
             elif draft.values:
                 facts.values[qualified_name] = self.union(draft.values)
             if not draft.traits & Trait.ANONYMOUS:

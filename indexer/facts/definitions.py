@@ -16,7 +16,7 @@ WHOLE_MODULE: Final = "="
 NAMESPACE: Final = "::"
 """Before the name of a shared namespace, where that is the owner of members or the place of a module."""
 WRITTEN_VALUE: Final = "<value>"
-"""As a member of a symbol with a declared type: the string or the mapping that it holds or returns."""
+"""As a member of a symbol with a declared type: the string, the mapping or the call that it holds or returns."""
 WRAPPER: Final = "<wrapper>"
 """As a member of a function: the inner function that it returns, whatever type it declares for that."""
 

@@ -31,6 +31,7 @@ class Mention:
     HOOK: Final = 18  # a framework runs it for the enclosing code: a middleware, a method that an outside base calls
     REVERSE: Final = 19  # a test gets a route's address by its name, most likely to request it
     WRAP: Final = 20  # an inner function calls the first parameter of this function, which may be a decorator
+    CONTRACT: Final = 21  # a query, or a name that a contract may declare. `contracts/` links it
 
 
 class Reference(Struct, frozen=True, array_like=True, gc=False):

@@ -10,6 +10,7 @@ from msgspec import Struct, msgpack
 from ...graph.errors import ImpactError
 from ...graph.model import FileRow, Kind, PostingRow, Role, SymbolRow, key_of, symbol_id
 from ..artifacts import HOSTS
+from ..channels.routes import route_posting
 from ..facts import MODULE, FileFacts, Trait, encode_facts
 from ..resolver.listings import postings_of
 from ..sources.freshness import Source
@@ -55,9 +56,9 @@ def _parse(source: Source, settings: Settings) -> Parsed:
         return Parsed(row, encode_facts(facts), [], [])
     by_path = {name: entry for hook in hooks_for(path).by_path for name, entry in hook(path, facts).items()}
     symbols = list(_symbols(path, facts, settings.test_matcher()(path, facts), by_path))
-    postings = [
-        PostingRow(path, key_of(listing), value, False) for listing, value in set(postings_of(path, language, facts))
-    ]
+    routes = (route_posting(symbol, name, name.rpartition(" ")[2]) for symbol, name in by_path.items())
+    posted = {*postings_of(path, language, facts), *routes}
+    postings = [PostingRow(path, key_of(listing), value, False) for listing, value in posted]
     return Parsed(row, encode_facts(facts), symbols, postings)
 
 

@@ -4,6 +4,7 @@ Code outside `indexer/` uses only the names below.
 """
 
 from .changes import lost_keys, lost_names
+from .crossings import Crossing
 from .evaluator import Evaluator
 from .focus import Focus, written_name
 from .guesses import MOST_FAMILIES
@@ -41,6 +42,7 @@ __all__ = [
     "UNKNOWN_VALUE",
     "USES",
     "Class",
+    "Crossing",
     "Declaration",
     "Evaluator",
     "External",

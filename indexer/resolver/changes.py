@@ -54,6 +54,7 @@ def changed_layout(old: Collection[str], new: Collection[str]) -> set[Key]:
         return set()
     names = [f"exists {each}" for each in files | (folders_of(old) ^ folders_of(new))]
     names += [f"files {each}" for path in files for each in (path.rpartition("/")[2], f"*{suffix_of(path)}")]
+    names += ["languages"] if any(path.startswith("/") for path in files) else []
     return set(map(key_of, names))
 
 

@@ -71,7 +71,7 @@ class Linker:
         requests: set[tuple[int, int]] = set()
         called = {reference.expr for reference in references if reference.mention == Mention.CALL}
         for reference in references:
-            if only is not None and not only.covers(file, reference):
+            if reference.mention == Mention.CONTRACT or (only is not None and not only.covers(file, reference)):
                 continue
             if reference.mention == Mention.WRAP:
                 wrapping.append(reference)
@@ -100,6 +100,8 @@ class Linker:
         unresolved[:] = [site for site in unresolved if (site[0].line, site[0].byte) not in requests]
         for reference, package in self._packages.uses(file, references) if only is None else ():
             links.add(reference.line, reference.byte, sources[reference.source], [package])
+        for each in file.language.crossings(self.evaluator, file, references) if only is None else ():
+            links.add(each.line, each.byte, sources[each.source], [Target(each.kind, each.target, 0, each.evidence)])
         postings = self._postings(file, references, calls) if only is None else ()
         links.note_reads(frame.reads())
         return [PostingRow(path, key_of(listing), value, True) for listing, value in postings]

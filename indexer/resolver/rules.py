@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
@@ -14,6 +14,8 @@ from .scopes import Scopes
 from .subtyping import Subtyping
 
 if TYPE_CHECKING:
+    from ..facts import Reference
+    from .crossings import Crossing
     from .evaluator import Evaluator, Provider
     from .view import File, View
 
@@ -45,6 +47,10 @@ class SourceLanguage(Protocol):
 
     def entry_points(self, evaluator: Evaluator, file: File) -> Mapping[str, str]:
         """By qualified name, those of a file's entry points whose names depend on other files."""
+        ...
+
+    def crossings(self, evaluator: Evaluator, file: File, references: list[Reference]) -> Iterable[Crossing]:
+        """A file's uses of contracts, and of the code behind them."""
         ...
 
 

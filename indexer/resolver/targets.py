@@ -30,6 +30,7 @@ USES = {
 }
 CALLING = frozenset({Mention.CALL, Mention.DECORATE, Mention.IMPLICIT})
 _PROVIDED = (Mention.FIXTURE, Mention.INJECT, Mention.HOOK)  # all that a framework finds is meant
+_WEIGHED = (Rule.COMPUTED, Rule.ADDRESS)  # by a channel, which knows more than the kind of mention says
 _CALLED_AS_THEY_ARE = FUNCTIONS | CLASSES
 
 _RULE_OF_ORIGIN = {
@@ -108,7 +109,7 @@ class Targets(Part):
         if mention == Mention.KEY:
             named = [each for each in named if each.declaration.kind in (Kind.FIELD, Kind.METHOD, Kind.PROPERTY)]
         if rule := _RULE_OF_MENTION.get(mention):
-            named = [each if each.rule == Rule.COMPUTED else replace(each, rule=rule) for each in named]
+            named = [each if each.rule.startswith(_WEIGHED) else replace(each, rule=rule) for each in named]
         held = [each for each in named if each.declaration.kind not in _CALLED_AS_THEY_ARE]
         if mention not in CALLING or not (others or held):
             return self.of(file, mention, named, flags, call), None if named else doubt
@@ -148,7 +149,7 @@ class Targets(Part):
                 module for place in places for module in self.evaluator.modules.files_of(file.language, place)
             ]
         named = [Named(each, Rule.SCOPE if each.file is file else Rule.IMPORT) for each in declarations]
-        named += [Named(each.declaration, Rule.COMPUTED) for each in items if type(each) is Perhaps]
+        named += [Named(each.declaration, each.evidence) for each in items if type(each) is Perhaps]
         doubt = None
         if isinstance(node, e.Import | e.Builtin) and self.evaluator.modules.is_undefined(file, node, items):
             doubt = Unresolved(node.name, is_member=False)

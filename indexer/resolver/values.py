@@ -7,6 +7,7 @@ from typing import Final
 
 from msgspec import Struct
 
+from ...graph.evidence import Rule
 from .view import Declaration
 
 MOST_VALUES = 12
@@ -73,9 +74,10 @@ class External(_Value, frozen=True):
 
 
 class Perhaps(_Value, frozen=True):
-    """One of the symbols that a computed name may spell."""
+    """A symbol that a name in a channel may mean, and what speaks for that."""
 
     declaration: Declaration
+    evidence: str = Rule.COMPUTED
 
 
 Value = Module | Class | Instance | Function | TypeParameter | Passed | Perhaps | External

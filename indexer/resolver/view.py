@@ -175,6 +175,11 @@ class View:
         self.memo.frame.keys.append(key_of(f"files *{suffix}"))
         return self._by_suffix.get(suffix, ())
 
+    def languages(self) -> list[SourceLanguage]:
+        """Those that have a prelude here, which is those that some file is written in."""
+        self.memo.frame.keys.append(key_of("languages"))
+        return self._languages
+
     def manifest(self, path: str) -> str:
         return self.header(self.file(path)).manifest if self.is_file(path) else ""
 
@@ -224,6 +229,10 @@ class View:
         """For a list of qualified names."""
         found = (self.declaration(self.file(path), name) for path, name in self.postings(listing))
         return [each for each in found if each is not None]
+
+    @cached_property
+    def _languages(self) -> list[SourceLanguage]:
+        return list(filter(None, map(self._language_of, sorted(path for path in self._paths if path.startswith("/")))))
 
     @cached_property
     def _folders(self) -> set[str]:

@@ -14,7 +14,9 @@ def toolchain() -> str:
     """Changes with the version of this package, of its format, of a grammar, or of the table of confidences."""
     packages = [
         "impact-analyzer",
+        "graphql-core",
         "jinja2",
+        "sqlglot",
         "tree-sitter-html",
         *(grammar for language in LANGUAGES.values() for grammar in language.grammars),
     ]

@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from ...graph.model import Kind, SymbolRow
+from ...graph.model import OF_CONTRACTS, Kind, SymbolRow
 from ...indexer.facts import MODULE, Definition, Trait
 from ...indexer.pipeline.versions.tokens import Tokens
 from ...indexer.pipeline.versions.version import Version
@@ -43,7 +43,11 @@ class _Side:
     def code(self, row: SymbolRow) -> Hashable:
         """What stays when a symbol is renamed."""
         name = row.name.encode()
-        whole = self.tokens(row.path).whole(row.qualified_name) if is_source(row.path) else []
+        whole = (
+            self.tokens(row.path).whole(row.qualified_name)
+            if is_source(row.path) and row.kind not in OF_CONTRACTS
+            else []
+        )
         return (row.kind, tuple(b"" if token == name else token for token in whole)) if whole else row.id
 
 
@@ -101,6 +105,8 @@ def _names_its_file(row: SymbolRow) -> bool:
 
 
 def _edited(old: _Side, new: _Side, was: SymbolRow, now: SymbolRow, rebound: Callable[[str], set[str]]) -> str | None:
+    if now.kind in OF_CONTRACTS:
+        return "signature" if was.signature != now.signature else None
     if not is_source(now.path):
         return "body" if was.signature != now.signature or is_asset(now.path) else None
     if _outline(old.definition(was)) != _outline(new.definition(now)):

@@ -18,8 +18,8 @@ from ..comparison.changes import SymbolEdit
 from ..comparison.failures import Failures
 from ..migrations import is_migration
 from .calls import check_use
-from .contracts import check_implementations, check_overrides
 from .gone import GUESSED, gone_fault, is_gone
+from .overrides import check_implementations, check_overrides
 from .sites import UseSite, UseSites
 from .suspects import Suspects
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from ...graph.errors import ImpactError
+from ...graph.model import OF_CONTRACTS
 from ...indexer.artifacts.artifact import Form
 from ...indexer.checkout.objects import NOT_FETCHED
 from ...indexer.languages import LANGUAGES
@@ -14,6 +15,7 @@ from ...indexer.text import as_quoted, encodable, line_of
 from ..answers import Break, Breaks, Problem
 from ..comparison.changes import SymbolEdit, find_edits
 from ..comparison.compared import Compared, Obstacle, Unread
+from ..comparison.contracts import dropped, is_schema
 from ..comparison.failures import Failures
 from ..comparison.interfaces import Aspect, InterfaceChange, Interfaces
 from ..snapshot import Snapshot
@@ -21,6 +23,8 @@ from ..status import server_status
 from ..tree import Tree, is_prose
 from .aim import Aim, causes_of
 from .breaks import BreakFinder
+from .contracts.leftovers import contract_leftovers
+from .contracts.uses import ContractUses
 from .doubts.doubt import POSSIBLE, in_code, of_file, of_rule, ranked
 from .doubts.edges import Edges
 from .doubts.finder import find_doubts
@@ -60,16 +64,20 @@ def judge(
     """
     (before, after), failures = versions, Failures()
     unread = {path: why for path in changed if (why := _unread(path, unknown, covered, before, after)).reason}
-    paths = [path for path in changed if path in covered and not (path in unread and is_source(path))]
+    hidden = {path for path in unread if is_source(path) or is_schema(before, after, path)}
+    paths = [path for path in changed if path in covered and path not in hidden]
     edits = _edits(before, after, paths, failures)
     paths = [path for path in paths if path not in failures.causes]
     unread.update({path: Unread(cause) for path, cause in failures.causes.items()})
     edits, changes = _with_interfaces(before, after, edits, failures)
+    with failures.contained(*paths):
+        edits += dropped(before, after, changed)
     compared = Compared(before, after, *trees, changed, edits, unread)
 
     breaks, uncertain = [], []
     with failures.contained(*paths):
-        finder = BreakFinder(snapshot.graph, before, after, paths, edits, failures)
+        in_code_alone = [each for each in edits if each.row.kind not in OF_CONTRACTS]
+        finder = BreakFinder(snapshot.graph, before, after, paths, in_code_alone, failures)
         if may_ask and waits(snapshot, finder.suspects.names):
             raise ServersFirst
         # A file that was not compared would seem to have lost its symbols.
@@ -89,6 +97,11 @@ def judge(
     flawed = {each.path for each in flaws}
     edges = Edges(snapshot, after)
     doubts, notes = [*map(of_rule, uncertain), *find_doubts(snapshot, compared, edges, changes, failures)], []
+    with failures.contained(*changed):
+        uses, broken = ContractUses(compared, edges, failures), {(each.path, each.line) for each in breaks}
+        crossing, doubted = uses.find()
+        breaks += [each for each in crossing if (each.path, each.line) not in broken]
+        doubts[:0] = [*doubted, *contract_leftovers(compared, uses)]
     if causes := causes_of(compared, changes, doubts):
         with failures.contained(*paths):
             aim = Aim(compared, edges, causes)
@@ -137,7 +150,7 @@ def _with_interfaces(
     for edit in edits:
         own: list[InterfaceChange] = []
         with failures.contained(edit.row.path):
-            own += interfaces.changes(edit)
+            own += interfaces.changes(edit) if edit.row.kind not in OF_CONTRACTS else []
         is_retyped = edit.change == "body" and any(each.aspect not in _OF_THE_BODY for each in own)
         labelled.append(edit._replace(change="signature") if is_retyped else edit)
         changes += own
@@ -148,6 +161,8 @@ def _unread(path: str, unknown: Mapping[str, str], covered: Collection[str], bef
     """With no reason if the file can be compared. One that is read only in part would seem to have lost symbols."""
     if path in unknown:
         return Unread(unknown[path], Obstacle.OTHER if unknown[path] == NOT_FETCHED else Obstacle.SUBMODULE)
+    if not is_source(path) and path in covered and is_schema(before, after, path):
+        return Unread(now.problem if (now := after.file(path)) else "")
     if not is_source(path) and not (form_of(path) is Form.TEMPLATE and path in covered):
         is_manifest = path in covered and not is_asset(path)
         return Unread(

@@ -92,6 +92,15 @@ class BothGraphs:
         beside = [each for each in types if folder_of(each.path) == folder_of(member.path)]
         return [each.key for each in beside or types] or [key_of(member.path)]
 
+    def handlers(self, key: Key) -> list[Key]:
+        """The code that serves what a schema declares."""
+        stored = self._graph.edges.by({key}).by_rule(Rule.SERVED)
+        edges = [
+            *stored.rows(),
+            *self._current(stored, lambda edge: edge.source == key and edge.evidence == Rule.SERVED),
+        ]
+        return [edge.target for edge in edges if edge.target in self.symbols]
+
     def is_requested(self, key: Key) -> bool:
         return any(edge.kind == Use.REQUEST for edge in self._uses(key))
 
@@ -132,7 +141,7 @@ class BothGraphs:
             return None
         if path not in self._by_line:
             rows = [row for row in self.symbols.in_file(path) if row.key in self.current and not self.is_assigned(row)]
-            rows = [row for row in rows if row.kind not in (Kind.ROUTE_NAME, Kind.PACKAGE)]
+            rows = [row for row in rows if row.kind not in (Kind.ROUTE_NAME, Kind.PACKAGE, Kind.TOPIC)]
             rows.sort(key=lambda row: (row.last_line - row.first_line, -len(row.qualified_name)))
             self._by_line[path] = {at: row for row in reversed(rows) for at in range(row.first_line, row.last_line + 1)}
         return self._by_line[path].get(line) or self.current.get(key_of(path))

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 
 from ...graph.evidence import Rule
 from ...graph.model import Key, Role
-from ...indexer.channels.routes import RELAYED
+from ...indexer.channels.clients import RELAYED
 from ...indexer.pipeline.versions.version import Version
 from ..tree import Tree
 from .graph import BothGraphs

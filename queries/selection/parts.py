@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...graph.model import Kind, Role, Use, key_of, symbol_id
+from ...graph.model import OF_CONTRACTS, OF_SCHEMAS, Kind, Role, Use, key_of, symbol_id
 from ...indexer.folders import folder_of
 from ...indexer.sources.kinds import is_source
 from ..answers import Breaks
@@ -39,7 +39,12 @@ class Parts:
 
     def of(self, found: Breaks) -> Iterator[Part]:
         compared = self._compared
-        yield from (self._of_edit(each) for each in compared.edits if is_source(each.row.path))
+        yield from (
+            self._of_edit(each)
+            for each in compared.edits
+            if is_source(each.row.path) and each.row.kind not in OF_CONTRACTS
+        )
+        yield from (self._of_contract(each) for each in compared.edits if each.row.kind in OF_CONTRACTS)
         for path in compared.changed:
             versions = [each for each in (compared.before, compared.after) if path in each.digests]
             if not is_source(path):
@@ -69,6 +74,16 @@ class Parts:
         if edit.change in ("added", "removed"):
             fallbacks = (Loaded(row.path), *fallbacks)  # nothing uses it, so it can only keep its file from loading
         return Part(row.path, starts, fallbacks)
+
+    def _of_contract(self, edit: SymbolEdit) -> Part:
+        """A field is sent with its whole message. What an operation takes or gives bears on the code that serves it."""
+        row, graph = edit.row, self._graph
+        starts: list[Node] = [each.key for each in (edit.before, edit.after) if each]
+        starts += [row.parent] if row.kind == Kind.SCHEMA_FIELD and row.parent in graph.symbols else []
+        starts += graph.handlers(row.key) if row.kind in (Kind.OPERATION, Kind.SCHEMA_FIELD) else []
+        is_needed = row.kind in OF_SCHEMAS and edit.change != "added"
+        reason = f"no test is seen to use `{row.qualified_name}`"
+        return Part(row.path, starts, self._widened(row.path, reason) if is_needed else ())
 
     def _starts(self, edit: SymbolEdit) -> list[Node]:
         row, graph = edit.row, self._graph
@@ -126,10 +141,23 @@ class Parts:
             yield Part(path, [], self._widened(path, "the tests may run this migration"))
         elif ecosystem_of(path) is not None:
             yield self._of_unread_code(path)
-        elif not is_harmless(path):
+        elif not is_harmless(path) and not self._is_told_by_its_symbols(path):
             sure = [files.at(place) for place in places if place.is_sure]
             reason = "no test is seen to read it"
             yield Part(path, [*sure, *users, *self._owning_tests(path)], self._widened(path, reason))
+
+    def _is_told_by_its_symbols(self, path: str) -> bool:
+        """Whether it is a schema, and each line that changed is in a declaration that did."""
+        rows = [
+            row
+            for each in self._compared.edits
+            for row in each[1:]
+            if row and row.path == path and row.kind in OF_SCHEMAS
+        ]
+        trees = self._compared.old_tree, self._compared.new_tree
+        old, new = ([line.strip() for line in each.lines(path)] for each in trees)
+        edited = sum(line not in other for lines, other in ((old, set(new)), (new, set(old))) for line in lines if line)
+        return bool(rows) and edited <= sum(row.last_line - row.first_line + 1 for row in rows)
 
     def _owning_tests(self, path: str) -> list[Node]:
         """The test files that a snapshot, or a file in `testdata`, belongs to by its place."""

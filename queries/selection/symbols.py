@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 
-from ...graph.model import CLAIMED, Key, Kind, Role, SymbolRow, key_of
+from ...graph.model import CLAIMED, OF_CONTRACTS, Key, Kind, Role, SymbolRow, key_of
 from ...indexer.facts import MODULE
 from ...indexer.facts.expressions import Call, Declared
 from ...indexer.pipeline.versions.version import Version
@@ -40,7 +40,7 @@ class SymbolSteps:
         is_route = row.kind == Kind.ROUTE or bool(_ROUTE.match(row.entry_point))
         users = self._users(row, is_route)
         yield from self._to_users(row, users)
-        if row.roles & Role.TEST or row.kind == Kind.ROUTE_NAME:
+        if row.roles & Role.TEST or row.kind == Kind.ROUTE_NAME or row.kind in OF_CONTRACTS:
             return
         if is_asset(row.path):
             yield Data(row.path)

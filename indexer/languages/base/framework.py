@@ -11,6 +11,7 @@ from ...channels.channel import Channel
 from ...facts import FileFacts, Point
 from ...facts.builder import WIDEST_UNION, Draft, FactsBuilder, Literal
 from ...facts.expressions import UNKNOWN, Attribute, Call, Declared, Expr, Fallback, InstanceOf, Keyed, Tuple, Union
+from ...facts.scopes import Scope
 from ...resolver.evaluator import Provider
 
 
@@ -35,6 +36,7 @@ class BlockSymbol(NamedTuple):
     router: Expr = UNKNOWN
     is_test_code: bool = False  # even outside a test file
     is_offered: bool = True  # if not, the framework's hook for the call decides whether this is a route
+    ignores_case: bool = False
 
 
 class Framework(Struct, frozen=True):
@@ -56,6 +58,8 @@ class Framework(Struct, frozen=True):
     on_import: Mapping[str, Callable[[FactsBuilder, Expr], Expr]] = {}
     # Sees each class that has a base once its body is read, but for the bodies of its methods.
     on_class: Callable[[FactsBuilder, Draft], None] | None = None
+    # Sees the scope of each function with its parameters, before its body is read.
+    on_body: Callable[[FactsBuilder, Scope], None] | None = None
     # Sees each value that a function returns, and where it stands.
     on_return: Callable[[FactsBuilder, Expr, Point], None] | None = None
     # Runs when the whole file is read.
@@ -81,6 +85,7 @@ class Hooks:
             (re.compile(name), hook) for each in frameworks for name, hook in each.on_call_like.items()
         ]
         self.for_call = functools.lru_cache(maxsize=20_000)(self._for_call)
+        self.on_body = [each.on_body for each in frameworks if each.on_body]
         self.on_return = [each.on_return for each in frameworks if each.on_return]
         self.on_class = [each.on_class for each in frameworks if each.on_class]
         self.on_module = [each.on_module for each in frameworks if each.on_module]
@@ -164,6 +169,11 @@ def option(builder: FactsBuilder, options: Expr, name: str) -> Expr:
     made = builder.nodes.get(made.preferred) if type(made) is Fallback else made
     owner = builder.dotted(made.type) if type(made) is InstanceOf else None
     return builder.facts.members.get(owner, {}).get(name, UNKNOWN) if owner else UNKNOWN
+
+
+def responded(builder: FactsBuilder, site: CallSite, response: Expr | None) -> Expr | None:
+    """The value of a call that may be a request."""
+    return builder.fallback(site.expr, response) if response else None
 
 
 def base_names(builder: FactsBuilder, draft: Draft) -> list[str]:

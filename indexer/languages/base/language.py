@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from importlib import import_module
 from importlib.util import find_spec
@@ -17,6 +17,8 @@ from .server import Server
 
 if TYPE_CHECKING:
     from ...conventions import Conventions
+    from ...facts import Reference
+    from ...resolver.crossings import Crossing
     from ...resolver.evaluator import Evaluator, Provider
     from ...resolver.rules import Rules
     from ...resolver.view import File
@@ -127,13 +129,19 @@ class Language(Struct, frozen=True, eq=False, dict=True):
     @cached_property
     def _providers(self) -> dict[str, Provider]:
         from ...channels.shared import PROVIDERS
+        from ...contracts.schemas import TYPE, types_named
 
-        return {**PROVIDERS, **(self.hooks.providers if self.hooks else {}), **self.rules.providers}
+        return {**PROVIDERS, TYPE: types_named, **(self.hooks.providers if self.hooks else {}), **self.rules.providers}
 
     def entry_points(self, evaluator: Evaluator, file: File) -> Mapping[str, str]:
         from ...channels.routes import full_names
 
         return full_names(evaluator, file)
+
+    def crossings(self, evaluator: Evaluator, file: File, references: list[Reference]) -> Iterable[Crossing]:
+        from ...contracts.linking import crossings
+
+        return crossings(evaluator, file, references)
 
     def is_embedded(self, path: str) -> bool:
         """A template is such a file too."""

@@ -16,6 +16,7 @@ from ...facts import MODULE, FileFacts, Mention, Point, Trait
 from ...facts.builder import Draft, FactsBuilder, Literal
 from ...facts.expressions import HOLE, UNKNOWN, Call, Expr, Free
 from ...facts.scopes import Outcome, Scope
+from .boundaries import read_boundaries
 from .framework import BlockSymbol, CallSite, Hooks
 from .trees import point, rows
 
@@ -67,6 +68,7 @@ class Lowering(FactsBuilder, ABC):
         self.read_deferred()
         for hook in self.hooks.on_module:
             hook(self)
+        read_boundaries(self, self.code, statements)
         return self.finish()
 
     @abstractmethod
@@ -147,6 +149,11 @@ class Lowering(FactsBuilder, ABC):
     def define_at(self, name: Node, kind: str, whole: Node, within: str | None = None) -> Draft:
         return self.define(self.text(name), kind, point(name), rows(whole), within)
 
+    def defer(self, read: Callable[[], object], scope: Scope, source: Draft) -> None:
+        for hook in self.hooks.on_body:
+            hook(self, scope)
+        super().defer(read, scope, source)
+
     def announce(self, draft: Draft) -> None:
         for hook in self.hooks.on_definition:
             hook(self, draft)
@@ -198,7 +205,7 @@ class Lowering(FactsBuilder, ABC):
             draft = self.define(block.name, block.kind, at, rows(node), None if self.scope.function else MODULE)
             draft.parent = outer.qualified_name
             if block.is_offered:
-                routes.offer_route(self, draft, block.name, block.address, block.router)
+                routes.offer_route(self, draft, block.name, block.address, block.router, block.ignores_case)
             self.refer(Mention.REGISTER, draft.expr, at)
         else:
             prefix = f"{outer.qualified_name} > " if outer is not self.module else ""

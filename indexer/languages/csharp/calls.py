@@ -144,7 +144,7 @@ def on_invocation_expression(low: CSharpLowering, node: Node) -> Expr:
 def _shown(
     low: CSharpLowering, expr: Expr, call: Call, name: str, at: Point, arguments: Sequence[WrittenArgument]
 ) -> Expr:
-    if name not in low.hooks.on_call:
+    if not low.hooks.for_call(name):
         return expr
     return low.after_call(expr, call, name, at, [each.value for each in arguments if each.keyword is None])
 

@@ -7,7 +7,6 @@ from tree_sitter import Node
 from ...facts import Mention
 from ...facts.expressions import (
     AWAIT,
-    HOLE,
     NOTHING,
     UNKNOWN,
     Builtin,
@@ -227,14 +226,13 @@ on_verbatim_string_literal = on_raw_string_literal = on_string_literal
 
 
 def on_interpolated_string_expression(low: CSharpLowering, node: Node) -> Expr:
-    text = ""
+    parts: list[str | Expr] = []
     for each in node.named_children:
         if each.type == "interpolation":
-            values = low.visit_all(operands(each)[1:])
-            text += (low.text_of(values[0]) if values else "") or HOLE
+            parts += low.visit_all(operands(each)[1:])[:1] or [UNKNOWN]
         elif each.type == "string_content":
-            text += low.text(each)
-    return low.string(text)
+            parts.append(low.text(each))
+    return low.joined(parts)
 
 
 def on_tuple_expression(low: CSharpLowering, node: Node) -> Expr:

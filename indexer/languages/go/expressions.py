@@ -116,7 +116,7 @@ def _call(low: Lowering, node: Node, function: Node, nodes: list[Node], generic:
         types = tuple(annotation(low, each) for each in children(field(generic, "type_arguments")))
         call = Call(callee, (*values, *low.visit_all(nodes[1:])), (), spread, False, types)
         expr = result = low.expr(call)
-        if name in low.hooks.on_call:
+        if low.hooks.for_call(name):
             result = low.after_call(expr, call, name, at, nodes)
     if callee != UNKNOWN:
         low.refer(Mention.CALL, callee, at, expr, receiver, aliased)

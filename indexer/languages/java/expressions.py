@@ -246,7 +246,7 @@ def _invoke(low: JavaLowering, node: Node, receiver: Expr | None) -> Expr:
     explicit = type_arguments(low, field(node, "type_arguments"))
     call = Call(callee, read_arguments(low, callee, listed), type_arguments=explicit)
     low.refer(Mention.CALL, callee, point(name), expr := low.expr(call), _last_word(low, written or node))
-    if spelled in low.hooks.on_call:
+    if low.hooks.for_call(spelled):
         return low.after_call(expr, call, spelled, point(name), children(listed))
     return expr
 

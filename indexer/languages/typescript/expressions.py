@@ -2,6 +2,7 @@
 
 from tree_sitter import Node
 
+from ...channels import clients
 from ...facts import WHOLE_MODULE, Mention, Point
 from ...facts.builder import LONGEST_TEXT
 from ...facts.expressions import (
@@ -218,7 +219,7 @@ def _call(low: TypeScriptLowering, node: Node, function: Node, nodes: list[Node]
                 arguments.append(value)
         call = Call(callee, tuple(arguments), (), spread, node.type == "new_expression", type_arguments(low, node))
         expr = result = low.expr(call)
-        if name in low.hooks.on_call:
+        if low.hooks.for_call(name):
             result = low.after_call(expr, call, name, at, nodes)
     if callee != UNKNOWN:
         low.refer(mention, callee, at, expr, receiver, aliased)
@@ -313,7 +314,21 @@ def on_jsx_opening_element(low: TypeScriptLowering, node: Node) -> None:
         for key in filter(None, map(only_child, node.children_by_field_name("attribute"))):
             if key.type == "property_identifier":
                 low.refer(Mention.KEY, low.attribute(properties, low.text(key)), point(key))
-    low.visit_all(node.children_by_field_name("attribute"))
+    attributes = node.children_by_field_name("attribute")
+    if low.text(name) != "form":
+        low.visit_all(attributes)
+        return
+    parts = (each.named_children for each in attributes if each.named_children)
+    values = {
+        low.text(each[0]): (
+            low.visit(only_child(each[-1]) if each[-1].type == "jsx_expression" else each[-1]),
+            each[-1],
+        )
+        for each in parts
+    }
+    if "action" in values and low.text_of(values["action"][0]):
+        method = low.text_of(values["method"][0]) or "" if "method" in values else "get"
+        clients.request(low, method, values["action"][0], point(values["action"][1]), is_client=True, in_browser=True)
 
 
 on_jsx_self_closing_element = on_jsx_opening_element

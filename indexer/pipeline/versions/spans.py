@@ -7,6 +7,7 @@ from collections.abc import Collection
 
 from tree_sitter import Node
 
+from ....graph.model import OF_CONTRACTS
 from ...facts import MODULE, FileFacts, Place, Trait
 
 # The nodes between a name and the whole of its declaration, as in `exports.fee = () => 2;`.
@@ -25,7 +26,11 @@ class Spans:
         self._starts = [0, *(match.end() for match in re.finditer(b"\n", code)), len(code)]
         # A field that comes to be by assignment is a part of the code that assigns it.
         names = [
-            each for each in facts.places if each != MODULE and not facts.definitions[each].traits & Trait.ASSIGNED
+            each
+            for each in facts.places
+            if each != MODULE
+            and not facts.definitions[each].traits & Trait.ASSIGNED
+            and facts.definitions[each].kind not in OF_CONTRACTS
         ]
         self._names = sorted((self.offset(facts.places[name].line) + facts.places[name].byte, name) for name in names)
         self.nodes = {name: node for name in names if (node := self._declaration(name)) is not None}

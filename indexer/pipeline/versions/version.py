@@ -1,17 +1,19 @@
 """One version of the repository: the index, with some files taken from elsewhere."""
 
+import copy
 from collections.abc import Collection
 from functools import cached_property
 
 from tree_sitter import Node
 
 from ....graph.graph import Graph
-from ....graph.model import FileRow, Key, SymbolRow
+from ....graph.model import FileRow, Key, PostingRow, SymbolRow
 from ...checkout.worktree import WorkTree
 from ...facts import FileFacts
 from ...languages import LANGUAGES
 from ...languages.base.parsing import SyntaxTree
 from ...resolver.changes import changed_keys, changed_layout, changed_offers
+from ...resolver.evaluator import Evaluator
 from ...resolver.focus import Focus
 from ...resolver.linker import Linker
 from ...resolver.links import Resolved
@@ -77,6 +79,22 @@ class Version:
     def linker(self) -> Linker:
         return Linker(self.view)
 
+    def evaluator_with(self, other: "Version") -> Evaluator:
+        """It also has the files that only `other` has, so that code of that version can be read against this one."""
+        if other.digests.keys() <= self.digests.keys():
+            return self.linker.evaluator
+        library = copy.copy(self.library)
+        library.digests = {**other.digests, **self.digests}
+        return Evaluator(library.view())
+
+    def postings(self, paths: Collection[str]) -> set[PostingRow]:
+        """What these files post by their facts and their paths."""
+        stored = self._graph.postings.in_files([path for path in paths if path not in self.replaced]).learned(False)
+        return {
+            *stored.rows(),
+            *(each for path in paths if path in self._parsed for each in self._parsed[path].postings),
+        }
+
     def file(self, path: str) -> FileRow | None:
         return self._parsed[path].file if path in self._parsed else self._stored[path] if path in self.digests else None
 
@@ -139,6 +157,11 @@ class Version:
             keys |= changed_offers(old, self.view.file(path).facts if path in self.digests else FileFacts())
         return {*self.replaced, *self.readers(keys)}
 
+    def prepare(self, paths: Collection[str]) -> None:
+        """Load at once the lists that resolving these files is likely to read."""
+        if paths:
+            self.library.load_postings(self._graph.reads.in_files(paths).keys())
+
     def resolve(self, paths: Collection[str], only: Focus | None = None, whole: Collection[str] = ()) -> list[Resolved]:
         """With the answers that language servers gave for the index, as far as their sites and targets are here.
 
@@ -146,8 +169,8 @@ class Version:
         is then taken from the index.
         """
         paths = sorted(path for path in paths if path in self.digests)
-        if paths and (only is None or only.may_be_aliased):
-            self.library.load_postings(self._graph.reads.in_files(paths).keys())
+        if only is None or only.may_be_aliased:
+            self.prepare(paths)
         resolved = [Resolved(path) for path in paths]
         learned = [
             posting

@@ -8,8 +8,9 @@ from pathlib import PurePosixPath
 from ....graph.model import Kind, Use, key_of
 from ....indexer.artifacts.artifact import Form
 from ....indexer.folders import suffix_of
-from ....indexer.sources.kinds import form_of, is_source
+from ....indexer.sources.kinds import form_of, is_asset, is_source
 from ...comparison.compared import Compared, Obstacle
+from ...comparison.contracts import alters_unknown_table, is_schema
 from ...migrations import is_migration
 from ...snapshot import Snapshot
 from ...tree import is_prose, may_use_code
@@ -26,6 +27,8 @@ _COMMENT = re.compile(
 )
 _CREATES = re.compile(r"(?im)^\s*create\s")
 _DROPS = re.compile(r"(?i)\b(?:drop\s+(?:table|column|view)|rename\s+(?:to|column))\b")
+_MAKES_A_ROUTINE = re.compile(r"(?i)create (?:or replace )?(?:function|procedure|type|sequence)\b")
+_DROPS_A_ROUTINE = re.compile(r"(?i)\bdrop (?:function|procedure|type|sequence|schema)\b")
 _GENERATED = re.compile(r"(?i)\b(?:auto-?)?generated\b")
 _NO_DECLARATION = re.compile(r"(?i:import|option|syntax|insert|update|delete|drop|grant|flush|use|set) ")
 _NOT_OURS = re.compile(r"(?:.*/)?(?:node_modules|vendor|third_party)/.*")
@@ -37,14 +40,45 @@ def unread_files(snapshot: Snapshot, compared: Compared) -> Iterator[Doubt]:
             continue
         if is_source(path):
             # A minified file that nothing imports is loaded by a page, and nothing relied on a new one.
-            is_asset = obstacle is Obstacle.MINIFIED and not snapshot.edges_to(key_of(path))
+            is_loaded = obstacle is Obstacle.MINIFIED and not snapshot.edges_to(key_of(path))
             is_new = obstacle is Obstacle.EXCLUDED and not compared.old_tree.has(path)
-            if not (is_asset or is_new):
+            if not (is_loaded or is_new):
                 yield of_file(path, f"this file changed, and could not be compared: {cause}")
         elif form_of(path) is Form.TEMPLATE and (row := compared.after.file(path)) and row.problem:
             yield of_file(path, f"this template changed, and could not be read: {cause}")
-        elif (_PROGRAMS.fullmatch(path) or _SCHEMAS.fullmatch(path)) and (reason := _what_it_lost(compared, path)):
+        elif is_schema(compared.before, compared.after, path):
+            yield of_file(path, f"this schema changed, and could not be read: {cause}")
+        elif (is_unread_program(path) or _SCHEMAS.fullmatch(path)) and (reason := _what_it_lost(compared, path)):
             yield of_file(path, reason, POSSIBLE)
+
+
+def unread_parts(snapshot: Snapshot, compared: Compared) -> Iterator[Doubt]:
+    """What a schema has besides its types, operations and tables."""
+    before, after = compared.before, compared.after
+    for path in compared.changed:
+        if suffix_of(path) == ".sql" and path not in compared.unread:
+            old, new = (_lines(each.text(path)) for each in (compared.old_tree, compared.new_tree))
+            lost = (
+                [] if is_migration(path) else [line for line in old if line not in new and _MAKES_A_ROUTINE.match(line)]
+            )
+            dropping = _DROPS if alters_unknown_table(before, after, path) else _DROPS_A_ROUTINE
+            lost += [line for line in new if line not in old and dropping.search(line) and ".down." not in path]
+            for line in lost[:1]:
+                yield of_file(
+                    path, f"`{line[:60].replace('`', '')}` came or went, and the users of that are not known", POSSIBLE
+                )
+        elif path in compared.unread and is_asset(path):
+            is_a_part = any(
+                is_schema(before, after, each.path) for each in snapshot.edges_to(key_of(path)) if each.path != path
+            )
+            if is_a_part and _lines(compared.old_tree.text(path)).keys() - _lines(compared.new_tree.text(path)):
+                yield of_file(
+                    path, "an OpenAPI document refers to this file, which lost lines and is not read", POSSIBLE
+                )
+
+
+def is_unread_program(path: str) -> bool:
+    return bool(_PROGRAMS.fullmatch(path))
 
 
 def _what_it_lost(compared: Compared, path: str) -> str:

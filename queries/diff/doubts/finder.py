@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cache, partial
 
-from ....graph.model import Kind, symbol_id
+from ....graph.model import OF_CONTRACTS, Kind, symbol_id
 from ....indexer.resolver import Declaration
 from ....indexer.sources.kinds import is_source, language_of
 from ...comparison.changes import SymbolEdit
@@ -16,7 +16,7 @@ from ...wording import counted
 from .conventions import convention_doubts
 from .doubt import POSSIBLE, Doubt, in_code, of_file
 from .edges import Edges
-from .files import dropped_packages, missing_files, unread_files
+from .files import dropped_packages, missing_files, unread_files, unread_parts
 from .leftovers import Leftovers
 from .namesakes import Namesakes
 from .props import prop_doubts
@@ -54,6 +54,7 @@ def find_doubts(
         lambda: template_doubts(compared),
         lambda: convention_doubts(compared),
         lambda: unread_files(snapshot, compared),
+        lambda: unread_parts(snapshot, compared),
         lambda: missing_files(compared),
         lambda: dropped_packages(compared),
     )
@@ -90,7 +91,13 @@ def _gone(compared: Compared) -> Iterator[tuple[Declaration, str]]:
     lost = {each.before.id for each in compared.edits if each.before and each.change in ("removed", "renamed", "moved")}
     for edit in compared.edits:
         row = edit.before
-        if row is None or row.id not in lost or row.kind in _NAMED_BY_TITLE or not is_source(row.path):
+        if (
+            row is None
+            or row.id not in lost
+            or row.kind in _NAMED_BY_TITLE
+            or row.kind in OF_CONTRACTS
+            or not is_source(row.path)
+        ):
             continue
         symbol = compared.before.view.symbol(row.id)
         if symbol is None or edit.change == "moved" or not _is_plain_name(symbol):

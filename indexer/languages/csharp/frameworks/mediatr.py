@@ -3,6 +3,7 @@
 import re
 
 from ....channels.channel import Channel, Offer
+from ....channels.origins import written_name
 from ....facts import Mention
 from ....facts.builder import Draft, FactsBuilder
 from ....facts.expressions import Provided
@@ -10,7 +11,6 @@ from ....resolver.evaluator import Evaluator
 from ....resolver.values import Instance, Items
 from ....resolver.view import File
 from ...base.framework import CallSite, Framework
-from .aspnet import written_name
 
 _HANDLER = re.compile(r"\w*Handler|IPipelineBehavior")
 _HANDLERS = Channel("mediatr handlers", Offer)  # by the name of the type that they take; behaviours under none
@@ -19,9 +19,9 @@ _HANDLERS = Channel("mediatr handlers", Offer)  # by the name of the type that t
 def _on_definition(builder: FactsBuilder, draft: Draft) -> None:
     if draft.name != "Handle" or not draft.parameters or not draft.owner:
         return
-    bases = [written_name(builder, each) for each in builder.drafts[draft.owner].bases]
+    bases = [written_name(builder.nodes, each) for each in builder.drafts[draft.owner].bases]
     if any(map(_HANDLER.fullmatch, bases)):
-        name = "" if "IPipelineBehavior" in bases else written_name(builder, draft.parameters[0].type)
+        name = "" if "IPipelineBehavior" in bases else written_name(builder.nodes, draft.parameters[0].type)
         _HANDLERS.offer(builder, name, Offer(symbol=draft.qualified_name))
 
 

@@ -1,8 +1,12 @@
-"""Go's `net/http`, and routers like it: handlers, and the requests of `httptest`."""
+"""Go's `net/http`, and routers like it: handlers, and the requests of clients and of `httptest`."""
+
+import re
 
 from .....graph.model import Kind
+from ....channels.clients import METHODS, follow_address_parameters, method_in, request, request_through_wrappers
 from ....channels.middleware import offer_middleware
-from ....channels.routes import METHODS, request, route_name
+from ....channels.origins import written_name
+from ....channels.routes import route_name
 from ....facts.builder import FactsBuilder
 from ....facts.expressions import HOLE, Expr
 from ...base.framework import BlockSymbol, CallSite, Framework, argument, making_of, receiver_of
@@ -24,11 +28,16 @@ def _route(builder: FactsBuilder, callee: Expr, pattern: str, has_callback: bool
     method, _, address = pattern.rpartition(" ")
     address = f"/{address}" if address.startswith(f"{HOLE}/") else address
     prefix = _group(builder, receiver_of(builder, callee))
-    if not (address.startswith("/") or (prefix and not address)) or builder.dotted(callee) == "net/http.Post":
+    if not (address.startswith("/") or (prefix and not address)) or _is_only_asked(builder, callee):
         return None
     address = prefix.rstrip("/") + address
     name = builder.last_name(callee)
     return BlockSymbol(Kind.ROUTE, route_name([name if name in _BY_METHOD else method], address), address)
+
+
+def _is_only_asked(builder: FactsBuilder, callee: Expr) -> bool:
+    """`client.Post(url, kind, body)` has the form of a route."""
+    return builder.last_name(callee) in _BY_METHOD and _is_a_client(builder, callee)
 
 
 def _handler(builder: FactsBuilder, site: CallSite) -> None:
@@ -44,13 +53,22 @@ def _use(builder: FactsBuilder, site: CallSite) -> None:
 
 def _new_request(builder: FactsBuilder, site: CallSite) -> None:
     first = site.name.endswith("WithContext")
-    written = argument(site.call, first)
-    method = builder.text_of(written) or builder.last_name(written).removeprefix("Method")
-    request(builder, method if method.lower() in METHODS else "", argument(site.call, first + 1), site.at)
+    given = argument(site.call, first)
+    method = method_in(builder.nodes, given, builder.text_of(given))
+    request(builder, method, argument(site.call, first + 1), site.at, site.expr, is_client=True)
 
 
 def _request(builder: FactsBuilder, site: CallSite) -> None:
-    request(builder, site.name, argument(site.call, 0), site.at)
+    is_known = _is_a_client(builder, site.call.callee)
+    request(builder, site.name.removesuffix("Form"), argument(site.call, 0), site.at, site.expr, is_client=is_known)
+
+
+def _is_a_client(builder: FactsBuilder, callee: Expr) -> bool:
+    """Or one of resty's requests, which `R()` starts."""
+    receiver = receiver_of(builder, callee)
+    if made := making_of(builder, receiver):
+        return builder.last_name(made.callee) == "R" or _is_a_client(builder, made.callee)
+    return bool(re.search(r"(?i)client$|^net/http$", written_name(builder.nodes, receiver)))
 
 
 FRAMEWORK = Framework(
@@ -59,6 +77,8 @@ FRAMEWORK = Framework(
         "Handle": _handler,
         "Use": _use,
         **dict.fromkeys(("NewRequest", "NewRequestWithContext"), _new_request),
-        **dict.fromkeys(("Get", "Post", "Head"), _request),
+        **dict.fromkeys((*map(str.title, METHODS), "PostForm"), _request),
     },
+    on_body=follow_address_parameters,
+    on_module=request_through_wrappers,
 )

@@ -1,6 +1,6 @@
 """What libraries for Java do that their users' code does not show."""
 
 from ...base.framework import Hooks
-from . import junit, lombok, spring, spring_data, spring_views
+from . import clients, junit, lombok, spring, spring_data, spring_views
 
-HOOKS = Hooks(*(each.FRAMEWORK for each in (junit, spring, spring_data, spring_views, lombok)))
+HOOKS = Hooks(*(each.FRAMEWORK for each in (junit, clients, spring, spring_data, spring_views, lombok)))

@@ -1,18 +1,20 @@
-"""Spring: routes and the requests of its test clients, listeners, and the beans that it injects."""
+"""Spring: routes, the clients that an interface declares, listeners, and the beans that it injects."""
 
 import re
 
 from .....graph.model import Kind
 from ....channels.channel import Listing, Offer
-from ....channels.routes import METHODS, offer_route, request, route_name
+from ....channels.clients import METHODS, request
+from ....channels.routes import offer_route, route_name
+from ....channels.texts import PLACEHOLDER
 from ....facts import Mention, Point, Trait
 from ....facts.builder import Draft, FactsBuilder
-from ....facts.expressions import HOLE, UNKNOWN, Attribute, Call, Expr, InstanceOf, Provided, Tuple
+from ....facts.expressions import HOLE, UNKNOWN, Call, Expr, InstanceOf, Provided, Tuple
 from ....resolver.evaluator import Evaluator
 from ....resolver.memo import STEP, memoized
 from ....resolver.values import Instance, Items
 from ....resolver.view import Declaration, File
-from ...base.framework import CallSite, Framework, argument, receiver_of
+from ...base.framework import Framework, argument
 from ..subclasses import with_subclasses
 
 _Marks = dict[str, Call]
@@ -94,14 +96,29 @@ def _serve(builder: FactsBuilder, draft: Draft, owner: Draft, marks: _Marks, aro
         draft.entry_point = f"@{listener} {draft.name}"
     if any(each in marks for each in _AROUND_HANDLERS):
         builder.add_member(owner.qualified_name, _HANDLING, draft.expr)
-    for name in sorted(marks.keys() & _MAPPINGS.keys()) if "FeignClient" not in around else ():
+    for name in sorted(marks.keys() & _MAPPINGS.keys()):
         written = (builder.last_name(_named(builder, each)) for each in _items(builder, marks[name], "method"))
         methods = _MAPPINGS[name] or [each for each in written if each.lower() in METHODS]
         for prefix in _addresses(builder, around.get("RequestMapping")):
             for path in _addresses(builder, marks[name]):
                 address = "/" + "/".join(filter(None, (prefix.strip("/"), path.lstrip("/"))))
-                offer_route(builder, draft, route_name(methods, address), address, UNKNOWN)
+                if feign := around.get("FeignClient"):
+                    _ask(
+                        builder,
+                        draft,
+                        methods,
+                        [*_items(builder, feign, "url"), *_items(builder, feign, "path"), address],
+                    )
+                else:
+                    offer_route(builder, draft, route_name(methods, address), address, UNKNOWN)
         builder.refer(Mention.IMPLICIT, builder.expr(Provided("spring handling", "", owner.expr)), draft.at)
+
+
+def _ask(builder: FactsBuilder, method: Draft, verbs: list[str], address: list[str | Expr]) -> None:
+    url = PLACEHOLDER.sub(HOLE, (builder.text_of(builder.joined(address)) or "").replace("${", "{"))
+    source, builder.source = builder.source, method
+    request(builder, verbs[0] if verbs else "", builder.string(url), method.at, is_client=True)
+    builder.source = source
 
 
 def _named(builder: FactsBuilder, value: Expr) -> Expr:
@@ -114,31 +131,6 @@ def _handling(evaluator: Evaluator, file: File, node: Provided) -> Items:
     return evaluator.hierarchy.definers(
         [each for one in controllers for each in evaluator.hierarchy.mro(one).types], _HANDLING
     )
-
-
-def _by_verb(builder: FactsBuilder, site: CallSite) -> None:
-    """MockMvc's `get("/owners")`, but not a map's."""
-    receiver = builder.nodes.get(receiver_of(builder, site.call.callee))
-    is_variable = type(receiver) is InstanceOf
-    if not is_variable or builder.last_name(receiver.type).endswith(("Template", "Client")):
-        request(builder, site.name, argument(site.call, 0), site.at)
-
-
-def _by_template(builder: FactsBuilder, site: CallSite) -> None:
-    method = (
-        builder.last_name(_named(builder, argument(site.call, 1)))
-        if site.name == "exchange"
-        else site.name.partition("For")[0]
-    )
-    request(builder, method if method.lower() in METHODS else "", argument(site.call, 0), site.at)
-
-
-def _by_uri(builder: FactsBuilder, site: CallSite) -> None:
-    """`client.get().uri("/owners")`."""
-    before = builder.nodes.get(receiver_of(builder, site.call.callee))
-    verb = builder.nodes.get(before.callee) if type(before) is Call else None
-    if type(verb) is Attribute and verb.name in METHODS:
-        request(builder, verb.name, argument(site.call, 0), site.at)
 
 
 # Beans
@@ -191,11 +183,5 @@ def _beans(evaluator: Evaluator, file: File, node: Provided) -> Items:
 
 FRAMEWORK = Framework(
     on_definition=_on_definition,
-    on_call={
-        **dict.fromkeys(METHODS, _by_verb),
-        **{f"{verb}For{what}": _by_template for verb in ("get", "post", "patch") for what in ("Object", "Entity")},
-        "exchange": _by_template,
-        "uri": _by_uri,
-    },
     providers={"spring beans": _beans, "spring handling": _handling},
 )

@@ -6,6 +6,7 @@ from . import (
     click,
     clients,
     django,
+    environ,
     fastapi,
     flask,
     mock,
@@ -18,5 +19,5 @@ from . import (
 )
 
 _FOR_TESTS = (pytest, unittest, mock, clients)
-_OTHERS = (click, flask, fastapi, celery, pydantic, sqlalchemy, rendering, outside_bases)
+_OTHERS = (click, environ, flask, fastapi, celery, pydantic, sqlalchemy, rendering, outside_bases)
 HOOKS = Hooks(*(each.FRAMEWORK for each in (*_FOR_TESTS, *_OTHERS)), *django.FRAMEWORKS)

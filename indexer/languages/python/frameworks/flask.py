@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from .....graph.model import Kind
 from ....channels.channel import Listing
+from ....channels.clients import METHODS
 from ....channels.middleware import offer_middleware
 from ....channels.mounts import Mount, describe, mount
 from ....channels.route_names import address_of, offer_name, use_name
-from ....channels.routes import METHODS, define_route, offer_route, route_name
+from ....channels.routes import define_route, offer_route, route_name
 from ....facts import Mention
 from ....facts.builder import Draft, FactsBuilder, Literal
 from ....facts.expressions import SCALAR, UNKNOWN, Call, Expr, Import, Provided

@@ -3,7 +3,7 @@
 import re
 
 from .....graph.model import Kind
-from ....channels.routes import METHODS
+from ....channels.clients import METHODS
 from ....facts import Mention
 from ....facts.builder import Draft, FactsBuilder
 from ....facts.expressions import Provided

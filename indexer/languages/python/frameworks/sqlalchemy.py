@@ -2,7 +2,7 @@
 
 import re
 
-from ....channels.routes import names_of
+from ....channels.clients import names_of
 from ....facts import MODULE, Mention
 from ....facts.builder import Draft, FactsBuilder
 from ....facts.expressions import ITERATE, Call, ClassOf, Element, Expr, InstanceOf, Provided

@@ -1,6 +1,6 @@
 """What libraries for TypeScript and JavaScript do that their users' code does not show."""
 
 from ...base.framework import Hooks
-from . import angular, bundlers, express, jest, nestjs, nextjs, react, zustand
+from . import angular, bundlers, clients, express, jest, nestjs, nextjs, react, zustand
 
-HOOKS = Hooks(*(each.FRAMEWORK for each in (jest, express, react, nextjs, nestjs, angular, zustand, bundlers)))
+HOOKS = Hooks(*(each.FRAMEWORK for each in (jest, express, clients, react, nextjs, nestjs, angular, zustand, bundlers)))

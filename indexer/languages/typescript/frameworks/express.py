@@ -3,12 +3,13 @@
 import re
 
 from .....graph.model import Kind
+from ....channels.clients import METHODS
 from ....channels.middleware import offer_middleware
 from ....channels.mounts import Mount, mount
-from ....channels.routes import METHODS, request, request_through_helpers, route_name
+from ....channels.routes import route_name
 from ....facts.builder import FactsBuilder
 from ....facts.expressions import UNKNOWN, Call, Expr
-from ...base.framework import BlockSymbol, CallSite, Framework, argument, making_of, receiver_of
+from ...base.framework import BlockSymbol, CallSite, Framework, making_of, receiver_of
 
 _ROUTER = re.compile(r"express|Hono|Router|[Ff]astify|(?:\w*A|a)pp$|router$")
 
@@ -49,23 +50,15 @@ def _route(builder: FactsBuilder, callee: Expr, address: str, has_callback: bool
         return BlockSymbol(Kind.ROUTE, route_name([builder.last_name(callee)], chained[0]), *chained)
     if not address.startswith("/") or not (has_callback or _is_router(builder, receiver_of(builder, callee))):
         return None
+    if builder.dotted(callee).startswith("msw"):
+        return None  # it stands in for the server
     method = builder.last_name(callee)
     return BlockSymbol(
         Kind.ROUTE, route_name([method] if method in METHODS else [], address), address, receiver_of(builder, callee)
     )
 
 
-def _request(builder: FactsBuilder, site: CallSite) -> None:
-    url = argument(site.call, 0)
-    if (made := making_of(builder, url)) and builder.last_name(made.callee) == "Request":
-        url, options = argument(made, 0), argument(made, 1)
-    else:
-        options = argument(site.call, 1)
-    request(builder, site.name if site.name in METHODS else "" if options else "get", url, site.at)
-
-
 FRAMEWORK = Framework(
     blocks=dict.fromkeys((*METHODS, "all"), _route),
-    on_call={**dict.fromkeys((*METHODS, "request", "fetch"), _request), **dict.fromkeys(("use", "route"), _mount)},
-    on_module=request_through_helpers,
+    on_call=dict.fromkeys(("use", "route"), _mount),
 )

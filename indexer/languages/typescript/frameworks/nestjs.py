@@ -1,8 +1,9 @@
 """NestJS: the routes of controllers, the guards and interceptors around them, and other handlers."""
 
+from ....channels.clients import METHODS
 from ....channels.middleware import offer_middleware
 from ....channels.mounts import Mount, mount
-from ....channels.routes import METHODS, offer_route, route_name
+from ....channels.routes import offer_route, route_name
 from ....facts import NAMESPACE
 from ....facts.builder import Draft, FactsBuilder
 from ....facts.expressions import HOLE, UNKNOWN, Call, Expr, Provided

@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 
-from ....channels.routes import METHODS, route_name
+from ....channels.clients import METHODS
+from ....channels.routes import route_name
 from ....facts import MODULE, FileFacts
 from ....facts.expressions import Declared
 from ...base.framework import Framework

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from ......graph.model import Kind
 from .....channels.addresses import captures
+from .....channels.clients import METHODS
 from .....channels.mounts import Mount, describe, mount
 from .....channels.route_names import address_of, declare_name, offer_name, use_name
-from .....channels.routes import METHODS, offer_route, route_name
+from .....channels.routes import offer_route, route_name
 from .....facts import MODULE, Mention, Point
 from .....facts.builder import Draft, FactsBuilder
 from .....facts.expressions import HOLE, UNKNOWN, Attribute, Call, Expr, Import, InstanceOf

@@ -1,0 +1,1 @@
+"""Tables and columns: how migrations and schema files leave them, and the queries and models that use them."""

@@ -1,0 +1,1 @@
+"""Breaks of contract: uses in one language of what another no longer offers."""

@@ -1,0 +1,115 @@
+"""Places that may still use what a contract has lost, though nothing ties them to it."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ....graph.model import OF_CONTRACTS, OF_SCHEMAS, Kind, SymbolRow, key_of
+from ....indexer.contracts import environment
+from ....indexer.contracts.generated import source_of
+from ....indexer.contracts.readers import possible_uses
+from ....indexer.contracts.schemas import TERMS, plain, words_of
+from ....indexer.sources.kinds import is_source
+from ...comparison.compared import Compared
+from ...grep.search import Found
+from ...tree import may_use_code
+from ..doubts.doubt import POSSIBLE, Doubt, in_code, in_text
+from ..doubts.files import is_unread_program
+from .uses import ContractUses
+
+_COMMENT = re.compile(r"\s*(?:#|//|--|\*|/\*|<!--)")
+
+
+class _Lost(NamedTuple):
+    row: SymbolRow
+    name: str
+    owner: str  # the table or the type
+
+    @property
+    def reason(self) -> str:
+        return f"`{self.row.qualified_name.partition('#')[0]}` is gone, and this may use it"
+
+
+def contract_leftovers(compared: Compared, uses: ContractUses) -> Iterator[Doubt]:
+    """What went with its type or its table can be reached only through that."""
+    gone = [each.row for each in compared.edits if each.change == "removed" and each.row.kind in OF_CONTRACTS]
+    keys, lost = {row.key for row in gone}, []
+    for row in gone:
+        name = row.name.removeprefix(environment.PREFIX)
+        is_still_set = row.kind == Kind.ENVIRONMENT and environment.VARIABLES.offers(compared.after.view, name)
+        if row.parent not in keys and row.kind != Kind.TOPIC and not is_still_set and name.isidentifier():
+            lost.append(_Lost(row, name, row.qualified_name.rpartition(".")[0].rpartition(".")[2]))
+    if lost:
+        yield from _on_unknown_values(compared, uses, [each for each in lost if each.row.kind in OF_SCHEMAS])
+        yield from _in_text(compared, uses, lost)
+
+
+def _is_near(compared: Compared, uses: ContractUses, path: str, lost: _Lost) -> bool:
+    """A plain word, such as `name`, counts only in a file that has to do with its owner."""
+    is_telling = len(words_of(lost.name)) > 1 and lost.row.kind != Kind.COLUMN
+    if is_telling or not lost.owner or plain(lost.owner) in plain(compared.new_tree.text(path)):
+        return True
+    return (
+        lost.row.kind in OF_SCHEMAS
+        and path in compared.after.digests
+        and any(each.target.file.path == lost.row.path for each in uses.now(path))
+    )
+
+
+def _on_unknown_values(compared: Compared, uses: ContractUses, lost: list[_Lost]) -> Iterator[Doubt]:
+    after, old = compared.after, uses.old_world
+    symbols = {symbol: each for each in lost if (symbol := old.view.symbol(each.row.id))}
+    readers = after.readers([key_of(TERMS.key(plain(each.name))) for each in lost]) | after.replaced if lost else set()
+    for path in sorted(readers & after.digests.keys()):
+        for reference, symbol in possible_uses(old, uses.in_old_world(path), symbols):
+            at = path, reference.line, reference.byte
+            is_judged = any((each.line, each.byte) == at[1:] for each in uses.now(path))
+            if not is_judged and _is_near(compared, uses, path, symbols[symbol]):
+                yield in_code(after, at, symbols[symbol].reason, symbol.id, POSSIBLE)
+
+
+def _in_text(compared: Compared, uses: ContractUses, lost: list[_Lost]) -> Iterator[Doubt]:
+    """In strings, such as the pieces of a query or the keys of a response, and in files that are not parsed."""
+    tree, by_spelling = compared.new_tree, dict[str, list[_Lost]]()
+    for each in lost:
+        head, *rest = each.name.split("_")
+        camel = head[:1].lower() + head[1:] + "".join(part.title() for part in rest)
+        for spelling in {each.name, camel} if each.row.kind in OF_SCHEMAS else {each.name}:
+            by_spelling.setdefault(spelling, []).append(each)
+    pattern = re.compile(rf"(?<![\w-])(?:{'|'.join(map(re.escape, by_spelling))})(?![\w-])")
+    for found in tree.search(pattern, by_spelling, filter(may_use_code, tree.paths)):
+        for each in by_spelling[found.text[found.start : found.end]]:
+            if (
+                not _COMMENT.match(found.text)
+                and _may_use(compared, uses, found, each)
+                and _is_near(compared, uses, found.path, each)
+            ):
+                shown = (
+                    found._replace(text=each.name, start=0, end=0)
+                    if each.row.kind == Kind.ENVIRONMENT and not is_source(found.path)
+                    else found
+                )
+                yield in_text(shown, each.reason, each.row.id, POSSIBLE)
+
+
+def _may_use(compared: Compared, uses: ContractUses, found: Found, lost: _Lost) -> bool:
+    after, path, kind = compared.after, found.path, lost.row.kind
+    if not is_source(path) or path not in after.digests:
+        is_substituted = kind == Kind.ENVIRONMENT and re.search(r"\$[{(]?$|env\.$|%$", found.text[: found.start])
+        is_a_query = kind in (Kind.TABLE, Kind.COLUMN) and path.endswith(".xml")  # as MyBatis keeps them
+        return bool(is_substituted or is_a_query or is_unread_program(path))
+    byte = len(found.text[: found.start].encode(errors="replace"))
+    if source_of(after.view, after.view.file(path)) or not _is_in_a_string(compared, path, found.line, byte):
+        return False
+    if any(each.line == found.line and abs(each.byte - byte) <= 1 for each in uses.now(path)):
+        return False
+    is_whole = re.search(r"""["'`]$""", found.text[: found.start]) and re.match(r"""["'`]""", found.text[found.end :])
+    is_sql = re.search(
+        r"(?i)\b(?:select|from|where|join|and|or|set|into|by|desc|asc)\b|[=<>,] ?[?$:%@]|\w[`\"]?\.[`\"]?\w", found.text
+    )
+    return bool(is_whole or (is_sql and kind in (Kind.TABLE, Kind.COLUMN)))
+
+
+def _is_in_a_string(compared: Compared, path: str, line: int, byte: int) -> bool:
+    node = compared.after.root(path).named_descendant_for_point_range((line - 1, byte), (line - 1, byte + 1))
+    return node is not None and "string" in node.type
