@@ -10,17 +10,19 @@ from ..queries.verdicts import (
     api_phrase,
     by_reason,
     changes_nothing,
+    checkout_phrase,
     in_brief,
     other_unread,
     test_headings,
     tests_phrase,
     tests_to_list,
     verdict_phrase,
+    without_others_source,
 )
 from ..queries.wording import counted, name_of
 from . import pre_commit
 from .gate import exit_if_failed, fail_on_option
-from .options import CommandLine, common_options, examples, with_invocation
+from .options import CommandLine, common_options, examples, quote_others_option, with_invocation
 from .render import more
 from .terminal import Cell, Terminal, confidence, dim, note, place
 
@@ -41,10 +43,18 @@ _ROOM = {"reasons": 8, "changes": 25, "dependents": 10, "entry points": 5, "test
 @click.option(
     "--format", "form", type=click.Choice(["markdown", "sarif", "github", "gitlab"]), help="Print a report for CI."
 )
+@quote_others_option
 @fail_on_option("Exit with 1")
 @common_options
 @with_invocation
-def diff(invocation: CommandLine, base: str | None, staged: bool, form: str | None, fail_on: tuple[str, ...]) -> None:
+def diff(
+    invocation: CommandLine,
+    base: str | None,
+    staged: bool,
+    form: str | None,
+    quote_others: bool,
+    fail_on: tuple[str, ...],
+) -> None:
     """Show what a change breaks, and which tests to run.
 
     The working tree is compared with HEAD, or with its merge base with BASE. BASE may also be A..B or A...B.
@@ -59,7 +69,7 @@ def diff(invocation: CommandLine, base: str | None, staged: bool, form: str | No
     if form:
         from .reports import formatted
 
-        sys.stdout.write(formatted(answer, form))
+        sys.stdout.write(formatted(answer if quote_others else without_others_source(answer), form))
     else:
         invocation.answer(index, answer, lambda out: render_diff(out, answer))
     exit_if_failed(answer, fail_on)
@@ -101,6 +111,7 @@ def render_diff(out: Terminal, answer: Diff) -> None:
     section(out, "No test was found for", [[each] for each in answer.untested], _ROOM["others"])
     rows = [[place(each.path), dim(each.reason)] for each in other_unread(answer)]
     section(out, "Not analysed", rows, _ROOM["others"])
+    section(out, "Other checkouts", [[checkout_phrase(each)] for each in answer.others], len(answer.others))
     for each in answer.notes:
         out.line(dim(f"Note: {each}"))
 

@@ -1,4 +1,4 @@
-"""What every command shares: where it runs, whether servers are used, and JSON."""
+"""What every command shares: where it runs and with which checkouts, whether servers are used, and JSON."""
 
 import json
 import sys
@@ -24,6 +24,7 @@ class CommandLine:
     def __init__(self) -> None:
         self.directory = Path()
         self.lsp: str | None = None
+        self.others: tuple[Path, ...] = ()
         self.as_json = False
         self.first_word = ""  # if it named no command
 
@@ -31,8 +32,12 @@ class CommandLine:
     def use_servers(self) -> bool | None:
         return None if self.lsp is None else self.lsp == "on"
 
+    @property
+    def other_folders(self) -> tuple[Path, ...]:
+        return tuple((self.directory / each.expanduser()).resolve() for each in self.others)
+
     def index(self) -> Index:
-        return open_index(self.directory, self.use_servers)
+        return open_index(self.directory, self.use_servers, self.other_folders)
 
     def answer(self, index: Index, value: object, render: Callable[[Terminal], None]) -> None:
         if self.as_json:
@@ -42,6 +47,9 @@ class CommandLine:
 
 
 with_invocation = click.make_pass_decorator(CommandLine, ensure=True)
+quote_others_option = click.option(
+    "--quote-others", is_flag=True, help="Let the report quote source of the other checkouts."
+)
 
 
 def examples(*lines: str) -> str:
@@ -55,7 +63,8 @@ def print_json(value: object) -> None:
 
 def _remember(context: click.Context, parameter: click.Parameter, value: object) -> None:
     if value and parameter.name:
-        setattr(context.ensure_object(CommandLine), parameter.name, value)
+        invocation = context.ensure_object(CommandLine)
+        setattr(invocation, parameter.name, (*invocation.others, *value) if isinstance(value, tuple) else value)
 
 
 def common_options(command: _Command) -> _Command:
@@ -66,6 +75,15 @@ def common_options(command: _Command) -> _Command:
             "--lsp", type=click.Choice(["on", "off"]), help="Use language servers or not. [env: IMPACT_LSP]", **shared
         ),
         click.option("-C", "directory", type=folder, metavar="DIR", help="Run as if started in DIR.", **shared),
+        click.option(
+            "--with",
+            "others",
+            type=click.Path(path_type=Path),
+            multiple=True,
+            metavar="DIR",
+            help="Also read this checkout of another repository.",
+            **shared,
+        ),
         click.option("--json", "as_json", is_flag=True, help="Print JSON.", **shared),
     ):
         command = option(command)

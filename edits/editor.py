@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Concatenate, ParamSpec
+from typing import Any, Concatenate, ParamSpec
 
 from msgspec.structs import asdict, replace
 
@@ -28,17 +28,24 @@ from .workspace import LARGEST_EDIT, Workspace, too_large
 from .writer import Writer
 
 _Arguments = ParamSpec("_Arguments")
-_Ask = Callable[[Callable[[Snapshot, bool], Preview]], Preview]
+_Ask = Callable[[Callable[[Snapshot, bool], Any]], Any]
 
 
 class Editor:
     def __init__(
-        self, repository: Repository, folder: Path, records: Records, ask: _Ask, note: Callable[[str], None]
+        self,
+        repository: Repository,
+        folder: Path,
+        records: Records,
+        ask: _Ask,
+        ask_alone: _Ask | None,
+        note: Callable[[str], None],
     ) -> None:
+        """Where `ask` takes in other checkouts, `ask_alone` does not: a refactoring edits only this one."""
         self._repository = repository
         self._root = repository.root
         self._folder = folder
-        self._ask = ask
+        self._ask, self._ask_alone = ask, ask_alone
         self._writer = Writer(self._root, records, note)
 
     def preview(self, edit: str | bytes, edit_format: str | None, path: str | None, extras: Extras) -> Preview:
@@ -52,15 +59,18 @@ class Editor:
     ) -> Preview:
         from .refactorings.migrations import check_migrations
 
-        def question(snapshot: Snapshot, may_ask: bool) -> Preview:
+        def planned(snapshot: Snapshot, may_ask: bool) -> Workspace:
             if may_ask and waits(snapshot):  # a use that only a server can place would be missed
                 raise ServersFirst
             workspace = Workspace(self._root, self._folder, Checkout(self._repository, snapshot.worktree))
             refactoring(snapshot, workspace, *arguments, **options)
             check_migrations(workspace)
-            return _judge(snapshot, workspace, may_ask=False, extras=Extras())
+            return workspace
 
-        return self._ask(question)
+        if self._ask_alone:
+            workspace = self._ask_alone(planned)
+            return self._ask(lambda snapshot, may_ask: _judge(snapshot, workspace, False, Extras()))
+        return self._ask(lambda snapshot, may_ask: _judge(snapshot, planned(snapshot, may_ask), False, Extras()))
 
     def apply(
         self,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import math
 import os
 import time
@@ -13,9 +14,13 @@ from typing import TYPE_CHECKING, TypeVar
 from .edits.gate import Extras, Gate
 from .edits.records import Records
 from .graph.errors import ImpactError, SettingsError, StoreError
+from .indexer.checkout.others import other_checkouts
+from .indexer.checkout.repository import Repository
 from .indexer.pipeline.indexer import Indexer, Reading
+from .indexer.pipeline.joint import JointIndexer
 from .indexer.pipeline.state import Work
 from .indexer.sources.progress import Progress
+from .indexer.sources.user_settings import checkouts_with
 from .queries import edges, finding, impact, lookup, status, tests
 from .queries.answers import (
     Breaks,
@@ -47,6 +52,7 @@ if TYPE_CHECKING:
     from .edits.editor import Editor
 
 _Answer = TypeVar("_Answer")
+_Item = TypeVar("_Item")
 _SWITCH = {"on": True, "1": True, "true": True, "off": False, "0": False, "false": False}
 
 
@@ -58,6 +64,8 @@ class Index:
 
     `lsp` switches language servers on or off. By default `IMPACT_LSP` decides, and they are on without it.
     Files are parsed on `executor`, such as a Dask cluster's, or else in worker processes on this machine.
+    `others` are checkouts that belong with this one, besides those that the user's settings name. The paths of their
+    files start with `../` and the name of their folder.
     """
 
     def __init__(
@@ -67,13 +75,17 @@ class Index:
         lsp: bool | None = None,
         progress: Progress | None = None,
         executor: Executor | None = None,
+        others: Sequence[str | os.PathLike[str]] = (),
     ) -> None:
         if lsp is None and (lsp := _SWITCH.get(os.environ.get("IMPACT_LSP", "").lower() or "on")) is None:
             raise SettingsError("IMPACT_LSP must be `on` or `off`")
         with _explained():
             self._folder = Path(path).resolve()
-            self._indexer = Indexer(self._folder, lsp, progress or Progress(), executor)
-            self._records = Records(self._indexer.repository)
+            repository = Repository(self._folder)
+            self._indexer = self._alone = Indexer(repository, lsp, progress or Progress(), executor)
+            self._records = Records(repository)
+            if named := other_checkouts(repository, [*map(Path, _listed(others)), *checkouts_with(repository)]):
+                self._indexer = JointIndexer(self._alone, named)
 
     @property
     def root(self) -> Path:
@@ -83,7 +95,7 @@ class Index:
     @property
     def folder(self) -> Path:
         """Where the index is kept."""
-        return self._indexer.store.folder
+        return self._alone.store.folder
 
     @property
     def is_ready(self) -> bool:
@@ -92,7 +104,7 @@ class Index:
 
     def update(self, *, full: bool = False) -> Work:
         """Bring the index up to date, and ask language servers about what waits. `full` builds it from nothing."""
-        return self._repairing(lambda: self._indexer.update(full=full, ask=True))
+        return self._repairing(self._indexer, lambda: self._indexer.update(full=full, ask=True))
 
     def install_servers(self) -> None:
         """Download the language servers that this repository needs, into the user's cache or `IMPACT_SERVERS`."""
@@ -338,7 +350,7 @@ class Index:
 
         _check_positive(limit=limit, budget=budget)
         compiled = patterns.Pattern(pattern, ignore_case, fixed)
-        outlines, worktree = self._ask(lambda index: (matches.Outlines(index), index.worktree))
+        outlines, worktree = self._ask(lambda index: (matches.Outlines(index), index.worktree), alone=True)
         with worktree:
             chosen = files.selected(self.root, self._folder, worktree.paths(), _listed(paths))
             return matches.matches(worktree, outlines, chosen, compiled, limit, budget)
@@ -397,14 +409,14 @@ class Index:
         from .queries.survey.hotspots import hotspots
 
         _check_positive(commits=commits, limit=limit)
-        return self._ask(lambda index: hotspots(index, self._indexer.repository, commits, limit))
+        return self._ask(lambda index: hotspots(index, self._indexer.repository, commits, limit), alone=True)
 
     def cycles(self, *, deferred: bool = False, limit: int = 20) -> Cycles:
         """Import cycles. With `deferred`, imports inside functions and those for types alone count too."""
         from .queries.survey.cycles import cycles
 
         _check_positive(limit=limit)
-        return self._ask(lambda index: cycles(index, deferred, limit))
+        return self._ask(lambda index: cycles(index, deferred, limit), alone=True)
 
     def status(self) -> Status:
         """What is indexed, what was skipped, and how the language servers stand."""
@@ -423,7 +435,7 @@ class Index:
         with _explained():
             self._indexer.traces.read()  # if they cannot be added to, say so before a long run
             run = running.run(command, self._folder, self.root)
-            seen = self._ask(lambda index: running.Observer(index.graph, self.root, run))
+            seen = self._ask(lambda index: running.Observer(index.graph, self.root, run), alone=True)
             if seen.calls or seen.tests:
                 self._indexer.traces.add(seen.calls, seen.tests)
         return Recording(exit_code=run.exit_code, calls=sum(map(len, seen.calls.values())), tests=len(seen.tests))
@@ -446,10 +458,10 @@ class Index:
 
         if not command or isinstance(command, str) or not timeout > 0:
             raise ValueError("command must be a list of a program and its arguments, and timeout above 0")
-        adapter, stop = self._ask(lambda index: probe.aim(index, at, when))
+        adapter, stop = self._ask(lambda index: probe.aim(index, at, when), alone=True)
         with _explained():
             run = running.run(adapter, command, self._folder, stop, _listed(expressions), timeout)
-        return self._ask(lambda index: probe.probe(index, adapter, stop, run, timeout))
+        return self._ask(lambda index: probe.probe(index, adapter, stop, run, timeout), alone=True)
 
     def clear_traces(self) -> None:
         """Forget all that was traced."""
@@ -458,33 +470,43 @@ class Index:
             self._indexer.traces.clear()
 
     def _ask(
-        self, question: Callable[[Snapshot], _Answer], *, is_quick: bool = False, may_lag: Collection[str] = ()
+        self,
+        question: Callable[[Snapshot], _Answer],
+        *,
+        is_quick: bool = False,
+        may_lag: Collection[str] = (),
+        alone: bool = False,
     ) -> _Answer:
+        """With `alone`, without the other checkouts."""
+        indexer = self._alone if alone else self._indexer
+
         def ask(reading: Reading) -> _Answer:
             return question(
-                Snapshot(reading, self.root, self._folder, self._indexer.traces, self._indexer.warm_servers)
+                Snapshot(reading, self.root, self._folder, indexer.traces, indexer.warm_servers, indexer.others)
             )
 
-        return self._repairing(lambda: self._indexer.answer(ask, is_quick=is_quick, may_lag=may_lag))
+        return self._repairing(indexer, lambda: indexer.answer(ask, is_quick=is_quick, may_lag=may_lag))
 
-    def _ask_after_servers(self, question: Callable[[Snapshot, bool], _Answer]) -> _Answer:
+    def _ask_after_servers(self, question: Callable[[Snapshot, bool], _Answer], alone: bool = False) -> _Answer:
         """The question is told whether it may still raise `ServersFirst`."""
         from .queries.diff.judging import ServersFirst
 
+        indexer = self._alone if alone else self._indexer
         # A server that is started for the index goes on to check the types.
         with contextlib.nullcontext() if self._indexer.warm_servers else self.warm_servers():
             try:
-                return self._ask(lambda index: question(index, True))
+                return self._ask(lambda index: question(index, True), alone=alone)
             except ServersFirst:
-                self.update()
-                return self._ask(lambda index: question(index, False))
+                self._repairing(indexer, lambda: indexer.update(full=False, ask=True))
+                return self._ask(lambda index: question(index, False), alone=alone)
 
     def _editor(self) -> Editor:
         from .edits.editor import Editor
 
         self._recover()
         repository, note = self._indexer.repository, self._indexer.progress.note
-        return Editor(repository, self._folder, self._records, self._ask_after_servers, note)
+        alone = functools.partial(self._ask_after_servers, alone=True) if self._indexer.others else None
+        return Editor(repository, self._folder, self._records, self._ask_after_servers, alone, note)
 
     def _recover(self) -> None:
         """No question sees half an edit. This waits for a writer that is at work, and mends what a dead one left."""
@@ -493,16 +515,16 @@ class Index:
 
             Writer(self.root, self._records, self._indexer.progress.note).recover()
 
-    def _repairing(self, action: Callable[[], _Answer]) -> _Answer:
+    def _repairing(self, indexer: Indexer, action: Callable[[], _Answer]) -> _Answer:
         self._recover()
         with _explained():
             try:
                 return action()
             except StoreError:
-                if not self._indexer.store.path.exists():
+                if not indexer.store.path.exists():
                     raise
-                self._indexer.progress.note("the index is damaged, and is rebuilt")
-                self._indexer.update(full=True, ask=True)
+                indexer.progress.note("the index is damaged, and is rebuilt")
+                indexer.update(full=True, ask=True)
                 return action()
 
 
@@ -512,7 +534,7 @@ def _check_positive(**numbers: int | None) -> None:
             raise ValueError(f"{name} must be at least 1")
 
 
-def _listed(texts: Collection[str]) -> list[str]:
+def _listed(texts: Collection[_Item] | str) -> list[_Item | str]:
     """One string is a collection of strings too, and is never meant as its letters."""
     return [texts] if isinstance(texts, str) else list(texts)
 

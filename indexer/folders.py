@@ -3,6 +3,18 @@
 import posixpath
 from collections.abc import Iterable
 
+ELSEWHERE = "../"
+"""What the path of a file in another checkout starts with, before the name of that checkout's folder."""
+
+
+def is_elsewhere(path: str) -> bool:
+    return path.startswith(ELSEWHERE)
+
+
+def checkout_of(path: str) -> str:
+    """Its top folder. That of the repository itself is the empty string."""
+    return path[: path.find("/", len(ELSEWHERE)) + 1] if is_elsewhere(path) else ""
+
 
 def folder_of(path: str) -> str:
     """With its closing slash. The root is the empty string."""
@@ -27,8 +39,9 @@ def with_usual_suffix(path: str) -> str:
 
 
 def folders_above(folder: str) -> list[str]:
-    """The folder itself, then each one up to the root."""
-    return [folder[: end + 1] for end in range(len(folder) - 1, -1, -1) if folder[end] == "/"] + [""]
+    """The folder itself, then each one up to the top of its checkout."""
+    top = checkout_of(folder)
+    return [folder[: end + 1] for end in range(len(folder) - 1, len(top) - 1, -1) if folder[end] == "/"] + [top]
 
 
 def folders_of(paths: Iterable[str]) -> set[str]:

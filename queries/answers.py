@@ -1,6 +1,6 @@
 """The values that questions are answered with. They are what `--json` prints, field for field.
 
-Paths are relative to the repository's root, with `/`. Lines start at 1.
+Paths are relative to the repository's root, with `/`. Those in another checkout start with `../`. Lines start at 1.
 """
 
 from msgspec import Struct
@@ -260,6 +260,12 @@ class Api(_Answer, frozen=True, kw_only=True):
     breaks: list[ApiBreak]
 
 
+class OtherCheckout(_Answer, frozen=True, kw_only=True):
+    path: str  # what the paths of its files start with, such as `../web/`
+    commit: str | None  # None if it has none yet
+    has_changes: bool  # its files were read as they are saved, and some differ from that commit
+
+
 class Diff(_Judged, frozen=True, kw_only=True):
     base: str | None  # the commit compared with; None in a repository without commits
     head: str | None  # the commit that lines refer to; None for the working tree and for what is staged
@@ -276,6 +282,7 @@ class Diff(_Judged, frozen=True, kw_only=True):
     owners: list[Owner]  # of the broken and affected files outside the change
     notes: list[str]
     api: Api | None = None  # None unless it was asked for
+    others: list[OtherCheckout] = []  # that were searched too
 
 
 class Context(_Answer, frozen=True, kw_only=True):

@@ -14,10 +14,12 @@ def one_of_a_contract(snapshot: Snapshot, text: str, found: list[SymbolRow]) -> 
         return [each for each in found if each.kind != Kind.OPERATION or each.entry_point != text]
     if all(each.kind in _OF_TABLES for each in found):
         found = _as_migrated(snapshot, text) or found
-    sites = {row.key: {edge[:3] for edge in snapshot.edges_to(row.key)} for row in found}
-    is_one_name = len({row.qualified_name.partition("#")[0] for row in found}) == 1
-    whole = [row for row in found if is_one_name and all(sites[row.key] >= each for each in sites.values())]
-    return sorted(whole, key=lambda row: (row.path, row.line))[-1:] or found
+    if len({row.qualified_name.partition("#")[0] for row in found}) > 1:
+        return found
+    by_uses = {
+        frozenset(edge[:3] for edge in snapshot.edges_to(row.key)): row for row in sorted(found, key=lambda row: row.id)
+    }
+    return [row for uses, row in by_uses.items() if not any(uses < others for others in by_uses)]
 
 
 def _as_migrated(snapshot: Snapshot, text: str) -> list[SymbolRow]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..graph.errors import ImpactError
 from ..graph.model import Kind, Role, SymbolRow, Use
+from ..indexer.folders import is_elsewhere
 from ..indexer.text import encodable
 from .answers import Symbol
 from .declarations import one_of_a_contract
@@ -36,6 +37,7 @@ def resolve(snapshot: Snapshot, text: str) -> SymbolRow:
     found = _by_id(snapshot, text) or _by_place(snapshot, text) or _by_name(snapshot, text) or _files(snapshot, text)
     found = found or _modules(snapshot, text) or _by_address(snapshot, text) or _in_a_namespace(snapshot, text)
     found = one_of_a_contract(snapshot, text, found)
+    found = [each for each in found if not is_elsewhere(each.path)] or found
     # Where a constructor has the name of its class, the class is meant.
     classes = {each.key for each in found if each.kind == Kind.CLASS}
     found = [each for each in found if each.parent not in classes or each.kind != Kind.METHOD]

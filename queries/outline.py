@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from ..graph.errors import ImpactError
 from ..graph.model import Key, Kind, Role, SymbolRow
+from ..indexer.sources.kinds import holds_only_settings
 from ..indexer.text import Unreadable, source_text
 from .answers import Declaration, Outline
 from .pages.page import ALL, LARGER_BUDGET, Block, Row, Section, fit, remarks
@@ -25,6 +26,8 @@ def outline(snapshot: Snapshot, symbol: SymbolRow, body: bool, budget: int | Non
         source = source_text(symbol.path, data)
     except Unreadable as reason:
         raise ImpactError(f"{symbol.path} is skipped: {reason}") from None
+    if (body or lines) and (symbol.kind == Kind.ENVIRONMENT or holds_only_settings(symbol.path)):
+        raise ImpactError(f"{symbol.path} sets variables of the environment, whose values are never shown")
     every = source.removesuffix("\n").split("\n") if source else []
     digest, found = hashlib.sha256(data).hexdigest()[:12], declarations(snapshot, symbol)
     title = f"{named(symbol.path)}, {counted(len(every), 'line')}, hash {digest}"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,11 +11,12 @@ from ..graph.model import EdgeRow, Key, Kind, SymbolRow
 from ..indexer.pipeline.indexer import Reading
 from ..indexer.runs.traces.file import TraceFile
 from ..indexer.sources.freshness import Contents, Outdated, read_as_indexed
-from ..indexer.sources.kinds import form_of, is_asset
+from ..indexer.sources.kinds import form_of, is_asset, quotable
 from ..indexer.text import LONGEST_QUOTE, Unreadable, as_quoted, column_of, line_of, source_text
 from .answers import Symbol
 
 if TYPE_CHECKING:
+    from ..indexer.checkout.others import Other
     from ..indexer.pipeline.versions.version import Version
     from ..indexer.servers.warm import WarmServers
     from ..indexer.sources.library import Cache
@@ -25,8 +26,15 @@ class Snapshot:
     """An index that is fresh and open."""
 
     def __init__(
-        self, reading: Reading, root: Path, folder: Path, traces: TraceFile, warm_servers: WarmServers | None
+        self,
+        reading: Reading,
+        root: Path,
+        folder: Path,
+        traces: TraceFile,
+        warm_servers: WarmServers | None,
+        others: Sequence[Other] = (),
     ) -> None:
+        self.others = others
         self.graph = reading.graph
         self.meta = reading.stored.meta
         self.settings = reading.inputs.settings
@@ -114,7 +122,7 @@ class Snapshot:
             is_read = isinstance(self.ahead[path], bytes) if path in self.ahead else not self._files[path].skipped
             tolerated = (Unreadable, Outdated) if self._is_last_try else (Unreadable,)
             with contextlib.suppress(*tolerated):
-                self._lines[path] = source_text(path, self.content(path)).split("\n") if is_read else []
+                self._lines[path] = quotable(path, source_text(path, self.content(path))).split("\n") if is_read else []
         return self._lines[path]
 
 

@@ -3,12 +3,16 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
-from .answers import Api, Break, Breaks, Diff, Mention, Preview, Problem, Test, Unverified
+from msgspec.structs import replace
+
+from ..indexer.folders import is_elsewhere
+from .answers import Affected, Api, Break, Breaks, Diff, Mention, OtherCheckout, Preview, Problem, Test, Unverified
 from .wording import counted
 
 _PLACES_PER_REASON = 3  # in view; the others are counted
 
 _Place = TypeVar("_Place", Break, Unverified)
+_Quoting = TypeVar("_Quoting", Affected, Break, Unverified)
 
 
 class Group(NamedTuple):
@@ -105,3 +109,18 @@ def other_review(preview: Preview) -> list[Mention]:
 
 def _with_syntax_break(answer: Diff | Breaks) -> set[str]:
     return {each.path for each in answer.breaks if each.rule == "syntax"}
+
+
+def checkout_phrase(other: OtherCheckout) -> str:
+    commit = f"at {other.commit[:10]}" if other.commit else "without a commit"
+    return f"{other.path.rstrip('/')} {commit}" + (", with changes that are not committed" if other.has_changes else "")
+
+
+def without_others_source(diff: Diff) -> Diff:
+    """Who reads a pull request may have no access to the other repositories."""
+
+    def unquoted(places: list[_Quoting]) -> list[_Quoting]:
+        return [replace(each, text="") if is_elsewhere(each.path) else each for each in places]
+
+    lists = ("breaks", "uncertain", "unverified", "dependents")
+    return replace(diff, **{name: unquoted(getattr(diff, name)) for name in lists})

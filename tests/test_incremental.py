@@ -9,7 +9,7 @@ from importlib import import_module
 
 import generators
 import pytest
-from support import CASES, Project, unpack
+from support import CASES, ROOT, Project, unpack
 
 from impact.indexer.pipeline import resolving, summarizing, update
 
@@ -69,14 +69,14 @@ def test_random_edits_of_generated_code(language, seed, tmp_path, monkeypatch):
         monkeypatch.setattr(update, "MANY_FILES", 2)
         monkeypatch.setattr(summarizing, "MANY_SUMMARIES", 5)
     rng = random.Random(seed)
-    files = dict(GENERATORS[language].random_file(rng.choice) for _ in range(9)) | getattr(
-        GENERATORS[language], "MANIFESTS", {}
-    )
+    files = dict(
+        GENERATORS[language].random_file(rng.choice) for _ in range(24 if language == "contracts" else 9)
+    ) | getattr(GENERATORS[language], "MANIFESTS", {})
     check_random_history(files, lambda: GENERATORS[language].random_file(rng.choice), rng, tmp_path, steps=STEPS)
 
 
 @pytest.mark.parametrize("seed", SEEDS or (0,))
-@pytest.mark.parametrize("language", GENERATORS)
+@pytest.mark.parametrize("language", [each for each in GENERATORS if each != "contracts"])
 def test_random_edits_of_cases(language, seed, tmp_path):
     """The cases bring manifests, frameworks and every kind of import."""
     rng = random.Random(seed)
@@ -84,6 +84,18 @@ def test_random_edits_of_cases(language, seed, tmp_path):
     # At the root they overwrite each other's files, so some get a folder of their own.
     folders = ["", "", "", "", "one/", "two/"]
     pool = [(folder + path, text) for folder, case in zip(folders, cases, strict=True) for path, text in case.items()]
+    check_random_history(dict(pool), lambda: rng.choice(pool), rng, tmp_path, steps=STEPS)
+
+
+@pytest.mark.parametrize("seed", SEEDS or (0,))
+def test_random_edits_of_contracts_with_their_generated_code(seed, tmp_path):
+    rng, scenarios = random.Random(seed), sorted((ROOT / "tests" / "scenarios" / "contracts").iterdir())
+    pool = [
+        (path, text)
+        for each in scenarios
+        for path, text in unpack(each).items()
+        if path not in ("run.sh", ".gitignore")
+    ]
     check_random_history(dict(pool), lambda: rng.choice(pool), rng, tmp_path, steps=STEPS)
 
 

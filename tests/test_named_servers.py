@@ -12,7 +12,7 @@ from support import POSIX, ROOT, eventually
 from test_check import check
 
 import impact
-from impact.indexer.sources.settings import user_settings_file
+from impact.indexer.sources.user_settings import user_settings_file
 
 FILES = {
     "lib.py": "class Pump:\n    def run(self): pass\nclass Fan:\n    def run(self): pass\n",

@@ -6,8 +6,9 @@ from pathlib import Path
 import click
 
 from ... import ImpactError
+from ...queries.verdicts import without_others_source
 from ..gate import exit_if_failed, fail_on_option
-from ..options import SCHEMA, CommandLine, common_options, examples, with_invocation
+from ..options import SCHEMA, CommandLine, common_options, examples, quote_others_option, with_invocation
 from ..terminal import note
 
 _OUTCOMES = {
@@ -36,6 +37,7 @@ _OUTCOMES = {
     metavar="FILE",
     help="Write the report to FILE for another job's --from, and post nothing.",
 )
+@quote_others_option
 @fail_on_option("Exit with 1")
 @common_options
 @with_invocation
@@ -45,6 +47,7 @@ def comment(
     dry_run: bool,
     report: Path | None,
     save: Path | None,
+    quote_others: bool,
     fail_on: tuple[str, ...],
 ) -> None:
     """Keep one comment on a pull or merge request up to date.
@@ -73,6 +76,7 @@ def comment(
     else:
         index = invocation.index()
         diff, root = index.diff(checkout.revisions(index.root, base, host), api="api" in fail_on), index.root
+    diff = diff if quote_others else without_others_source(diff)
     body, outcome = posting.body_of(diff, host), "none"
     log = sys.stderr if invocation.as_json else sys.stdout  # the runner reads commands from both
 

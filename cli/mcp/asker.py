@@ -46,9 +46,11 @@ class _Stage(Progress):
 
 
 class Asker:
-    def __init__(self, folder: Path, lsp: bool | None, patience: float = _PATIENCE) -> None:
+    def __init__(
+        self, folder: Path, lsp: bool | None, patience: float = _PATIENCE, others: tuple[Path, ...] = ()
+    ) -> None:
         self._folder = folder
-        self._lsp = lsp
+        self._lsp, self._others = lsp, others
         self._patience = patience
         self._stage = _Stage()
         self._index: Index | None = None
@@ -97,7 +99,7 @@ class Asker:
     def _opened(self) -> Index:
         """Late, so that a wrong folder or setting is told to the model, and does not just end the server."""
         if self._index is None:
-            index = Index(self._folder, lsp=self._lsp, progress=self._stage)
+            index = Index(self._folder, lsp=self._lsp, progress=self._stage, others=self._others)
             if Path.home().resolve().is_relative_to(index.root):
                 raise ImpactError(
                     f"the server was started in {index.root}, which is no project; "

@@ -25,7 +25,9 @@ def mcp(invocation: CommandLine, probe: bool) -> None:
 
     if sys.stdin.isatty():
         note("waiting for an MCP client on standard input (Ctrl-D ends it)")
-    ready = server(Asker(_folder(invocation.directory), invocation.use_servers), may_run=probe)
+    ready = server(
+        Asker(_folder(invocation.directory), invocation.use_servers, others=invocation.other_folders), may_run=probe
+    )
     gc.freeze()  # what the imports made stays for good, and need not be searched for cycles
     gc.enable()  # the launcher counts on a short life
     ready.run()

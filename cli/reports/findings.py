@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from ... import Break, Diff, Unverified
-from ...queries.verdicts import spread
+from ...queries.verdicts import checkout_phrase, spread
 from .text import one_line
 
 UNVERIFIED = "unverified"  # the rule of a place that no other rule doubts
@@ -39,6 +41,7 @@ def findings(diff: Diff) -> Iterator[Finding]:
         seen[identity] += 1
         fingerprint = hashlib.sha256(f"{identity}{seen[identity]}".encode()).hexdigest()
         certain = isinstance(place, Break)
+        place = _in_this_repository(diff, place)
         message = one_line(place.reason if certain else f"Unverified: {place.reason}", _LONGEST_MESSAGE)
         return Finding(place, rule, confidence, certain, message, fingerprint)
 
@@ -60,3 +63,14 @@ def findings(diff: Diff) -> Iterator[Finding]:
             yield finding(outside, outside)
     for place in spread(diff.unverified):
         yield finding(place, doubted.get((place.path, place.line or 0, place.symbol or "")))
+
+
+def _in_this_repository(diff: Diff, place: Break | Unverified) -> Break | Unverified:
+    """A host can mark only its own files, so what is found in another checkout is put on the change."""
+    other = next((each for each in diff.others if place.path.startswith(each.path)), None)
+    causes = sorted(diff.changes, key=lambda each: place.symbol not in (each.id, each.previous_id)) if other else []
+    if other is None or not causes:
+        return place
+    where = place.path.removeprefix(other.path) + (f":{place.line}" if place.line else "")
+    reason = f"{place.reason} ({where} in {checkout_phrase(other)})"
+    return replace(place, path=causes[0].path, line=causes[0].line, column=1, text="", reason=reason)

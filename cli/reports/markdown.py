@@ -141,6 +141,7 @@ def _overview(diff: Diff, rows: Rows) -> str:
         ("No test was found for", _without_test(diff), rows.changed),
         ("Entry points", diff.entry_points, rows.entry_point),
         ("Owners of affected code", diff.owners, rows.owner),
+        ("Other checkouts", diff.others, rows.checkout),
     ]
     return "\n\n".join(
         f"**{title}:** {', '.join(map(row, items[:_NAMES_IN_VIEW]))}"
@@ -172,6 +173,7 @@ def _details(diff: Diff, rows: Rows) -> list[_ListSection]:
         _ListSection("No test was found for", if_long(_without_test(diff)), bullets(rows.changed)),
         _ListSection("Entry points", if_long(diff.entry_points), bullets(rows.reached)),
         _ListSection("Owners of affected code", if_long(diff.owners), bullets(rows.owner)),
+        _ListSection("Other checkouts", if_long(diff.others), bullets(rows.checkout)),
         _ListSection("May behave differently", diff.dependents, bullets(rows.dependent), max(diff.omitted, 0)),
         _ListSection("Changed", sorted(_altered(diff), key=lambda each: each.change == "body"), bullets(rows.change)),
         _ListSection("Not analysed", other_unread(diff), bullets(rows.problem)),

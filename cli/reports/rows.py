@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote
 
-from ... import Affected, Break, Change, Diff, EntryPoint, Owner, Problem, Test, Unverified, Widening
-from ...queries.verdicts import Group, by_reason
+from ... import Affected, Break, Change, Diff, EntryPoint, OtherCheckout, Owner, Problem, Test, Unverified, Widening
+from ...queries.verdicts import Group, by_reason, checkout_phrase
 from ...queries.wording import counted, name_of
 from .text import code, prose
 
@@ -69,6 +69,9 @@ class Rows:
 
     def owner(self, owner: Owner) -> str:
         return f"{code(owner.name)} ({counted(len(owner.paths), 'file')})"
+
+    def checkout(self, other: OtherCheckout) -> str:
+        return code(checkout_phrase(other))
 
     def problem(self, problem: Problem) -> str:
         return f"{code(problem.path)}: {prose(problem.reason)}"

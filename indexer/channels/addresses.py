@@ -58,6 +58,11 @@ def segments(address: str) -> list[str]:
     return [each for each in address.split("/") if each]
 
 
+def shape_of(address: str) -> str:
+    """The same for two addresses that differ only in what they call their parameters."""
+    return "/".join(_PARAMETER.sub("*", each) for each in segments(plain(address)))
+
+
 def last_fixed(address: str) -> str:
     return next((each for each in reversed(segments(plain(address))) if not _PARAMETER.search(each)), "")
 

@@ -63,7 +63,7 @@ def request(
     is_written = bool(_WRITTEN.match(text) or route_names.name_in(text))
     if builder.source.kind == Kind.ROUTE and (not is_client or builder.source.name.endswith(f" {text}")):
         return None  # it is the call that declares the route
-    if not (is_written or is_client or _is_named_like_one(builder, url)):
+    if not (is_written or is_client or _may_be_an_address(builder, url)):
         return None
     ask = Ask(url, builder.source.expr, call, builder.string("") if in_browser else UNKNOWN)
     use = _use(builder, method.upper() if is_client else method.lower() or "any", ask)
@@ -191,14 +191,14 @@ def _requests(
     call = file.nodes.get(ask.call)
     if type(call) is Call and depth and (relayed := list(_relayed(evaluator, file, call, texts, for_test, depth))):
         return relayed
-    if use.name == _THROUGH_A_WRAPPER or not (for_test or use.name == use.name.upper()):
+    if use.name == _THROUGH_A_WRAPPER:
         return []
     addresses = texts.of(ask.url)
-    if all(each.startswith("http") or route_names.name_in(each) for each in addresses):
-        bases = [""]
-    else:
-        own = [] if type(call) is not Call else _bases(evaluator, file, call, texts)
-        bases = own or ([""] if for_test else texts.of(ask.base))
+    is_whole = all(each.startswith("http") or route_names.name_in(each) for each in addresses)
+    own = _bases(evaluator, file, call, texts) if type(call) is Call and not is_whole else []
+    if not (own or for_test or use.name == use.name.upper()):
+        return []
+    bases = own or ([""] if for_test or is_whole else texts.of(ask.base))
     method = "" if use.name == "any" else use.name.upper()
     return [Request(method, _under(base, address)) for base in bases for address in addresses]
 

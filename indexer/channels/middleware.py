@@ -41,7 +41,7 @@ def resolve(evaluator: Evaluator, file: File, use: Provided) -> Items:
     return tuple(
         code
         for code, owners in offered
-        if (not owners or not above.isdisjoint(owners)) and code.file.language.ecosystem == file.language.ecosystem
+        if (not owners or not above.isdisjoint(owners)) and evaluator.view.may_see(file, code.file.path)
     )
 
 

@@ -22,6 +22,8 @@ def written_name(nodes: Nodes, expr: Expr) -> str:
     match node := nodes.get(expr):
         case e.First((first, *_)) | e.Union((first, *_)) | e.InstanceOf(first) | e.ClassOf(first) | e.Fallback(first):
             return written_name(nodes, first)
+        case e.Provided(_, "", first):
+            return written_name(nodes, first)
         case e.Declared(name):
             return name.rpartition(".")[2]
         case e.Import(module, name):
@@ -70,7 +72,7 @@ def makings(evaluator: Evaluator, file: File, expr: Expr, depth: int = 6) -> Ite
             parts += [(file, each) for each in options]
         case e.Fallback(preferred, otherwise):
             parts += [(file, preferred), (file, otherwise)]
-        case e.Element(of):
+        case e.Element(of) | e.Provided(_, "", of):
             parts.append((file, of))
         case _ if isinstance(node, NAMES):
             parts += held_by(evaluator, file, expr)

@@ -166,6 +166,13 @@ def full_names(evaluator: Evaluator, file: File) -> Mapping[str, str]:
     return {symbol: name for symbol, name in names.items() if name}
 
 
+def full_routes(evaluator: Evaluator, file: File) -> Iterator[tuple[str, str, str]]:
+    """The symbol, the methods and the address of each route of a file, under every prefix that it has."""
+    for _, route in ROUTES.offers_in(file.facts):
+        for chain in chains(evaluator, file, route.router):
+            yield route.symbol, route.methods, chain.prefix + route.address
+
+
 @memoized(STEP)
 def _offered(evaluator: Evaluator, word: str) -> list[tuple[str, Route, list[list[str]]]]:
     """Each route with the segments of its full addresses. Of a prefix that is computed, only what follows is known."""

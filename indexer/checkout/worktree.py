@@ -17,6 +17,7 @@ from .objects import NOT_FETCHED, Objects, TreeEntry
 
 LARGEST_FILE = 5_000_000
 TOO_LARGE = f"it is larger than {LARGEST_FILE // 1_000_000} MB"
+TOO_RECENT = 2_000_000_000  # within this many nanoseconds, a second write may leave the same times
 # `-v` puts a letter and a blank before each path: H for an ordinary file, M for a conflict, ? for an untracked file.
 _LIST = ("ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard")
 STAGE = ("ls-files", "-z", "-v", "--stage")
@@ -103,6 +104,9 @@ class WorkTree:
     @cached_property
     def left_out(self) -> dict[str, TreeEntry]:
         """The files that belong to the checkout and are not on disk, as outside the cone of a sparse one."""
+        return self._outside_the_cone()
+
+    def _outside_the_cone(self) -> dict[str, TreeEntry]:
         has_folder = functools.cache(lambda folder: os.path.isdir(self.root / folder))
         return {
             path: entry
@@ -117,8 +121,11 @@ class WorkTree:
 
     @property
     def objects(self) -> Objects:
-        self._objects = self._objects or Objects(self.root, self.submodules)
+        self._objects = self._objects or self._open_objects()
         return self._objects
+
+    def _open_objects(self) -> Objects:
+        return Objects(self.root, self.submodules)
 
     def remedy(self, path: str) -> str:
         """The command that puts a file that is left out on disk."""

@@ -83,9 +83,12 @@ def rpcs_served_by(evaluator: Evaluator, method: Declaration) -> list[Declaratio
     return [each for each in rpcs if method in handlers_of(evaluator, each)]
 
 
+def _snake_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
+
+
 def _spellings(name: str) -> list[str]:
-    snake = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
-    return list(dict.fromkeys([name, name[:1].lower() + name[1:], name[:1].upper() + name[1:], snake]))
+    return list(dict.fromkeys([name, name[:1].lower() + name[1:], name[:1].upper() + name[1:], _snake_case(name)]))
 
 
 def _methods_named(evaluator: Evaluator, names: list[str]) -> Iterator[Declaration]:
@@ -133,7 +136,7 @@ def _of_field(evaluator: Evaluator, field: Declaration, term: Term) -> Iterator[
                 yield resolver
     names = _spellings(field.name)
     for method in _methods_named(
-        evaluator, [*names, f"resolve_{names[-1]}", f"Get{names[0][:1].upper()}{names[0][1:]}"]
+        evaluator, [*names, f"resolve_{_snake_case(field.name)}", f"Get{names[0][:1].upper()}{names[0][1:]}"]
     ):
         *outer, holder, _ = ["", *method.qualified_name.split(".")]
         is_a_map = owner in ("Query", "Mutation", "Subscription") or "resolve" in f"{outer} {method.id}".lower()

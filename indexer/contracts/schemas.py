@@ -79,7 +79,7 @@ class SchemaBuilder:
         """`owner` is the declaration around it, or else its package. `other_names` are those as a member of that."""
         builder = self.builder
         within, dotted = (owner, owner) if isinstance(owner, str) else (owner.qualified_name, self._names[owner])
-        draft = builder.define(name, kind, at, (at.row, last_row), within)
+        draft = builder.define(name, kind, at, (at.row, last_row), dotted)
         draft.parent = "" if isinstance(owner, str) else within
         draft.signature, self._names[draft] = " ".join(signature.split()), f"{dotted}.{name}".lstrip(".")
         as_member = [] if isinstance(owner, str) else [name, *other_names]
@@ -122,12 +122,18 @@ def types_named(evaluator: Evaluator, file: File, use: Provided) -> Items:
     format, _, written = use.name.partition(" ")
     if format == Format.OPENAPI:
         return _referred_to(evaluator, file, written)
-    scope = [] if written.startswith(".") else getattr(file.nodes[use.context], "value", "").split(".")
+    scope = getattr(file.nodes[use.context], "value", "")
+    return tuple(each.symbol for each in type_in_scope(evaluator, file, format, written, scope))
+
+
+def type_in_scope(evaluator: Evaluator, file: File, format: str, written: str, inner: str) -> list[Declared]:
+    """Searched from the `inner` scope outwards."""
+    scope = [] if written.startswith(".") else inner.split(".")
     for end in range(len(scope), -1, -1):
         found = named_in_full(evaluator, file, format, ".".join([*scope[:end], written]).strip("."))
-        if types := tuple(each.symbol for each in found if each.symbol.kind == Kind.SCHEMA):
+        if types := [each for each in found if each.symbol.kind == Kind.SCHEMA]:
             return types
-    return ()
+    return []
 
 
 def _referred_to(evaluator: Evaluator, file: File, reference: str) -> Items:

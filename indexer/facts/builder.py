@@ -317,9 +317,12 @@ class FactsBuilder:
             read()
         self.scope, self.source = self.top, self.module
 
-    def _is_made(self, expr: Expr) -> bool:
-        """Whether it may be an address, or a client that has one."""
-        return type(self.nodes.get(expr)) in (Text, Call)
+    def _as_made(self, expr: Expr) -> Expr:
+        """Without its declared type, if it may be an address or a client that has one."""
+        node = self.nodes.get(expr)
+        if type(node) is Fallback:
+            return self._as_made(node.otherwise)
+        return expr if type(node) in (Text, Call, Union) else NOTHING
 
     def finish(self) -> FileFacts:
         del self.branches  # it holds the builder in a cycle, and workers do not collect those
@@ -329,8 +332,8 @@ class FactsBuilder:
             if draft.declared != UNKNOWN:
                 # Keeping the body out of it spares the callers when only the body changes.
                 facts.values[qualified_name] = draft.declared
-                if draft.kind not in WITH_CODE and (made := [each for each in draft.values if self._is_made(each)]):
-                    self.members(qualified_name).setdefault(WRITTEN_VALUE, self.union(made))
+                if draft.kind not in WITH_CODE and (made := self.union(map(self._as_made, draft.values))) != NOTHING:
+                    self.members(qualified_name).setdefault(WRITTEN_VALUE, made)
             elif draft.values:
                 facts.values[qualified_name] = self.union(draft.values)
             if not draft.traits & Trait.ANONYMOUS:

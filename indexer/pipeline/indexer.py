@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Collection
-from pathlib import Path
+from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from ...graph.errors import ImpactError, StoreError
 from ...graph.graph import Graph
 from ...graph.store import FORMAT_VERSION, Store
+from ..checkout.others import Other
 from ..checkout.repository import Repository
 from ..checkout.storage import Storage, is_writable
 from ..checkout.worktree import WorkTree
@@ -50,20 +50,23 @@ class _Comparison(NamedTuple):
 
 
 class Indexer:
-    def __init__(self, folder: Path, use_servers: bool, progress: Progress, executor: Executor | None) -> None:
-        self.repository = Repository(folder)
+    def __init__(
+        self, repository: Repository, use_servers: bool, progress: Progress, executor: Executor | None
+    ) -> None:
+        self.repository = repository
         self._storage = Storage(self.repository)
         self.store = Store(self._storage.index_folder)
         self.traces = TraceFile(self._storage.data_folder, self._storage.read_only_data_folders())
         self.progress = progress
         self.executor = executor
+        self.others: Sequence[Other] = ()
         self.warm_servers: WarmServers | None = None
-        self._use_servers = use_servers
+        self.use_servers = use_servers
         self._last_read: Stored | None = None
 
     def inputs(self) -> Inputs:
         settings = load_settings(self.repository.root)
-        return Inputs(settings, Servers(settings, self._use_servers), self.traces.stamp())
+        return Inputs(settings, Servers(settings, self.use_servers), self.traces.stamp())
 
     def answer(self, question: Callable[[Reading], _Answer], *, is_quick: bool, may_lag: Collection[str]) -> _Answer:
         """Put a question to the index, brought up to date. It may stay behind in the files of `may_lag`."""
@@ -78,7 +81,7 @@ class Indexer:
     ) -> _Answer:
         inputs, found = self.inputs(), None
         store = next((each for each in (self.store, *self._read_only_stores()) if each.path.exists()), self.store)
-        with store.reader() as graph, self.repository.worktree() as worktree:
+        with store.reader() as graph, self._worktree() as worktree:
             has_answered = self._last_read is not None
             if stored := self._read(graph):
                 inputs = inputs.given(stored.conventions)
@@ -129,7 +132,7 @@ class Indexer:
         if not is_writable(self.store.folder):
             remedy = "name a writable folder in IMPACT_DIR"
             raise ImpactError(f"the index needs an update, and {self.store.folder} could not be written: {remedy}")
-        with self.store.updating(), self.repository.worktree() as worktree:
+        with self.store.updating(), self._worktree() as worktree:
             inputs = self.inputs()
             inputs = inputs.given(find_conventions(worktree, candidates(worktree.paths(), inputs.settings)))
             is_borrowed = not (full or self.store.path.exists()) and self._borrow()
@@ -138,6 +141,7 @@ class Indexer:
                 changes = found.changes
             else:
                 changes = compare(worktree, inputs.settings, stored.files if stored else {})
+            changes = self._with_known_facts(changes)
             services = Services(self.store, self.traces, self.progress, self.executor, self.warm_servers)
             try:
                 work, self._last_read = Update(services, worktree, inputs, stored, changes, ask or is_borrowed).run()
@@ -145,11 +149,19 @@ class Indexer:
                 self.progress.finish()
             return work
 
+    def _worktree(self) -> WorkTree:
+        return self.repository.worktree()
+
+    def _with_known_facts(self, changes: Changes) -> Changes:
+        return changes
+
     def _borrow(self) -> bool:
         """Another worktree has mostly the same files, so its index is a better start than none."""
+        return any(map(self.store.copy_from, self._similar_stores()))
+
+    def _similar_stores(self) -> list[Store]:
         others = [Store(folder) for folder in self._storage.neighbours_index_folders()]
-        others.sort(key=Store.last_change, reverse=True)
-        return any(map(self.store.copy_from, (*self._read_only_stores(), *others)))
+        return [*self._read_only_stores(), *sorted(others, key=Store.last_change, reverse=True)]
 
     def _read_only_stores(self) -> list[Store]:
         """In a sandbox, the usual index answers for as long as it is fresh. Then a copy of it is updated."""

@@ -11,7 +11,8 @@ from ...graph.errors import ImpactError
 from ...graph.model import FileRow, Kind, PostingRow, Role, SymbolRow, key_of, symbol_id
 from ..artifacts import HOSTS
 from ..channels.routes import route_posting
-from ..facts import MODULE, FileFacts, Trait, encode_facts
+from ..facts import MODULE, FileFacts, Trait, decode_facts, encode_facts
+from ..folders import is_elsewhere
 from ..resolver.listings import postings_of
 from ..sources.freshness import Source
 from ..sources.kinds import artifact_of
@@ -45,7 +46,8 @@ def _parse(source: Source, settings: Settings) -> Parsed:
 
     row, path = source.row, source.row.path
     try:
-        facts = nothing() if row.skipped else extract(path, source.data, settings.conventions)
+        known = decode_facts(source.facts) if source.facts else nothing() if row.skipped else None
+        facts = known or extract(path, source.data, settings.conventions)
         row = row._replace(problem=row.problem or facts.problem)
     except Unreadable as reason:
         facts, row = nothing(), row._replace(skipped=True, problem=str(reason))
@@ -70,10 +72,9 @@ def _symbols(path: str, facts: FileFacts, is_test: bool, entry_points: dict[str,
         entry_point = entry_points.get(qualified_name, place.entry_point)
         roles = (Role.ENTRY_POINT if entry_point else 0) | (Role.EXPORTED if definition.traits & Trait.EXPORTED else 0)
         if is_test or definition.traits & Trait.TEST_CODE:
+            runs = 0 if is_elsewhere(path) else definition.traits  # the tests of another checkout are not ours to run
             roles |= (
-                Role.TEST_CODE
-                | (Role.TEST if definition.traits & Trait.TEST else 0)
-                | (Role.SUITE if definition.traits & Trait.SUITE else 0)
+                Role.TEST_CODE | (Role.TEST if runs & Trait.TEST else 0) | (Role.SUITE if runs & Trait.SUITE else 0)
             )
         is_module = qualified_name == MODULE
         yield SymbolRow(

@@ -12,6 +12,7 @@ from ...graph.evidence import Flag, Rule, holding
 from ...graph.model import Kind
 from ..facts import Trait, Visibility
 from ..facts.expressions import UNKNOWN, Call
+from ..folders import checkout_of
 from . import listings
 from .evaluator import Evaluator
 from .memo import STEP, memoized
@@ -151,11 +152,11 @@ class Guesses:
         return frozenset(_type_name(language, path, value.partition("\t")[0]) for path, value in posted)
 
     def _usable(self, name: str, site: GuessSite) -> list[Candidate]:
-        file, call = site.file, site.call
+        file, call, home = site.file, site.call, checkout_of(site.file.path)
         found = [
             each
             for each in self._candidates(file.language, name)
-            if not each.is_restricted or _may_guess(site, each.member)
+            if (not each.is_restricted or _may_guess(site, each.member)) and checkout_of(each.member.file.path) == home
         ]
         if site.traits:
             found = [each for each in found if each.member.traits & site.traits]
@@ -223,7 +224,7 @@ def _type_name(language: SourceLanguage, path: str, qualified_name: str) -> _Typ
 
 
 def _may_use(file: File, declaration: Declaration) -> bool:
-    if declaration.file.is_test and not file.is_test:
+    if (declaration.file.is_test and not file.is_test) or checkout_of(declaration.file.path) != checkout_of(file.path):
         return False
     if _is_confined(declaration) and declaration.file is not file:
         return False

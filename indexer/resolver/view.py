@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Protocol, cast, final
 from ...graph.model import Key, Kind, key_of, symbol_id
 from ..facts import WRITTEN_VALUE, Definition, FileFacts, Reference, Trait
 from ..facts.expressions import NOTHING, Expr, Node
-from ..folders import folders_of, suffix_of
+from ..folders import checkout_of, folders_of, suffix_of
 from .memo import Memo
 
 if TYPE_CHECKING:
@@ -150,7 +150,9 @@ class View:
         return self.library.part(file.path, "references") if self._is_light else file.facts.references
 
     def may_see(self, reader: File, path: str) -> bool:
-        return self.shares_ecosystem(reader, path) and not self.is_hidden_test(reader, path)
+        """Whether a name that is not imported may mean something in that file."""
+        is_near = self.shares_ecosystem(reader, path) and checkout_of(path) == checkout_of(reader.path)
+        return is_near and not self.is_hidden_test(reader, path)
 
     def shares_ecosystem(self, reader: File, path: str) -> bool:
         return (language := self._language_of(path)) is not None and language.ecosystem == reader.language.ecosystem

@@ -12,7 +12,8 @@ from ...graph.errors import SettingsError
 from ..languages import LANGUAGES
 from ..languages.base.language import Language
 from ..languages.base.server import Launch, Server, Stage, on_path
-from ..sources.settings import Settings, read_toml, user_settings_file
+from ..sources.settings import Settings
+from ..sources.user_settings import user_settings, user_settings_file
 
 
 class _Named(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -50,18 +51,13 @@ def how_to_name_one(language: Language) -> str:
 
 
 def _users_choices() -> Mapping[str, Server | bool]:
-    file = user_settings_file()
-    if not file.is_absolute() or not os.path.isfile(file):
-        return {}
+    file, table = user_settings_file(), user_settings()
     try:
-        table = read_toml(file.read_bytes())
-        if unknown := sorted(table.keys() - {"servers"}):
-            raise ValueError(f"unknown setting `{unknown[0]}`; the only one here is `servers`")
         if not isinstance(choices := table.get("servers", {}), dict):
             raise ValueError("`servers` must be a table of languages")
         return {name: _choice(name, value, file) for name, value in choices.items()}
-    except (OSError, ValueError) as error:
-        raise SettingsError(f"{file}: {error.strerror if isinstance(error, OSError) else error}") from None
+    except ValueError as error:
+        raise SettingsError(f"{file}: {error}") from None
 
 
 def _choice(name: str, value: object, file: Path) -> Server | bool:

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
-from ..folders import folder_of, folders_above
+from ..folders import folder_of, folders_above, is_elsewhere
 from ..guardian import Guardian
 from ..languages.base.language import Language
 from ..sources.kinds import is_source, language_of
@@ -16,7 +16,7 @@ Sources = Iterable[tuple[str, str]]
 def sources_of(language: Language, paths: Iterable[str], text: Callable[[str], str]) -> Sources:
     """No file is read until this is."""
     chosen = (path for path in paths if is_source(path) and language_of(path) is language and path != language.prelude)
-    return ((path, text(path)) for path in chosen)
+    return ((path, text(path)) for path in chosen if not is_elsewhere(path))
 
 
 def write_copy(folder: Path, sources: Sources) -> list[str]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...graph.model import Key
+from ..folders import is_elsewhere
 from ..languages.base.language import Language
 from ..languages.base.server import Server, Unusable
 from ..resolver.view import View
@@ -139,7 +140,9 @@ class WarmServers:
 
 
 def digests_of(language: Language, digests: Mapping[str, Key]) -> dict[str, Key]:
-    return {path: digest for path, digest in digests.items() if language_of(path) is language}
+    return {
+        path: digest for path, digest in digests.items() if language_of(path) is language and not is_elsewhere(path)
+    }
 
 
 def setup_of(server: Server, program: str) -> str:

@@ -15,16 +15,13 @@ from ...graph.model import FileRow, Key
 from ..artifacts import ARTIFACTS
 from ..artifacts.artifact import Form
 from ..checkout.objects import NOT_FETCHED, Objects, TreeEntry
-from ..checkout.worktree import LARGEST_FILE, TOO_LARGE, WorkTree
-from ..folders import suffix_of
+from ..checkout.worktree import LARGEST_FILE, TOO_LARGE, TOO_RECENT, WorkTree
+from ..folders import is_elsewhere, suffix_of
 from ..globs import gitignore_spec
 from ..languages import LANGUAGES
 from ..text import Unreadable, source_text
 from .kinds import UNREAD, artifact_of, form_of, host_of, is_opened, is_source
 from .settings import Settings
-
-TOO_RECENT = 2_000_000_000  # within this many nanoseconds, a second write may leave the same times
-
 
 Contents = Mapping[str, bytes | str | None]
 """For each path: its content, or why that is skipped, or None if the file is not there."""
@@ -40,6 +37,7 @@ class Outdated(ImpactError):
 class Source(NamedTuple):
     row: FileRow
     data: bytes
+    facts: bytes = b""  # if another index has them
 
 
 class Changes(NamedTuple):
@@ -51,7 +49,7 @@ class Changes(NamedTuple):
         return bool(self.edited or self.removed)
 
     def contents(self) -> Contents:
-        return dict.fromkeys(self.removed) | {path: row.problem or data for path, (row, data) in self.edited.items()}
+        return dict.fromkeys(self.removed) | {path: each.row.problem or each.data for path, each in self.edited.items()}
 
 
 def candidates(paths: Iterable[str], settings: Settings) -> Mapping[str, str]:
@@ -79,7 +77,7 @@ def _candidates(paths: tuple[str, ...], exclude: tuple[str, ...]) -> Mapping[str
         path: language.name
         for path in paths
         if (language := host_of(path))
-        and not (path.startswith(external) or "node_modules/" in path or is_excluded(path))
+        and not (path.startswith(external) or "node_modules/" in path or (is_excluded(path) and not is_elsewhere(path)))
     }
     # Templates of many kinds lie in folders of the same name, so theirs must be a language that the repository has.
     written = {name for path, name in found.items() if is_source(path)}
@@ -156,9 +154,10 @@ def _stamp(entry: TreeEntry, content: bytes | str, last_fetch: int) -> tuple[int
 
 def read_as_indexed(worktree: WorkTree, path: str, digest: Key) -> bytes:
     try:
-        data = _read(worktree.root, path, os.lstat(worktree.root / path))
+        data = worktree.read(path) if is_elsewhere(path) else _read(worktree.root, path, os.lstat(worktree.root / path))
     except OSError:
         data = worktree.read(path) if path in worktree.left_out else None
+    data = data if is_opened(path) else b""
     if not isinstance(data, bytes) or digest_of(path, data) != digest:
         raise Outdated(path)
     return data

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _BY_SUFFIX = {suffix: language for language in LANGUAGES.values() for suffix in language.suffixes}
 _EMBEDDED = tuple(suffix for language in LANGUAGES.values() for suffix in language.embedded_suffixes)
 UNREAD = {suffix: language for language in LANGUAGES.values() for suffix in language.unread_suffixes}
+_OPENAPI = re.compile(r"""(?m)^[\s{]*["']?(?:openapi|swagger)["']?\s*:\s*["']?\d""")
 _ARTIFACT = re.compile("|".join(f"({each.files})" for each in ARTIFACTS))
 
 
@@ -57,6 +58,25 @@ def is_asset(path: str) -> bool:
 def is_opened(path: str) -> bool:
     """Most data files are known by their path alone."""
     return (artifact := artifact_of(path)) is None or artifact.reader is not None
+
+
+def is_openapi(text: str) -> bool:
+    return bool(_OPENAPI.search(text))
+
+
+def holds_only_settings(path: str) -> bool:
+    return _reader_of(path) == "dotenv"
+
+
+def quotable(path: str, text: str) -> str:
+    """No answer shows the value of a variable of the environment, so a file that may set some has only its lines."""
+    reader = _reader_of(path)
+    holds_values = reader in ("dotenv", "dockerfile") or (reader == "yaml_data" and not is_openapi(text))
+    return "\n" * text.count("\n") if holds_values else text
+
+
+def _reader_of(path: str) -> str | None:
+    return artifact.reader if (artifact := artifact_of(path)) else None
 
 
 @functools.cache

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from ..checkout.worktree import LARGEST_FILE, WorkTree
 from ..conventions import Conventions
+from ..folders import is_elsewhere
 from ..languages import LANGUAGES
 from ..text import Unreadable, source_text
 
@@ -16,7 +17,7 @@ def find_conventions(worktree: WorkTree, indexed: Mapping[str, str]) -> Conventi
     paths = [
         path for path, name in indexed.items() if name in patterns and patterns[name].fullmatch(path.rpartition("/")[2])
     ]
-    found = Conventions()
+    found, paths = Conventions(), [path for path in paths if not is_elsewhere(path)]
     for path, size, *_ in worktree.regular_files(paths):
         if size <= LARGEST_FILE and (read := LANGUAGES[indexed[path]].conventions):
             with contextlib.suppress(Unreadable):

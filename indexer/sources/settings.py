@@ -16,8 +16,8 @@ from ..folders import joined_folder, with_usual_suffix
 from ..globs import gitignore_spec
 from ..languages import LANGUAGES
 from ..languages.base.language import Language
-from ..text import decode
 from .kinds import language_of
+from .user_settings import read_toml, user_settings_file
 
 if TYPE_CHECKING:
     from ..facts import FileFacts
@@ -92,18 +92,6 @@ def load_settings(root: Path) -> Settings:
     return Settings()
 
 
-def user_settings_file() -> Path:
-    from platformdirs import user_config_path
-
-    return user_config_path("impact", appauthor=False) / "config.toml"
-
-
-def read_toml(data: bytes) -> dict[str, Any]:
-    import tomllib
-
-    return tomllib.loads(decode(data))
-
-
 def _server_keys(language: Language) -> list[str]:
     """A repository cannot know which server a user has, so the name of the built-in one stands for any."""
     return [language.server.name, language.name] if language.server else [language.name]
@@ -128,6 +116,10 @@ def _parsed(data: bytes, keys: tuple[str, ...], root: Path) -> Settings:
         table = table.get(key, {}) if isinstance(table, dict) else {}
     if isinstance(table, dict):
         table = {key.replace("-", "_"): value for key, value in table.items()}
+        if "checkouts" in table:
+            raise ValueError(
+                f"a repository cannot name other checkouts: use --with, or your own {user_settings_file()}"
+            )
         if unknown := sorted(table.keys() - set(_WRITTEN)):
             raise ValueError(f"unknown setting `{unknown[0]}`; the settings are {', '.join(_WRITTEN)}")
         if isinstance(table.get("servers"), dict):

@@ -10,6 +10,7 @@ from ...indexer.sources.kinds import language_in, language_of
 from ..answers import Api, ApiBreak
 from ..comparison.compared import Compared
 from ..comparison.interfaces import Aspect, InterfaceChange, Interfaces, calls_its_base
+from . import deployed
 from .signatures import Finding, parameter_breaks, successors_of
 from .surface import Surface
 from .written import WrittenParts
@@ -34,6 +35,8 @@ def public_changes(compared: Compared) -> Api:
         comparison = _Comparison(Surface(compared.before, language), Surface(compared.after, language), interfaces)
         breaks += comparison.breaks()
         has_grown = has_grown or comparison.has_grown
+    breaks += deployed.deployed_breaks(compared)
+    has_grown = has_grown or deployed.has_grown(compared)
     return Api(bump="major" if breaks else "minor" if has_grown else "patch", breaks=breaks)
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from ...graph.model import Kind
 from ...indexer.facts import Trait
+from ...indexer.folders import is_elsewhere
 from ...indexer.languages.base.language import Language
 from ...indexer.languages.base.program import Program
 from ...indexer.pipeline.versions.version import Version
@@ -18,7 +19,9 @@ class Surface:
         self.version, self.language = version, language
         self.program = Program(version.linker.evaluator, version.root)
         self.rules = language.public_names(self.program, language.exports.files)
-        self._files = [file for file in version.source_files() if file.language is language]
+        self._files = [
+            file for file in version.source_files() if file.language is language and not is_elsewhere(file.path)
+        ]
         self.names: Namesakes = defaultdict(list)
         self.promised: set[str] = set()
         for name, symbols, is_promised in self.rules.top_level(self._files):

@@ -1,16 +1,14 @@
 """What a change does to the contracts themselves."""
 
-import re
 from collections.abc import Collection, Iterator
 
 from ...graph.model import OF_SCHEMAS, Kind, symbol_id
 from ...indexer.contracts.sql.schema import STEPS, Action, databases
 from ...indexer.pipeline.versions.version import Version
-from ...indexer.sources.kinds import artifact_of
+from ...indexer.sources.kinds import artifact_of, is_openapi
 from .changes import SymbolEdit
 
 _READERS = ("protobuf", "graphql", "sql")
-_OPENAPI = re.compile(r"""(?m)^\s*["']?(?:openapi|swagger)["']?\s*:\s*["']?\d""")
 
 
 def is_schema(before: Version, after: Version, path: str) -> bool:
@@ -19,8 +17,8 @@ def is_schema(before: Version, after: Version, path: str) -> bool:
     if artifact is None or not versions or artifact.reader not in (*_READERS, "yaml_data", "json_data"):
         return False
     declared = (each for version in versions for each in version.view.file(path).facts.definitions.values())
-    is_openapi = any(each.kind in OF_SCHEMAS for each in declared)
-    return artifact.reader in _READERS or is_openapi or any(_OPENAPI.search(each.text(path)) for each in versions)
+    declares = any(each.kind in OF_SCHEMAS for each in declared)
+    return artifact.reader in _READERS or declares or any(is_openapi(each.text(path)) for each in versions)
 
 
 def alters_tables(before: Version, after: Version, paths: Collection[str]) -> bool:

@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...graph.model import EdgeRow, Kind, Role, SymbolRow
-from ...indexer.checkout.worktree import FileStatus, WorkTree
-from ...indexer.sources.freshness import TOO_RECENT
+from ...indexer.checkout.worktree import TOO_RECENT, FileStatus, WorkTree
 from ...indexer.sources.kinds import is_source
 from ..grep.files import text_in
 from ..grep.search import Found, excerpt, search

@@ -8,12 +8,12 @@ from msgspec.structs import asdict, replace
 
 from ...indexer.checkout.repository import Repository
 from ...indexer.checkout.worktree import LARGEST_FILE, TOO_LARGE
-from ...indexer.folders import suffix_of
+from ...indexer.folders import is_elsewhere, suffix_of
 from ...indexer.pipeline.versions.revisions import Comparison, read_objects
 from ...indexer.sources.freshness import Contents, candidates
 from ...indexer.sources.kinds import UNREAD, is_asset, language_of
 from ...indexer.sources.library import Cache
-from ..answers import Api, Breaks, Change, Diff, Unverified, Widening
+from ..answers import Api, Breaks, Change, Diff, OtherCheckout, Unverified, Widening
 from ..comparison.changes import SymbolEdit
 from ..comparison.compared import Compared
 from ..comparison.failures import Failures
@@ -136,6 +136,10 @@ def _report(snapshot: Snapshot, judgement: Judgement, api: bool = False) -> Diff
         owners=[],
         notes=notes,
         api=_api(compared) if api else None,
+        others=[
+            OtherCheckout(path=each.prefix, commit=each.repository.commit("HEAD"), has_changes=each.has_changes())
+            for each in snapshot.others
+        ],
     )
 
 
@@ -147,7 +151,7 @@ def _api(compared: Compared) -> Api:
 
 
 def _with_owners(snapshot: Snapshot, report: Diff, revision: str | None, changed: Collection[str]) -> Diff:
-    outside = {each.path for each in (*report.breaks, *report.dependents)} - set(changed)
+    outside = {each.path for each in (*report.breaks, *report.dependents) if not is_elsewhere(each.path)} - set(changed)
     return replace(report, owners=owners(snapshot.root, revision, outside))
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from ...graph.model import Kind, Role, SymbolRow, key_of
 from ...indexer.artifacts.artifact import Form
-from ...indexer.folders import folder_of
+from ...indexer.folders import folder_of, is_elsewhere
 from ...indexer.sources.freshness import candidates
 from ...indexer.sources.kinds import form_of, language_of
 from ...indexer.sources.settings import Settings
@@ -72,6 +72,8 @@ class Mentions:
 
     def has_unknown_tests(self, path: str) -> bool:
         """For a file that is not read in full: whether it may hold tests that cannot be named."""
+        if is_elsewhere(path):
+            return False
         if language_of(path) is None:
             return is_among_tests(path)
         known = sum(row.key in self._graph.tests for row in self._graph.symbols.in_file(path))

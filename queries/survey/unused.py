@@ -8,7 +8,7 @@ from ...graph.model import Key, Kind, Role, SymbolRow, Use
 from ...graph.walk import walk
 from ...indexer.facts import Trait
 from ...indexer.facts.expressions import Attribute
-from ...indexer.folders import folder_of
+from ...indexer.folders import folder_of, is_elsewhere
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.resolver import CLASSES
 from ...indexer.sources.kinds import language_of
@@ -32,6 +32,7 @@ def unused(snapshot: Snapshot, exports: bool) -> Unused:
     graph = _Liveness(snapshot, symbols)
     roots = Role.TEST_CODE | Role.ENTRY_POINT
     graph.spread(key for key, row in symbols.items() if row.roles & roots or row.kind in (Kind.MODULE, Kind.NAMESPACE))
+    graph.spread(key for key, row in symbols.items() if is_elsewhere(row.path))
     if not exports:
         graph.spread(row.key for row in graph.unreached() if _is_export(snapshot, row))
     doubts = UnseenUses(snapshot, [row for row in graph.unreached() if row.kind in _LISTED])

@@ -205,7 +205,7 @@ def _defer_value(low: CSharpLowering, draft: Draft, value: Node | None) -> None:
     if value is not None and value.type.endswith("string_literal"):
         draft.values.append(low.visit(value))
     elif value is not None:
-        low.defer(lambda: typed(low, value, draft.declared), Scope(low.scope), draft)
+        low.defer(lambda: draft.values.append(typed(low, value, draft.declared)), Scope(low.scope), draft)
 
 
 def _has_code(node: Node) -> bool:

@@ -106,7 +106,7 @@ def declare_fields(low: JavaLowering, body: Body, node: Node) -> Reader:
                 member.decorators = read_annotations(low, node)
                 low.announce(member)
                 value = visit_as(low, written, member.declared)
-                if is_constant and is_text(low, member.declared, value):
+                if (is_constant and is_text(low, member.declared, value)) or type(low.nodes.get(value)) is Call:
                     member.values = [value]
 
     return read

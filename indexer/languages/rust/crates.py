@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from ...folders import folder_of, folders_above
+from ...folders import checkout_of, folder_of, folders_above
 from ...resolver.memo import memoized
 from ...resolver.view import View
 
@@ -81,10 +81,16 @@ def libraries_of(view: View, folder: str) -> Mapping[str, str]:
         return {}
     found = {package.library_name: package.library} if package.library else {}
     for key, home in package.dependencies.items():
-        other = None if home is None else _package(view, home)
+        other = _published(view, folder, key) if home is None else _package(view, home)
         name = other.library_name if other and key not in package.renamed else key.replace("-", "_")
         found[name] = other.library if other else ""
     return found
+
+
+def _published(view: View, user: str, name: str) -> CargoPackage | None:
+    """By another checkout."""
+    folders = (folder_of(path) for path in view.files_named(MANIFEST) if checkout_of(path) != checkout_of(user))
+    return next((each for folder in folders if (each := _package(view, folder)) and each.name == name), None)
 
 
 @memoized(when_cut=None)

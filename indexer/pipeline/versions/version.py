@@ -22,7 +22,7 @@ from ...servers.choice import Servers
 from ...servers.overlay import Overlay
 from ...sources.extraction import parsing_of
 from ...sources.freshness import Contents, Source, digest_of, read_as_indexed
-from ...sources.kinds import host_of, is_opened, is_source
+from ...sources.kinds import host_of, is_opened, is_source, quotable
 from ...sources.library import Cache, Library
 from ...sources.settings import Settings
 from ...text import Unreadable, source_text
@@ -125,7 +125,7 @@ class Version:
 
     def lines(self, path: str) -> list[str]:
         if path not in self._lines:
-            self._lines[path] = self.text(path).split("\n")
+            self._lines[path] = quotable(path, self.text(path)).split("\n")
         return self._lines[path]
 
     def syntax_tree(self, path: str) -> SyntaxTree:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ....graph.evidence import Rule
 from ....graph.model import OF_CONTRACTS, OF_SCHEMAS, Kind, SymbolRow, key_of
 from ....indexer.contracts import environment
 from ....indexer.contracts.generated import source_of
@@ -101,7 +102,8 @@ def _may_use(compared: Compared, uses: ContractUses, found: Found, lost: _Lost) 
     byte = len(found.text[: found.start].encode(errors="replace"))
     if source_of(after.view, after.view.file(path)) or not _is_in_a_string(compared, path, found.line, byte):
         return False
-    if any(each.line == found.line and abs(each.byte - byte) <= 1 for each in uses.now(path)):
+    on_its_line = [each for each in uses.now(path) if each.line == found.line]
+    if any(each.evidence == Rule.QUERY or abs(each.byte - byte) <= 1 for each in on_its_line):
         return False
     is_whole = re.search(r"""["'`]$""", found.text[: found.start]) and re.match(r"""["'`]""", found.text[found.end :])
     is_sql = re.search(
@@ -112,4 +114,7 @@ def _may_use(compared: Compared, uses: ContractUses, found: Found, lost: _Lost) 
 
 def _is_in_a_string(compared: Compared, path: str, line: int, byte: int) -> bool:
     node = compared.after.root(path).named_descendant_for_point_range((line - 1, byte), (line - 1, byte + 1))
-    return node is not None and "string" in node.type
+    whole = node and node.parent and node.parent.parent
+    return (
+        node is not None and "string" in node.type and not (whole and whole.type == "expression_statement")
+    )  # a docstring

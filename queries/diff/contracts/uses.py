@@ -62,14 +62,10 @@ class ContractUses:
         breaks, doubts = [], []
         for path in self._suspects():
             with self._failures.contained(path):
-                judged = list(self._in_file(path))
-                broken = {was.source for was, (is_certain, _) in judged if is_certain}
-                for was, (is_certain, reason) in judged:
+                for was, (is_certain, reason) in self._in_file(path):
                     if is_certain:
                         breaks += self._breaks(path, was, reason)
-                    elif not (
-                        was.source in broken and was.target.kind == Kind.SCHEMA_FIELD
-                    ):  # it hangs on a broken one
+                    else:
                         doubts.append(in_code(self._after, (path, was.line, was.byte), reason, was.target.id, LIKELY))
         return list({(each.path, each.line): each for each in reversed(breaks)}.values())[::-1], doubts
 
@@ -95,7 +91,11 @@ class ContractUses:
         if not (old := _by_site(self._crossings(self.old_world, self.in_old_world(path)))):
             return
         new = _by_site(self.now(path))
+        lost = [were[0] for site, were in old.items() if site not in new and were[0].target.kind == Kind.SCHEMA_FIELD]
+        broken = {each.source for each in lost if self._after.view.symbol(each.target.id) is None}
         for site, were in old.items():
+            if were[0] in lost and were[0].source in broken and self._after.view.symbol(were[0].target.id):
+                continue  # it hangs on a field that is gone, and that is told
             was = max(were, key=lambda each: (each.is_sure, not self._is_kept(each, new.get(site, []))))
             if verdict := self._judge(was, were, new.get(site, [])):
                 # A test that was changed with it may expect the failure.

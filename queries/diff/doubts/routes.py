@@ -8,6 +8,7 @@ from ....graph.model import Key, Role, SymbolRow, Use, key_of
 from ....indexer.channels.mounts import MOUNTS
 from ....indexer.channels.route_names import ROUTE_NAMES
 from ....indexer.channels.routes import ROUTES
+from ....indexer.contracts.linking import requests
 from ....indexer.facts import FileFacts, Mention
 from ....indexer.facts.expressions import HOLE
 from ....indexer.pipeline.versions.version import Version
@@ -115,13 +116,20 @@ def _addresses(compared: Compared, gone: dict[str, tuple[str, str | None]]) -> I
     tree, anyone = compared.new_tree, re.compile("|".join(each.pattern for each in patterns.values()), re.MULTILINE)
     for found in tree.search(anyone, [needles[name] for name in patterns], filter(may_use_code, tree.paths)):
         name = next((name for name, pattern in patterns.items() if pattern.match(found.text, found.start)), None)
-        if name and _ADDRESS_STARTS.search(found.text[: found.start]) and not _is_a_route(compared.after, found):
+        if name and _ADDRESS_STARTS.search(found.text[: found.start]) and not _is_judged(compared.after, found):
             yield in_text(found, f"`{name}` is gone, and this may be its address", gone[name][1], POSSIBLE)
 
 
-def _is_a_route(version: Version, found: Found) -> bool:
-    places = version.view.file(found.path).facts.places.values() if found.path in version.digests else ()
-    return any(each.entry_point and each.first_line <= found.line <= each.line for each in places)
+def _is_judged(version: Version, found: Found) -> bool:
+    """Whether it declares a route, or is a request that one still answers."""
+    if found.path not in version.digests:
+        return False
+    file = version.view.file(found.path)
+    here = [each for each in file.facts.references if each.line == found.line]
+    is_a_route = any(
+        each.entry_point and each.first_line <= found.line <= each.line for each in file.facts.places.values()
+    )
+    return is_a_route or any(each.is_sure for each in requests(version.linker.evaluator, file, here))
 
 
 def _names(compared: Compared, paths: list[str]) -> Iterator[Doubt]:

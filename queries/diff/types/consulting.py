@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ....graph.model import key_of
+from ....indexer.folders import is_elsewhere
 from ....indexer.languages.base.language import Language
 from ....indexer.languages.base.server import Server
 from ....indexer.pipeline.versions.version import Version
@@ -51,7 +52,7 @@ class Consultant(NamedTuple):
         return check, failure
 
     def can_read(self, path: str) -> bool:
-        return is_source(path) and not is_embedded(path) and language_of(path) is self.language
+        return is_source(path) and not (is_embedded(path) or is_elsewhere(path)) and language_of(path) is self.language
 
     def _side(
         self, version: Version, asked: Sequence[str], differing: Sequence[str], severities: tuple[str, ...]

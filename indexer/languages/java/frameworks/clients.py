@@ -5,15 +5,14 @@ import re
 from ....channels.clients import METHODS, follow_address_parameters, method_in, request, request_through_wrappers
 from ....channels.origins import written_name
 from ....facts.builder import FactsBuilder
-from ....facts.expressions import Call, Expr, InstanceOf, Provided
+from ....facts.expressions import Call, Expr, InstanceOf
 from ...base.framework import CallSite, Framework, argument, receiver_of
 
 _CLIENT = re.compile(r"(?i)template$|client$")
 
 
 def _method_in(builder: FactsBuilder, expr: Expr) -> str:
-    node = builder.nodes.get(expr)
-    return method_in(builder.nodes, node.context if type(node) is Provided else expr, builder.text_of(expr))
+    return method_in(builder.nodes, expr, builder.text_of(expr))
 
 
 def _ask(builder: FactsBuilder, site: CallSite, method: str, is_client: bool = True) -> None:
