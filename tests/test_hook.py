@@ -223,9 +223,9 @@ def test_a_place_to_check_is_told_and_an_untracked_one_is_not_quoted(project):
 
 def test_an_edit_to_a_schema_or_a_manifest_is_judged_and_one_to_prose_is_not(ready):
     ready.write({"cart.proto": "message Cart {\n  int32 total = 1;\n}\n", "README.md": "A shop\n"})
-    ready.write({"requirements.txt": "flask==3.0\n"}).commit()
+    ready.write({"requirements.txt": "flask==3.0\n", "due.py": "from cart_pb2 import Cart\nCart().total\n"}).commit()
     assert edit(ready, "README.md", "A shop", "The shop") == ""
-    assert "unverified" in edit(ready, "cart.proto", "total", "sum")
+    assert "`Cart.total` was removed" in edit(ready, "cart.proto", "total", "sum")
     text = edit(ready, "requirements.txt", "3.0", "3.1")
     assert "app uses package:flask" in text and "cart.proto" not in text and "Not analysed" not in text
 

@@ -168,8 +168,8 @@ NAMES = {
             @app.get("/«books→titles»/<id>")
             def book(id): ...
         """,
-        "test_app.py": 'def test_book(client):\n    client.get("/books/1") ?!\n    client.get("/shelves/1")\n',
-        "web/load.js": "fetch(`/books/${id}`); ?!\nfetch(`/books/${id}/pages`);\n",
+        "test_app.py": 'def test_book(client):\n    client.get("/books/1") !!\n    client.get("/shelves/1")\n',
+        "web/load.js": "fetch(`/books/${id}`); !!\nfetch(`/books/${id}/pages`);\nopen(`/books/${id}`); ?!\n",
     },
     "the prefix of a router": {
         "app.py": 'from fastapi import FastAPI\nfrom books import router\nFastAPI().include_router(router, prefix="/«shop→store»")\n',
@@ -343,12 +343,12 @@ def test_valid_code_that_the_grammar_cannot_read_is_unverified(project):
     ("path", "text", "verdict"),
     [
         ("Shop.kt", "fun size(«→a: Int») = 1\n", "unverified"),
-        ("shop.proto", "message A {\n«  int32 size = 1;\n→»}\n", "unverified"),
-        ("shop.proto", "message A {\n«→  int32 size = 1;\n»}\n", "clean"),
+        ("shop.thrift", "struct A {\n«  1: i32 size\n→»}\n", "unverified"),
+        ("shop.thrift", "struct A {\n«→  1: i32 size\n»}\n", "clean"),
         ("migrations/0002_size.sql", "«→alter table a drop column size;»", "unverified"),
         ("migrations/0002_size.sql", "«→alter table a add column size int;»", "clean"),
         ("schema.sql", "«DROP TABLE a IF EXISTS;\nGRANT ALL ON a TO b;\n→»CREATE TABLE a (size int);\n", "clean"),
-        ("schema.sql", "CREATE TABLE a (\n«size int,\n→»name text);\n", "unverified"),
+        ("schema.sql", "«CREATE FUNCTION a() RETURNS int AS $$ SELECT 1 $$;\n→»", "unverified"),
         ("page.html", "<p>«a→b»</p>\n", "clean"),
     ],
 )

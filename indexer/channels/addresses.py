@@ -17,7 +17,7 @@ _OWN_HOST = re.compile(
 )
 _EXAMPLE_HOST = re.compile(r"(?i)(?:.*\.)?(?:example|test|localhost)(?:\.\w+)?(?::.*)?")
 _PLACEHOLDER = re.compile(r"\{[\w.]*\}")  # which the client fills
-_RELATIVE = re.compile(r"[a-zA-Z][\w-]*/")
+_RELATIVE = re.compile(rf"{HOLE}+[a-zA-Z]|[a-zA-Z][\w-]*/")
 _ANY_REST = re.compile(r"\*|path:|:path|\.\.\.")
 
 
@@ -51,7 +51,7 @@ def path_of(address: str, for_test: bool) -> str | None:
         is_ours = _OWN_HOST.fullmatch(name) or (for_test and _EXAMPLE_HOST.fullmatch(name))
         return address[host.end() :] if is_ours else None
     rest = address.lstrip(HOLE)
-    return rest if rest.startswith("/") or (not for_test and _RELATIVE.match(rest)) else None
+    return rest if rest.startswith("/") or (not for_test and _RELATIVE.match(address)) else None
 
 
 def segments(address: str) -> list[str]:

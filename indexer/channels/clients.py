@@ -30,6 +30,7 @@ _VERB = re.compile(rf"(?i:^_*({'|'.join(METHODS)}))(?![a-z])|(?:_|(?<=[a-z])(?=[
 _BASE_OPTIONS = ("baseURL", "baseUrl", "base_url", "prefixUrl")
 _BASE_SETTERS = ("baseUrl", "rootUri", "SetBaseURL", "SetHostURL", "create")
 _WRITTEN = re.compile(rf"/|https?://|{HOLE}+/")
+_WORD = re.compile(r"[a-z][\w-]*(?:\?.*)?")  # as an address below a base may be
 _THROUGH_A_WRAPPER = "?"
 _DEEPEST = 4  # wrappers of wrappers
 
@@ -106,6 +107,9 @@ def request_through_wrappers(builder: FactsBuilder) -> None:
             is_wrapper[name] = bool(_NAMES_A_WRAPPER.search(name))
         if has_tests or is_wrapper[name]:
             is_asked = any(_may_be_an_address(builder, value) for value in given)
+            is_asked = is_asked or bool(
+                _NAMES_A_CLIENT.search(name) and _WORD.fullmatch(builder.text_of(given[0]) or "")
+            )
         else:
             is_asked = any(type(text := nodes.get(value)) is Text and _is_a_path(text.value) for value in given)
         if is_asked and (each.line, each.byte) not in requests:

@@ -38,17 +38,9 @@ class Match(NamedTuple):
 
     @property
     def evidence(self) -> str:
-        flags = {
-            Flag.UNBASED: not self.is_based,
-            Flag.TAIL: not self.fit.is_whole,
-            Flag.SHORT: self.fit.fixed_segments < 2,
-        }
-        return evidence.written(Rule.ADDRESS, evidence.holding(flags))
-
-    @property
-    def is_sure(self) -> bool:
-        """One word after an unknown base, as in `${HOST}/users`, may well be another service's."""
-        return self.fit.is_whole and (self.is_based or self.fit.fixed_segments > 1)
+        flags = [Flag.TAIL] if not self.fit.is_whole else [] if self.is_based else [Flag.UNBASED]
+        is_short = flags == [Flag.UNBASED] and self.fit.fixed_segments < 2
+        return evidence.written(Rule.ADDRESS, flags + [Flag.SHORT] * is_short)
 
 
 class _Routes(Channel[Route], frozen=True):

@@ -17,7 +17,7 @@ from ..facts.builder import FactsBuilder
 from ..facts.expressions import Expr
 from ..resolver.evaluator import Evaluator
 from ..resolver.memo import memoized
-from ..resolver.view import CLASSES, Declaration, File, View
+from ..resolver.view import Declaration, File, View
 from .schemas import SCHEMAS, Declared, Format, declared_as, plain, words_of
 
 _OWNER, _SOURCE = "<generated>", "<source>"  # a member that no code can name
@@ -30,7 +30,7 @@ _GENERATORS = {
 }
 _AROUND_A_TYPE = re.compile(
     r"(?:new|unimplemented)?(.+?)"
-    r"(?:(?:blocking|future|coroutine)?stub|(?:promise)?client(?:impl)?|server|servicer|grpc|handler|schema|orbuilder)?"
+    r"(?:(?:blocking|future|coroutine)?stub|(?:promise)?client(?:impl)?|server|servicer|grpc|handler|schema|definition|orbuilder)?"
 )
 _AROUND_A_FIELD = re.compile(
     r"(?:get|set|has|clear|addall|add|putall|put|mutable)?(.+?)(?:list|count|map|builder|async)?"
@@ -84,8 +84,8 @@ def sources_of(evaluator: Evaluator, file: File, expr: Expr) -> list[tuple[Decla
 
 
 def _is_written_for(symbol: Declaration, declared: Declared) -> bool:
-    """A client of an OpenAPI document often declares its types by hand."""
-    is_a_type = symbol.kind in (*CLASSES, Kind.TYPE) and declared.symbol.kind == Kind.SCHEMA
+    """A client of an OpenAPI document often declares its types by hand. A class of that name is mostly the server's."""
+    is_a_type = symbol.kind in (Kind.INTERFACE, Kind.TYPE) and declared.symbol.kind == Kind.SCHEMA
     return is_a_type and declared.term.format == Format.OPENAPI and symbol.name == declared.symbol.name
 
 

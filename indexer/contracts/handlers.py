@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...graph.model import Kind
 from ..channels.channel import Listing, Offer
 from ..channels.clients import Request
-from ..channels.origins import written_name
+from ..channels.origins import access_in, written_name
 from ..channels.routes import ROUTES
 from ..facts import Trait
 from ..facts.builder import Draft, FactsBuilder
@@ -45,6 +45,8 @@ def note_registration(builder: FactsBuilder, name: str, call: Call) -> None:
     if not (match := _REGISTERS.fullmatch(name)) or not call.arguments:
         return
     service = next(filter(None, match.groups()), None) or written_name(builder.nodes, call.arguments[0])
+    if service == "service" and (access := access_in(builder.nodes, call.arguments[0])):  # as grpc-js has it
+        service = written_name(builder.nodes, access.of)
     given = call.arguments[-1] if name.startswith(("Register", "service", "addService")) else call.arguments[0]
     for each in {service, service.removesuffix("Service")}:
         _SERVICES.offer(builder, plain(each), _Registered(given))

@@ -41,7 +41,7 @@ def requests(evaluator: Evaluator, file: File, references: list[Reference]) -> I
                         match.fit.fixed_segments + match.fit.is_whole * 100,
                     )
                     yield Crossing(
-                        *at, match.route, match.evidence, Use.REQUEST, need, match.is_sure, precision=precision
+                        *at, match.route, match.evidence, Use.REQUEST, need, match.fit.is_whole, precision=precision
                     )
 
 

@@ -20,7 +20,7 @@ from ..resolver.values import Class, Function, Instance, Module
 from ..resolver.view import CLASSES, Declaration, File
 from .generated import source_of, sources_of, spelled_like
 from .handlers import rpcs_served_by
-from .schemas import Declared, plain
+from .schemas import Declared, Format, plain
 
 Meant = dict[Declaration, str]
 """Declarations of schemas, each with the evidence for it."""
@@ -64,7 +64,7 @@ class SchemaValues:
         for owner, why in owners.items() if candidates else ():
             parents = {(each.file, each.qualified_name) for each in _with_bases(self._evaluator, owner)}
             own = (each for each in candidates if (each.file, each.qualified_name.rpartition(".")[0]) in parents)
-            if member := next(own, None):
+            if member := min(own, key=lambda each: each.kind == Kind.SCHEMA, default=None):  # a field before its type
                 found[member] = why
         return found
 
@@ -178,7 +178,7 @@ class SchemaValues:
         matches = (each for some in ROUTES.matches(self._evaluator, self._file, request) for each in some)
         operations = [each for each in matches if each.route.kind == Kind.OPERATION]
         return {
-            found: Rule.GENERATED if each.is_sure else Rule.LIKENED
+            found: Rule.GENERATED if each.fit.is_whole else Rule.LIKENED
             for each in operations
             for found in _types_of(self._evaluator, each.route)
         }
@@ -189,7 +189,13 @@ def _is_hinted(declared: Declared, name: str, receiver: str) -> bool:
         is_whole = plain(name).removesuffix("async") == plain(declared.symbol.name)
         return is_whole and bool(re.search(r"(?i)(?:client|stub|api|service)$", receiver)) and len(name) > 6
     owner = declared.term.name.split(".")[-2:-1]
-    is_a_field = declared.symbol.kind == Kind.SCHEMA_FIELD and not declared.term.is_global
+    # The other formats describe the server's own objects too, and those are named alike.
+    is_a_field = (
+        declared.term.format == Format.PROTOBUF
+        and declared.symbol.kind == Kind.SCHEMA_FIELD
+        and bool(declared.term.type)
+        and not declared.term.is_global
+    )
     return is_a_field and plain(name) == plain(declared.symbol.name) and plain(receiver).endswith(plain(owner[0]))
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ...graph.evidence import Flag, Rule, holding
 from ...graph.model import Kind
 from ..facts import Trait, Visibility
-from ..facts.expressions import UNKNOWN, Call
+from ..facts.expressions import UNKNOWN, Call, Import
 from ..folders import checkout_of
 from . import listings
 from .evaluator import Evaluator
@@ -52,6 +52,7 @@ Guess = tuple[Named, list[str]]
 
 class Guesses:
     def __init__(self, evaluator: Evaluator, overrides: Overrides) -> None:
+        self._modules = evaluator.modules
         self.hierarchy = evaluator.hierarchy
         self.prototypes = evaluator.prototypes
         self.overrides = overrides
@@ -156,7 +157,8 @@ class Guesses:
         found = [
             each
             for each in self._candidates(file.language, name)
-            if (not each.is_restricted or _may_guess(site, each.member)) and checkout_of(each.member.file.path) == home
+            if not each.is_restricted or _may_guess(site, each.member)
+            if (top := checkout_of(each.member.file.path)) == home or top in self._imported_checkouts(file)
         ]
         if site.traits:
             found = [each for each in found if each.member.traits & site.traits]
@@ -169,6 +171,12 @@ class Guesses:
             return fitting
         callables = [each for each in found if each.member.kind in FUNCTIONS or each.member.kind in CLASSES]
         return [each for each in callables if each.member.definition.signature.drops_surplus] if callables else found
+
+    @memoized(STEP)
+    def _imported_checkouts(self, file: File) -> frozenset[str]:
+        """A namesake in any other is another program's."""
+        modules = {each.module for each in file.nodes.values() if type(each) is Import}
+        return frozenset(checkout_of(place) for each in modules for place in self._modules.places(file, each) or ())
 
     @memoized()
     def _accepting(

@@ -47,6 +47,9 @@ def read_definition(steps: Steps, statement: str, point: Callable[[int], Point])
         for action in tree.args.get("actions") or ():
             _alter(steps, tree.this.name, action, point)
     elif (named := DEFINES.match(statement)) is not None:
+        if statement[:4].upper() == "DROP":
+            steps.drop(named[1])
+            return True
         if statement[:6].upper() == "CREATE":
             steps.create(named[1], point(named.start(1)), point(len(statement)).row)
         steps.unread(named[1])

@@ -89,7 +89,9 @@ class Version:
 
     def postings(self, paths: Collection[str]) -> set[PostingRow]:
         """What these files post by their facts and their paths."""
-        stored = self._graph.postings.in_files([path for path in paths if path not in self.replaced]).learned(False)
+        stored = self._graph.postings.in_files(
+            [path for path in paths if path in self.digests and path not in self.replaced]
+        ).learned(False)
         return {
             *stored.rows(),
             *(each for path in paths if path in self._parsed for each in self._parsed[path].postings),

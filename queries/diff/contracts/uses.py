@@ -96,6 +96,8 @@ class ContractUses:
         for site, were in old.items():
             if were[0] in lost and were[0].source in broken and self._after.view.symbol(were[0].target.id):
                 continue  # it hangs on a field that is gone, and that is told
+            if were[0] in lost and were[0].shape and self._has_lost_its_owner(were[0].target):
+                continue
             was = max(were, key=lambda each: (each.is_sure, not self._is_kept(each, new.get(site, []))))
             if verdict := self._judge(was, were, new.get(site, [])):
                 # A test that was changed with it may expect the failure.
@@ -103,6 +105,10 @@ class ContractUses:
                     path in self._compared.changed and self._after.view.file(path).is_test and was.kind == Use.REQUEST
                 )
                 yield was, (verdict[0] and was.is_sure and not is_expected, verdict[1])
+
+    def _has_lost_its_owner(self, field: Declaration) -> bool:
+        """Then the break is where the value gets its type. The field's name may well fit the new one."""
+        return self._after.view.symbol(symbol_id(field.file.path, field.qualified_name.rpartition(".")[0])) is None
 
     def _is_kept(self, was: Crossing, now: list[Crossing]) -> bool:
         return any(each.target.id == was.target.id for each in now)
