@@ -17,6 +17,12 @@ inputs:
   servers:
     description: With `false`, no language server is installed, and breaks of type stay unverified unless one is on PATH.
     default: "true"
+  others:
+    description: The folders of other repositories' checkouts to search too, one on each line.
+    default: ""
+  quote-others:
+    description: With `true`, the comment may quote source of those.
+    default: "false"
   save-report:
     description: Write the report to this file and post nothing. For the first of the two workflows for forks.
     default: ""
@@ -134,12 +140,19 @@ runs:
         FAIL_ON: ${{ inputs.fail-on }}
         SAVE_REPORT: ${{ inputs.save-report }}
         FROM: ${{ inputs.from }}
+        OTHERS: ${{ inputs.others }}
+        QUOTE_OTHERS: ${{ inputs.quote-others }}
       run: |
         if [ "$GITHUB_EVENT_NAME" = push ]; then
           # Pull requests can read the default branch's cache, but not each other's.
           "$IMPACT" index
         else
           read -ra gates <<< "${FAIL_ON//,/ }"
-          "$IMPACT" comment "${gates[@]/#/--fail-on=}" ${FROM:+"--from=$FROM"} \
+          others=()
+          while read -r folder; do others+=(${folder:+"--with=$folder"}); done <<< "$OTHERS"
+          if [ "$QUOTE_OTHERS" = true ]; then others+=(--quote-others); fi
+          # The joint index tells of the other repositories, so it stays out of this one's cache.
+          trap 'rm -rf "${IMPACT_DIR:-/nowhere}"/with-*' EXIT
+          "$IMPACT" comment "${gates[@]/#/--fail-on=}" "${others[@]}" ${FROM:+"--from=$FROM"} \
             ${SAVE_REPORT:+"--save=$SAVE_REPORT"} -- ${BASE:+"$BASE"}
         fi

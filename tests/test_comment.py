@@ -396,6 +396,17 @@ def action(tmp_path):
 
 
 @on_github
+def test_the_action_searches_other_checkouts_and_caches_nothing_of_them(host, shop, merged, action, tmp_path):
+    other = Project(tmp_path / "the web").write({"a.py": "from shop.cart import Cart\nCart().total()\n"})
+    other.commit()
+    variables = host.environment(tmp_path, merged.head, merged.base) | {"GITHUB_EVENT_NAME": "pull_request"}
+    index = tmp_path / "index"
+    assert action("Run impact", cloned(shop, 2), variables, OTHERS=f"{other.root}\n\n", IMPACT_DIR=str(index)) == 0
+    assert "`../the web/a.py:2`\n" in host.bodies[0]
+    assert not list(index.glob("with-*"))
+
+
+@on_github
 def test_the_action_deepens_saves_and_posts(host, shop, merged, action, tmp_path):
     clone, file = cloned(shop, 1), str(tmp_path / "saved report.json")
     variables = host.environment(tmp_path, merged.head, merged.base) | {"GITHUB_EVENT_NAME": "pull_request"}

@@ -99,6 +99,11 @@ MIGRATIONS = {
         "prisma/migrations/20240202_b/migration.sql": '«→DROP TABLE "customers";\n»',
         "a.py": f"{READER} !!\n",
     },
+    "within a block": {
+        "m/1_a.sql": START,
+        "m/2_b.sql": "«→DO $$ BEGIN\n IF true THEN ALTER TABLE customers DROP COLUMN phone; END IF;\nEND $$;\n»",
+        "a.py": f"{READER} !!\n",
+    },
     "a schema file": {"schema.sql": "CREATE TABLE customers (id INT«, phone TEXT→»);\n", "a.py": f"{READER} !!\n"},
     "a schema in code": {
         "db.py": 'MAKE = "CREATE TABLE IF NOT EXISTS customers (id INT«, phone TEXT→»)"\n',

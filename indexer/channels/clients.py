@@ -28,7 +28,7 @@ _NAMES_A_CLIENT = re.compile(r"(?i)client|api(?![a-z])|http|axios|session|reques
 _NAMES_A_WRAPPER = re.compile(rf"(?i)request|fetch|api|http|^_*(?:do|call|send|(?:{'|'.join(METHODS)})(?:_?json)?)$")
 _VERB = re.compile(rf"(?i:^_*({'|'.join(METHODS)}))(?![a-z])|(?:_|(?<=[a-z])(?=[A-Z]))(?i:({'|'.join(METHODS)}))$")
 _BASE_OPTIONS = ("baseURL", "baseUrl", "base_url", "prefixUrl")
-_BASE_SETTERS = ("baseUrl", "rootUri", "SetBaseURL", "SetHostURL", "create")
+BASE_SETTERS = ("baseUrl", "rootUri", "SetBaseURL", "SetHostURL", "create")
 _WRITTEN = re.compile(rf"/|https?://|{HOLE}+/")
 _WORD = re.compile(r"[a-z][\w-]*(?:\?.*)?")  # as an address below a base may be
 _THROUGH_A_WRAPPER = "?"
@@ -220,7 +220,7 @@ def _bases(evaluator: Evaluator, file: File, call: Call, texts: Texts) -> list[s
         given = [(home, value) for name, value in made.keywords if name in _BASE_OPTIONS]
         objects = [each for each in made.arguments if type(home.nodes.get(each)) is InstanceOf]
         given += [each for one in objects for name in _BASE_OPTIONS for each in entries_of(evaluator, home, one, name)]
-        if not objects and written_name(home.nodes, made.callee) in _BASE_SETTERS:
+        if not objects and written_name(home.nodes, made.callee) in BASE_SETTERS:
             given += [(home, each) for each in made.arguments[:1]]
         if given:
             return [text for where, each in given for text in texts.of_another(where, each)]

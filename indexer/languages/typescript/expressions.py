@@ -315,20 +315,21 @@ def on_jsx_opening_element(low: TypeScriptLowering, node: Node) -> None:
             if key.type == "property_identifier":
                 low.refer(Mention.KEY, low.attribute(properties, low.text(key)), point(key))
     attributes = node.children_by_field_name("attribute")
-    if low.text(name) != "form":
+    if low.text(name) == "form":
+        _form(low, attributes)
+    else:
         low.visit_all(attributes)
-        return
-    parts = (each.named_children for each in attributes if each.named_children)
+
+
+def _form(low: TypeScriptLowering, attributes: list[Node]) -> None:
+    """It requests its action, unless that is a function."""
+    written = {low.text(only_child(each)): each.named_children[-1] for each in attributes if each.named_children}
     values = {
-        low.text(each[0]): (
-            low.visit(only_child(each[-1]) if each[-1].type == "jsx_expression" else each[-1]),
-            each[-1],
-        )
-        for each in parts
+        name: low.visit(only_child(each) if each.type == "jsx_expression" else each) for name, each in written.items()
     }
-    if "action" in values and low.text_of(values["action"][0]):
-        method = low.text_of(values["method"][0]) or "" if "method" in values else "get"
-        clients.request(low, method, values["action"][0], point(values["action"][1]), is_client=True, in_browser=True)
+    if low.text_of(values.get("action", UNKNOWN)):
+        method = (low.text_of(values["method"]) or "") if "method" in values else "get"
+        clients.request(low, method, values["action"], point(written["action"]), is_client=True, in_browser=True)
 
 
 on_jsx_self_closing_element = on_jsx_opening_element

@@ -1,11 +1,20 @@
 """HTTP clients: Spring's, MockMvc, the JDK's and OkHttp."""
 
 import re
+from collections.abc import Iterator
 
-from ....channels.clients import METHODS, follow_address_parameters, method_in, request, request_through_wrappers
+from .....graph.model import Kind
+from ....channels.clients import (
+    BASE_SETTERS,
+    METHODS,
+    follow_address_parameters,
+    method_in,
+    request,
+    request_through_wrappers,
+)
 from ....channels.origins import written_name
 from ....facts.builder import FactsBuilder
-from ....facts.expressions import Call, Expr, InstanceOf
+from ....facts.expressions import UNKNOWN, Call, Expr, InstanceOf
 from ...base.framework import CallSite, Framework, argument, receiver_of
 
 _CLIENT = re.compile(r"(?i)template$|client$")
@@ -16,7 +25,29 @@ def _method_in(builder: FactsBuilder, expr: Expr) -> str:
 
 
 def _ask(builder: FactsBuilder, site: CallSite, method: str, is_client: bool = True) -> None:
-    request(builder, method, argument(site.call, 0), site.at, site.expr, is_client=is_client)
+    url = argument(site.call, 0)
+    if (builder.text_of(url) or "").startswith("/") and (base := _base_of_the_field(builder, site.call)):
+        url = builder.joined([base, url])
+    request(builder, method, url, site.at, site.expr, is_client=is_client)
+
+
+def _base_of_the_field(builder: FactsBuilder, call: Call) -> Expr:
+    """A field is read as a value of its type, so the client is known only if one field has that type."""
+    *_, client = (receiver_of(builder, each.callee) for each in _chain(builder, call))
+    fields = [
+        each for each in builder.drafts.values() if each.kind != Kind.METHOD and client and each.declared == client
+    ]
+    made = builder.nodes.get(fields[0].values[0]) if len(fields) == 1 and fields[0].values else None
+    calls = _chain(builder, made) if type(made) is Call else ()
+    return next(
+        (argument(each, 0) for each in calls if written_name(builder.nodes, each.callee) in BASE_SETTERS), UNKNOWN
+    )
+
+
+def _chain(builder: FactsBuilder, call: Call) -> Iterator[Call]:
+    yield call
+    if type(before := builder.nodes.get(receiver_of(builder, call.callee))) is Call:
+        yield from _chain(builder, before)
 
 
 def _by_verb(builder: FactsBuilder, site: CallSite) -> None:
