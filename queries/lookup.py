@@ -36,6 +36,7 @@ def resolve(snapshot: Snapshot, text: str) -> SymbolRow:
     text = unicodedata.normalize("NFC", encodable(text)).strip()
     found = _by_id(snapshot, text) or _by_place(snapshot, text) or _by_name(snapshot, text) or _files(snapshot, text)
     found = found or _modules(snapshot, text) or _by_address(snapshot, text) or _in_a_namespace(snapshot, text)
+    found = found or _by_name(snapshot, f"env:{text}")
     found = one_of_a_contract(snapshot, text, found)
     found = [each for each in found if not is_elsewhere(each.path)] or found
     # Where a constructor has the name of its class, the class is meant.

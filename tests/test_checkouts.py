@@ -167,3 +167,21 @@ def test_a_language_server_is_shown_only_this_checkout(broken, other):
     broken.replace("lib/__init__.py", "str", "int")
     diff = broken.index(others=[other.root], lsp=True).diff()
     assert places(diff.breaks + diff.unverified) == [("../app/a.py", 2)]
+
+
+@pytest.mark.parametrize(("own", "doubts"), [({}, [("../app/a.py", 2)]), ({".env.example": "TOKEN=\n"}, [])])
+def test_a_variable_is_no_sure_break_in_another_checkout(project, other, own, doubts):
+    project.write({".env.example": "TOKEN=\n"}).commit()
+    other.write({"a.py": 'import os\nos.environ["TOKEN"]\n', **own}).commit()
+    project.replace(".env.example", "TOKEN", "KEY")
+    diff = project.index(others=[other.root]).diff()
+    assert (diff.breaks, places(diff.unverified)) == ([], doubts)
+
+
+def test_a_copy_of_a_schema_does_not_hide_what_the_original_lost(project, other):
+    schema = 'syntax = "proto3";\npackage a;\nmessage M {}\nservice S { rpc Old(M) returns (M); }\n'
+    project.write({"a.proto": schema}).commit()
+    other.write({"a.proto": schema, "a.py": "import a_pb2_grpc\na_pb2_grpc.SStub(None).Old(None)\n"}).commit()
+    project.replace("a.proto", "Old", "New")
+    diff = project.index(others=[other.root]).diff(api=True)
+    assert (places(diff.unverified), [each.kind for each in diff.api.breaks]) == ([("../app/a.py", 2)], ["removed"])

@@ -6,6 +6,7 @@ from marked import judged
 PROTO = 'syntax = "proto3";\npackage a;\nmessage M {{ {} }}\n'
 GRAPHQL = "type Query {{ {} }}\ninput In {{ a: Int }}\n"
 OPENAPI = 'openapi: 3.0.0\npaths:\n  /a:\n    post: {{ requestBody: {{ content: {{ json: {{ schema: {{ $ref: "#/components/schemas/A" }} }} }} }}{} }}\ncomponents:\n  schemas:\n    A: {{ {} }}\n'
+RESPONSE = 'openapi: 3.0.0\npaths:\n  /a:\n    get: {{ responses: {{ "200": {{ content: {{ json: {{ schema: {{ {} }} }} }} }} }} }}\n'
 FLASK = 'from flask import Flask\napp = Flask("a")\n@app.{}\ndef _a(**captured): ...\n'
 CHANGES = [
     ("a.proto", PROTO.format("«string a = 1;→»"), ["removed"]),
@@ -30,6 +31,14 @@ CHANGES = [
     ("a.yaml", OPENAPI.format("«→, parameters: [{ name: q, in: query, required: true }]»", ""), ["parameter-required"]),
     ("a.yaml", OPENAPI.format("", "").replace("post", "«post→put»"), ["removed"]),
     ("a.yaml", OPENAPI.format(", operationId: «a→b»", "properties: { a: {}«→, b: {}» }"), []),
+    ("a.yaml", OPENAPI.format("", "properties: { a: { type: «string→integer» } }"), ["parameter-type"]),
+    ("a.yaml", OPENAPI.format("", "properties: { a: { type: «integer→number» } }"), []),
+    ("a.yaml", OPENAPI.format("", "properties: { a: {} }").replace('/A"', '/«A→B»"').replace(" A:", " «A→B»:"), []),
+    ("a.yaml", RESPONSE.format("«type: object→type: array»"), ["result-type"]),
+    ("a.yaml", RESPONSE.format("properties: { a: {}«, b: {}→» }"), ["removed"]),
+    ("a.yaml", RESPONSE.format("«properties: { a: {} }→allOf: [{ properties: { a: {} } }]»"), []),
+    ("a.graphql", GRAPHQL.format("a: U") + "type A { a: Int } union U = A «| Query→»", ["declaration"]),
+    ("app/api/a/route.ts", "export function GET() {}\n«export function POST() {}→»", ["removed"]),
     ("_a.py", FLASK.format('get("/«a→b»")'), ["removed"]),
     ("_a.py", FLASK.format('route("/a", methods=["GET"«, "POST"→»])'), ["removed"]),
     ("_a.py", FLASK.format('route("/a/<«a→int:b»>", methods=["GET"«→, "POST"»])'), []),

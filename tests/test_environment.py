@@ -34,6 +34,12 @@ READERS = {
     "C#": {**CSHARP, "A.cs": 'class A { string a = Environment.GetEnvironmentVariable("QUEUE_NAME"); } !!\n'},
     "Rust": {**RUST, "src/lib.rs": 'pub fn a() { std::env::var("QUEUE_NAME").unwrap(); } !!\n'},
     "C": {"a.c": 'char *a(void) { return getenv("QUEUE_NAME"); } !!\n'},
+    "settings that a library fills": {
+        **GO,
+        "a.go": 'package m\ntype Settings struct {\n Queue string `env:"QUEUE_NAME,required"` ?!\n}\n',
+        "a.ts": 'import { z } from "zod";\nexport const env = z.object({ QUEUE_NAME: z.string() }).parse(process.env); ?!\n',
+        "schema.prisma": 'datasource db {\n  url = env("QUEUE_NAME") ?!\n}\n',
+    },
     "Compose and a script": {
         "compose.yaml": "services:\n  a:\n    image: a:${QUEUE_NAME} !!\n",
         "run.sh": "echo $QUEUE_NAME ?!\n",
@@ -53,6 +59,7 @@ SETTERS = {
     "web.Dockerfile": "FROM a\nENV TOKEN hunter2\n",
     "docker-compose.yml": "x: &x\n  - TOKEN=hunter2\nservices:\n  a:\n    environment: *x\n",
     ".github/workflows/a.yml": "jobs:\n  a:\n    environment: production\n    env: { TOKEN: hunter2 }\n",
+    "k8s/secret.yaml": "apiVersion: v1\nkind: Secret\nstringData:\n  TOKEN: hunter2\n",
     "k8s/a.yaml": "spec:\n  containers:\n    - env:\n        - name: TOKEN\n          value: hunter2\n",
 }
 
@@ -78,6 +85,17 @@ def test_one_of_several_settings_goes(project):
         project,
         {".env": "«TOKEN=1→»\n", "Dockerfile": "ENV TOKEN=1\n", "a.js": "export const a = process.env.TOKEN; ?!\n"},
     )
+
+
+def test_one_service_loses_what_another_keeps(project):
+    compose = (
+        "services:\n  a:\n    environment:\n      A: 1\n«      TOKEN: 1\n→»  b:\n    environment:\n      TOKEN: 1\n"
+    )
+    check(project, {"compose.yaml": compose, "a.js": "export const a = process.env.TOKEN; ?!\n"})
+
+
+def test_a_reader_takes_a_name_that_nothing_sets(project):
+    check(project, {".env": "TOKEN=1\n", "a.js": "export const a = process.env.«TOKEN→KEY»; ?!\n"})
 
 
 TOPICS = {

@@ -1,7 +1,7 @@
 """A client's call uses the route of its method and path, in any pair of languages."""
 
 import pytest
-from marked import CSHARP, GO, cases, check
+from marked import CSHARP, GO, RUST, cases, check
 
 SERVER = {
     "server/app.py": """
@@ -18,6 +18,18 @@ SERVER = {
     """
 }
 CLIENTS = {
+    "RTK Query": {
+        "web/a.ts": """
+            import { createApi, fetchBaseQuery } from "@reduxjs/toolkit/query/react";
+            export const api = createApi({
+              baseQuery: fetchBaseQuery({ baseUrl: "/api" }),
+              endpoints: (build) => ({
+                one: build.query({ query: (id) => `orders/${id}` }), !!
+                shops: build.query({ query: () => "shops" }),
+              }),
+            });
+        """
+    },
     "fetch, constants and other hosts": {
         "web/config.ts": 'export const API: string = "/api";\nexport const settings = { root: "http://localhost:8000/api" };\n',
         "web/a.ts": """
@@ -189,6 +201,60 @@ SERVERS = {
             app.include_router(router, prefix=PREFIX)
         """,
         "web/a.js": f"{CLIENT} !!\n",
+    },
+    "a router that is no longer mounted": {
+        "orders.py": 'from fastapi import APIRouter\nrouter = APIRouter(prefix="/api/Orders")\n@router.get("/{id}")\ndef one(id): ...\n',
+        "app.py": "from fastapi import FastAPI\nimport orders\napp = FastAPI()\n«app.include_router(orders.router)→»\n",
+        "web/a.js": f"{CLIENT} !!\n",
+    },
+    "a router that a loop now mounts": {
+        "orders.py": 'from fastapi import APIRouter\nrouter = APIRouter(prefix="/Orders")\n@router.get("/{id}")\ndef one(id): ...\n',
+        "app.py": 'from fastapi import FastAPI\nimport orders\napp = FastAPI()\n«app.include_router(orders.router→for each in (orders.router,):\n    app.include_router(each», prefix="/api")\n',
+        "web/a.js": f"{CLIENT}\n",
+    },
+    "a function that is given a group": {
+        **GO,
+        "m.go": """
+            package main
+            import "github.com/gin-gonic/gin"
+            func one(c *gin.Context) {}
+            func register(g *gin.RouterGroup) { g.GET("/Orders/:id", one) }
+            func main() { r := gin.Default(); register(r.Group("/«api→v2»")) }
+        """,
+        "web/a.js": f"{CLIENT} !!\n",
+    },
+    "a function that makes a router": {
+        **GO,
+        "m.go": """
+            package main
+            import ("net/http"; "github.com/go-chi/chi/v5")
+            func one(w http.ResponseWriter, r *http.Request) {}
+            func routes() chi.Router { r := chi.NewRouter(); r.Get("/{id}", one); return r }
+            func main() { r := chi.NewRouter(); r.Mount("/api/«Orders→sales»", routes()) }
+        """,
+        "web/a.js": f"{CLIENT} !!\n",
+    },
+    "a plug-in of Fastify": {
+        "s.js": """
+            import Fastify from "fastify";
+            const app = Fastify();
+            async function routes(f) { f.get("/Orders/:id", async () => 1); }
+            app.register(routes, { prefix: "/«api→v2»" });
+        """,
+        "web/a.js": f"{CLIENT} !!\n",
+    },
+    "a prefix in the settings of Spring": {
+        "src/main/resources/application.properties": "server.servlet.context-path=/«api→v2»\n",
+        "web/a.js": f"{CLIENT} ?!\n",
+    },
+    "a framework that is not read": {
+        **RUST,
+        "src/main.rs": 'use actix_web::get;\n#[get("/api/«Orders→sales»/{id}")]\nasync fn one() {}\nfn main() {}\n',
+        "web/a.js": f"{CLIENT} ?!\n",
+    },
+    "the two sides take different names": {
+        "s.js": 'app.get("/api/«Orders→sales»/:id", (request, response) => {});\n',
+        "web/a.js": "export const a = (id) => fetch(`/api/«Orders→sale»/${id}`); ?!\n",
     },
     "both sides change together": {
         "s.js": 'app.get("/api/«Orders→sales»/:id", (request, response) => {});\n',

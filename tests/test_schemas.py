@@ -217,6 +217,22 @@ GRAPHQL = {
             }
         """,
     },
+    "a type leaves a union, or an interface": {
+        "s.graphql": "type Query { a: U, b: I }\nunion U = A «| B→»\ninterface I { id: ID }\ntype A { id: ID }\ntype B «implements I→» { id: ID }\n",
+        "q.graphql": "{ a { ... on A { id } } }\n{ a { ... on B { id } } } !!\n{ b { ... on B { id } } } !!\n",
+    },
+    "an input gains a required field": {
+        "s.graphql": "type Mutation { add(it: New!): Int }\ninput New { a: Int «→b: Int!» }\n",
+        "q.graphql": "mutation A { add(it: { a: 1 }) } !!\nmutation B($it: New!) { add(it: $it) } ?!\n",
+    },
+    "the two sides take different names": {
+        "s.graphql": "type Query { «a→b»: Int }\n",
+        "q.graphql": "{ «a→c» } ?!\n",
+    },
+    "a schema that only code declares": {
+        "s.py": "import strawberry\n@strawberry.type\nclass Query:\n    name: str\n    «zip_code→postcode»: str\n",
+        "q.graphql": "{\n  name\n  zipCode ?!\n}\n",
+    },
     "a schema and its queries in strings": {
         "server.js": "const typeDefs = `#graphql\n  type Query { shop: Shop }\n  type Shop { name: String «city: String→» }\n`;\n",
         "a.py": 'from gql import gql\nA = gql("""\n  { shop {\n    city !!\n    name } }\n""")\n',

@@ -69,6 +69,18 @@ USERS = {
         **CSHARP,
         "C.cs": '[Table("customers")] class C {\n public string Phone { get; set; } !!\n}\n',
     },
+    "classes that are only named like the table": {
+        **CSHARP,
+        **GO,
+        "C.cs": "class Customer {\n public string ZipCode { get; set; } ?!\n}\nclass Supplier { public string Phone { get; set; } }\n",
+        "c.go": "package m\ntype Customer struct {\n Name string\n Phone string ?!\n}\n",
+    },
+    "builders of queries, and schemas in other words": {
+        "a.js": 'export const a = (knex) => knex("customers").select("id", "phone"); ?!\n',
+        "b.ts": 'export const customers = pgTable("customers", {\n  phone: text(), ?!\n});\n',
+        "schema.prisma": 'model Customer {\n  phone String ?!\n  @@map("customers")\n}\n',
+    },
+    "an insert that names no columns": {"a.py": 'A = "INSERT INTO customers VALUES (?, ?, ?, ?)" ?!\n'},
     "GORM": {
         **GO,
         "c.go": 'package m\ntype Customer struct {\n Name string\n Mobile string `gorm:"column:phone"` !!\n}\n',
@@ -178,6 +190,77 @@ def test_a_column_goes_by_the_name_that_its_table_has_now(project):
         }
     )
     assert project.users("customers.phone") == {"A"}
+
+
+DROP = "ALTER TABLE customers DROP COLUMN phone;"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "text"),
+    [
+        ("db/schema.sql", "db/migrations/1_less.sql", DROP),
+        ("db/schema.sql", "db/migrations/1_less.sql", "DROP TABLE customers;"),
+        ("migrations/init.sql", "migrations/1_less.sql", DROP),
+        ("migrations/1_a.sql", "migrations/drop_phone.sql", DROP),
+        ("migrations/1_a.sql", "migrations/2025/2_b.sql", DROP),
+        ("m/1_a.sql", "m/2_no_more_rollback.sql", DROP),
+        ("m/1_a.sql", "m/2_b.sql", f"IF COL_LENGTH('customers', 'phone') IS NOT NULL\n  {DROP}"),
+        ("m/1_a.sql", "m/2_b.sql", "EXEC sp_rename 'customers.phone', 'mobile', 'COLUMN';"),
+        ("m/1_a.sql", "m/2_b.sql", "RENAME TABLE customers TO people;"),
+        ("migrations/1_a.sql", "migrations/2-b.ts", f"export class B {{ up(q) {{ q.query(`{DROP}`); }} }}"),
+    ],
+)
+def test_ways_to_take_a_column_away(project, first, second, text):
+    check(project, {first: START, second: f"«→{text}\n»", "a.py": f"{READER} !!\n"})
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("m/1_a_rollback.sql", "DROP TABLE customers;"),
+        ("m/2_b.sql", "CREATE TABLE IF NOT EXISTS customers (id INT);"),
+        ("m/2_b.sql", "CREATE TABLE audit.customers (id INT);"),
+        ("m/2_b.sql", "ALTER TABLE customers RENAME TO people; CREATE VIEW customers AS SELECT * FROM people;"),
+        ("m/2_b.sql", "CREATE TABLE n (LIKE customers); DROP TABLE customers; ALTER TABLE n RENAME TO customers;"),
+    ],
+)
+def test_ways_to_keep_it(project, path, text):
+    check(project, {"m/1_a.sql": START, path: f"«→{text}\n»", "a.py": f"{READER}\n"})
+
+
+@pytest.mark.parametrize(
+    ("statements", "mark"),
+    [
+        ("ALTER TABLE customers ALTER COLUMN phone SET NOT NULL;", " !!"),
+        ("ALTER TABLE customers ADD a INT NOT NULL DEFAULT 0; ALTER TABLE customers ALTER a DROP DEFAULT;", " !!"),
+        ("ALTER TABLE customers ADD a INT NOT NULL; ALTER TABLE customers ALTER a SET DEFAULT 0;", ""),
+    ],
+)
+def test_what_an_insert_must_give(project, statements, mark):
+    insert = f'A = "INSERT INTO customers (name) VALUES (?)"{mark}\n'
+    check(project, {"m/1_a.sql": START, "m/2_b.sql": f"«→{statements}\n»", "a.py": insert})
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("migrations/2_b.js", 'exports.up = (k) => k.schema.alterTable("customers", (t) => t.dropColumn("phone"));'),
+        ("db/changelog/2.xml", '<changeSet><dropColumn tableName="customers" columnName="phone"/></changeSet>'),
+    ],
+)
+def test_a_drop_in_a_tools_own_words_is_unverified(project, path, text):
+    diff, _ = judged(project, {"migrations/1_a.sql": START, path: f"«→{text}\n»", "a.py": f"{READER}\n"})
+    assert (diff.verdict, [each.path for each in diff.unverified]) == ("unverified", [path])
+
+
+def test_a_query_that_takes_up_a_column_which_no_table_has(project):
+    check(project, {"m/1_a.sql": START, "a.py": 'A = "SELECT «phone→mobile» FROM customers" ?!\n'})
+
+
+def test_raw_sql_of_a_table_that_only_a_model_makes(project):
+    models = "from django.db import models\nclass Customer(models.Model):\n    name = models.TextField()\n«    phone = models.TextField()\n→»"
+    queries = {"a.py": 'A = "SELECT phone FROM shop_customer" ?!\n', "b.py": 'B = "SELECT phone FROM shop_supplier"\n'}
+    check(project, {"shop/models.py": models, **queries})
 
 
 def test_why_leads_from_a_button_to_a_column(project):

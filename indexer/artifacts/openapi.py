@@ -59,9 +59,9 @@ class _Document:
         parameters = [self._followed(each) for each in (*shared, *items(at(node, "parameters")))]
         body = self._followed(at(node, "requestBody"))
         required = [
-            text_of(at(each, "name")) for each in parameters if _is_required(each) and text_of(at(each, "in")) != "path"
+            text_of(at(each, "name")) for each in parameters if is_required(each) and text_of(at(each, "in")) != "path"
         ]
-        needs = ", ".join(sorted(required) + ["a body"] * _is_required(body))
+        needs = ", ".join(sorted(required) + ["a body"] * is_required(body))
         draft = self._schema.declare(
             name or route,
             Kind.OPERATION,
@@ -82,7 +82,7 @@ class _Document:
         given = builder.union(
             each
             for response in responses
-            for schema in _schemas_in(response)
+            for schema in schemas_in(response)
             for each in self._describe(draft, schema, _DEEPEST)
         )
         draft.declared = builder.union(
@@ -92,7 +92,7 @@ class _Document:
         taken = (
             each
             for one in bodies
-            for schema in _schemas_in(one)
+            for schema in schemas_in(one)
             for each in self._describe(draft, schema, _DEEPEST, True)
         )
         draft.parameters = [Parameter("body", ParameterKind.POSITIONAL_ONLY, True, builder.union(taken))]
@@ -100,8 +100,7 @@ class _Document:
     def _followed(self, node: Node | None) -> Node | None:
         """A parameter, a body or a response that this document declares elsewhere."""
         reference = text_of(at(node, "$ref"))
-        keys = (unquote(each).replace("~1", "/").replace("~0", "~") for each in reference.split("/")[1:])
-        return at(self._root, *keys) if reference.startswith("#/") else node
+        return pointed_at(self._root, reference[1:]) if reference.startswith("#/") else node
 
     def _describe(self, owner: Draft, node: Node | None, depth: int, is_input: bool = False) -> Iterator[Expr]:
         """Declares the properties that a schema spells out, and gives the schemas that it refers to."""
@@ -139,11 +138,15 @@ class _Document:
             yield from self._describe(owner, part, depth - 1, is_input)
 
 
-def _is_required(node: Node | None) -> bool:
+def pointed_at(root: Node | None, pointer: str) -> Node | None:
+    return at(root, *(unquote(each).replace("~1", "/").replace("~0", "~") for each in pointer.split("/")[1:]))
+
+
+def is_required(node: Node | None) -> bool:
     return text_of(at(node, "required")).lower() == "true"
 
 
-def _schemas_in(node: Node | None) -> list[Node | None]:
+def schemas_in(node: Node | None) -> list[Node | None]:
     return [at(node, "schema"), *(at(each, "schema") for _, each in entries(at(node, "content"))[:1])]
 
 

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from ..contracts.sql.ddl import DEFINES, read_definition
 from ..contracts.sql.queries import ASKS, note_query
-from ..contracts.sql.schema import Steps
 from ..contracts.sql.statements import statements
+from ..contracts.sql.steps import Steps
 from ..facts import FileFacts
 from ..facts.builder import FactsBuilder
 from ..languages.base.page import Page

@@ -9,7 +9,8 @@ from ..languages.base.page import Page
 from ..text import Unreadable
 
 _OPENAPI = re.compile(r"""(?m)^["']?(?:openapi|swagger|components)["']?[ \t]*:""")
-_ENVIRONMENT = re.compile(r"(?m)^[ \t-]*(?:env|environment|variables|envVars):")
+_ENVIRONMENT = re.compile(r"(?m)^[ \t-]*(?:(?:env|environment|variables|envVars):|kind: (?:ConfigMap|Secret)\b)")
+_TABLES = ("env", "environment", "variables", "envVars")
 _TEMPLATED = re.compile(r"(?<!\$)\{\{|\{%")
 _IS_COMPOSE = re.compile(r"(?m)^services:")
 _SUBSTITUTED = re.compile(r"(?m)^[ \t]*#.*|(?<!\$)\$\{(\w+)(:?[-+])?")
@@ -37,8 +38,9 @@ def _parse(builder: FactsBuilder, text: str) -> None:
         if openapi.is_document(root):
             openapi.read_document(builder, root)
             continue
+        tables = ("data", "stringData") if text_of(at(root, "kind")) in ("ConfigMap", "Secret") else _TABLES
         for key, table in (each for node in walk(root) for each in entries(node)):
-            if key.value in ("env", "environment", "variables", "envVars"):
+            if key.value in tables:
                 # Compose lists `NAME=value`, Kubernetes `name: NAME`. A workflow may name a stage here.
                 listed = [at(each, "name") or at(each, "key") or each for each in items(table)]
                 for each in (*listed, *(name for name, _ in entries(table))):

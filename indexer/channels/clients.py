@@ -183,6 +183,11 @@ def ask_of(file: File, use: Provided) -> Ask:
     return Ask(*parts.items)
 
 
+def is_direct(use: object) -> bool:
+    """Whether it is a request by itself, and not only a call that may lead to one."""
+    return type(use) is Provided and use.provider == TITLE and use.name != _THROUGH_A_WRAPPER
+
+
 def requests_of(evaluator: Evaluator, file: File, use: Provided) -> list[Request]:
     """Each that a use may make. One in a wrapper is made by those who call that."""
     return _requests(evaluator, file, use, Texts(evaluator, file), file.is_test, _DEEPEST)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from ..facts.builder import FactsBuilder
-from ..facts.expressions import UNKNOWN, Call, Expr
+from ..facts.expressions import UNKNOWN, Call, Declared, Element, Expr
 from ..resolver.evaluator import Evaluator
 from ..resolver.memo import STEP, memoized
 from ..resolver.values import Module
@@ -33,6 +33,7 @@ class Chain(NamedTuple):
     prefix: str = ""
     namespaces: tuple[str, ...] = ()
     routers: tuple[str, ...] = ()
+    is_mounted: bool = False
 
 
 class _Link(NamedTuple):
@@ -45,8 +46,18 @@ MOUNTS = Listing("mounts", Mount)
 
 
 def mount(builder: FactsBuilder, mounted: Mount) -> None:
-    if mounted.router and type(builder.nodes.get(mounted.router)) is not Call:
-        MOUNTS.offer(builder, "", mounted)
+    router = builder.union(_looped_over(builder, mounted.router) or [mounted.router])
+    if router in builder.nodes and type(builder.nodes[router]) is not Call:
+        MOUNTS.offer(builder, "", mounted._replace(router=router))
+
+
+def _looped_over(builder: FactsBuilder, router: Expr) -> tuple[Expr, ...]:
+    """The routers that a loop's variable stands for, if they are written out."""
+    node = builder.nodes.get(router)
+    if type(node) is Declared:  # at the top of a module, the loop's variable is a symbol
+        node = builder.nodes.get(next(iter(getattr(builder.drafts.get(node.qualified_name), "values", ())), UNKNOWN))
+    listed = builder.nodes.get(node.of) if type(node) is Element and node.position < 0 else None
+    return getattr(listed, "items", None) or getattr(listed, "arguments", ())
 
 
 def describe(builder: FactsBuilder, router: Expr, prefix: Expr, namespace: str) -> None:
@@ -93,6 +104,7 @@ def _chains(links: dict[str, list[_Link]], router: str, depth: int) -> list[Chai
             joined(outer.prefix, prefix, "" if link.mount.replaces_own and link.mount.prefix else own.prefixes[0]),
             (*outer.namespaces, *filter(None, [link.mount.namespace or own.mount.namespace])),
             (*outer.routers, router),
+            is_mounted=True,
         )
         for link in (above[:MOST_CHAINS] if depth else ())
         for outer in (_chains(links, link.parent, depth - 1) if link.parent else [Chain()])

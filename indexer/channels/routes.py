@@ -158,6 +158,13 @@ def full_names(evaluator: Evaluator, file: File) -> Mapping[str, str]:
     return {symbol: name for symbol, name in names.items() if name}
 
 
+def routers_left_out(evaluator: Evaluator, route: Declaration) -> list[str]:
+    """The routers of a route, if nothing mounts any of them. An application is such a router too."""
+    own = (each for _, each in ROUTES.offers_in(route.file.facts) if each.symbol == route.qualified_name)
+    found = [chain for each in own for chain in chains(evaluator, route.file, each.router)]
+    return [] if any(each.is_mounted for each in found) else [router for each in found for router in each.routers]
+
+
 def full_routes(evaluator: Evaluator, file: File) -> Iterator[tuple[str, str, str]]:
     """The symbol, the methods and the address of each route of a file, under every prefix that it has."""
     for _, route in ROUTES.offers_in(file.facts):

@@ -11,6 +11,7 @@ from ..channels.texts import Texts
 from ..facts import Mention, Point, Reference
 from ..facts.builder import FactsBuilder
 from ..facts.expressions import Attribute, Call, Expr, Provided
+from ..folders import checkout_of, suffix_of
 from ..resolver.crossings import Crossing
 from ..resolver.evaluator import Evaluator
 from ..resolver.view import File
@@ -27,8 +28,8 @@ _HOLDER = re.compile(r"env|environ")
 
 
 def set_variable(builder: FactsBuilder, name: str, at: Point) -> None:
-    """Of the places where one file sets it, the first is the symbol."""
-    if NAME.fullmatch(name) and PREFIX + name not in builder.drafts:
+    """Each place is a symbol, since two services of one file each need their own."""
+    if NAME.fullmatch(name):
         draft = builder.define(PREFIX + name, Kind.ENVIRONMENT, at, (at.row, at.row), "")
         draft.signature = name
         VARIABLES.offer(builder, name, Offer(symbol=draft.qualified_name))
@@ -58,7 +59,10 @@ def name_read(builder: FactsBuilder, reference: Reference) -> tuple[Expr, bool] 
 
 def variables_read(evaluator: Evaluator, file: File, reference: Reference, use: Provided) -> Iterator[Crossing]:
     for name in Texts(evaluator, file).of(use.context):
-        for each in VARIABLES.symbols(evaluator.view, file, name) if NAME.fullmatch(name) else ():
+        found = VARIABLES.symbols(evaluator.view, file, name) if NAME.fullmatch(name) else ()
+        own = [each for each in found if checkout_of(each.file.path) == checkout_of(file.path)]
+        # Of another checkout, only a manifest that deploys this one can be meant.
+        for each in own or [each for each in found if suffix_of(each.file.path) in (".yaml", ".yml")]:
             if each.file.path != file.path:
                 at = reference.line, reference.byte, reference.source
-                yield Crossing(*at, each, Rule.STRING, need=name, is_sure=use.name == _REQUIRED)
+                yield Crossing(*at, each, Rule.STRING, need=name, is_sure=use.name == _REQUIRED and bool(own))

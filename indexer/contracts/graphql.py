@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 SELECTED = "graphql selection"
 _ROOT, _ON = "root ", "on "  # before the kind of an operation, and before a type's name
-_ROOTS = Listing("graphql roots", str)  # the type that a schema names for a kind of operation
+_FRAGMENT, _VARIABLE = "... ", "$"  # before the type that one is for
+ROOTS = Listing("graphql roots", str)  # the type that a schema names for a kind of operation
 _SCALARS = ("Int", "Float", "String", "Boolean", "ID")
 
 
@@ -51,11 +52,14 @@ class _Document:
         for each in definitions:
             if each.kind == "operation_definition":
                 self._select(each.selection_set, self._start(_ROOT + each.operation.value))
+                for variable in each.variable_definitions or ():
+                    name = self._written(variable.type).strip("[]!")
+                    self._builder.refer(Mention.CONTRACT, self._start(_VARIABLE + name), self._at(variable.type))
             elif each.kind == "fragment_definition":
                 self._select(each.selection_set, self._start(_ON + each.type_condition.name.value))
             elif each.kind.startswith("schema_"):
                 for root in each.operation_types or ():
-                    _ROOTS.offer(self._builder, root.operation.value, root.type.name.value)
+                    ROOTS.offer(self._builder, root.operation.value, root.type.name.value)
             elif "_type_" in each.kind:
                 schema = schema or SchemaBuilder(self._builder, Format.GRAPHQL)
                 self._declare_type(schema, each)
@@ -69,10 +73,23 @@ class _Document:
     def _declare_type(self, schema: SchemaBuilder, node: Any) -> None:
         name, keyword = node.name.value, node.kind.partition("_")[0].replace("object", "type")
         last_row = self._point(node.loc.end).row
+        related = [*(getattr(node, "interfaces", None) or ()), *(getattr(node, "types", None) or ())]
+        required = [
+            each for each in getattr(node, "fields", None) or () if keyword == "input" and self._is_required(each)
+        ]
+        written = ", ".join(sorted(each.name.value for each in (*related, *required)))
         draft = schema.declare(
-            name, Kind.SCHEMA, self._at(node.name), last_row, "", f"{keyword} {name}", global_names=[name]
+            name,
+            Kind.SCHEMA,
+            self._at(node.name),
+            last_row,
+            "",
+            f"{keyword} {name}",
+            type=written,
+            is_input=keyword == "input",
+            global_names=[name],
         )
-        for each in (*(getattr(node, "interfaces", None) or ()), *(getattr(node, "types", None) or ())):
+        for each in related:
             schema.use_type(draft, each.name.value, self._at(each))
         for each in getattr(node, "values", None) or ():
             schema.declare(
@@ -93,12 +110,15 @@ class _Document:
             owner,
             f"{name}: {written}",
             type=written,
-            is_required=is_input and written.endswith("!") and node.default_value is None,
+            is_required=is_input and self._is_required(node),
             is_input=is_input,
         )
         if (named := written.strip("[]!")) not in _SCALARS:
             draft.declared = schema.use_type(draft, named, self._at(node.type))
         return draft
+
+    def _is_required(self, node: Any) -> bool:
+        return node.type.kind == "non_null_type" and node.default_value is None
 
     def _start(self, name: str) -> Expr:
         return self._builder.expr(Provided(SELECTED, name))
@@ -108,7 +128,12 @@ class _Document:
         for each in selections.selections if selections else ():
             node: Any = each
             if node.kind == "inline_fragment":
-                on = node.type_condition
+                if on := node.type_condition:
+                    builder.refer(
+                        Mention.CONTRACT,
+                        builder.expr(Provided(SELECTED, _FRAGMENT + on.name.value, parent)),
+                        self._at(on),
+                    )
                 self._select(node.selection_set, self._start(_ON + on.name.value) if on else parent)
             elif node.kind == "field" and not node.name.value.startswith("__"):
                 field = builder.expr(Provided(SELECTED, node.name.value, parent))
@@ -117,9 +142,18 @@ class _Document:
                 builder.refer(Mention.CONTRACT, field, self._at(node.name), call)
                 for one in given:
                     argument = builder.expr(Provided(SELECTED, f"({one.name.value}", field))
-                    builder.refer(Mention.CONTRACT, argument, self._at(one.name))
+                    builder.refer(Mention.CONTRACT, argument, self._at(one.name), self._keys(one.value, argument))
                     self._give(one.value, argument)
                 self._select(node.selection_set, field)
+
+    def _keys(self, value: Any, holder: Expr) -> Expr:
+        """An object that is written out is like a call of its input type."""
+        keys = tuple((each.name.value, UNKNOWN) for each in getattr(value, "fields", None) or ())
+        return (
+            self._builder.expr(Call(holder, keywords=keys, constructs=True))
+            if value.kind == "object_value"
+            else UNKNOWN
+        )
 
     def _give(self, value: Any, holder: Expr) -> None:
         """The fields of an input object, and the values of an enum, that an argument spells out."""
@@ -130,32 +164,69 @@ class _Document:
             self._give(each, holder)
         for each in getattr(value, "fields", None) or ():
             field = builder.expr(Provided(SELECTED, each.name.value, holder))
-            builder.refer(Mention.CONTRACT, field, self._at(each.name))
+            builder.refer(Mention.CONTRACT, field, self._at(each.name), self._keys(each.value, field))
             self._give(each.value, field)
 
 
 def selections(evaluator: Evaluator, file: File, reference: Reference, use: Provided) -> Iterator[Crossing]:
-    call = file.nodes.get(reference.call)
-    for each in _selected(evaluator, file, use):
-        fault = ""
-        if type(call) is Call and (missing := _required(evaluator, each) - dict(call.keywords).keys()):
-            fault = f"`{each.term.name}` needs the argument `{min(missing)}`"
+    call, at = file.nodes.get(reference.call), (reference.line, reference.byte, reference.source)
+    if use.name.startswith((_FRAGMENT, _VARIABLE)):
+        for each in _types(evaluator, file, use.name.removeprefix(_FRAGMENT).removeprefix(_VARIABLE)):
+            if use.name.startswith(_VARIABLE):  # code builds its value, so what that must hold is its shape
+                yield Crossing(
+                    *at, each.symbol, Rule.QUERY, need=use.name, shape=each.term.type and f"needs {each.term.type}"
+                )
+            elif _may_be(evaluator, file, _owners(evaluator, file, use), each.term.name):
+                yield Crossing(*at, each.symbol, Rule.QUERY, need=f"fragment {each.term.name}")
+        return
+    for each in (found := _selected(evaluator, file, use)):
+        takers = (
+            _types(evaluator, file, each.term.type.strip("[]!")) if type(call) is Call and call.constructs else [each]
+        )
+        required = {name for one in takers for name in _required(evaluator, one)} if type(call) is Call else set()
+        missing = required.difference(name for name, _ in getattr(call, "keywords", ()))
+        fault = f"`{each.term.name}` needs `{min(missing)}`" if missing else ""
         yield from uses_of(evaluator, reference, each.symbol, Rule.QUERY, fault)
+    for owner in [] if found or use.name.startswith("(") else _owners(evaluator, file, use):
+        fault = f"`{owner}` has no `{use.name}`"
+        yield from (
+            Crossing(*at, each.symbol, Rule.QUERY, need=fault, fault=fault)
+            for each in _types(evaluator, file, owner)[:1]
+        )
 
 
-def _selected(evaluator: Evaluator, file: File, use: Provided) -> list[Declared]:
+def _types(evaluator: Evaluator, file: File, name: str) -> list[Declared]:
+    return named_in_full(evaluator, file, Format.GRAPHQL, name)
+
+
+def _may_be(evaluator: Evaluator, file: File, owners: list[str], name: str) -> bool:
+    """Whether a value of one of these types may be of that one: by a union, or by an interface."""
+
+    def related(of: str) -> set[str]:
+        return {of, *(each for one in _types(evaluator, file, of) for each in one.term.type.split(", ") if each)}
+
+    return not owners or any(related(each) & related(name) for each in owners)
+
+
+def _owners(evaluator: Evaluator, file: File, use: Provided) -> list[str]:
+    """The types that a name is looked for in. For an argument, its fields."""
     parent = file.nodes[use.context]
     assert type(parent) is Provided
     if parent.name.startswith(_ROOT):
         operation = parent.name.removeprefix(_ROOT)
-        owners = [name for _, name in _ROOTS.offers(evaluator.view, operation)] or [operation.title()]
-    elif parent.name.startswith(_ON):
-        owners = [parent.name.removeprefix(_ON)]
-    else:
-        outer = (each.term for each in _selected(evaluator, file, parent))
-        owners = [each.name if use.name.startswith("(") else each.type.strip("[]!") for each in outer]
-    names = (f"{owner}.{use.name.lstrip('(')}" for owner in dict.fromkeys(owners))
-    return [each for name in names for each in named_in_full(evaluator, file, Format.GRAPHQL, name)]
+        return [name for _, name in ROOTS.offers(evaluator.view, operation)] or [operation.title()]
+    if parent.name.startswith(_ON):
+        return [parent.name.removeprefix(_ON)]
+    outer = (each.term for each in _selected(evaluator, file, parent))
+    return list(dict.fromkeys(each.name if use.name.startswith("(") else each.type.strip("[]!") for each in outer))
+
+
+def _selected(evaluator: Evaluator, file: File, use: Provided) -> list[Declared]:
+    return [
+        each
+        for owner in _owners(evaluator, file, use)
+        for each in _types(evaluator, file, f"{owner}.{use.name.lstrip('(')}")
+    ]
 
 
 def _required(evaluator: Evaluator, field: Declared) -> set[str]:

@@ -8,7 +8,7 @@ from ..channels.routes import ROUTES
 from ..facts import Mention, Reference
 from ..facts.expressions import Provided
 from ..resolver.crossings import Crossing
-from ..resolver.evaluator import Evaluator
+from ..resolver.evaluator import Evaluator, Provider
 from ..resolver.view import Declaration, File
 from . import environment, graphql, topics
 from .handlers import handlers_of
@@ -69,3 +69,5 @@ _LINKERS: dict[str, _Linker] = {
     environment.VARIABLES.title: environment.variables_read,
     topics.TITLE: topics.topic_uses,
 }
+PROVIDERS: dict[str, Provider] = {**dict.fromkeys(_LINKERS, lambda evaluator, file, use: ()), TYPE: types_named}
+"""A use of a contract has no value."""

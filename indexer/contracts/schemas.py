@@ -115,7 +115,7 @@ def named_in_full(evaluator: Evaluator, file: File, format: str, name: str) -> l
     found = declared_as(evaluator, plain(name.rpartition(".")[2]))
     found = {each.symbol: each for each in found if each.term.format == format and each.term.name == name}
     visible = [each for each in found.values() if not evaluator.view.is_hidden_test(file, each.symbol.file.path)]
-    return [each for each in visible if each.symbol.file is file] or visible
+    return [each for each in visible if each.symbol.file.path == file.path] or visible
 
 
 def types_named(evaluator: Evaluator, file: File, use: Provided) -> Items:

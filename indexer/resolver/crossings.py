@@ -20,3 +20,8 @@ class Crossing(NamedTuple):
     shape: str = ""  # what the use relies on besides the name, such as a type
     fault: str = ""  # why it does not fit its target
     precision: int = 0  # of the match. A route that takes any address is no stand-in for a particular one
+
+    @property
+    def is_stray(self) -> bool:
+        """Whether it names what is not there. Its target is then what lacks that."""
+        return bool(self.fault) and self.need == self.fault

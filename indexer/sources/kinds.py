@@ -68,11 +68,13 @@ def holds_only_settings(path: str) -> bool:
     return _reader_of(path) == "dotenv"
 
 
+def may_hold_values(path: str) -> bool:
+    """Whether it may set variables of the environment, whose values no answer shows."""
+    return _reader_of(path) in ("dotenv", "dockerfile", "yaml_data")
+
+
 def quotable(path: str, text: str) -> str:
-    """No answer shows the value of a variable of the environment, so a file that may set some has only its lines."""
-    reader = _reader_of(path)
-    holds_values = reader in ("dotenv", "dockerfile") or (reader == "yaml_data" and not is_openapi(text))
-    return "\n" * text.count("\n") if holds_values else text
+    return "\n" * text.count("\n") if may_hold_values(path) and not is_openapi(text) else text
 
 
 def _reader_of(path: str) -> str | None:

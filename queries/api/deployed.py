@@ -6,18 +6,20 @@ from collections.abc import Iterator
 from ...graph.model import Kind, Role, SymbolRow, key_of, symbol_id
 from ...indexer.channels.addresses import shape_of
 from ...indexer.channels.mounts import MOUNTS
-from ...indexer.channels.routes import full_routes, route_name
-from ...indexer.contracts.schemas import TERMS, Format, Term
-from ...indexer.contracts.sql.schema import STEPS
+from ...indexer.channels.routes import full_routes, route_name, routers_left_out
+from ...indexer.contracts.schemas import SCHEMAS, TERMS, Format, Term
+from ...indexer.contracts.sql.steps import STEPS
 from ...indexer.folders import is_elsewhere, suffix_of
 from ...indexer.pipeline.versions.version import Version
 from ..answers import ApiBreak
 from ..comparison.compared import Compared
 from ..comparison.contracts import is_schema
+from ..comparison.prefixes import lost_in_text
 from ..migrations import is_migration
+from .openapi import document_breaks
 from .protobuf import wire_breaks
 
-_Terms = dict[tuple[Format, str], tuple[Term, str]]
+_Terms = dict[str, tuple[Term, str]]
 
 
 def deployed_breaks(compared: Compared) -> Iterator[ApiBreak]:
@@ -28,7 +30,9 @@ def deployed_breaks(compared: Compared) -> Iterator[ApiBreak]:
         yield ApiBreak(name=path, kind="unreadable", reason=reason, symbol=path, path=path, line=1)
     paths = [path for path in compared.changed if path not in unread and not _is_for_tests(compared, path)]
     yield from wire_breaks(before, after, [path for path in paths if suffix_of(path) == ".proto"])
-    yield from _of_terms(compared, _terms(before, paths), _terms(after, paths))
+    yield from _of_graphql(compared, _terms(before, paths), _terms(after, paths))
+    for path in _documents(compared, paths):
+        yield from document_breaks(before, after, path)
     yield from _of_routes(compared, paths)
     yield from _of_tables(compared)
 
@@ -47,54 +51,49 @@ def _is_for_tests(compared: Compared, path: str) -> bool:
     )
 
 
-def _terms(version: Version, paths: list[str]) -> _Terms:
-    offers = (
-        (term, path)
-        for path in paths
-        if path in version.digests
-        for _, term in TERMS.offers_in(version.view.file(path).facts)
+def _documents(compared: Compared, paths: list[str]) -> list[str]:
+    """Those of OpenAPI that may differ. Any YAML or JSON that changed may be a part of one."""
+    after, suffixes = compared.after, (".yaml", ".yml", ".json")
+    homes = {path for path, _ in SCHEMAS.offers(after.view, "") if path.endswith(suffixes) and not is_elsewhere(path)}
+    is_touched = any(path.endswith(suffixes) for path in paths)
+    return sorted(
+        path
+        for path in homes
+        if is_touched and not _is_for_tests(compared, path) and (path in paths or "$ref" in after.text(path))
     )
-    return {(term.format, term.name): (term, path) for term, path in offers if term.format != Format.PROTOBUF}
 
 
-def _of_terms(compared: Compared, old: _Terms, new: _Terms) -> Iterator[ApiBreak]:
-    """Of GraphQL and OpenAPI. An operation is known by its address, and a schema of OpenAPI by what uses it."""
-    for key, (was, path) in old.items():
-        kind = compared.before.view.file(path).facts.definitions[was.symbol].kind
-        owner = was.format, was.name.rpartition(".")[0]
-        if key in new:
-            if fault := _changed(kind, was, new[key][0]):
-                yield _break(compared.after, *new[key], *fault)
-        elif owner in new or (was.format == Format.GRAPHQL and not owner[1]):
+def _terms(version: Version, paths: list[str]) -> _Terms:
+    files = (version.view.file(path) for path in paths if path in version.digests)
+    return {
+        term.name: (term, file.path)
+        for file in files
+        for _, term in TERMS.offers_in(file.facts)
+        if term.format == Format.GRAPHQL
+    }
+
+
+def _of_graphql(compared: Compared, old: _Terms, new: _Terms) -> Iterator[ApiBreak]:
+    for name, (was, path) in old.items():
+        owner = name.rpartition(".")[0]
+        if name in new:
+            if what := _changed(was, new[name][0], is_a_type=not owner):
+                yield _break(compared.after, *new[name], "declaration", what)
+        elif owner in new or not owner:
             yield _break(compared.before, was, path, "removed", "was removed")
-    for key, (now, path) in new.items():
-        is_given = now.is_input or (now.format == Format.OPENAPI and _is_sent(compared.after, now, path))
-        was_required = key in old and old[key][0].is_required
-        if now.is_required and is_given and not was_required and (now.format, now.name.rpartition(".")[0]) in old:
+    for name, (now, path) in new.items():
+        if now.is_required and not (name in old and old[name][0].is_required) and name.rpartition(".")[0] in old:
             yield _break(compared.after, now, path, "requirement", "must now be given")
 
 
-def _changed(kind: str, was: Term, now: Term) -> tuple[str, str] | None:
-    if kind == Kind.OPERATION:
-        needs = [set(filter(None, each.type.removeprefix("needs ").split(", "))) for each in (was, now)]
-        return ("parameter-required", f"now needs `{min(needs[1] - needs[0])}`") if needs[1] - needs[0] else None
+def _changed(was: Term, now: Term, is_a_type: bool) -> str:
+    if is_a_type:  # it lists the members of a union, or its interfaces
+        lost = set() if now.is_input else set(was.type.split(", ")) - {"", *now.type.split(", ")}
+        return f"has lost `{min(lost)}`" if lost else ""
     # A client can give to what is looser than it expects, and take from what is stricter.
     loose, strict = (now.type, was.type) if now.is_input else (was.type, now.type)
-    if was.format == Format.GRAPHQL:
-        fits = re.fullmatch(re.sub(r"(?<=[\w\]])(?=\\\]|$)", "!?", re.escape(loose)), strict)
-    else:
-        fits = loose == "any" or set(strict.split(" | ")) <= set(loose.split(" | "))
-    return None if fits or was.type == now.type else ("declaration", f"is now `{now.type}`, and was `{was.type}`")
-
-
-def _is_sent(version: Version, term: Term, path: str) -> bool:
-    """Whether it is a property of a schema that some operation takes as its body."""
-    file = version.view.file(path)
-    bodies = (
-        each.type for one in file.facts.definitions.values() for each in one.parameters if each.type in file.nodes
-    )
-    taken = (each for body in bodies for each in version.linker.evaluator.lookup(file, body))
-    return any(getattr(each, "qualified_name", None) == term.symbol.rpartition(".")[0] for each in taken)
+    fits = re.fullmatch(re.sub(r"(?<=[\w\]])(?=\\\]|$)", "!?", re.escape(loose)), strict)
+    return "" if fits else f"is now `{now.type}`, and was `{was.type}`"
 
 
 def _break(version: Version, term: Term, path: str, kind: str, what: str) -> ApiBreak:
@@ -111,30 +110,48 @@ def _of_routes(compared: Compared, paths: list[str]) -> Iterator[ApiBreak]:
     )
     files = sorted({*paths, *others} - compared.unread.keys())
     old, new = _routes(before, files), _routes(after, files)
+    shapes = {shape for _, shape in new}
     for (method, shape), (name, row) in old.items():
-        if (
-            (method, shape) not in new
-            and ("", shape) not in new
-            and not (not method and any(each[1] == shape for each in new))
-        ):
+        kept = new.get((method, shape)) or new.get(("", shape))
+        is_served = (
+            not _is_left_out(after, kept[1]) or _is_left_out(before, row) if kept else not method and shape in shapes
+        )
+        if not is_served:
             yield ApiBreak(
                 name=name, kind="removed", reason=f"`{name}` is gone", symbol=row.id, path=row.path, line=row.line
             )
+    for path, written, is_prefix in lost_in_text(compared):
+        if path in paths:
+            reason = f"`{written}{'/*' * is_prefix}` is gone"
+            yield ApiBreak(name=written, kind="removed", reason=reason, symbol=path, path=path, line=1)
+
+
+def _is_left_out(version: Version, row: SymbolRow) -> bool:
+    route = version.view.symbol(row.id)
+    return bool(route and routers_left_out(version.linker.evaluator, route))
 
 
 def _routes(version: Version, paths: list[str]) -> dict[tuple[str, str], tuple[str, SymbolRow]]:
-    """By their methods and the shapes of their addresses."""
-    found = {}
-    present = [path for path in paths if path in version.digests]
+    """By their methods and the shapes of their addresses. The address that an RPC has by its name is told with that."""
+    present, evaluator = [path for path in paths if path in version.digests], version.linker.evaluator
     rows = {row.id: row for row in version.symbols(present) if not row.roles & Role.TEST_CODE}
-    for path in present:
-        for symbol, methods, address in full_routes(version.linker.evaluator, version.view.file(path)):
-            row = rows.get(symbol_id(path, symbol))
-            if row and not (row.entry_point.startswith("rpc ") and address.endswith(f"/{row.name}")):  # told as an RPC
-                found.update(
-                    {(each, shape_of(address)): (route_name([each], address), row) for each in methods.split("|")}
-                )
-    return found
+    offered = [
+        (rows.get(symbol_id(path, symbol)), *rest)
+        for path in present
+        for symbol, *rest in full_routes(evaluator, version.view.file(path))
+    ]
+    by_path = set(rows.values()).difference(row for row, *_ in offered)  # as Next.js has them
+    offered += [
+        (row, *row.entry_point.rpartition(" ")[::2])
+        for row in sorted(by_path)
+        if re.match(r"(?:[A-Z|]+ )?/", row.entry_point)
+    ]
+    return {
+        (method, shape_of(address)): (route_name([method], address), row)
+        for row, methods, address in offered
+        if row and not (row.entry_point.startswith("rpc ") and address.endswith(f"/{row.name}"))
+        for method in methods.split("|")
+    }
 
 
 def _of_tables(compared: Compared) -> Iterator[ApiBreak]:
@@ -154,8 +171,8 @@ def _of_tables(compared: Compared) -> Iterator[ApiBreak]:
             if not is_migration(path) and path in before.digests and not before.view.file(path).is_test
         ]
     )
-    for edge in {edge.target: edge for each in users for edge in each.edges if edge.target in gone}.values():
+    edges = (edge for each in users for edge in each.edges if edge.target in gone)
+    for name, edge in {gone[edge.target].qualified_name.partition("#")[0]: edge for edge in edges}.items():
         row = gone[edge.target]
-        name = row.qualified_name.partition("#")[0]
         reason = f"the {row.kind} `{name}` is gone, and the version before uses it at {edge.path}:{edge.line}"
         yield ApiBreak(name=name, kind="removed", reason=reason, symbol=row.id, path=row.path, line=row.line)

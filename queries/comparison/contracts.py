@@ -1,9 +1,10 @@
 """What a change does to the contracts themselves."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
-from ...graph.model import OF_SCHEMAS, Kind, symbol_id
-from ...indexer.contracts.sql.schema import STEPS, Action, databases
+from ...graph.model import OF_SCHEMAS, Kind, SymbolRow, symbol_id
+from ...indexer.contracts.sql.schema import databases, replay
+from ...indexer.contracts.sql.steps import STEPS
 from ...indexer.pipeline.versions.version import Version
 from ...indexer.sources.kinds import artifact_of, is_openapi
 from .changes import SymbolEdit
@@ -26,37 +27,31 @@ def alters_tables(before: Version, after: Version, paths: Collection[str]) -> bo
     return any(any(STEPS.offers_in(each)) for each in facts)
 
 
-def dropped(before: Version, after: Version, paths: Collection[str]) -> Iterator[SymbolEdit]:
-    """The tables and columns that a migration takes away. Their symbols stay, in the one that made them."""
+def lost_by_databases(before: Version, after: Version, paths: Collection[str]) -> list[SymbolRow]:
+    """The tables and columns that are gone in the end, whichever files make them."""
     if not alters_tables(before, after, paths):
-        return
+        return []
     now, gone = databases(after.linker.evaluator), set[tuple[str, str]]()
     for lineage, tables in databases(before.linker.evaluator).items():
         for name, table in tables.items():
-            if (kept := now.get(lineage, {}).get(name)) is None:
-                gone.add((table.path, table.symbol))
-            else:
-                gone.update(
-                    (each.path, each.step.symbol) for key, each in table.columns.items() if key not in kept.columns
-                )
+            own = now.get(lineage, {}).get(name)
+            kept = [own] if own else [each[name] for each in now.values() if name in each]
+            lost = (
+                each
+                for key, each in table.columns.items()
+                if not any(key in one.columns or not one.is_sure for one in kept)
+            )
+            gone.update([(each.path, each.step.symbol) for each in lost] if kept else [(table.path, table.symbol)])
     identifiers = {symbol_id(*each) for each in gone}
-    rows = before.symbols({path for path, _ in gone if path not in paths})
-    yield from (SymbolEdit("removed", row, None) for row in rows if row.id in identifiers and row.kind != Kind.MODULE)
+    return [row for row in before.symbols({path for path, _ in gone}) if row.id in identifiers]
 
 
-def alters_unknown_table(before: Version, after: Version, path: str) -> bool:
+def with_dropped(before: Version, after: Version, paths: Collection[str], edits: list[SymbolEdit]) -> list[SymbolEdit]:
+    """What a migration takes away keeps its symbol, in the one that made it. What only moves is not removed."""
+    kept = [each for each in edits if each.after or each.row.kind not in (Kind.TABLE, Kind.COLUMN)]
+    return kept + [SymbolEdit("removed", row, None) for row in lost_by_databases(before, after, paths)]
+
+
+def alters_unknown_table(after: Version, path: str) -> bool:
     """Whether a file drops or renames something in a table that no file is seen to make."""
-    known = {
-        name
-        for version in (before, after)
-        for tables in databases(version.linker.evaluator).values()
-        for name in tables
-    }
-    steps = [step for _, step in STEPS.offers_in(after.view.file(path).facts)] if path in after.digests else []
-    known |= {each.table for each in steps if each.action in (Action.CREATE, Action.RENAME) and not each.column}
-    altered = (
-        each.former if each.action is Action.RENAME and not each.column else each.table
-        for each in steps
-        if each.action in (Action.DROP, Action.RENAME)
-    )
-    return not known.issuperset(altered)
+    return path in replay(after.linker.evaluator).in_vain

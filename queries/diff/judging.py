@@ -15,7 +15,7 @@ from ...indexer.text import as_quoted, encodable, line_of
 from ..answers import Break, Breaks, Problem
 from ..comparison.changes import SymbolEdit, find_edits
 from ..comparison.compared import Compared, Obstacle, Unread
-from ..comparison.contracts import dropped, is_schema
+from ..comparison.contracts import is_schema, with_dropped
 from ..comparison.failures import Failures
 from ..comparison.interfaces import Aspect, InterfaceChange, Interfaces
 from ..snapshot import Snapshot
@@ -23,7 +23,9 @@ from ..status import server_status
 from ..tree import Tree, is_prose
 from .aim import Aim, causes_of
 from .breaks import BreakFinder
+from .contracts.code_first import code_first_doubts
 from .contracts.leftovers import contract_leftovers
+from .contracts.unread import unread_parts
 from .contracts.uses import ContractUses
 from .doubts.doubt import POSSIBLE, in_code, of_file, of_rule, ranked
 from .doubts.edges import Edges
@@ -71,7 +73,7 @@ def judge(
     unread.update({path: Unread(cause) for path, cause in failures.causes.items()})
     edits, changes = _with_interfaces(before, after, edits, failures)
     with failures.contained(*paths):
-        edits += dropped(before, after, changed)
+        edits = with_dropped(before, after, changed, edits)
     compared = Compared(before, after, *trees, changed, edits, unread)
 
     breaks, uncertain = [], []
@@ -101,7 +103,8 @@ def judge(
         uses, broken = ContractUses(compared, edges, failures), {(each.path, each.line) for each in breaks}
         crossing, doubted = uses.find()
         breaks += [each for each in crossing if (each.path, each.line) not in broken]
-        doubts[:0] = [*doubted, *contract_leftovers(compared, uses)]
+        doubts[:0] = [*doubted, *contract_leftovers(compared, uses), *unread_parts(snapshot, compared)]
+        doubts += code_first_doubts(compared, uses)
     if causes := causes_of(compared, changes, doubts):
         with failures.contained(*paths):
             aim = Aim(compared, edges, causes)

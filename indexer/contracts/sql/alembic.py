@@ -4,7 +4,7 @@ from ...channels.origins import access_in, written_name
 from ...facts import Mention, Point, Reference
 from ...facts.builder import FactsBuilder
 from ...facts.expressions import Call, Element, Expr
-from .schema import REVISIONS, Revision, Steps
+from .steps import REVISIONS, Revision, Steps
 
 
 def read_migration(builder: FactsBuilder) -> None:
@@ -45,8 +45,12 @@ class _Migration:
                 steps.create(table, at, max((each[1].row for each in columns), default=at.row))
             for each in columns:
                 steps.add(table, *each)
+            if call.spread or not columns:
+                steps.unread(table)
         elif access.name == "drop_table" or (access.name == "drop_column" and second):
             steps.drop(table, second if access.name == "drop_column" else "")
+        elif access.name in ("drop_column", "alter_column") and not second:
+            steps.unread(table)
         elif access.name == "rename_table" and second:
             steps.create(second, at, at.row, former=table)
         elif access.name == "alter_column" and second and keywords.keys() & {"new_column_name", "type_"}:

@@ -49,12 +49,17 @@ def _given(members: dict[str, dict[str, Expr]], nodes: Nodes, call: Call, keys: 
     return [*(each[key] for each in options for key in keys if key in each), *call.arguments[:1]]
 
 
+def table_names(model: str) -> set[str]:
+    """In plain spelling, those that a class has by convention."""
+    own = plain(model)
+    return {own, f"{own}s", f"{own}es", f"{own[:-1]}ies"}
+
+
 def model_uses(evaluator: Evaluator, file: File, reference: Reference, use: Provided) -> Iterator[Crossing]:
     model = evaluator.view.declaration(file, reference.source) if databases(evaluator) else None
     if model is None:
         return
-    own = plain(model.name)
-    spellings = {own, f"{own}s", f"{own}es", f"{own[:-1]}ies"}
+    spellings = table_names(model.name)
     names = (
         [use.name]
         if use.name

@@ -12,8 +12,8 @@ from ....graph.model import Kind
 from ...channels.origins import access_in, written_name
 from ...contracts import environment, generated, graphql, handlers, topics
 from ...contracts.sql import alembic, ddl, models, queries
-from ...contracts.sql.schema import Steps
 from ...contracts.sql.statements import statements as sql_statements
+from ...contracts.sql.steps import Steps
 from ...facts import Mention, Point, Reference, Trait
 from ...facts.builder import Draft, FactsBuilder
 from ...facts.expressions import HOLE, Call
@@ -155,7 +155,7 @@ def _read_sql(builder: FactsBuilder, string: Embedded) -> None:
         elif (
             ddl.DEFINES.match(statement)
             and not re.search(rf"{HOLE}|%[s(]|\{{", statement)
-            and builder.source.name != "downgrade"
+            and builder.source.name.lower() not in ("down", "downgrade")
         ):
             is_made = statement[:4].upper() != "DROP" and "(" in statement + "(" * (statement[:5].upper() == "ALTER")
             if is_made and not any(each.traits & Trait.TEST for each in builder.drafts.values()):

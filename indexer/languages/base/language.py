@@ -129,9 +129,9 @@ class Language(Struct, frozen=True, eq=False, dict=True):
     @cached_property
     def _providers(self) -> dict[str, Provider]:
         from ...channels.shared import PROVIDERS
-        from ...contracts.schemas import TYPE, types_named
+        from ...contracts.linking import PROVIDERS as OF_CONTRACTS
 
-        return {**PROVIDERS, TYPE: types_named, **(self.hooks.providers if self.hooks else {}), **self.rules.providers}
+        return {**PROVIDERS, **OF_CONTRACTS, **(self.hooks.providers if self.hooks else {}), **self.rules.providers}
 
     def entry_points(self, evaluator: Evaluator, file: File) -> Mapping[str, str]:
         from ...channels.routes import full_names

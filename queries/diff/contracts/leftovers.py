@@ -10,6 +10,7 @@ from ....indexer.contracts import environment
 from ....indexer.contracts.generated import source_of
 from ....indexer.contracts.readers import possible_uses
 from ....indexer.contracts.schemas import TERMS, plain, words_of
+from ....indexer.contracts.sql.models import table_names
 from ....indexer.sources.kinds import is_source
 from ...comparison.compared import Compared
 from ...grep.search import Found
@@ -19,6 +20,10 @@ from ..doubts.files import is_unread_program
 from .uses import ContractUses
 
 _COMMENT = re.compile(r"\s*(?:#|//|--|\*|/\*|<!--)")
+_DECLARES_IT = re.compile(r"\s*:\s*[\w.]+\(")  # a key of a schema in code, as with Drizzle and zod
+_LIKE_SQL = re.compile(
+    r"""(?i)\b(?:select|from|where|join|and|or|set|into|by|desc|asc)\b|[=<>,] ?[?$:%@]|\w[`"]?[.,] ?[`"]?\w"""
+)
 
 
 class _Lost(NamedTuple):
@@ -75,46 +80,48 @@ def _in_text(compared: Compared, uses: ContractUses, lost: list[_Lost]) -> Itera
     for each in lost:
         head, *rest = each.name.split("_")
         camel = head[:1].lower() + head[1:] + "".join(part.title() for part in rest)
-        for spelling in {each.name, camel} if each.row.kind in OF_SCHEMAS else {each.name}:
+        of_a_model = {camel, camel[:1].upper() + camel[1:]} if each.row.kind == Kind.COLUMN else set()
+        for spelling in {each.name, camel} if each.row.kind in OF_SCHEMAS else {each.name, *of_a_model}:
             by_spelling.setdefault(spelling, []).append(each)
     pattern = re.compile(rf"(?<![\w-])(?:{'|'.join(map(re.escape, by_spelling))})(?![\w-])")
     for found in tree.search(pattern, by_spelling, filter(may_use_code, tree.paths)):
         for each in by_spelling[found.text[found.start : found.end]]:
-            if (
-                not _COMMENT.match(found.text)
-                and _may_use(compared, uses, found, each)
-                and _is_near(compared, uses, found.path, each)
-            ):
-                shown = (
-                    found._replace(text=each.name, start=0, end=0)
-                    if each.row.kind == Kind.ENVIRONMENT and not is_source(found.path)
-                    else found
-                )
-                yield in_text(shown, each.reason, each.row.id, POSSIBLE)
+            if not _COMMENT.match(found.text) and _may_use(compared, uses, found, each):
+                yield in_text(found, each.reason, each.row.id, POSSIBLE)
 
 
 def _may_use(compared: Compared, uses: ContractUses, found: Found, lost: _Lost) -> bool:
     after, path, kind = compared.after, found.path, lost.row.kind
+    before, rest = found.text[: found.start], found.text[found.end :]
+    is_quoted = bool(re.search(r"""["'`]$""", before) and re.match(r"""["'`]""", rest))
+    is_of_a_table = kind in (Kind.TABLE, Kind.COLUMN)
     if not is_source(path) or path not in after.digests:
-        is_substituted = kind == Kind.ENVIRONMENT and re.search(r"\$[{(]?$|env\.$|%$", found.text[: found.start])
-        is_a_query = kind in (Kind.TABLE, Kind.COLUMN) and path.endswith(".xml")  # as MyBatis keeps them
-        return bool(is_substituted or is_a_query or is_unread_program(path))
-    byte = len(found.text[: found.start].encode(errors="replace"))
-    if source_of(after.view, after.view.file(path)) or not _is_in_a_string(compared, path, found.line, byte):
-        return False
+        is_substituted = kind == Kind.ENVIRONMENT and (is_quoted or re.search(r"\$[{(]?$|env\.$|%$", before))
+        is_unread = is_unread_program(path) or (is_of_a_table and path.endswith((".xml", ".prisma")))
+        return bool(is_substituted or is_unread) and _is_near(compared, uses, path, lost)
+    byte = len(before.encode(errors="replace"))
     on_its_line = [each for each in uses.now(path) if each.line == found.line]
-    if any(each.evidence == Rule.QUERY or abs(each.byte - byte) <= 1 for each in on_its_line):
+    is_judged = any(each.evidence == Rule.QUERY or abs(each.byte - byte) <= 1 for each in on_its_line)
+    if is_judged or source_of(after.view, after.view.file(path)):
         return False
-    is_whole = re.search(r"""["'`]$""", found.text[: found.start]) and re.match(r"""["'`]""", found.text[found.end :])
-    is_sql = re.search(
-        r"(?i)\b(?:select|from|where|join|and|or|set|into|by|desc|asc)\b|[=<>,] ?[?$:%@]|\w[`\"]?\.[`\"]?\w", found.text
-    )
-    return bool(is_whole or (is_sql and kind in (Kind.TABLE, Kind.COLUMN)))
+    if is_in_a_string(compared, path, found.line, byte):
+        is_use = is_quoted or kind == Kind.ENVIRONMENT or (is_of_a_table and _LIKE_SQL.search(found.text))
+    elif _is_its_field(compared, found, lost):
+        return True
+    else:
+        is_use = kind not in OF_SCHEMAS and _DECLARES_IT.match(rest)
+    return bool(is_use) and _is_near(compared, uses, path, lost)
 
 
-def _is_in_a_string(compared: Compared, path: str, line: int, byte: int) -> bool:
+def _is_its_field(compared: Compared, found: Found, lost: _Lost) -> bool:
+    """In a class that is named like the table. Entity Framework and GORM store one that bears no mark."""
+    places, name = compared.after.view.file(found.path).facts.places, found.text[found.start : found.end]
+    owners = (each.split(".")[-2] for each, at in places.items() if at.line == found.line and each.endswith(f".{name}"))
+    return lost.row.kind == Kind.COLUMN and any(plain(lost.owner) in table_names(each) for each in owners)
+
+
+def is_in_a_string(compared: Compared, path: str, line: int, byte: int) -> bool:
     node = compared.after.root(path).named_descendant_for_point_range((line - 1, byte), (line - 1, byte + 1))
     whole = node and node.parent and node.parent.parent
-    return (
-        node is not None and "string" in node.type and not (whole and whole.type == "expression_statement")
-    )  # a docstring
+    is_a_docstring = whole and whole.type == "expression_statement"
+    return node is not None and "string" in node.type and not is_a_docstring

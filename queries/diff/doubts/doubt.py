@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from ....indexer.pipeline.versions.version import Version
+from ....indexer.sources.kinds import may_hold_values
 from ....indexer.text import column_of, encodable, line_of
 from ...answers import Break, Unverified
 from ...comparison.interfaces import InterfaceChange
@@ -36,7 +37,7 @@ def in_text(found: Found, reason: str, symbol: str | None, likelihood: int) -> D
         line=found.line,
         reason=_ORDINAL.sub("", reason),
         symbol=symbol,
-        text=excerpt(found),
+        text=found.text[found.start : found.end] if may_hold_values(found.path) else excerpt(found),
         column=found.start + 1,
     )
     return Doubt(place, likelihood)

@@ -8,9 +8,9 @@ from pathlib import PurePosixPath
 from ....graph.model import Kind, Use, key_of
 from ....indexer.artifacts.artifact import Form
 from ....indexer.folders import suffix_of
-from ....indexer.sources.kinds import form_of, is_asset, is_source
+from ....indexer.sources.kinds import form_of, is_source
 from ...comparison.compared import Compared, Obstacle
-from ...comparison.contracts import alters_unknown_table, is_schema
+from ...comparison.contracts import is_schema
 from ...migrations import is_migration
 from ...snapshot import Snapshot
 from ...tree import is_prose, may_use_code
@@ -27,8 +27,6 @@ _COMMENT = re.compile(
 )
 _CREATES = re.compile(r"(?im)^\s*create\s")
 _DROPS = re.compile(r"(?i)\b(?:drop\s+(?:table|column|view)|rename\s+(?:to|column))\b")
-_MAKES_A_ROUTINE = re.compile(r"(?i)create (?:or replace )?(?:function|procedure|type|sequence)\b")
-_DROPS_A_ROUTINE = re.compile(r"(?i)\bdrop (?:function|procedure|type|sequence|schema)\b")
 _GENERATED = re.compile(r"(?i)\b(?:auto-?)?generated\b")
 _NO_DECLARATION = re.compile(r"(?i:import|option|syntax|insert|update|delete|drop|grant|flush|use|set) ")
 _NOT_OURS = re.compile(r"(?:.*/)?(?:node_modules|vendor|third_party)/.*")
@@ -52,31 +50,6 @@ def unread_files(snapshot: Snapshot, compared: Compared) -> Iterator[Doubt]:
             yield of_file(path, reason, POSSIBLE)
 
 
-def unread_parts(snapshot: Snapshot, compared: Compared) -> Iterator[Doubt]:
-    """What a schema has besides its types, operations and tables."""
-    before, after = compared.before, compared.after
-    for path in compared.changed:
-        if suffix_of(path) == ".sql" and path not in compared.unread:
-            old, new = (_lines(each.text(path)) for each in (compared.old_tree, compared.new_tree))
-            lost = (
-                [] if is_migration(path) else [line for line in old if line not in new and _MAKES_A_ROUTINE.match(line)]
-            )
-            dropping = _DROPS if alters_unknown_table(before, after, path) else _DROPS_A_ROUTINE
-            lost += [line for line in new if line not in old and dropping.search(line) and ".down." not in path]
-            for line in lost[:1]:
-                yield of_file(
-                    path, f"`{line[:60].replace('`', '')}` came or went, and the users of that are not known", POSSIBLE
-                )
-        elif path in compared.unread and is_asset(path):
-            is_a_part = any(
-                is_schema(before, after, each.path) for each in snapshot.edges_to(key_of(path)) if each.path != path
-            )
-            if is_a_part and _lines(compared.old_tree.text(path)).keys() - _lines(compared.new_tree.text(path)):
-                yield of_file(
-                    path, "an OpenAPI document refers to this file, which lost lines and is not read", POSSIBLE
-                )
-
-
 def is_unread_program(path: str) -> bool:
     return bool(_PROGRAMS.fullmatch(path))
 
@@ -84,7 +57,7 @@ def is_unread_program(path: str) -> bool:
 def _what_it_lost(compared: Compared, path: str) -> str:
     """A file that only gains lines takes nothing from its users, unless it is a migration that drops something."""
     before, after = compared.old_tree.text(path), compared.new_tree.text(path)
-    old, new = _lines(before), _lines(after)
+    old, new = plain_lines(before), plain_lines(after)
     lost = next((line for line in old if line not in new and not _NO_DECLARATION.match(line)), "")[:60].replace("`", "")
     if _GENERATED.search(after[:500]):
         return ""  # its source is what changed
@@ -96,7 +69,7 @@ def _what_it_lost(compared: Compared, path: str) -> str:
     return f"this has `{dropping}`, and the users of that are not known" if dropping and ".down." not in path else ""
 
 
-def _lines(text: str) -> dict[str, None]:
+def plain_lines(text: str) -> dict[str, None]:
     """In their order, without comments and layout."""
     lines = (" ".join(line.split()).rstrip(",;") for line in _COMMENT.sub("", text).split("\n"))
     return dict.fromkeys(filter(None, lines))

@@ -16,7 +16,7 @@ from ...wording import counted
 from .conventions import convention_doubts
 from .doubt import POSSIBLE, Doubt, in_code, of_file
 from .edges import Edges
-from .files import dropped_packages, missing_files, unread_files, unread_parts
+from .files import dropped_packages, missing_files, unread_files
 from .leftovers import Leftovers
 from .namesakes import Namesakes
 from .props import prop_doubts
@@ -54,7 +54,6 @@ def find_doubts(
         lambda: template_doubts(compared),
         lambda: convention_doubts(compared),
         lambda: unread_files(snapshot, compared),
-        lambda: unread_parts(snapshot, compared),
         lambda: missing_files(compared),
         lambda: dropped_packages(compared),
     )

@@ -15,6 +15,7 @@ from ....indexer.pipeline.versions.version import Version
 from ....indexer.resolver import Focus
 from ....indexer.sources.kinds import is_source
 from ...comparison.compared import Compared
+from ...comparison.prefixes import lost_in_text
 from ...grep.search import Found
 from ...tree import may_use_code
 from .doubt import LIKELY, POSSIBLE, Doubt, in_code, in_text
@@ -40,6 +41,11 @@ def route_doubts(compared: Compared) -> Iterator[Doubt]:
         for shape, row in gone.items()
         if (address := _ROUTE.fullmatch(shape)) and address[1] not in kept
     }
+    for _, written, is_prefix in lost_in_text(compared):
+        if is_prefix:
+            prefixes.add(written)
+        else:
+            addresses[written] = _ANY_SEGMENT.join(map(re.escape, _PARAMETER.split(written))) + _ADDRESS_ENDS, None
     for prefix in prefixes:
         addresses[f"{prefix}/*"] = re.escape(f"{prefix}/"), None
     yield from _addresses(compared, addresses)

@@ -2,15 +2,17 @@
 
 import re
 
-from .....graph.model import Kind
+from .....graph.model import WITH_CODE, Kind
 from ....channels.clients import METHODS, follow_address_parameters, method_in, request, request_through_wrappers
 from ....channels.middleware import offer_middleware
+from ....channels.mounts import Mount, mount
 from ....channels.origins import written_name
 from ....channels.routes import route_name
 from ....facts.builder import FactsBuilder
-from ....facts.expressions import HOLE, Expr
+from ....facts.expressions import HOLE, UNKNOWN, Call, Expr
 from ...base.framework import BlockSymbol, CallSite, Framework, argument, making_of, receiver_of
 
+_HAS_GROUPS = "groups of routes"
 _BY_METHOD = [spelled for method in METHODS for spelled in (method.upper(), method.title())]
 
 
@@ -32,7 +34,40 @@ def _route(builder: FactsBuilder, callee: Expr, pattern: str, has_callback: bool
         return None
     address = prefix.rstrip("/") + address
     name = builder.last_name(callee)
-    return BlockSymbol(Kind.ROUTE, route_name([name if name in _BY_METHOD else method], address), address)
+    return BlockSymbol(
+        Kind.ROUTE, route_name([name if name in _BY_METHOD else method], address), address, _function(builder)
+    )
+
+
+def _function(builder: FactsBuilder) -> Expr:
+    """A function that adds routes stands for the router that it is given, or that it returns."""
+    draft = builder.source
+    while draft.kind == Kind.ROUTE:
+        draft = builder.drafts[draft.parent]
+    return draft.expr if draft.kind in WITH_CODE else UNKNOWN
+
+
+def _mount(builder: FactsBuilder, site: CallSite) -> None:
+    """`router.Mount("/orders", routes())`, and `router.Route("/orders", routes)`."""
+    prefix, given = builder.text_of(argument(site.call, 0)), argument(site.call, 1)
+    if prefix and given:
+        outer = _group(builder, receiver_of(builder, site.call.callee)) if site.name == "Mount" else ""
+        prefix = builder.source.name if builder.source.kind == Kind.ROUTE and site.name == "Route" else outer + prefix
+        mount(
+            builder,
+            Mount(_function(builder), getattr(builder.nodes.get(given), "callee", given), builder.string(prefix)),
+        )
+
+
+def _when_read(builder: FactsBuilder) -> None:
+    """A call that is given a group mounts the routes of its callee there."""
+    request_through_wrappers(builder)
+    for each in builder.facts.references if builder.notes.get(_HAS_GROUPS) else ():
+        call, builder.source = builder.nodes.get(each.call), builder.drafts[each.source]
+        groups = (one for one in (call.arguments if type(call) is Call else ()) if making_of(builder, one))
+        for prefix in filter(None, (_group(builder, one) for one in groups if builder.source.kind != Kind.ROUTE)):
+            mount(builder, Mount(_function(builder), each.expr, builder.string(prefix)))
+    builder.source = builder.module
 
 
 def _is_only_asked(builder: FactsBuilder, callee: Expr) -> bool:
@@ -76,9 +111,11 @@ FRAMEWORK = Framework(
     on_call={
         "Handle": _handler,
         "Use": _use,
+        **dict.fromkeys(("Mount", "Route"), _mount),
+        **dict.fromkeys(("Group", "PathPrefix"), lambda builder, site: builder.notes[_HAS_GROUPS].append(site)),
         **dict.fromkeys(("NewRequest", "NewRequestWithContext"), _new_request),
         **dict.fromkeys((*map(str.title, METHODS), "PostForm"), _request),
     },
     on_body=follow_address_parameters,
-    on_module=request_through_wrappers,
+    on_module=_when_read,
 )

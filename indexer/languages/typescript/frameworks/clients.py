@@ -15,6 +15,7 @@ from ....facts.expressions import UNKNOWN, Call, Expr, InstanceOf
 from ...base.framework import CallSite, Framework, argument, making_of, option, receiver_of, responded
 
 _FUNCTIONS = ("fetch", "$fetch", "ofetch", "useFetch", "useSWR", "axios", "ky", "got", "EventSource", "WebSocket")
+_ENDPOINTS = "bases of endpoints"
 _TAKES_A_DESCRIPTION = r"(?i:\w*(?:request|ajax|api|http|client|instance|fetch\w*))"
 
 
@@ -67,9 +68,31 @@ def _by_xhr(builder: FactsBuilder, site: CallSite) -> None:
         _ask(builder, site, method, argument(site.call, 1), True)
 
 
+def _note_base(builder: FactsBuilder, site: CallSite) -> None:
+    builder.notes[_ENDPOINTS].append(option(builder, argument(site.call, 0), "baseUrl"))
+
+
+def _when_read(builder: FactsBuilder) -> None:
+    """An endpoint of RTK Query has a function `query`, which gives its address or describes its request."""
+    request_through_wrappers(builder)
+    bases = builder.notes.get(_ENDPOINTS, [])
+    for draft in [each for each in builder.drafts.values() if bases and each.name == "query" and each.values]:
+        given, builder.source = draft.values[0], draft
+        url = option(builder, given, "url")
+        address = builder.joined([max(bases), "/", url or given])
+        request(
+            builder, _method_of(builder, given) if url else "get", address, draft.at, is_client=True, in_browser=True
+        )
+    builder.source = builder.module
+
+
 FRAMEWORK = Framework(
-    on_call={**dict.fromkeys((*METHODS, *map(str.upper, METHODS), "getJSON"), _by_verb), "open": _by_xhr},
+    on_call={
+        **dict.fromkeys((*METHODS, *map(str.upper, METHODS), "getJSON"), _by_verb),
+        "open": _by_xhr,
+        **dict.fromkeys(("fetchBaseQuery", "injectEndpoints"), _note_base),
+    },
     on_call_like={"|".join([*map(re.escape, _FUNCTIONS), _TAKES_A_DESCRIPTION]): _by_function},
     on_body=follow_address_parameters,
-    on_module=request_through_wrappers,
+    on_module=_when_read,
 )

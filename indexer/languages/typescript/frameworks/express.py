@@ -9,7 +9,7 @@ from ....channels.mounts import Mount, mount
 from ....channels.routes import route_name
 from ....facts.builder import FactsBuilder
 from ....facts.expressions import UNKNOWN, Call, Expr
-from ...base.framework import BlockSymbol, CallSite, Framework, making_of, receiver_of
+from ...base.framework import BlockSymbol, CallSite, Framework, argument, making_of, option, receiver_of
 
 _ROUTER = re.compile(r"express|Hono|Router|[Ff]astify|(?:\w*A|a)pp$|router$")
 
@@ -39,9 +39,25 @@ def _mount(builder: FactsBuilder, site: CallSite) -> None:
     parent, (first, *others) = receiver_of(builder, site.call.callee), site.call.arguments or [UNKNOWN]
     if others and builder.text_of(first):
         mount(builder, Mount(parent, others[-1], first))
+    elif site.name == "use" and not others and _is_router(builder, parent):
+        mount(builder, Mount(parent, first, UNKNOWN))
     if site.name == "use" and _is_router(builder, parent):
         for each in others if builder.text_of(first) else site.call.arguments:
             offer_middleware(builder, getattr(builder.nodes.get(each), "callee", each), parent)
+
+
+def _register(builder: FactsBuilder, site: CallSite) -> None:
+    """Fastify gives a plug-in a router with the prefix, so the plug-in's function stands for that router."""
+    if prefix := option(builder, argument(site.call, 1), "prefix"):
+        mount(builder, Mount(_router_of(builder, site.call.callee), argument(site.call, 0), prefix))
+
+
+def _router_of(builder: FactsBuilder, callee: Expr) -> Expr:
+    router, function = receiver_of(builder, callee), builder.scope.function
+    given = (
+        builder.scope.find(function.parameters[0].name) if function and function.name and function.parameters else None
+    )
+    return function.expr if function and given and given.value == router else router
 
 
 def _route(builder: FactsBuilder, callee: Expr, address: str, has_callback: bool) -> BlockSymbol | None:
@@ -54,11 +70,11 @@ def _route(builder: FactsBuilder, callee: Expr, address: str, has_callback: bool
         return None  # it stands in for the server
     method = builder.last_name(callee)
     return BlockSymbol(
-        Kind.ROUTE, route_name([method] if method in METHODS else [], address), address, receiver_of(builder, callee)
+        Kind.ROUTE, route_name([method] if method in METHODS else [], address), address, _router_of(builder, callee)
     )
 
 
 FRAMEWORK = Framework(
     blocks=dict.fromkeys((*METHODS, "all"), _route),
-    on_call=dict.fromkeys(("use", "route"), _mount),
+    on_call={**dict.fromkeys(("use", "route"), _mount), "register": _register},
 )
