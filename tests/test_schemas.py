@@ -182,6 +182,14 @@ def test_a_lost_handler_breaks_the_callers_of_its_rpc(project):
     )
 
 
+def test_new_code_is_not_taken_for_a_use_of_an_older_namesake(project):
+    files = {
+        "shop.proto": 'syntax = "proto3";\npackage shop;\nenum Sight { PUBLIC = 0; }\n«→enum Mode { MODE_PUBLIC = 0; }»\n',
+        "a.ts": 'import { «Sight→Mode» } from "./gen/shop_pb";\nexport const a = «Sight→Mode».PUBLIC;\n',
+    }
+    check(project, files)
+
+
 def test_an_http_rule_makes_an_rpc_a_route(project):
     rule = '{ option (google.api.http) = { get: "/v1/{name=shelves/*}/«books→items»" }; }'
     client = "export const a = (id) => fetch(`/v1/shelves/${id}/books`); !!\n"

@@ -80,6 +80,9 @@ USERS = {
         "b.ts": 'export const customers = pgTable("customers", {\n  phone: text(), ?!\n});\n',
         "schema.prisma": 'model Customer {\n  phone String ?!\n  @@map("customers")\n}\n',
     },
+    "a test of migrations, which starts from former tables": {
+        "tests/test_migrations.py": 'def test_a(db):\n    db.execute("SELECT phone FROM customers") ?!\n'
+    },
     "an insert that names no columns": {"a.py": 'A = "INSERT INTO customers VALUES (?, ?, ?, ?)" ?!\n'},
     "GORM": {
         **GO,

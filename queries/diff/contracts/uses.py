@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from ....graph.confidence import confidence_of
+from ....graph.evidence import Rule
 from ....graph.model import Kind, Use, key_of, symbol_id
 from ....indexer.channels.routes import ROUTES
 from ....indexer.contracts import environment, topics
@@ -104,11 +105,15 @@ class ContractUses:
         # What hangs on a field or a type that is gone is not told again.
         told = {each for each in lost if each.source in broken and exists(each.target.id)}
         told |= {each for each in lost if each.shape and self._has_lost_its_owner(each.target)}
-        may_expect_it = path in self._compared.changed and self._after.view.file(path).is_test
+        is_changed, is_test = path in self._compared.changed, self._after.view.file(path).is_test
+        # New code may name what the old schemas lack, and is then taken for a namesake there.
+        told |= {each for each in lost if is_changed and each.evidence != Rule.QUERY and exists(each.target.id)}
         for site, were in old.items():
             if were[0] not in told and not were[0].is_stray:
                 was, loss = self._losses.of(were, new.get(site, []))
-                is_sure = was.is_sure and not (may_expect_it and was.kind == Use.REQUEST)
+                # A changed test may expect a request to fail, and one of migrations works on former tables.
+                is_meant = is_changed if was.kind == Use.REQUEST else "migrat" in path.lower()
+                is_sure = was.is_sure and not (is_test and is_meant)
                 yield from [(was, loss._replace(is_certain=loss.is_certain and is_sure))] if loss else []
 
     def _has_lost_its_owner(self, field: Declaration) -> bool:
