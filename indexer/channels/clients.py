@@ -1,5 +1,6 @@
 """What an HTTP client asks for: a method and an address, through its base address and the project's own wrappers."""
 
+import functools
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -97,27 +98,33 @@ def request_through_wrappers(builder: FactsBuilder) -> None:
     nodes, references = builder.nodes, builder.facts.references
     has_tests = any(each.traits & Trait.TEST for each in builder.drafts.values())
     requests = {(each.line, each.byte) for each in references if each.mention == Mention.REQUEST}
-    is_wrapper: dict[str, bool] = {}
+    paths = {expr for expr, node in nodes.items() if type(node) is Text and _is_a_path(node.value)}
     for each in [each for each in references if each.call and each.mention == Mention.CALL]:
         call = nodes[each.call]
-        if type(call) is not Call or not (given := (*call.arguments[:3], *(value for _, value in call.keywords))):
+        if type(call) is not Call or not (call.arguments or call.keywords):
             continue
         name = written_name(nodes, call.callee)
-        if name not in is_wrapper:
-            is_wrapper[name] = bool(_NAMES_A_WRAPPER.search(name))
-        if has_tests or is_wrapper[name]:
+        if not ((is_wrapper := _is_a_wrappers_name(name)) or has_tests or paths):
+            continue
+        given = (*call.arguments[:3], *(value for _, value in call.keywords))
+        if has_tests or is_wrapper:
             is_asked = any(_may_be_an_address(builder, value) for value in given)
             is_asked = is_asked or bool(
                 _NAMES_A_CLIENT.search(name) and _WORD.fullmatch(builder.text_of(given[0]) or "")
             )
         else:
-            is_asked = any(type(text := nodes.get(value)) is Text and _is_a_path(text.value) for value in given)
+            is_asked = not paths.isdisjoint(given)
         if is_asked and (each.line, each.byte) not in requests:
             builder.source = builder.drafts[each.source]
             use = _use(builder, _THROUGH_A_WRAPPER, Ask(UNKNOWN, builder.source.expr, each.call, UNKNOWN))
             builder.refer(Mention.REQUEST, use, Point(each.line - 1, each.byte), aliased=True)
-            _note_relay(builder, given if is_wrapper[name] else (), use)
+            _note_relay(builder, given if is_wrapper else (), use)
     builder.source = builder.module
+
+
+@functools.lru_cache(maxsize=4096)
+def _is_a_wrappers_name(name: str) -> bool:
+    return bool(_NAMES_A_WRAPPER.search(name))
 
 
 def _use(builder: FactsBuilder, method: str, ask: Ask) -> Expr:

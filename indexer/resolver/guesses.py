@@ -153,12 +153,12 @@ class Guesses:
         return frozenset(_type_name(language, path, value.partition("\t")[0]) for path, value in posted)
 
     def _usable(self, name: str, site: GuessSite) -> list[Candidate]:
-        file, call, home = site.file, site.call, checkout_of(site.file.path)
+        file, call = site.file, site.call
         found = [
             each
             for each in self._candidates(file.language, name)
             if not each.is_restricted or _may_guess(site, each.member)
-            if (top := checkout_of(each.member.file.path)) == home or top in self._imported_checkouts(file)
+            if (top := each.member.file.checkout) == file.checkout or top in self._imported_checkouts(file)
         ]
         if site.traits:
             found = [each for each in found if each.member.traits & site.traits]

@@ -42,10 +42,21 @@ class FactSource(Protocol):
 
 
 class File:
-    __slots__ = ("declarations", "facts", "is_prelude", "is_test", "language", "loader", "nodes", "path", "rules")
+    __slots__ = (
+        "checkout",
+        "declarations",
+        "facts",
+        "is_prelude",
+        "is_test",
+        "language",
+        "loader",
+        "nodes",
+        "path",
+        "rules",
+    )
 
     def __init__(self, path: str, language: SourceLanguage, facts: FileFacts, is_test: bool, loader: Loader) -> None:
-        self.path = path
+        self.path, self.checkout = path, checkout_of(path)
         self.loader = loader
         self.language = language
         self.rules = language.rules
