@@ -12,7 +12,7 @@ from ...facts.builder import FactsBuilder
 class Action(StrEnum):
     CREATE = "create"
     CREATE_IF_ABSENT = "create if absent"
-    COPY = "copy"  # the columns of another table, as `LIKE` and `SELECT *` do
+    COPY = "copy"  # the columns of another table, as `LIKE` and a view of all columns do
     ADD = "add"  # or declare anew
     ALTER = "alter"  # what a column allows
     DROP = "drop"
