@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from .. import Chain, Counts, Dependent, Impact, Mention, Status, Symbol, Use, Uses, Work
+from ..queries.lookup import telling
 from ..queries.wording import counted, name_of
 from .terminal import Cell, Terminal, bold, confidence, dim, place
 
@@ -176,7 +177,8 @@ def chain(out: Terminal, answer: Chain) -> None:
 
 
 def symbols(out: Terminal, found: Sequence[Symbol], indent: str = "") -> None:
-    out.table(([each.id, dim(each.kind), place(each.path, each.line), ""] for each in found), indent)
+    rows = ([each.id, dim(each.kind), place(each.path, each.line), telling(each, found)] for each in found)
+    out.table(rows, indent)
 
 
 def status(out: Terminal, answer: Status) -> None:

@@ -3,6 +3,7 @@
 import os
 import re
 import unicodedata
+from collections.abc import Sequence
 from pathlib import Path
 
 from ..graph.errors import ImpactError
@@ -50,6 +51,12 @@ def resolve(snapshot: Snapshot, text: str) -> SymbolRow:
     if not found:
         raise SymbolNotFound(f"no symbol matches `{text}`", _near(snapshot, text))
     return found[0]
+
+
+def telling(symbol: Symbol, others: Sequence[Symbol]) -> str:
+    """Its signature, if it is one of several overloads, whose ids differ only by a number."""
+    first = symbol.id.rpartition("#")[0] if re.search(r"#\d+$", symbol.id) else ""
+    return symbol.signature if first or any(each.id == f"{symbol.id}#2" for each in others) else ""
 
 
 def named_at(snapshot: Snapshot, path: str, line: int, column: int) -> Symbol | None:

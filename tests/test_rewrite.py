@@ -18,6 +18,27 @@ CASES = {
     "list first": ("a.py", "f($$$A)", "g($$$A, z)", "f(); f(1, 2,)", "g(z); g(1, 2, z)"),
     "list last": ("a.py", "f($$$A)", "g(z, $$$A)", "f(); f(1, 2)", "g(z); g(z, 1, 2)"),
     "layout": ("a.py", "f($$$A)", "g($$$A)", "f(\n    1,\n    2,  # two\n)", "g(\n    1,\n    2,  # two\n)"),
+    "one a line, at the end": (
+        "a.py",
+        "f($$$A)",
+        "f($$$A, z=g(1, 2))",
+        "f(\n  1,\n  2,\n)",
+        "f(\n  1,\n  2,\n  z=g(1, 2),\n)",
+    ),
+    "one a line, at the start": (
+        "a.js",
+        "f($$$A)",
+        "f(', ', $$$A)",
+        " f(\n  1,\n  2\n )",
+        " f(\n  ', ',\n  1,\n  2\n )",
+    ),
+    "one a line, and none left": (
+        "a.py",
+        "f($$$A, b=1, $$$B)",
+        "f($$$A, c=1, $$$B)",
+        "f(\n  1,\n  b=1,\n)",
+        "f(\n  1,\n  c=1,\n)",
+    ),
     "comment first": ("a.py", "f($$$A)", "g($$$A)", "f(  # one\n    1\n)", "g(  # one\n    1\n)"),
     "lines": (
         "a.py",

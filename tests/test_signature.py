@@ -17,6 +17,19 @@ def test_a_plan_vouches_for_the_calls_that_it_reordered_and_for_no_later_one(pro
     assert lines(refusal.value.places) == [("b.py", 2)]
 
 
+def test_an_option_joins_those_that_are_keyword_only(project):
+    files = {
+        "a.py": """
+            class Cart:
+                def total(self, a, *, b=1«→, c=2», **rest): ...
+            class Gift(Cart):
+                def total(self, a, *more, b=1«→, c=2»): ...
+            Gift().total(1, 2, b=3)
+        """
+    }
+    check(project, files, lambda index: index.signature("Cart.total", add=[("c=2", "")]))
+
+
 def test_a_new_parameter_reaches_overrides_and_every_call(project):
     files = {
         "a.py": """

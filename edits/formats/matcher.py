@@ -94,6 +94,8 @@ class Matcher:
         line = min(max(start + odd, 0), len(self.lines) - 1)
         first = max(start, line - _MOST_ROWS // 3, 0)
         problem = f"the edit's `{shown(quoted[odd].strip())}` does not match; the nearest text is at line {line + 1}"
+        if (part := LOOSEST.key(quoted[odd])) and part != (whole := LOOSEST.key(self.lines[line])) and part in whole:
+            problem = f"the edit's `{shown(part)}` is only a part of line {line + 1}; quote whole lines"
         return self.refusal(problem, range(first, max(start + len(quoted), line + 1)), "nearest")
 
     @cached_property

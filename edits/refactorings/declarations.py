@@ -1,10 +1,14 @@
 """Where a symbol is declared in the syntax tree."""
 
+from pathlib import PurePosixPath
+
 from tree_sitter import Node
 
 from ...graph.model import SymbolRow
 from ...indexer.languages.base.syntax import Declarator
 from ...indexer.languages.base.trees import ancestors, children, descendants
+from ...indexer.resolver import CLASSES
+from ...indexer.sources.kinds import language_of
 from .source import SourceBuffer
 
 
@@ -58,3 +62,9 @@ def parameters_of(source: SourceBuffer, name: Node) -> Node | None:
 def declarators_in(source: SourceBuffer, parameters: Node) -> list[Declarator]:
     entries = children(parameters) if parameters.type in source.syntax.parameter_lists else [parameters]
     return [each for entry in entries for each in source.syntax.declarators(entry)]
+
+
+def names_its_file(symbol: SymbolRow) -> bool:
+    language = language_of(symbol.path)
+    is_namesake = symbol.kind in CLASSES and symbol.qualified_name == PurePosixPath(symbol.path).stem
+    return is_namesake and bool(language and language.renaming and symbol.path.endswith(language.renaming.type_files))

@@ -19,7 +19,7 @@ from ...queries.wording import counted
 from ..errors import EditRefused
 from ..workspace import Workspace
 from . import leftovers
-from .declarations import declaring_names, statement_of
+from .declarations import declaring_names, names_its_file, statement_of
 from .family import Family, family_of
 from .imports import drop_items, import_item_at, unused_imports
 from .migrations import note_stored
@@ -53,8 +53,14 @@ def delete(snapshot: Snapshot, workspace: Workspace, symbol: str) -> None:
     if row.kind != Kind.MODULE:
         _note_what_is_left(refactoring, row, inside)
     refactoring.finish()
-    if row.kind == Kind.MODULE:
+    if row.kind == Kind.MODULE or _is_all_of_its_file(snapshot, row, inside):
         workspace.write(row.path, None)
+
+
+def _is_all_of_its_file(snapshot: Snapshot, symbol: SymbolRow, inside: list[SymbolRow]) -> bool:
+    """Only where a file is named after its type. Another language may import an empty one."""
+    others = set(snapshot.graph.symbols.in_files([symbol.path]).declared().rows()).difference(inside)
+    return names_its_file(symbol) and all(each.kind == Kind.NAMESPACE for each in others)
 
 
 def _inside(snapshot: Snapshot, symbol: SymbolRow) -> list[SymbolRow]:
@@ -174,4 +180,4 @@ def _note_what_is_left(refactoring: Refactoring, symbol: SymbolRow, inside: list
     note_stored(refactoring, symbol)
     if is_exported(refactoring.snapshot, symbol):
         reason = "it is exported, so code outside the repository may use it"
-        refactoring.remark(reason, symbol.path, symbol.line, "definition")
+        refactoring.workspace.warnings.append(f"{reason}: {symbol.path}:{symbol.line}")

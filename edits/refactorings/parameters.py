@@ -24,14 +24,19 @@ class Addition(NamedTuple):
     default: str
     value: str  # what calls pass; empty if they leave it to the default
     position: int = 0
+    is_keyword_only: bool = False
 
 
 def placed(additions: Sequence[Addition], parameters: Sequence[Parameter]) -> list[Addition]:
     """As late as the language allows, and at that same position in every overload and override."""
     optional = [each.optional for each in parameters if each.kind <= ParameterKind.POSITIONAL_OR_KEYWORD]
     has_rest = any(each.kind == ParameterKind.REST for each in parameters)
+    has_keyword_options = any(each.optional and each.kind == ParameterKind.KEYWORD_ONLY for each in parameters)
     found = []
     for addition in additions:
+        if addition.default and has_keyword_options and not any(optional):  # it joins the other options
+            found.append(addition._replace(position=len(optional), is_keyword_only=True))
+            continue
         required = max((at + 1 for at, each in enumerate(optional) if not each), default=0)
         optional.insert(at := len(optional) if addition.default else required, bool(addition.default))
         # Before a variadic parameter it would take one of that one's arguments.
@@ -74,6 +79,12 @@ class Request(NamedTuple):
 
 def _insert(parameters: list[Parameter], addition: Addition) -> None:
     positional = [each for each in parameters if each.kind <= ParameterKind.POSITIONAL_OR_KEYWORD]
+    if addition.is_keyword_only and {ParameterKind.KEYWORD_ONLY, ParameterKind.REST} & {
+        each.kind for each in parameters
+    }:
+        at = sum(each.kind != ParameterKind.KEYWORD_REST for each in parameters)
+        parameters.insert(at, Parameter(addition.name, ParameterKind.KEYWORD_ONLY, optional=True))
+        return
     at = min(addition.position, len(positional))
     follows = parameters[at].kind if at < len(positional) else ParameterKind.POSITIONAL_OR_KEYWORD
     parameters.insert(at, Parameter(addition.name, follows, bool(addition.default)))

@@ -11,7 +11,7 @@ from ...indexer.facts import MODULE, Mention, Reference
 from ...indexer.facts.expressions import Provided, Union
 from ...indexer.folders import folder_of
 from ...indexer.languages.base.trees import ancestors, children
-from ...indexer.resolver import CLASSES, Declaration, Instance, written_name
+from ...indexer.resolver import Declaration, Instance, written_name
 from ...indexer.sources.kinds import is_asset, is_source, language_in, language_of
 from ...queries.lookup import SymbolNotFound, resolve
 from ...queries.snapshot import Snapshot
@@ -21,7 +21,7 @@ from ..workspace import Workspace
 from . import leftovers
 from .calls import arguments_at
 from .captures import Position, differences
-from .declarations import declarators_in, declaring_names
+from .declarations import declarators_in, declaring_names, names_its_file
 from .family import Family, family_of
 from .migrations import note_stored
 from .names import check_collisions, check_name
@@ -50,7 +50,7 @@ def rename(snapshot: Snapshot, workspace: Workspace, target: str, new: str, *, g
         symbol, new = renamed
     family = family_of(snapshot, symbol, guesses)
     _Rename(Refactoring(snapshot, workspace), family, new).run(mentions)
-    for member in filter(_names_its_file, family.members):
+    for member in filter(names_its_file, family.members):
         path = str(PurePosixPath(member.path).with_stem(new))
         if (workspace.root / path).exists():
             raise EditRefused(f"{path} is there already")
@@ -64,12 +64,6 @@ def _is_edited_in_place(path: str) -> bool:
     return is_source(path) or is_asset(path)
 
 
-def _names_its_file(symbol: SymbolRow) -> bool:
-    language = language_of(symbol.path)
-    is_namesake = symbol.kind in CLASSES and symbol.qualified_name == PurePosixPath(symbol.path).stem
-    return is_namesake and bool(language and language.renaming and symbol.path.endswith(language.renaming.type_files))
-
-
 def _type_renamed_with(snapshot: Snapshot, workspace: Workspace, path: str, typed: str) -> tuple[SymbolRow, str] | None:
     """The type that a file is named after, and its new name, if the file only changes its name."""
     old = PurePosixPath(path)
@@ -77,7 +71,7 @@ def _type_renamed_with(snapshot: Snapshot, workspace: Workspace, path: str, type
         return None
     new = PurePosixPath(workspace.locate(typed))
     rows = snapshot.graph.symbols.in_files([path]).named([old.stem]).rows()
-    symbol = next(filter(_names_its_file, rows), None)
+    symbol = next(filter(names_its_file, rows), None)
     return (symbol, new.stem) if symbol and new.parent == old.parent and new != old else None
 
 

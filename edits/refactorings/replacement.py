@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from ast_grep_py import SgNode
 
 from ..document import Splice
+from .layout import column_in
 from .patterns import VARIABLE, Match
 from .precedence import CAPTURE, REPLACEMENT, marked
 
@@ -75,7 +76,8 @@ class Replacer:
 
     def _filled(self, match: Match, captures: dict[str, list[SgNode]], inner: list[Splice]) -> str:
         margin = _indent_at(self._text, match.start)
-        first, *rest = VARIABLE.split(_shifted(self._template.text, "", margin))
+        column = column_in(match.node, self._text, margin, template := self._template.text)
+        first, *rest = VARIABLE.split(_shifted(column.laid_out(template) if column else template, "", margin))
         result = margin + first
         for name, following in zip(rest[1::3], rest[2::3], strict=True):
             nodes = captures[name]
@@ -88,7 +90,7 @@ class Replacer:
                 result += following.lstrip()[1:].lstrip()
             else:
                 result = re.sub(r",\s*\Z", "", result) + following
-        return result.removeprefix(margin)
+        return (column.closed(result) if column else result).removeprefix(margin)
 
     def _joined(self, result: str, nodes: list[SgNode], following: str, inner: list[Splice]) -> str:
         """A capture that stood on lines of its own still does, where the same signs are around it as before."""

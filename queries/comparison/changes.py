@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from ...graph.model import OF_CONTRACTS, Kind, SymbolRow
+from ...graph.model import OF_CONTRACTS, WITH_CODE, Kind, SymbolRow
 from ...indexer.facts import MODULE, Definition, Trait
 from ...indexer.pipeline.versions.tokens import Tokens
 from ...indexer.pipeline.versions.version import Version
@@ -16,6 +16,7 @@ from ...indexer.sources.kinds import is_asset, is_source
 
 _HEADED = (Kind.FUNCTION, Kind.METHOD, Kind.PROPERTY, Kind.CLASS, Kind.INTERFACE)
 _TRAITS_OF_SIGNATURE = Trait.ASYNC | Trait.STATIC | Trait.ABSTRACT | Trait.OPTIONAL | Trait.REQUIRED
+_ORDINAL = re.compile(r"#\d+$")
 _LAYOUT = re.compile(r"[\s'\",;()]|/\*.*?\*/")
 
 
@@ -53,18 +54,35 @@ class _Side:
 
 def find_edits(before: Version, after: Version, paths: Collection[str]) -> list[SymbolEdit]:
     old, new = _Side(before, paths), _Side(after, paths)
-    gone = {key: row for key, row in old.rows.items() if key not in new.rows}
-    come = {key: row for key, row in new.rows.items() if key not in old.rows}
+    kept = _paired(old, new)
+    gone = {key: row for key, row in old.rows.items() if key not in kept}
+    successors = set(kept.values())
+    come = {key: row for key, row in new.rows.items() if key not in successors}
     edits = _carried_over(old, new, gone, come)
     carried = {each.row.name for each in edits} | {each.before.name for each in edits if each.before}
     rebound = cache(lambda path: _rebound(old, new, path, carried))
-    for key in old.rows.keys() & new.rows.keys():
-        if change := _edited(old, new, old.rows[key], new.rows[key], rebound):
-            edits.append(SymbolEdit(change, old.rows[key], new.rows[key]))
+    for was, now in ((old.rows[key], new.rows[successor]) for key, successor in kept.items()):
+        if was.id == now.id and (change := _edited(old, new, was, now, rebound)):
+            edits.append(SymbolEdit(change, was, now))
+        elif was.id != now.id and old.code(was) != new.code(now):
+            edits.append(SymbolEdit("body", was, now))
     edits += [SymbolEdit("removed", row, None) for row in gone.values()] + [
         SymbolEdit("added", None, row) for row in come.values()
     ]
     return sorted(edits, key=lambda each: (each.row.path, each.row.line, each.row.qualified_name))
+
+
+def _paired(old: _Side, new: _Side) -> dict[str, str]:
+    """The new id of each symbol that stays. Overloads are numbered, so when one goes, those after it move up."""
+    kept = {key: key for key in old.rows if key in new.rows}
+    for first in {_ORDINAL.sub("", key) for key in old.rows.keys() - new.rows.keys() if _ORDINAL.search(key)}:
+        were, now = ([row for row in side.rows.values() if _ORDINAL.sub("", row.id) == first] for side in (old, new))
+        by_signature = {row.signature: row.id for row in were if row.kind in WITH_CODE}
+        if len(by_signature) == len(were) and all(row.signature in by_signature for row in now):
+            for row in were:
+                kept.pop(row.id, None)
+            kept |= {by_signature[row.signature]: row.id for row in now}
+    return kept
 
 
 def _carried_over(old: _Side, new: _Side, gone: dict[str, SymbolRow], come: dict[str, SymbolRow]) -> list[SymbolEdit]:
