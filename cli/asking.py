@@ -5,6 +5,7 @@ import shlex
 import click
 
 from .. import Diff, Index
+from ..indexer.text import clipped
 from ..queries.arguments import RUNNERS, command
 from . import render
 from .options import CommandLine, common_options, complete_symbol, examples, symbol_argument, with_invocation
@@ -141,15 +142,15 @@ def _about_scope(change: Diff, for_runner: bool) -> list[str]:
     return lines
 
 
-@click.command(epilog=examples("impact find total", "impact find 'Cart.*'"))
-@click.argument("text")
+@click.command(epilog=examples("impact find total", "impact find 'Cart.*'", "impact find rounding of prices"))
+@click.argument("words", nargs=-1, required=True, metavar="WORD...")
 @click.option("--limit", type=click.IntRange(min=1), default=50, metavar="N", show_default=True, help="List at most N.")
 @common_options
 @with_invocation
-def find(invocation: CommandLine, text: str, limit: int) -> None:
-    """Search the names of symbols for TEXT, which may have * and ?."""
-    index = invocation.index()
+def find(invocation: CommandLine, words: tuple[str, ...], limit: int) -> None:
+    """Search the names of symbols for a WORD, which may have * and ?. Several words give a ranked search."""
+    index, text = invocation.index(), " ".join(words)
     found = index.find(text, limit=limit + 1)
     invocation.answer(index, {"symbols": found[:limit]}, lambda out: render.symbols(out, found[:limit]))
     if not found or len(found) > limit:
-        note(f"more than {limit} match (--limit)" if found else f"no name matches `{text}`")
+        note(f"more than {limit} match (--limit)" if found else f"no name matches `{clipped(text, 100)}`")

@@ -38,7 +38,7 @@ def _print(invocation: CommandLine, answer: Context | Outline | Matches) -> None
     )
 )
 @click.argument("symbols", nargs=-1, metavar="[SYMBOL]...", shell_complete=complete_symbol)
-@click.option("--prompt", metavar="TEXT", help="For the symbols and files that TEXT names. - reads standard input.")
+@click.option("--prompt", metavar="TEXT", help="For the code that TEXT names or describes. - reads standard input.")
 @click.option("--diff", is_flag=True, help="For the change in the working tree.")
 @click.option("--base", metavar="BASE", help="Compare with BASE, as `impact diff` does. Implies --diff.")
 @click.option("--budget", type=_TOKENS, default=1500, show_default=True, metavar="TOKENS", help="Bound the answer.")
@@ -55,7 +55,7 @@ def context(
         prompt = decode(sys.stdin.buffer.read())
     answer = invocation.index().context(symbols, prompt=prompt, diff=diff, base=base, budget=budget)
     if not answer.text and prompt is not None and not invocation.as_json:
-        note("the prompt names no one symbol or file; put a name in backticks, with its class")
+        note("no code matches the prompt; put a name in backticks, with its class")
     _print(invocation, answer)
 
 

@@ -13,6 +13,7 @@ from .model import Key
 from .rows import RowSet
 from .summary import Hop, Summary, SummarySet
 from .symbols import SymbolSet
+from .words import WordSet
 
 
 class Totals(NamedTuple):
@@ -63,6 +64,7 @@ class Graph(contextlib.AbstractContextManager["Graph"]):
         self.unresolved = UnresolvedSet(database, model.UnresolvedRow)
         self.blind_spots = BlindSpotSet(database, model.BlindSpotRow)
         self.files = FileSet(database, model.FileRow)
+        self.words = WordSet(database, model.WordsRow)
         # What an update starts from
         self.meta = RowSet(database, model.MetaRow)
         self.facts = RowSet(database, model.FactsRow)

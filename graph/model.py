@@ -196,6 +196,15 @@ class ReadsRow(NamedTuple):
     keys: list[Key]
 
 
+class WordsRow(NamedTuple):
+    """What a search finds a file by."""
+
+    path: str
+    length: int  # the sum of the counts
+    terms: list[int]
+    counts: list[int]
+
+
 class FactsRow(NamedTuple):
     key: Key  # the digest of a file
     data: bytes
@@ -220,4 +229,5 @@ TABLES: Final[dict[type, str]] = {
     PostingRow: "postings",
     ReadsRow: "reads",
     SummaryRow: "summaries",
+    WordsRow: "words",
 }

@@ -11,3 +11,4 @@ CREATE TABLE answers ( path TEXT, site BIGINT, targets TEXT[], external BOOLEAN 
 CREATE TABLE postings ( path TEXT, key BIGINT, value TEXT, learned BOOLEAN );
 CREATE TABLE reads ( path TEXT, keys BIGINT[] );
 CREATE TABLE summaries ( key BIGINT NOT NULL, data BLOB USING COMPRESSION uncompressed, visited BIGINT[], PRIMARY KEY (key) );
+CREATE TABLE words ( path TEXT, length BIGINT, terms BIGINT[], counts BIGINT[] );

@@ -9,7 +9,7 @@ import os
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from .edits.gate import Extras, Gate
 from .edits.records import Records
@@ -307,19 +307,22 @@ class Index:
         base: str | None = None,
         budget: int = 1500,
         exclude: Collection[str] = (),
+        guess: Literal["likely", "sure", "never"] = "likely",
     ) -> Context:
         """What a model needs before it edits, as text of at most `budget` tokens.
 
         It is about `symbols`, those that `prompt` names, and with `diff` or `base` the change. With none of these it
         is a map of the repository. The ids in `exclude` are left out. A name that is no symbol is searched for as
         text. An ambiguous or unknown name raises only if it is all that was asked; otherwise the text says so.
+
+        `guess` says which code is added for the other words of a prompt.
         """
         from .queries.context.answer import context
 
         _check_positive(budget=budget)
         names, told = _listed(symbols), frozenset(_listed(exclude))
         change = self.diff(base) if diff or base is not None else None
-        return self._ask(lambda index: context(index, names, prompt, change, budget, told), is_quick=True)
+        return self._ask(lambda index: context(index, names, prompt, change, budget, told, guess), is_quick=True)
 
     def outline(self, target: str, *, body: bool = False, lines: bool = False, budget: int | None = None) -> Outline:
         """What a file or a symbol declares, or with `body` its source. `budget` bounds the answer's `text`.
@@ -356,7 +359,10 @@ class Index:
             return matches.matches(worktree, outlines, chosen, compiled, limit, budget)
 
     def find(self, text: str, *, limit: int = 50) -> list[Symbol]:
-        """Symbols whose name holds `text`, in any case. With `*` or `?` it is a pattern for the whole name."""
+        """Symbols whose name holds `text`, in any case. With `*` or `?` it is a pattern for the whole name.
+
+        Several words, or a sentence, give a ranked search.
+        """
         return self._ask(lambda index: finding.find(index, text, limit))
 
     def symbol_at(self, path: str, line: int, column: int) -> Symbol | None:

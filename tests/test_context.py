@@ -170,7 +170,7 @@ def test_a_prompt_gives_what_it_names_as_code(shop):
         "tests/test_cart.py::test_total fails": ["tests/test_cart.py::test_total"],
         "see shop.checkout.place_order": [order],
     }.items():
-        assert index.context(prompt=prompt).symbols == expected, prompt
+        assert index.context(prompt=prompt, guess="sure").symbols == expected, prompt
 
 
 def test_ordinary_words_name_nothing(shop):
@@ -182,7 +182,7 @@ def test_ordinary_words_name_nothing(shop):
         "use os.path.create, and see https://example.com/place_order or mail place_order@example.com",
         "\0\ud800 `` :: ... ../../x.py",
     ):
-        assert index.context(prompt=prompt) == impact.Context(text="", symbols=[], tokens=0), prompt
+        assert index.context(prompt=prompt, guess="never") == impact.Context(text="", symbols=[], tokens=0), prompt
 
 
 def test_a_huge_prompt_is_quick_and_its_end_is_read(shop):
@@ -190,7 +190,7 @@ def test_a_huge_prompt_is_quick_and_its_end_is_read(shop):
     index.update()
     started = time.monotonic()
     for filler in ("a" * 10_000_000, "a." * 5_000_000, "".join(f"name_{n} x{n}.py " for n in range(100_000))):
-        assert index.context(prompt=f"{filler}\nnow fix place_order").symbols == ["shop/checkout.py::place_order"]
+        assert index.context(prompt=f"{filler}\nnow fix place_order").symbols[0] == "shop/checkout.py::place_order"
     assert time.monotonic() - started < 5
 
 

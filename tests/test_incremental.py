@@ -13,7 +13,7 @@ from support import CASES, ROOT, Project, unpack
 
 from impact.indexer.pipeline import resolving, summarizing, update
 
-TABLES = ("symbols", "edges", "slots", "unresolved", "blind_spots", "postings", "summaries")
+TABLES = ("symbols", "edges", "slots", "unresolved", "blind_spots", "postings", "summaries", "words")
 SEEDS = range(int(os.environ.get("SEEDS", "0")))
 STEPS = 12 if SEEDS else 8
 GENERATORS = {each.name: import_module(f"generators.{each.name}") for each in pkgutil.iter_modules(generators.__path__)}

@@ -89,10 +89,11 @@ def _holds(root: Path, file: Path) -> bool:
 
 def _about_names(index: Index, told: Told, action: PromptAction | SearchAction) -> str:
     if isinstance(action, PromptAction):
-        prompt, heading = action.text, "what depends on the code that the prompt names"
+        prompt, heading = action.text, "what depends on the code that the prompt seems to be about"
     else:
         prompt, heading = " ".join(f"`{name}`" for name in action.names), "the resolved users of what was searched for"
-    context = index.context(prompt=prompt, budget=_BUDGETS[type(action)], exclude=told.symbols)
+    guess = "sure" if isinstance(action, PromptAction) else "never"
+    context = index.context(prompt=prompt, budget=_BUDGETS[type(action)], exclude=told.symbols, guess=guess)
     told.symbols += context.symbols
     return context.text and f"impact: {heading}.\n{context.text}"
 

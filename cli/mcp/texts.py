@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from ... import AmbiguousSymbol, Chain, EditRefused, Symbol, SymbolNotFound, Tests
 from ...indexer.text import clipped
+from ...queries.lookup import telling
 from ...queries.pages.quoting import LEGEND, inert, named, quoted
 from ...queries.pages.tokens import estimate_tokens
 from ...queries.wording import counted
 
-NOTHING_NAMED = "The prompt names no one symbol or file. Pass names in `symbols`, or look for them with `find`."
+NOTHING_NAMED = "No code matches the prompt. Pass names in `symbols`, or look for them with `find`."
 
 _MOST_TOKENS = 4000
 _LONGEST_MESSAGE = 400  # characters
@@ -54,7 +55,9 @@ def found(symbols: Sequence[Symbol], limit: int) -> str:
     """`symbols` has one more than `limit` if there are more."""
     if not symbols:
         return "No symbol's name matches. Try a part of the name, or `grep` for text."
-    return _listing([], [_symbol(each) for each in symbols], "narrow `text`, or raise `limit`", limit, is_whole=False)
+    return _listing(
+        [], [_symbol(each, symbols) for each in symbols], "narrow `text`, or raise `limit`", limit, is_whole=False
+    )
 
 
 def failure(error: Exception) -> str:
@@ -66,7 +69,9 @@ def failure(error: Exception) -> str:
         return _listing(head, places, "mend these first", _PLACES)
     if isinstance(error, AmbiguousSymbol):
         head = [message, "Call again with one of these ids:"]
-        return _listing(head, [_symbol(each) for each in error.candidates], "qualify the name", _CANDIDATES)
+        return _listing(
+            head, [_symbol(each, error.candidates) for each in error.candidates], "qualify the name", _CANDIDATES
+        )
     if isinstance(error, SymbolNotFound):
         near = ["These are near:", *map(_symbol, error.suggestions)] if error.suggestions else []
         return "\n".join([message, *near, "`find` searches the names of symbols, and `grep` all text."])
@@ -89,8 +94,8 @@ def _message(text: str) -> str:
     return inert(clipped(text, _LONGEST_MESSAGE))
 
 
-def _symbol(symbol: Symbol) -> str:
-    return f"{named(symbol.id)} ({symbol.kind}, line {symbol.line})"
+def _symbol(symbol: Symbol, others: Sequence[Symbol] = ()) -> str:
+    return f"{named(symbol.id)} ({symbol.kind}, line {symbol.line}){quoted(telling(symbol, others))}"
 
 
 def _listing(

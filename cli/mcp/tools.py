@@ -60,7 +60,7 @@ def server(asker: Asker, may_run: bool = False) -> MCPServer:
     async def context(
         call: Context,
         symbols: _Symbols = (),
-        prompt: Annotated[str, Field(description="Text that names symbols or files, such as the task")] = "",
+        prompt: Annotated[str, Field(description="The task, in plain words or with names")] = "",
         diff: Annotated[bool, Field(description="For the uncommitted change: what it breaks")] = False,
         base: Annotated[str, Field(description="A revision to compare with; implies diff")] = "",
         budget: Budget = 1500,
@@ -116,7 +116,8 @@ def server(asker: Asker, may_run: bool = False) -> MCPServer:
         return await asker.ask(call, lambda index: texts.chain(index.why(source, target)))
 
     async def find(call: Context, text: str, limit: int = 30) -> CallToolResult:
-        """The ids of symbols whose name holds the text, or matches it if it has * or ?."""
+        """The ids of symbols whose name holds the text, or matches it if it has * or ?. A task in plain words gives
+        the likeliest code."""
         most = _count(limit)
         return await asker.ask(call, lambda index: texts.found(index.find(text, limit=most + 1), most))
 

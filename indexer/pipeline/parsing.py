@@ -8,7 +8,7 @@ from concurrent.futures import BrokenExecutor, Executor, Future
 from msgspec import Struct, msgpack
 
 from ...graph.errors import ImpactError
-from ...graph.model import FileRow, Kind, PostingRow, Role, SymbolRow, key_of, symbol_id
+from ...graph.model import FileRow, Kind, PostingRow, Role, SymbolRow, WordsRow, key_of, symbol_id
 from ..artifacts import HOSTS
 from ..channels.routes import route_posting
 from ..facts import MODULE, FileFacts, Trait, decode_facts, encode_facts
@@ -20,6 +20,7 @@ from ..sources.settings import Settings
 from ..sources.toolchain import toolchain
 from ..text import Unreadable
 from . import workers
+from .words import words_of
 
 _BATCH_BYTES = 150_000
 
@@ -29,6 +30,7 @@ class Parsed(Struct, array_like=True):
     facts: bytes
     symbols: list[SymbolRow]
     postings: list[PostingRow]
+    words: WordsRow | None = None
 
 
 _decode = msgpack.Decoder(list[Parsed]).decode
@@ -61,7 +63,7 @@ def _parse(source: Source, settings: Settings) -> Parsed:
     routes = (route_posting(symbol, name, name.rpartition(" ")[2]) for symbol, name in by_path.items())
     posted = {*postings_of(path, language, facts), *routes}
     postings = [PostingRow(path, key_of(listing), value, False) for listing, value in posted]
-    return Parsed(row, encode_facts(facts), symbols, postings)
+    return Parsed(row, encode_facts(facts), symbols, postings, None if row.skipped else words_of(source, symbols))
 
 
 def _symbols(path: str, facts: FileFacts, is_test: bool, entry_points: dict[str, str]) -> Iterator[SymbolRow]:

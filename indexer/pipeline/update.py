@@ -90,7 +90,7 @@ class Update:
                 for links in resolved:  # their memory then serves the summaries that this process computes
                     links.edges, links.questions, links.packed_reads = [], [], b""
                 for each in parsed:
-                    each.symbols, each.postings = [], []
+                    each.symbols, each.postings, each.words = [], [], None
                 symbols.clear()
                 if self._is_first:
                     # Nobody sees this file yet, and packing it now overlaps with the workers.
@@ -195,11 +195,13 @@ class Update:
             graph.files.in_files([*changes.removed, *rows]).delete()
             graph.symbols.in_files([*symbols, *changes.removed]).delete()
             graph.postings.in_files(replaced).delete()
+            graph.words.in_files(replaced).delete()
             graph.facts.with_keys(known - set(self._digests.values())).delete()
         graph.files.add(rows.values())
         graph.facts.add({each.file.digest: each.facts for each in parsed if each.file.digest not in known}.items())
         graph.symbols.add(symbol for rows in symbols.values() for symbol in rows)
         graph.postings.add(posting for each in parsed for posting in each.postings)
+        graph.words.add(each.words for each in parsed if each.words)
 
     def _write_links(self, graph: Graph, resolved: list[Links], learned: list[PostingRow], overlay: Overlay) -> None:
         replaced = [*(links.path for links in resolved), *self._changes.removed]

@@ -16,6 +16,7 @@ def toolchain() -> str:
         "impact-analyzer",
         "graphql-core",
         "jinja2",
+        "pystemmer",
         "sqlglot",
         "tree-sitter-html",
         *(grammar for language in LANGUAGES.values() for grammar in language.grammars),

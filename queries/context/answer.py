@@ -6,18 +6,20 @@ from collections.abc import Collection, Sequence
 from ...graph.model import SymbolRow
 from ..answers import Context, Diff, Symbol
 from ..local_settings import is_local_settings
-from ..lookup import AmbiguousSymbol, SymbolNotFound, resolve
+from ..lookup import AmbiguousSymbol, SymbolNotFound, resolve, telling
 from ..pages.page import Block, Row, Section, fit
-from ..pages.quoting import argument, named, unquoted
+from ..pages.quoting import argument, named, quoted, unquoted
 from ..pages.tokens import estimate_tokens
 from ..snapshot import Snapshot
 from .changes import diff_block
+from .matches import Guess, Matches, brief_block, matches
 from .mentions import Unparsed, unknown_block
 from .overview import overview
 from .prompt import named_in
 from .symbol import symbol_block
 
 _WORTH_A_BLOCK = 200  # tokens. With less, it would be a title and a list of what is left out
+_WORTH_A_LINE = 150  # tokens of the budget
 
 
 def context(
@@ -27,13 +29,17 @@ def context(
     diff: Diff | None,
     budget: int,
     exclude: Collection[str],
+    guess: Guess,
 ) -> Context:
     if not names and prompt is None and diff is None:
         return _answer([overview(snapshot, budget, exclude)], budget, [])
     unparsed = functools.cache(lambda: Unparsed(snapshot.worktree, snapshot.paths()))
     wanted: dict[str, SymbolRow | None] = dict.fromkeys(name.strip() for name in names)
     is_alone = len(wanted) == 1 and prompt is None and diff is None
-    wanted.update(named_in(snapshot, prompt) if prompt else ())
+    spelled = named_in(snapshot, prompt) if prompt else []
+    wanted.update(spelled)
+    found = matches(snapshot, prompt, [row for _, row in spelled], guess) if prompt else Matches([], [])
+    wanted.update((row.id, row) for row in found.in_full)
     blocks, unanswered, told = [diff_block(diff, exclude)] if diff else [], [], set(exclude)
     most = max(budget // _WORTH_A_BLOCK, 2)
     share = budget // max(min(len(blocks) + len(wanted), most), 1)
@@ -59,6 +65,7 @@ def context(
                 told.add(symbol.id)
                 block = symbol_block(snapshot, symbol, name, share, unparsed)
                 blocks.append(block if prompt is None else _without_local_values(snapshot, block, symbol.path))
+    blocks += [brief_block(row) for row in found.in_brief if row.id not in told][: budget // _WORTH_A_LINE]
     return _answer(blocks, budget, unanswered)
 
 
@@ -75,7 +82,7 @@ def _without_local_values(snapshot: Snapshot, block: Block, home: str) -> Block:
 
 
 def _choice(title: str, name: str, symbols: Sequence[Symbol]) -> Block:
-    rows = (Row(f" {named(each.id)}") for each in symbols)
+    rows = (Row(f" {named(each.id)}{quoted(telling(each, symbols))}") for each in symbols)
     how = f"impact find {argument(name)}"
     return Block(title, [Section("", rows, len(symbols), [(3, 1), (10, 5)], "candidate", how)])
 

@@ -56,17 +56,27 @@ class _Name(NamedTuple):
         """The name that the index knows it by."""
         return self.text.partition(":")[0].rpartition("/")[2] if self.is_place else self.text.rpartition(".")[2]
 
+    @property
+    def stand_ins(self) -> "list[_Name]":
+        """If no symbol has its name: a private one without its underscore, or the class of a member to be written."""
+        if self.is_place or self.kinds:
+            return []
+        owner, dot, _ = self.text.rpartition(".")
+        is_of_a_class = owner.rpartition(".")[2][:1].isupper()
+        return [_Name(f"{owner}{dot}_{self.last}"), *[_Name(owner, _TYPES)] * is_of_a_class]
+
 
 def named_in(snapshot: Snapshot, prompt: str) -> list[tuple[str, SymbolRow]]:
     """Each symbol with a short way to name it, in the order of the text. Files come after symbols."""
     names = list(dict.fromkeys(_names(_prose(prompt))))
     names = names if len(names) <= 2 * _MOST_NAMES else [*names[:_MOST_NAMES], *names[-_MOST_NAMES:]]
     words = {each.last for each in names}
-    rows = snapshot.graph.symbols.named(words).rows()
+    rows = snapshot.graph.symbols.named(words | {each.last for one in names for each in one.stand_ins}).rows()
     by_name: dict[str, list[SymbolRow]] = {}
     for row in sorted(rows, key=lambda row: (row.path, row.line, row.qualified_name)):
         by_name.setdefault(row.name, []).append(row)
-    names = [each for each in names if each.last in by_name]
+    known = ([each for each in (name, *name.stand_ins) if each.last in by_name] for name in names)
+    names = [each[0] for each in known if each]
     places = [(each, file) for each in names if each.is_place and (file := _file(snapshot, each, by_name[each.last]))]
     found = {place: [_at(snapshot, place, file)] for place, file in places[:_MOST_PLACES]}
     files = {file.path for _, file in places}
@@ -75,7 +85,7 @@ def named_in(snapshot: Snapshot, prompt: str) -> list[tuple[str, SymbolRow]]:
     # A file that is named beside one of its symbols only says where that is.
     located = {row.path for row in chosen.values() if row.kind != Kind.MODULE}
     return [
-        (row.qualified_name if _is_unique(row, by_name) else row.id, row)
+        (row.qualified_name if row.qualified_name and _is_unique(row, by_name) else row.id, row)
         for row in sorted(chosen.values(), key=lambda row: row.kind == Kind.MODULE)
         if row.kind != Kind.MODULE or row.path not in located
     ]
@@ -111,7 +121,8 @@ def _names(text: str) -> Iterator[_Name]:
 def _kinds(word: str, before: str, after: str) -> tuple[str, ...]:
     """What a plain word may be, by the words beside it."""
     previous, following = (match[1] if match else "" for match in (_BEFORE.search(before), _AFTER.match(after)))
-    is_proper = word.istitle() and len(word) > 2 and previous.islower() and not following.istitle()
+    is_mid_sentence = previous.islower() or (previous.lower() in _ORDINARY.split() and following.islower())
+    is_proper = word.istitle() and len(word) > 2 and is_mid_sentence and not following.istitle()
     return _KINDS.get(following) or _KINDS.get(previous) or (_TYPES if is_proper else ())
 
 

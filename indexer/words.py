@@ -1,0 +1,47 @@
+"""Text as the terms that a search matches: the stems of words, and of the parts of names."""
+
+import functools
+import re
+import unicodedata
+from collections import Counter
+from typing import Any
+
+_NAME = re.compile(r"\w+")
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # scripts in which no space ends a word
+_PART = re.compile(rf"(?=[^\W\d_])(?:[{_UNSPACED}]+|[A-Z]{{2,}}s?(?![a-z])|[A-Z]?[^\W\d_A-Z{_UNSPACED}]+)")
+_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_LONGEST_NAME = 80  # a longer one is data
+
+
+def terms_in(text: str) -> dict[str, int]:
+    """How often each occurs, in the order of the text."""
+    found: dict[str, int] = {}
+    for name, count in Counter(_NAME.findall(text)).items():
+        for term in _terms_of(name):
+            found[term] = found.get(term, 0) + count
+    return found
+
+
+@functools.lru_cache(maxsize=100_000)
+def _terms_of(name: str) -> tuple[str, ...]:
+    """`parseURLs` has `pars`, `url` and the whole of itself."""
+    if len(name) > _LONGEST_NAME and name.isascii():
+        return ()
+    parts = [each.lower() for each in _PART.findall(unicodedata.normalize("NFKC", name))]
+    if _IS_UNSPACED.search(name):
+        return tuple(term for each in parts for term in _pairs(each))
+    whole = ["".join(parts)] if len(parts) > 1 else []
+    return tuple(_stemmer().stemWords([each for each in (*parts, *whole) if len(each) > 1]))
+
+
+def _pairs(part: str) -> list[str]:
+    if not _IS_UNSPACED.match(part):
+        return [_stemmer().stemWord(part)]
+    return [part[at : at + 2] for at in range(max(len(part) - 1, 1))]
+
+
+@functools.cache
+def _stemmer() -> Any:
+    from Stemmer import Stemmer
+
+    return Stemmer("english", 0)

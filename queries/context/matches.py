@@ -1,0 +1,38 @@
+"""The code that the words of a prompt lead to, beside the code that it names."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from ...graph.model import Kind, SymbolRow
+from ...indexer.words import terms_in
+from ..pages.page import Block
+from ..pages.quoting import named
+from ..search.ranking import search
+from ..search.task import is_talk, terms_of
+from ..snapshot import Snapshot, kind_of
+
+Guess = Literal["likely", "sure", "never"]
+_MOST_FILES = 5
+
+
+class Matches(NamedTuple):
+    in_full: list[SymbolRow]
+    in_brief: list[SymbolRow]
+
+
+def matches(snapshot: Snapshot, prompt: str, names: Sequence[SymbolRow], guess: Guess) -> Matches:
+    """The best symbol of each file. Beside a name they only get a line each, and only if the prompt says more."""
+    explained = terms_in(" ".join(each.id for each in names))
+    says_more = any(each not in explained and not is_talk(each) for each in terms_of(prompt))
+    if guess == "never" or (names and (guess == "sure" or not says_more)):
+        return Matches([], [])
+    hits = [each for each in search(snapshot, prompt) if all(each.path != one.path for one in names)][:_MOST_FILES]
+    sure = [each.passages[0].symbol for each in hits if each.is_sure and not names]
+    rest = [each.passages[0].symbol for each in hits if guess != "sure"]
+    in_full = rest[: max(len(sure), not names)] if rest else sure
+    return Matches(in_full, rest[len(in_full) :])
+
+
+def brief_block(symbol: SymbolRow) -> Block:
+    what = "" if symbol.kind == Kind.MODULE else f"{named(symbol.qualified_name)} "
+    return Block(f"Also matches: {kind_of(symbol)} {what}{named(symbol.path)}:{symbol.line}", covers=[symbol.id])
