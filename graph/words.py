@@ -1,6 +1,6 @@
 """The words of each file, for a ranked search."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -28,9 +28,10 @@ class Field(StrEnum):
     FILE = "file"
     FOLDERS = "folders"
 
-    def key(self, term: str) -> int:
-        """Half a hash: a rare collision costs a search little."""
-        return key_of(f"{self} {term}") >> 32
+    def keys(self, terms: Iterable[str]) -> list[int]:
+        """Half a hash each: a rare collision costs a search little."""
+        prefix = f"{self} "
+        return [key_of(prefix + each) >> 32 for each in terms]
 
 
 class Match(NamedTuple):
@@ -43,6 +44,6 @@ class Match(NamedTuple):
 class WordSet(RowSet[WordsRow]):
     def best_matches_anywhere(self, terms: Collection[str], limit: int) -> dict[str, list[Match]]:
         """By path, for the files that BM25 ranks first."""
-        keys = {field.key(term): (field, term) for field in Field for term in terms}
+        keys = {key: (field, term) for field in Field for key, term in zip(field.keys(terms), terms, strict=True)}
         rows = self._database.rows(_MATCHES.format(terms=listed(keys)), limit)
         return {path: [Match(*keys[key], rarity, share) for key, rarity, share in found] for path, found in rows}

@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from typing import Any
 
-_NAME = re.compile(r"\w+")
+_SIGNS = bytes(each if each > 127 or chr(each).isalnum() or chr(each) == "_" else ord(" ") for each in range(256))
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # scripts in which no space ends a word
 _PART = re.compile(rf"(?=[^\W\d_])(?:[{_UNSPACED}]+|[A-Z]{{2,}}s?(?![a-z])|[A-Z]?[^\W\d_A-Z{_UNSPACED}]+)")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
@@ -16,19 +16,21 @@ _LONGEST_NAME = 80  # a longer one is data
 def terms_in(text: str) -> dict[str, int]:
     """How often each occurs, in the order of the text."""
     found: dict[str, int] = {}
-    for name, count in Counter(_NAME.findall(text)).items():
+    # As bytes, a text is split in a third of the time that a pattern takes.
+    for name, count in Counter(text.encode(errors="replace").translate(_SIGNS).split()).items():
         for term in _terms_of(name):
             found[term] = found.get(term, 0) + count
     return found
 
 
 @functools.lru_cache(maxsize=100_000)
-def _terms_of(name: str) -> tuple[str, ...]:
+def _terms_of(written: bytes) -> tuple[str, ...]:
     """`parseURLs` has `pars`, `url` and the whole of itself."""
-    if len(name) > _LONGEST_NAME and name.isascii():
+    if len(written) > _LONGEST_NAME and written.isascii():
         return ()
+    name = written.decode()
     parts = [each.lower() for each in _PART.findall(unicodedata.normalize("NFKC", name))]
-    if _IS_UNSPACED.search(name):
+    if not name.isascii() and _IS_UNSPACED.search(name):
         return tuple(term for each in parts for term in _pairs(each))
     whole = ["".join(parts)] if len(parts) > 1 else []
     return tuple(_stemmer().stemWords([each for each in (*parts, *whole) if len(each) > 1]))

@@ -1,7 +1,5 @@
 """The row by which a search finds a file."""
 
-import functools
-
 from ...graph.model import Kind, SymbolRow, WordsRow
 from ...graph.words import Field
 from ..artifacts.artifact import Form
@@ -12,7 +10,6 @@ from ..text import source_text
 from ..words import terms_in
 
 _SCHEMAS = (".proto", ".graphql", ".graphqls", ".gql")
-_key = functools.lru_cache(maxsize=100_000)(Field.key)
 
 
 def words_of(source: Source, symbols: list[SymbolRow]) -> WordsRow | None:
@@ -28,5 +25,8 @@ def words_of(source: Source, symbols: list[SymbolRow]) -> WordsRow | None:
         Field.FILE: file.rpartition(".")[0],
         Field.FOLDERS: folders,
     }
-    counts = {_key(field, term): count for field, text in texts.items() for term, count in terms_in(text).items()}
-    return WordsRow(path, sum(counts.values()), list(counts), list(counts.values()))
+    keys, counts = list[int](), list[int]()
+    for field, text in texts.items():
+        keys += field.keys(terms := terms_in(text))
+        counts += terms.values()
+    return WordsRow(path, sum(counts), keys, counts)
