@@ -17,6 +17,12 @@ def symbol_id(path: str, qualified_name: str) -> str:
     return f"{path}::{qualified_name}" if qualified_name else path
 
 
+def unnumbered(name: str) -> str:
+    """An id or a qualified name, without the `#2` that tells an overload from the first."""
+    first, mark, number = name.rpartition("#")
+    return first if mark and number.isdecimal() else name
+
+
 class Kind:
     """Kinds of symbol. Plain strings, since they are compared in hot loops and shown as they are."""
 

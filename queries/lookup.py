@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..graph.errors import ImpactError
-from ..graph.model import Kind, Role, SymbolRow, Use
+from ..graph.model import Kind, Role, SymbolRow, Use, unnumbered
 from ..indexer.folders import is_elsewhere
 from ..indexer.text import encodable
 from .answers import Symbol
@@ -55,8 +55,8 @@ def resolve(snapshot: Snapshot, text: str) -> SymbolRow:
 
 def telling(symbol: Symbol, others: Sequence[Symbol]) -> str:
     """Its signature, if it is one of several overloads, whose ids differ only by a number."""
-    first = symbol.id.rpartition("#")[0] if re.search(r"#\d+$", symbol.id) else ""
-    return symbol.signature if first or any(each.id == f"{symbol.id}#2" for each in others) else ""
+    is_numbered = unnumbered(symbol.id) != symbol.id
+    return symbol.signature if is_numbered or any(each.id == f"{symbol.id}#2" for each in others) else ""
 
 
 def named_at(snapshot: Snapshot, path: str, line: int, column: int) -> Symbol | None:
@@ -174,7 +174,7 @@ def _module_parts(path: str) -> list[str]:
 
 
 def _ends_with(row: SymbolRow, parts: list[str]) -> bool:
-    own = re.sub(r"#\d+$", "", row.qualified_name).split(".")
+    own = unnumbered(row.qualified_name).split(".")
     return [*_module_parts(row.path), *own][-len(parts) :] == parts
 
 

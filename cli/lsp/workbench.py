@@ -1,6 +1,5 @@
 """Answers an editor's questions from the index, with the unsaved files of one moment."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -11,7 +10,7 @@ from pygls.uris import from_fs_path
 from pygls.workspace import PositionCodec
 
 from ... import Break, Index, Symbol, Unverified, Use
-from ...graph.model import WITH_CODE, Kind
+from ...graph.model import WITH_CODE, Kind, unnumbered
 from ...graph.model import Use as UseKind
 from ...queries.verdicts import spread
 from ...queries.wording import counted, name_of
@@ -95,7 +94,7 @@ class Workbench:
         return Findings(found, is_whole=not answer.not_analysed)
 
     def _diagnostic(self, place: Break | Unverified, code: str, message: str) -> types.Diagnostic:
-        name = re.sub(r"#\d+$", "", name_of(place.symbol or "")).rpartition(".")[2]
+        name = unnumbered(name_of(place.symbol or "")).rpartition(".")[2]
         where = self._buffer(place.path).range_of(place.line or 1, name, place.column)
         severity = types.DiagnosticSeverity.Error if isinstance(place, Break) else types.DiagnosticSeverity.Warning
         return types.Diagnostic(range=where, message=message, severity=severity, code=code, source="impact")

@@ -59,8 +59,10 @@ def delete(snapshot: Snapshot, workspace: Workspace, symbol: str) -> None:
 
 def _is_all_of_its_file(snapshot: Snapshot, symbol: SymbolRow, inside: list[SymbolRow]) -> bool:
     """Only where a file is named after its type. Another language may import an empty one."""
+    if not names_its_file(symbol):
+        return False
     others = set(snapshot.graph.symbols.in_files([symbol.path]).declared().rows()).difference(inside)
-    return names_its_file(symbol) and all(each.kind == Kind.NAMESPACE for each in others)
+    return all(each.kind == Kind.NAMESPACE for each in others)
 
 
 def _inside(snapshot: Snapshot, symbol: SymbolRow) -> list[SymbolRow]:

@@ -8,7 +8,6 @@ A server does not say which stubs it has read, so a change to one lets all answe
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import count, takewhile
@@ -18,7 +17,7 @@ from msgspec.structs import replace
 
 from ...graph.evidence import Flag, Rule
 from ...graph.graph import Graph
-from ...graph.model import AnswerRow, Key, key_of
+from ...graph.model import AnswerRow, Key, key_of, unnumbered
 from ..checkout.worktree import WorkTree
 from ..languages import LANGUAGES
 from ..languages.base.language import Language
@@ -77,7 +76,7 @@ class Overlay:
         language, view = language_of(answer.path), self._evaluator.view
         signatures: list[object] = []
         for target in answer.targets if language and language.rules.overloads else ():
-            first = re.sub(r"#\d+$", "", target)
+            first = unnumbered(target)
             later = list(takewhile(bool, (view.symbol(f"{first}#{number}") for number in count(2))))
             for each in filter(None, [view.symbol(first), *later] if later else ()):
                 signatures += [

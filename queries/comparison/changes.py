@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from ...graph.model import OF_CONTRACTS, WITH_CODE, Kind, SymbolRow
+from ...graph.model import OF_CONTRACTS, WITH_CODE, Kind, SymbolRow, unnumbered
 from ...indexer.facts import MODULE, Definition, Trait
 from ...indexer.pipeline.versions.tokens import Tokens
 from ...indexer.pipeline.versions.version import Version
@@ -16,7 +16,6 @@ from ...indexer.sources.kinds import is_asset, is_source
 
 _HEADED = (Kind.FUNCTION, Kind.METHOD, Kind.PROPERTY, Kind.CLASS, Kind.INTERFACE)
 _TRAITS_OF_SIGNATURE = Trait.ASYNC | Trait.STATIC | Trait.ABSTRACT | Trait.OPTIONAL | Trait.REQUIRED
-_ORDINAL = re.compile(r"#\d+$")
 _LAYOUT = re.compile(r"[\s'\",;()]|/\*.*?\*/")
 
 
@@ -75,8 +74,8 @@ def find_edits(before: Version, after: Version, paths: Collection[str]) -> list[
 def _paired(old: _Side, new: _Side) -> dict[str, str]:
     """The new id of each symbol that stays. Overloads are numbered, so when one goes, those after it move up."""
     kept = {key: key for key in old.rows if key in new.rows}
-    for first in {_ORDINAL.sub("", key) for key in old.rows.keys() - new.rows.keys() if _ORDINAL.search(key)}:
-        were, now = ([row for row in side.rows.values() if _ORDINAL.sub("", row.id) == first] for side in (old, new))
+    for first in {unnumbered(key) for key in old.rows.keys() - new.rows.keys() if unnumbered(key) != key}:
+        were, now = ([row for row in side.rows.values() if unnumbered(row.id) == first] for side in (old, new))
         by_signature = {row.signature: row.id for row in were if row.kind in WITH_CODE}
         if len(by_signature) == len(were) and all(row.signature in by_signature for row in now):
             for row in were:

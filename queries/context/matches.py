@@ -22,15 +22,17 @@ class Matches(NamedTuple):
 
 def matches(snapshot: Snapshot, prompt: str, names: Sequence[SymbolRow], guess: Guess) -> Matches:
     """The best symbol of each file. Beside a name they only get a line each, and only if the prompt says more."""
-    explained = terms_in(" ".join(each.id for each in names))
-    says_more = any(each not in explained and not is_talk(each) for each in terms_of(prompt))
-    if guess == "never" or (names and (guess == "sure" or not says_more)):
+    if guess == "never" or (names and (guess == "sure" or not _says_more(prompt, names))):
         return Matches([], [])
     hits = [each for each in search(snapshot, prompt) if all(each.path != one.path for one in names)][:_MOST_FILES]
-    sure = [each.passages[0].symbol for each in hits if each.is_sure and not names]
-    rest = [each.passages[0].symbol for each in hits if guess != "sure"]
-    in_full = rest[: max(len(sure), not names)] if rest else sure
-    return Matches(in_full, rest[len(in_full) :])
+    found = [each.passages[0].symbol for each in hits if each.is_sure or guess != "sure"]
+    in_full = 0 if names else max(sum(each.is_sure for each in hits), 1)
+    return Matches(found[:in_full], found[in_full:])
+
+
+def _says_more(prompt: str, names: Sequence[SymbolRow]) -> bool:
+    explained = terms_in(" ".join(each.id for each in names))
+    return any(each not in explained and not is_talk(each) for each in terms_of(prompt))
 
 
 def brief_block(symbol: SymbolRow) -> Block:

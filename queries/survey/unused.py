@@ -1,10 +1,9 @@
 """Symbols that nothing reaches. Any doubt keeps a symbol alive, since a wrong entry invites a wrong deletion."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ...graph.model import Key, Kind, Role, SymbolRow, Use
+from ...graph.model import Key, Kind, Role, SymbolRow, Use, unnumbered
 from ...graph.walk import walk
 from ...indexer.facts import Trait
 from ...indexer.facts.expressions import Attribute
@@ -141,7 +140,7 @@ class _Liveness:
             if row.parent in symbols:
                 self._keeps[key].append(row.parent)
             # Namesakes side by side are mostly for other platforms, and a use may mean any of them.
-            name = row.qualified_name if _has_overloads(row) else re.sub(r"#\d+$", "", row.qualified_name)
+            name = row.qualified_name if _has_overloads(row) else unnumbered(row.qualified_name)
             if name and (first := firsts.setdefault((folder_of(row.path), name, row.kind), key)) != key:
                 self._keeps[key].append(first)
                 self._keeps[first].append(key)
